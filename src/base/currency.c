@@ -1,0 +1,62 @@
+#include "base/currency.h"
+
+/* ISO 4217 codes, indexed by the decimal places of their minor unit. */
+static const char *const codes_by_places[] = {
+    [0] = "BIF CLP DJF GNF ISK JPY KMF KRW PYG RWF UGX UYI VND VUV XAF XOF XPF ",
+    [1] = "",
+    [2] = "AED AFN ALL AMD ANG AOA ARS AUD AWG AZN BAM BBD BDT BGN BMD BND BOB BOV BRL BSD BTN "
+          "BWP BYN BZD CAD CDF CHE CHF CHW CNY COP COU CRC CUC CUP CVE CZK DKK DOP DZD EGP ERN "
+          "ETB EUR FJD FKP GBP GEL GHS GIP GMD GTQ GYD HKD HNL HRK HTG HUF IDR ILS INR IRR JMD "
+          "KES KGS KHR KPW KYD KZT LAK LBP LKR LRD LSL MAD MDL MGA MKD MMK MNT MOP MRU MUR MVR "
+          "MWK MXN MXV MYR MZN NAD NGN NIO NOK NPR NZD PAB PEN PGK PHP PKR PLN QAR RON RSD RUB "
+          "SAR SBD SCR SDG SEK SGD SHP SLE SLL SOS SRD SSP STN SVC SYP SZL THB TJS TMT TOP TRY "
+          "TTD TWD TZS UAH USD USN UYU UZS VED VES WST XCD XCG YER ZAR ZMW ZWG ZWL ",
+    [3] = "BHD IQD JOD KWD LYD OMR TND ",
+    [4] = "CLF UYW ",
+};
+
+static const struct {
+    const char *code, *sign;
+} signs[] = {
+    {"CNY", "¥"}, {"EUR", "€"}, {"GBP", "£"}, {"INR", "₹"},
+    {"JPY", "¥"}, {"KRW", "₩"}, {"USD", "$"},
+};
+
+static const char *sign_of(const char *code)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(signs); i++)
+        if (text_equal(signs[i].code, code))
+            return signs[i].sign;
+    return NULL;
+}
+
+bool currency_find(const char *code, Currency *currency, GError **error)
+{
+    g_autofree char *upper = g_ascii_strup(code, -1);
+    for (size_t places = 0; places < G_N_ELEMENTS(codes_by_places); places++) {
+        for (const char *known = codes_by_places[places]; *known; known += 4) {
+            if (strlen(upper) == 3 && strncmp(known, upper, 3) == 0) {
+                *currency = (Currency){.minor_places = (int)places, .sign = sign_of(upper)};
+                g_strlcpy(currency->code, upper, sizeof currency->code);
+                return true;
+            }
+        }
+    }
+    return fail(error, ERROR_INPUT, "is not an ISO 4217 currency code, such as USD, EUR or CNY");
+}
+
+ShortText money_format(const Currency *currency, Wide amount)
+{
+    return decimal_format(amount, power_of_ten(currency->minor_places), currency->minor_places);
+}
+
+ShortText money_for_people(const Currency *currency, ShortText number)
+{
+    ShortText grouped = decimal_group(number);
+    bool negative = grouped.text[0] == '-';
+    ShortText shown;
+    g_snprintf(shown.text, sizeof shown.text, "%s%s%s%s", negative ? "-" : "",
+               currency->sign ? currency->sign : currency->code, currency->sign ? "" : " ",
+               grouped.text + negative);
+    return shown;
+}

@@ -1,0 +1,19 @@
+/* Currencies. An amount of money is an integer count of its currency's minor unit. */
+#pragma once
+
+#include "base/decimal.h"
+
+typedef struct {
+    char code[4];
+    int minor_places; /* ISO 4217: 2 for USD, 0 for JPY */
+    const char *sign; /* NULL where the code serves */
+} Currency;
+
+/* Takes an ISO 4217 code in either case. */
+bool currency_find(const char *code, Currency *currency, GError **error);
+
+/* "1234.50" */
+ShortText money_format(const Currency *currency, Wide amount);
+
+/* "1234.50" becomes "$1,234.50" or "CHF 1,234.50". */
+ShortText money_for_people(const Currency *currency, ShortText number);

@@ -1,0 +1,36 @@
+/* Exact numbers. A decimal is an integer count of some fraction of its unit. */
+#pragma once
+
+#include "base/error.h"
+#include "base/text.h"
+
+/* For sums and products, which a large fleet takes past 64 bits. */
+__extension__ typedef __int128 Wide;
+
+int64_t power_of_ten(int exponent);
+
+/* Reads "12.5" as a count of 10^-places, which must lie in [0, maximum]. It never rounds. */
+bool decimal_parse(const char *text, int places, int64_t maximum, int64_t *value, GError **error);
+
+/* Writes value / divisor in full, with at least `places_min` decimals.
+ * The divisor must be a product of twos and fives, so that the digits end. */
+ShortText decimal_format(Wide value, int64_t divisor, int places_min);
+
+/* Puts commas between the thousands of what decimal_format() wrote. */
+ShortText decimal_group(ShortText number);
+
+/* Reads back an integer that decimal_format() wrote. */
+Wide wide_parse(const char *text);
+
+/* Rounds half away from zero. The divisor must be positive. */
+Wide divide_rounded(Wide dividend, Wide divisor);
+
+static inline bool fits_int64(Wide value)
+{
+    return value >= INT64_MIN && value <= INT64_MAX;
+}
+
+static inline int compare_int64(int64_t left, int64_t right)
+{
+    return (left > right) - (left < right);
+}

@@ -1,0 +1,30 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+bool folder_make(const char *path, GError **error)
+{
+    if (g_mkdir_with_parents(path, 0700) != 0)
+        return fail(error, ERROR_SYSTEM, "cannot make the folder %s: %s", path, g_strerror(errno));
+    return true;
+}
+
+bool folder_sync_around(const char *path, GError **error)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    int descriptor = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    bool synced = (descriptor >= 0 && fsync(descriptor) == 0) ||
+                  fail(error, ERROR_SYSTEM, "cannot flush %s: %s", folder, g_strerror(errno));
+    if (descriptor >= 0)
+        close(descriptor);
+    return synced;
+}
+
+bool file_write_durably(const char *path, const void *data, size_t size, GError **error)
+{
+    return g_file_set_contents_full(path, data, (gssize)size,
+                                    G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
+                                    0600, error);
+}

@@ -1,0 +1,57 @@
+#include "base/instant.h"
+
+#include <time.h>
+
+int64_t clock_now_ms(void)
+{
+    return g_get_real_time() / 1000;
+}
+
+int64_t clock_monotonic_ms(void)
+{
+    return g_get_monotonic_time() / 1000;
+}
+
+int64_t date_to_wall_ms(Date date)
+{
+    struct tm parts = {.tm_year = date.year - 1900, .tm_mon = date.month - 1, .tm_mday = date.day};
+    return timegm(&parts) * SECOND_MS;
+}
+
+Date date_from_wall_ms(int64_t wall_ms)
+{
+    time_t seconds = floor_to(wall_ms, SECOND_MS) / SECOND_MS;
+    struct tm parts;
+    gmtime_r(&seconds, &parts);
+    return (Date){parts.tm_year + 1900, parts.tm_mon + 1, parts.tm_mday};
+}
+
+Month month_of_date(Date date)
+{
+    return date.year * 12 + date.month - 1;
+}
+
+Date month_first_day(Month month)
+{
+    return (Date){month / 12, month % 12 + 1, 1};
+}
+
+ShortText month_format(Month month)
+{
+    Date first = month_first_day(month);
+    ShortText name;
+    g_snprintf(name.text, sizeof name.text, "%04d-%02d", first.year, first.month);
+    return name;
+}
+
+bool month_parse(const char *text, Month *month, GError **error)
+{
+    struct tm parts = {0};
+    const char *rest = strptime(text, "%Y-%m", &parts);
+    Date first = {parts.tm_year + 1900, parts.tm_mon + 1, 1};
+    if (!rest || *rest ||
+        !range_contains((Range){INSTANT_MIN_MS, INSTANT_MAX_MS}, date_to_wall_ms(first)))
+        return fail(error, ERROR_INPUT, "is not a month, such as 2026-03");
+    *month = month_of_date(first);
+    return true;
+}

@@ -1,0 +1,40 @@
+/* Invoices, and the notes that correct them. */
+#pragma once
+
+#include "model/meters.h"
+
+#define KIND_INVOICE "invoice"
+#define KIND_DEBIT_NOTE "debit_note"
+#define KIND_CREDIT_NOTE "credit_note"
+
+/* Amounts are in the currency's minor unit. A document keeps its own copy of its terms. */
+typedef struct {
+    const char *tenant;
+    const char *period; /* "2026-03" */
+    int64_t revision;   /* 0 for the period's invoice; its notes count on from there */
+    const char *kind;
+    const char *number; /* empty while the document is held */
+    Range range;
+    const char *timezone;
+    const char *tenant_name;
+    const char *currency;
+    int64_t tax_millionths;
+    int64_t subtotal, tax, total;
+    int64_t made_ms;
+    const char *block_code; /* why it is held, as a message of the catalogue; else empty */
+    const char *block_arguments;
+} Document;
+
+/* On a note, the quantity and the amount are differences, and may be negative. */
+typedef struct {
+    const Meter *meter;
+    const char *sku;
+    int64_t price_nanos; /* or PRICE_NOT_BILLED or PRICE_MISSING */
+    Wide quantity;
+    int64_t amount;
+} Line;
+
+static inline bool document_is_issued(const Document *document)
+{
+    return document->number[0] != '\0';
+}

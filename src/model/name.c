@@ -1,0 +1,25 @@
+#include "model/name.h"
+
+#include "base/text.h"
+
+bool name_check(const char *name, GError **error)
+{
+    if (strlen(name) > NAME_BYTES_MAX)
+        return fail(error, ERROR_INPUT, "is longer than the limit of %d bytes", NAME_BYTES_MAX);
+    if (!g_utf8_validate(name, -1, NULL))
+        return fail(error, ERROR_INPUT, "is not UTF-8");
+    for (const char *next = name; *next; next = g_utf8_next_char(next))
+        if (g_unichar_iscntrl(g_utf8_get_char(next)))
+            return fail(error, ERROR_INPUT, "contains a line break or another control character");
+    if (text_equal(name, UNATTRIBUTED))
+        return fail(error, ERROR_INPUT, "is reserved for use that has no owner");
+    return true;
+}
+
+unsigned sku_hash(const char *sku)
+{
+    unsigned hash = 5381;
+    for (; *sku; sku++)
+        hash = hash * 33 + (unsigned char)g_ascii_tolower(*sku);
+    return hash;
+}

@@ -1,0 +1,20 @@
+/* What is stored for people to read is a code plus arguments, so that any language can show it.
+ * Each language has one catalogue, whose templates name arguments as {name}. */
+#pragma once
+
+#include <glib.h>
+
+typedef struct {
+    const char *code;
+    const char *template;
+} Phrase;
+
+/* Ends with a NULL code. */
+extern const Phrase english[];
+
+/* The caller frees the stored form of arguments: a JSON object of strings. */
+#define words_arguments(...) words_pack((const char *const[]){__VA_ARGS__, NULL})
+char *words_pack(const char *const *names_and_values);
+
+/* The caller frees the sentence. A code that the catalogue lacks is shown as it is stored. */
+char *words_render(const Phrase *catalogue, const char *code, const char *arguments);

@@ -1,0 +1,178 @@
+#include "record/batch.h"
+
+#define MAGIC "GMB"
+
+enum {
+    MAGIC_BYTES = sizeof MAGIC - 1,
+    SALT_SEED_BYTES = 16,
+    FLAG_SIMULATED = 1,
+};
+
+static const BatchKind kind_of_record[] = {
+    [RECORD_HOLD] = BATCH_READINGS, [RECORD_SAMPLE] = BATCH_READINGS,
+    [RECORD_LEASE] = BATCH_LEASES,  [RECORD_REQUEST] = BATCH_REQUESTS,
+    [RECORD_ZONE] = BATCH_ZONES,
+};
+
+int64_t batch_span_max_ms(BatchKind kind)
+{
+    return kind == BATCH_READINGS ? HOUR_MS : kind == BATCH_REQUESTS ? DAY_MS : NEVER_MS;
+}
+
+/* The digest of the parts' salted hashes. A salt keeps a part that is not shown from being
+ * guessed from its hash. */
+static bool digest_parts(Blob parts, Blob salt_seed, Digest *digest)
+{
+    g_autoptr(GByteArray) hashes = g_byte_array_new();
+    WireReader reader = {.rest = parts};
+    for (guint32 position = 0; reader.rest.size > 0; position++) {
+        if (position == BATCH_RECORDS_MAX)
+            return false;
+        guint32 big_endian = GUINT32_TO_BE(position);
+        Digest salt = digest_of(salt_seed, (Blob){(uint8_t *)&big_endian, sizeof big_endian});
+        Digest hash = digest_of(BLOB_OF(salt), wire_take_sized(&reader));
+        wire_put_bytes(hashes, hash.bytes, sizeof hash.bytes);
+    }
+    *digest = digest_of(NO_KEY, blob_of_array(hashes));
+    return !reader.broken;
+}
+
+static void encode_parts(GByteArray *out, const Record *records, size_t count, int64_t base_ms)
+{
+    g_autoptr(GByteArray) part = g_byte_array_new();
+    for (size_t i = 0; i < count;) {
+        const char *owner = records[i].owner;
+        g_byte_array_set_size(part, 0);
+        wire_put_text(part, owner);
+        Record origin = record_origin(owner, base_ms);
+        for (const Record *previous = &origin; i < count && text_equal(records[i].owner, owner);
+             previous = &records[i++])
+            record_encode(part, previous, &records[i]);
+        g_assert(i == count || strcmp(owner, records[i].owner) < 0);
+        wire_put_sized(out, blob_of_array(part));
+    }
+}
+
+GBytes *batch_seal(BatchHeader header, const Record *records, size_t count, const Signer *signer,
+                   Digest secret)
+{
+    g_assert(count <= BATCH_RECORDS_MAX);
+    g_autoptr(GByteArray) parts = g_byte_array_new();
+    encode_parts(parts, records, count, header.covers.from_ms);
+    Blob salt_seed = {secret.bytes, SALT_SEED_BYTES};
+    Digest parts_digest;
+    bool well_formed = digest_parts(blob_of_array(parts), salt_seed, &parts_digest);
+    g_assert(well_formed);
+
+    GByteArray *out = g_byte_array_new();
+    wire_put_bytes(out, MAGIC, MAGIC_BYTES);
+    wire_put_unsigned(out, BATCH_VERSION);
+    wire_put_unsigned(out, header.kind);
+    wire_put_unsigned(out, header.simulated ? FLAG_SIMULATED : 0);
+    wire_put_fixed(out, public_key_id(&signer->public_key));
+    wire_put_fixed(out, header.run);
+    wire_put_unsigned(out, (uint64_t)header.sequence);
+    wire_put_text(out, header.node);
+    wire_put_text(out, header.sender);
+    wire_put_unsigned(out, (uint64_t)header.signed_ms);
+    wire_put_unsigned(out, (uint64_t)header.covers.from_ms);
+    wire_put_unsigned(out, (uint64_t)header.covers.to_ms);
+    wire_put_bytes(out, parts_digest.bytes, sizeof parts_digest.bytes);
+
+    Signature signature = signer_sign(signer, blob_of_array(out));
+    wire_put_bytes(out, signature.bytes, sizeof signature.bytes);
+    wire_put_bytes(out, salt_seed.data, salt_seed.size);
+    wire_put_bytes(out, parts->data, parts->len);
+    return g_byte_array_free_to_bytes(out);
+}
+
+bool batch_open(Batch *batch, Blob bytes, GError **error)
+{
+    *batch = (Batch){.bytes = bytes,
+                     .records = g_array_new(false, false, sizeof(Record)),
+                     .strings = g_string_chunk_new(512)};
+    WireReader reader = {.rest = bytes};
+    if (!blob_equal(wire_take_bytes(&reader, MAGIC_BYTES), (Blob){(uint8_t *)MAGIC, MAGIC_BYTES}))
+        return fail(error, ERROR_INPUT, "it is not a gpumeter batch");
+    if (wire_take_unsigned(&reader) != BATCH_VERSION)
+        return fail(error, ERROR_INPUT, "its format is not version %d", BATCH_VERSION);
+
+    BatchHeader *header = &batch->header;
+    int64_t kind = wire_take_unsigned(&reader);
+    int64_t flags = wire_take_unsigned(&reader);
+    header->key_id = wire_take_fixed(&reader);
+    header->run = wire_take_fixed(&reader);
+    header->sequence = wire_take_unsigned(&reader);
+    header->node = wire_take_text(&reader, batch->strings);
+    header->sender = wire_take_text(&reader, batch->strings);
+    header->signed_ms = wire_take_unsigned(&reader);
+    header->covers.from_ms = wire_take_unsigned(&reader);
+    header->covers.to_ms = wire_take_unsigned(&reader);
+    Blob parts_digest = wire_take_bytes(&reader, sizeof(Digest));
+    batch->signed_bytes = (Blob){bytes.data, bytes.size - reader.rest.size};
+    Blob signature = wire_take_bytes(&reader, sizeof(Signature));
+    batch->salt_seed = wire_take_bytes(&reader, SALT_SEED_BYTES);
+    batch->parts = reader.rest;
+    if (reader.broken || kind < BATCH_READINGS || kind > BATCH_ZONES || flags > FLAG_SIMULATED)
+        return fail(error, ERROR_INPUT, "its header is cut short or damaged");
+    header->kind = (BatchKind)kind;
+    header->simulated = flags == FLAG_SIMULATED;
+    memcpy(&batch->parts_digest, parts_digest.data, sizeof(Digest));
+    memcpy(&batch->signature, signature.data, sizeof(Signature));
+    return true;
+}
+
+void batch_clear(Batch *batch)
+{
+    g_clear_pointer(&batch->records, g_array_unref);
+    g_clear_pointer(&batch->strings, g_string_chunk_free);
+}
+
+bool batch_parts_intact(const Batch *batch)
+{
+    Digest digest;
+    return digest_parts(batch->parts, batch->salt_seed, &digest) &&
+           blob_equal(BLOB_OF(digest), BLOB_OF(batch->parts_digest));
+}
+
+static bool decode_records(Batch *batch, WireReader *part, const char *owner, GError **error)
+{
+    Record record = record_origin(owner, batch->header.covers.from_ms);
+    do {
+        guint number = batch->records->len + 1;
+        if (number > BATCH_RECORDS_MAX)
+            return fail(error, ERROR_LIMIT, "it has more than %d records", BATCH_RECORDS_MAX);
+        record_decode(part, batch->strings, &record);
+        if (part->broken || kind_of_record[record.type] != batch->header.kind)
+            return fail(error, ERROR_INPUT, "record %u is malformed or out of range", number);
+        Range covers = record_covers(&record);
+        if (!range_equal(range_overlap(covers, batch->header.covers), covers))
+            return fail(error, ERROR_INPUT, "record %u is outside the batch's time", number);
+        g_array_append_val(batch->records, record);
+    } while (part->rest.size > 0);
+    return true;
+}
+
+bool batch_decode(Batch *batch, const char *owner, GError **error)
+{
+    Range covers = batch->header.covers;
+    if (batch->header.sequence < 1)
+        return fail(error, ERROR_INPUT, "its sequence number is 0");
+    if (!range_contains((Range){INSTANT_MIN_MS, INSTANT_MAX_MS}, covers.from_ms) ||
+        covers.to_ms < covers.from_ms ||
+        covers.to_ms - covers.from_ms > batch_span_max_ms(batch->header.kind))
+        return fail(error, ERROR_INPUT, "the time that it covers is impossible or too long");
+
+    WireReader parts = {.rest = batch->parts};
+    for (const char *previous_owner = NULL; parts.rest.size > 0;) {
+        WireReader part = {.rest = wire_take_sized(&parts)};
+        const char *part_owner = wire_take_text(&part, batch->strings);
+        if (part.broken || (previous_owner && strcmp(previous_owner, part_owner) >= 0))
+            return fail(error, ERROR_INPUT, "its parts are malformed or not in order of owner");
+        if ((!owner || text_equal(owner, part_owner)) &&
+            !decode_records(batch, &part, part_owner, error))
+            return false;
+        previous_owner = part_owner;
+    }
+    return true;
+}

@@ -1,0 +1,66 @@
+/* The batch: what one signature covers. docs/batch-format.md is its specification. */
+#pragma once
+
+#include "record/record.h"
+#include "record/signing.h"
+
+enum {
+    BATCH_VERSION = 1,
+    BATCH_BYTES_MAX = 4 << 20,
+    BATCH_RECORDS_MAX = 65536,
+};
+
+/* The node name under which a store signs what it accepts from files and the API. */
+#define SERVER_NODE "(server)"
+
+typedef enum {
+    BATCH_READINGS = 1, /* holds and samples; the only kind that an agent may sign */
+    BATCH_LEASES,
+    BATCH_REQUESTS,
+    BATCH_ZONES,
+} BatchKind;
+
+/* The longest time that a batch of this kind may cover, or NEVER_MS.
+ * The bound lets evidence be found by time without reading later history. */
+int64_t batch_span_max_ms(BatchKind kind);
+
+typedef struct {
+    BatchKind kind;
+    bool simulated;
+    int64_t key_id;
+    int64_t run;      /* random, and new each time the signer starts */
+    int64_t sequence; /* from 1 within a run */
+    const char *node;
+    const char *sender; /* who gave the server the records; empty from an agent */
+    int64_t signed_ms;
+    Range covers; /* the time watched, which holds every record */
+} BatchHeader;
+
+/* Encodes and signs. Records must be in order of owner; the key id comes from the signer.
+ * The salt seed is taken from `secret`, which must be unguessable and new for each batch. */
+GBytes *batch_seal(BatchHeader header, const Record *records, size_t count, const Signer *signer,
+                   Digest secret);
+
+/* A batch being read. It borrows the bytes that it was opened on. */
+typedef struct {
+    Blob bytes;
+    BatchHeader header;
+    Blob signed_bytes; /* the header as it was signed, which identifies the whole content */
+    Digest parts_digest;
+    Signature signature;
+    Blob salt_seed;
+    Blob parts;
+    GArray *records; /* of Record, filled by batch_decode() */
+    GStringChunk *strings;
+} Batch;
+
+/* Reads the header only. Clear the batch afterwards, whatever the result. */
+bool batch_open(Batch *batch, Blob bytes, GError **error);
+void batch_clear(Batch *batch);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Batch, batch_clear)
+
+/* Whether the parts are the ones whose digest the header states. */
+bool batch_parts_intact(const Batch *batch);
+
+/* Decodes one owner's records, or with NULL everyone's. */
+bool batch_decode(Batch *batch, const char *owner, GError **error);

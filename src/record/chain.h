@@ -1,0 +1,42 @@
+/* The ledger and the audit log are hash chains whose heads the server signs.
+ * docs/store.md specifies the hashes. */
+#pragma once
+
+#include "record/signing.h"
+
+#define CHAIN_LEDGER "ledger"
+#define CHAIN_AUDIT "audit"
+
+typedef struct {
+    const char *name;
+    int64_t length;
+    Digest hash; /* of the last entry; zeros while there is none */
+    int64_t key_id;
+    Signature signature;
+} ChainHead;
+
+typedef struct {
+    int64_t position; /* from 1 */
+    int64_t time_ms;
+    const char *document; /* its number */
+    const char *tenant;
+    const char *account;
+    const char *currency;
+    int64_t amount; /* minor units; a debit is positive */
+    Digest hash;
+} LedgerEntry;
+
+typedef struct {
+    int64_t position;
+    int64_t time_ms;
+    const char *actor;
+    const char *code; /* with the arguments, a message of the catalogue */
+    const char *arguments;
+    Digest hash;
+} AuditEntry;
+
+/* Each gives the entry its position and hash, and moves the head on to it. */
+void chain_link_ledger(ChainHead *head, LedgerEntry *entry);
+void chain_link_audit(ChainHead *head, AuditEntry *entry);
+
+void chain_sign(ChainHead *head, const Signer *signer);

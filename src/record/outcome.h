@@ -1,0 +1,40 @@
+/* What a server can make of a batch. Agents rely on these names (docs/batch-format.md). */
+#pragma once
+
+#include <stdbool.h>
+
+#define BATCH_ROUTE "/api/v1/batches"
+#define BATCH_MEDIA_TYPE "application/vnd.gpumeter.batch"
+#define OUTCOME_HEADER "Gpumeter-Outcome"
+
+typedef enum {
+    OUTCOME_ACCEPTED,
+    OUTCOME_REPLAY,
+    OUTCOME_MALFORMED,
+    OUTCOME_UNKNOWN_NODE,
+    OUTCOME_BAD_SIGNATURE,
+    OUTCOME_ALTERED,
+    OUTCOME_INVALID,
+    OUTCOME_SIMULATION_MISMATCH,
+    OUTCOME_SEQUENCE_REUSED,
+    OUTCOME_COUNT,
+} Outcome;
+
+/* What the sender should do with its copy. */
+typedef enum {
+    ADVICE_RETRY,
+    ADVICE_DISCARD,   /* it is stored */
+    ADVICE_SET_ASIDE, /* it will not be taken as it is, and must not hold up the next */
+} Advice;
+
+typedef struct {
+    const char *name;
+    unsigned http_status;
+    Advice advice;
+    const char *meaning;
+} OutcomeFacts;
+
+extern const OutcomeFacts outcomes[OUTCOME_COUNT];
+
+/* Anything but a known outcome, such as a proxy's own page, means that nothing is settled. */
+Advice advice_for(const char *outcome_name);
