@@ -1,0 +1,33 @@
+/* A file that someone hands in, and how to read it. */
+#pragma once
+
+#include "base/written_time.h"
+
+enum {
+    INPUT_BYTES_MAX = 256 << 20
+};
+
+typedef struct {
+    const char *name; /* for messages */
+    GBytes *content;
+    const char *encoding; /* NULL for UTF-8 */
+    const Zone *zone;     /* of times that have no offset */
+    DateOrder date_order;
+} InputFile;
+
+/* Reads a path, or standard input for "-". Content in gzip is unpacked. */
+GBytes *input_load(const char *path, GError **error);
+
+/* The content as valid UTF-8 with no byte order mark. */
+GBytes *input_text(const InputFile *file, GError **error);
+
+/* Tells a person how far a long task has come. `report` may be NULL. */
+typedef struct {
+    void (*report)(const char *phase, size_t done, size_t total);
+} Progress;
+
+static inline void progress_report(Progress progress, const char *phase, size_t done, size_t total)
+{
+    if (progress.report)
+        progress.report(phase, done, total);
+}

@@ -1,0 +1,76 @@
+#include "format/table_cells.h"
+
+#include "format/written_number.h"
+#include "model/name.h"
+
+void row_fault(TableRow *row, int column, const char *cause)
+{
+    row->sound = false;
+    faults_add(row->faults, row->line, row->columns[column].name, "\"%s\" %s",
+               text_excerpt(row->cells[column]).text, cause);
+}
+
+static bool require(TableRow *row, int column)
+{
+    if (row_has(row, column))
+        return true;
+    row->sound = false;
+    faults_add(row->faults, row->line, row->columns[column].name, "the cell is empty");
+    return false;
+}
+
+const char *row_optional_name(TableRow *row, int column)
+{
+    g_autoptr(GError) error = NULL;
+    if (name_check(row->cells[column], &error))
+        return row->cells[column];
+    row_fault(row, column, error->message);
+    return "";
+}
+
+const char *row_name(TableRow *row, int column)
+{
+    return require(row, column) ? row_optional_name(row, column) : "";
+}
+
+static int64_t read_decimal(TableRow *row, int column, const char *number, int places,
+                            int64_t maximum)
+{
+    g_autoptr(GError) error = NULL;
+    int64_t value = 0;
+    if (require(row, column) &&
+        !written_number_parse(number, row->decimal_mark, places, maximum, &value, &error))
+        row_fault(row, column, error->message);
+    return value;
+}
+
+int64_t row_decimal(TableRow *row, int column, int places, int64_t maximum)
+{
+    return read_decimal(row, column, row->cells[column], places, maximum);
+}
+
+int64_t row_decimal_in(TableRow *row, int column, const char *unit, int places, int64_t maximum)
+{
+    g_autoptr(GString) number = g_string_new(row->cells[column]);
+    if (g_str_has_prefix(number->str, unit) || g_str_has_suffix(number->str, unit))
+        g_string_replace(number, unit, "", 1);
+    g_string_replace(number, "\u00a0", " ", 0);
+    return read_decimal(row, column, g_strstrip(number->str), places, maximum);
+}
+
+int64_t row_instant_ms(TableRow *row, int column)
+{
+    g_autoptr(GError) error = NULL;
+    WrittenTime time;
+    int64_t instant_ms = INSTANT_MIN_MS;
+    if (!require(row, column))
+        return instant_ms;
+    if (!written_time_parse(row->cells[column], row->file->date_order, &time, &error) ||
+        !written_time_resolve(time, row->file->zone, &instant_ms, &error))
+        row_fault(row, column, error->message);
+    else if (!range_contains((Range){INSTANT_MIN_MS, INSTANT_MAX_MS}, instant_ms))
+        row_fault(row, column, "is outside the years 2000 to 2199");
+    else
+        return instant_ms;
+    return INSTANT_MIN_MS;
+}

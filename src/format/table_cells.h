@@ -1,0 +1,22 @@
+/* Typed values from a row's cells. A cell that cannot be read becomes a fault of its row, and a
+ * harmless value is returned: so read every cell, and then look at row->sound once. */
+#pragma once
+
+#include "format/table_reader.h"
+
+/* Reports `"the cell" cause`. */
+void row_fault(TableRow *row, int column, const char *cause);
+
+static inline bool row_has(const TableRow *row, int column)
+{
+    return row->cells[column][0] != '\0';
+}
+
+/* An empty cell is a fault for each of these but row_optional_name(). */
+const char *row_name(TableRow *row, int column);
+const char *row_optional_name(TableRow *row, int column);
+int64_t row_decimal(TableRow *row, int column, int places, int64_t maximum);
+int64_t row_instant_ms(TableRow *row, int column);
+
+/* As row_decimal(), where the number may have this unit before or after it, as in $2.49. */
+int64_t row_decimal_in(TableRow *row, int column, const char *unit, int places, int64_t maximum);

@@ -1,0 +1,80 @@
+#include "format/written_number.h"
+
+#define DIGITS "0123456789"
+
+enum {
+    EXPONENT_MAX = 30
+};
+
+/* The length of the mark between thousands that starts the text, or 0. */
+static size_t group_mark_size(const char *text)
+{
+    static const char *const marks[] = {",", ".", " ", "'", "’", "\u00a0", "\u202f"};
+    for (size_t i = 0; i < G_N_ELEMENTS(marks); i++)
+        if (g_str_has_prefix(text, marks[i]))
+            return strlen(marks[i]);
+    return 0;
+}
+
+/* Copies the digits of "12,345,678" and returns what follows them, or NULL if the text does not
+ * start with digits grouped in threes. */
+static const char *take_groups(const char *text, GString *digits)
+{
+    size_t lead = strspn(text, DIGITS);
+    const char *mark = text + lead, *next = mark;
+    size_t mark_size = group_mark_size(mark);
+    if (lead < 1 || lead > 3 || *text == '0' || mark_size == 0)
+        return NULL;
+    g_string_append_len(digits, text, (gssize)lead);
+    for (; strncmp(next, mark, mark_size) == 0; next += mark_size + 3) {
+        if (strspn(next + mark_size, DIGITS) != 3)
+            return NULL;
+        g_string_append_len(digits, next + mark_size, 3);
+    }
+    return next;
+}
+
+/* Spreadsheets save small numbers as 3.5E-05. They also save large ones as 1.23457E+11, with
+ * digits lost, so a positive exponent is left to be refused. */
+static void expand_exponent(GString *plain)
+{
+    const char *letter = strpbrk(plain->str, "eE");
+    guint64 zeros;
+    if (!letter || letter[1] != '-' || strspn(plain->str, DIGITS) != 1 ||
+        !g_ascii_string_to_unsigned(letter + 2, 10, 1, EXPONENT_MAX, &zeros, NULL))
+        return;
+    g_string_truncate(plain, (gsize)(letter - plain->str));
+    if (plain->str[1] == '.')
+        g_string_erase(plain, 1, 1);
+    while (--zeros > 0)
+        g_string_prepend_c(plain, '0');
+    g_string_prepend(plain, "0.");
+}
+
+bool written_number_parse(const char *text, char decimal_mark, int places, int64_t maximum,
+                          int64_t *value, GError **error)
+{
+    if (text[strspn(text, DIGITS)] == '\0')
+        return decimal_parse(text, places, maximum, value, error);
+
+    g_autoptr(GString) plain = g_string_new(NULL);
+    const char *rest = take_groups(text, plain);
+    const char *mark = text + strspn(text, DIGITS);
+    if (rest && !*rest && strlen(mark) == 4 && (*mark == ',' || *mark == '.')) {
+        /* "1,234": the file's own decimal mark makes a fraction, and the other makes a count. */
+        if ((*mark == decimal_mark) == (places == 0))
+            return fail(error, ERROR_INPUT,
+                        "is ambiguous: \"%c\" could mark thousands or decimals here; write %s, or "
+                        "%.*s%c%s0",
+                        *mark, plain->str, (int)(mark - text), text, decimal_mark, mark + 1);
+        if (places > 0)
+            rest = NULL;
+    }
+    if (rest)
+        g_string_append(plain, rest);
+    else
+        g_string_assign(plain, text);
+    g_strdelimit(plain->str, ",", '.');
+    expand_exponent(plain);
+    return decimal_parse(plain->str, places, maximum, value, error);
+}

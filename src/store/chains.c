@@ -1,0 +1,76 @@
+#include "store/chains.h"
+
+#include "store/sql.h"
+
+static const StoredField head_shape[] = {
+    COLUMN(ChainHead, name),   COLUMN(ChainHead, length),    COLUMN(ChainHead, hash),
+    COLUMN(ChainHead, key_id), COLUMN(ChainHead, signature), {0},
+};
+
+static const StoredField ledger_shape[] = {
+    COLUMN(LedgerEntry, position), COLUMN(LedgerEntry, time_ms), COLUMN(LedgerEntry, document),
+    COLUMN(LedgerEntry, tenant),   COLUMN(LedgerEntry, account), COLUMN(LedgerEntry, currency),
+    COLUMN(LedgerEntry, amount),   COLUMN(LedgerEntry, hash),    {0},
+};
+
+static const StoredField audit_shape[] = {
+    COLUMN(AuditEntry, position),
+    COLUMN(AuditEntry, time_ms),
+    COLUMN(AuditEntry, actor),
+    COLUMN(AuditEntry, code),
+    COLUMN(AuditEntry, arguments),
+    COLUMN(AuditEntry, hash),
+    {0},
+};
+
+STATEMENT(select_head, head_shape, "SELECT {columns} FROM chain_heads WHERE name = $1");
+STATEMENT(upsert_head, head_shape,
+          "INSERT INTO chain_heads ({columns}) VALUES ({values})"
+          " ON CONFLICT (name) DO UPDATE SET ({columns}) = ({values})");
+STATEMENT(insert_ledger, ledger_shape, "INSERT INTO ledger ({columns}) VALUES ({values})");
+STATEMENT(select_ledger, ledger_shape,
+          "SELECT {columns} FROM ledger WHERE position > $1 ORDER BY position");
+STATEMENT(insert_audit, audit_shape, "INSERT INTO audit ({columns}) VALUES ({values})");
+STATEMENT(select_audit, audit_shape,
+          "SELECT {columns} FROM audit WHERE position > $1 ORDER BY position");
+
+ChainHead store_take_chain_head(Store *store, const char *name)
+{
+    store_lock(store, "chain %s", name);
+    ChainHead head = {.name = name};
+    sql_get(store, &select_head, WITH(TEXT(name)), &head);
+    return head;
+}
+
+void store_put_chain_head(Store *store, const ChainHead *head)
+{
+    sql_put(store, &upsert_head, head);
+}
+
+void store_add_ledger_entry(Store *store, const LedgerEntry *entry)
+{
+    sql_put(store, &insert_ledger, entry);
+}
+
+void store_add_audit_entry(Store *store, const AuditEntry *entry)
+{
+    sql_put(store, &insert_audit, entry);
+}
+
+void store_visit_ledger(Store *store, int64_t after_position,
+                        bool (*visit)(const LedgerEntry *entry, void *context), void *context)
+{
+    g_auto(Query) query = query_start(store, &select_ledger, WITH(INTEGER(after_position)));
+    LedgerEntry entry;
+    while (query_next(&query, &entry) && visit(&entry, context))
+        continue;
+}
+
+void store_visit_audit(Store *store, int64_t after_position,
+                       bool (*visit)(const AuditEntry *entry, void *context), void *context)
+{
+    g_auto(Query) query = query_start(store, &select_audit, WITH(INTEGER(after_position)));
+    AuditEntry entry;
+    while (query_next(&query, &entry) && visit(&entry, context))
+        continue;
+}

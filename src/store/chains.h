@@ -1,0 +1,18 @@
+/* The ledger and the audit log, append only, and their signed heads. */
+#pragma once
+
+#include "record/chain.h"
+#include "store/store.h"
+
+/* Takes the chain's lock, and gives its head. Put the head back after adding entries. */
+ChainHead store_take_chain_head(Store *store, const char *name);
+void store_put_chain_head(Store *store, const ChainHead *head);
+
+void store_add_ledger_entry(Store *store, const LedgerEntry *entry);
+void store_add_audit_entry(Store *store, const AuditEntry *entry);
+
+/* Visitors return whether to go on. Entries come in order, from the one after this position. */
+void store_visit_ledger(Store *store, int64_t after_position,
+                        bool (*visit)(const LedgerEntry *entry, void *context), void *context);
+void store_visit_audit(Store *store, int64_t after_position,
+                       bool (*visit)(const AuditEntry *entry, void *context), void *context);

@@ -1,0 +1,105 @@
+#include "store/documents.h"
+
+#include "store/sql.h"
+
+static const StoredField document_shape[] = {
+    COLUMN(Document, tenant),
+    COLUMN(Document, period),
+    COLUMN(Document, revision),
+    COLUMN(Document, kind),
+    COLUMN(Document, number),
+    COLUMN_AS("from_ms", Document, range.from_ms),
+    COLUMN_AS("to_ms", Document, range.to_ms),
+    COLUMN(Document, timezone),
+    COLUMN(Document, tenant_name),
+    COLUMN(Document, currency),
+    COLUMN(Document, tax_millionths),
+    COLUMN(Document, subtotal),
+    COLUMN(Document, tax),
+    COLUMN(Document, total),
+    COLUMN(Document, made_ms),
+    COLUMN(Document, block_code),
+    COLUMN(Document, block_arguments),
+    {0},
+};
+
+static const StoredField line_shape[] = {
+    COLUMN(Line, meter),    COLUMN(Line, sku),    COLUMN(Line, price_nanos),
+    COLUMN(Line, quantity), COLUMN(Line, amount), {0},
+};
+
+STATEMENT(insert_document, document_shape, "INSERT INTO documents ({columns}) VALUES ({values})");
+STATEMENT(insert_line, line_shape,
+          "INSERT INTO document_lines ({columns}, tenant, period, revision, position)"
+          " VALUES ({values}, $6, $7, $8, $9)");
+STATEMENT(delete_held_lines, NULL,
+          "DELETE FROM document_lines WHERE tenant = $1 AND period = $2 AND revision IN"
+          " (SELECT revision FROM documents WHERE tenant = $1 AND period = $2 AND number = '')");
+STATEMENT(delete_held, NULL,
+          "DELETE FROM documents WHERE tenant = $1 AND period = $2 AND number = ''");
+STATEMENT(select_document, document_shape,
+          "SELECT {columns} FROM documents WHERE number = $1 AND number <> ''");
+STATEMENT(select_lines, line_shape,
+          "SELECT {columns} FROM document_lines"
+          " WHERE tenant = $1 AND period = $2 AND revision = $3 ORDER BY position");
+STATEMENT(select_documents_of, document_shape,
+          "SELECT {columns} FROM documents WHERE tenant = $1 ORDER BY period, revision");
+STATEMENT(select_documents, document_shape,
+          "SELECT {columns} FROM documents WHERE period >= $1 ORDER BY period, tenant, revision");
+STATEMENT(select_invoiced_until, integer_shape,
+          "SELECT to_ms FROM documents WHERE number <> '' ORDER BY period DESC LIMIT 1");
+STATEMENT(select_tenant_invoiced_until, integer_shape,
+          "SELECT to_ms FROM documents WHERE tenant = $1 AND number <> ''"
+          " ORDER BY period DESC LIMIT 1");
+
+void store_add_document(Store *store, const Document *document, const GArray *lines)
+{
+    sql_put(store, &insert_document, document);
+    for (guint i = 0; i < lines->len; i++)
+        sql_put_with(store, &insert_line, &g_array_index(lines, Line, i),
+                     WITH(TEXT(document->tenant), TEXT(document->period),
+                          INTEGER(document->revision), INTEGER(i + 1)));
+}
+
+void store_drop_held_document(Store *store, const char *tenant, const char *period)
+{
+    sql_run(store, &delete_held_lines, WITH(TEXT(tenant), TEXT(period)));
+    sql_run(store, &delete_held, WITH(TEXT(tenant), TEXT(period)));
+}
+
+bool store_get_document(Store *store, const char *number, Document *document)
+{
+    return sql_get(store, &select_document, WITH(TEXT(number)), document);
+}
+
+GArray *store_list_lines(Store *store, const Document *document)
+{
+    return sql_list(
+        store, &select_lines,
+        WITH(TEXT(document->tenant), TEXT(document->period), INTEGER(document->revision)),
+        sizeof(Line));
+}
+
+GArray *store_list_documents_of(Store *store, const char *tenant)
+{
+    return sql_list(store, &select_documents_of, WITH(TEXT(tenant)), sizeof(Document));
+}
+
+void store_visit_documents(Store *store, const char *first_period, DocumentVisitor visit,
+                           void *context)
+{
+    g_auto(Query) query = query_start(store, &select_documents, WITH(TEXT(first_period)));
+    Document document;
+    while (query_next(&query, &document) && visit(&document, context))
+        continue;
+}
+
+int64_t store_invoiced_until_ms(Store *store, const char *tenant)
+{
+    int64_t until_ms = 0;
+    if (text_is_empty(tenant))
+        sql_get(store, &select_invoiced_until, WITH_NOTHING, &until_ms);
+    else
+        sql_get(store, &select_tenant_invoiced_until, WITH(TEXT(tenant)), &until_ms);
+    return until_ms;
+}

@@ -1,0 +1,59 @@
+/* What the store needs of a database. Only these operations and the dialect's words differ
+ * between engines; every statement is written once. */
+#pragma once
+
+#include "record/wire.h"
+
+typedef struct {
+    enum {
+        VALUE_INTEGER,
+        VALUE_TEXT,
+        VALUE_BLOB
+    } type;
+    union {
+        int64_t integer;
+        const char *text;
+        Blob blob;
+    };
+} Value;
+
+/* The spelling of each {word} in the schema. */
+typedef struct {
+    const char *integer, *text, *blob;
+    const char *table;       /* ends the definition of a table with large rows */
+    const char *keyed_table; /* ends one whose rows are small, and kept in key order */
+} Dialect;
+
+extern const Dialect sqlite_dialect, postgres_dialect;
+
+#define OVERFLOW_MESSAGE "a total would be too large to store"
+
+typedef struct Connection Connection;
+typedef struct Prepared Prepared;
+
+typedef struct {
+    const Dialect *dialect;
+    Connection *(*open)(const char *location, bool create, GError **error);
+    void (*close)(Connection *connection);
+
+    /* Reading the version writes nothing. `adopt` is called once it is known to be ours. */
+    bool (*read_version)(Connection *connection, int64_t *version, GError **error);
+    bool (*write_version)(Connection *connection, int64_t version, GError **error);
+    bool (*adopt)(Connection *connection, GError **error);
+
+    bool (*begin)(Connection *connection, bool to_write, GError **error);
+    bool (*lock)(Connection *connection, const char *name, GError **error);
+    bool (*run_script)(Connection *connection, const char *sql, GError **error);
+
+    /* Parameters are $1, $2 and so on. A prepared statement lasts as long as its connection. */
+    Prepared *(*prepare)(Connection *connection, const char *sql, GError **error);
+    void (*bind)(Prepared *prepared, const Value *values, size_t count);
+    /* True if there is a row. False with no error is the end. */
+    bool (*step)(Prepared *prepared, GError **error);
+    /* Fills in a value whose type is set. It lasts until the next step. */
+    void (*read)(Prepared *prepared, int column, Value *value);
+    int64_t (*changed_rows)(Prepared *prepared);
+    void (*reset)(Prepared *prepared);
+} Engine;
+
+extern const Engine sqlite_engine;

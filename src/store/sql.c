@@ -1,0 +1,178 @@
+#include "store/sql.h"
+
+#include "store/connection.h"
+
+enum {
+    SHAPE_FIELDS_MAX = 24
+};
+
+const StoredField integer_shape[] = {{"value", STORED_INTEGER, 0, sizeof(int64_t)}, {0}};
+
+char *statement_sql(const Statement *statement)
+{
+    g_autoptr(GString) columns = g_string_new(NULL);
+    g_autoptr(GString) values = g_string_new(NULL);
+    for (int i = 0; statement->shape && statement->shape[i].column; i++) {
+        g_string_append_printf(columns, "%s%s", i ? ", " : "", statement->shape[i].column);
+        g_string_append_printf(values, "%s$%d", i ? ", " : "", i + 1);
+    }
+    GString *sql = g_string_new(statement->sql);
+    g_string_replace(sql, "{columns}", columns->str, 0);
+    g_string_replace(sql, "{values}", values->str, 0);
+    return g_string_free(sql, false);
+}
+
+Query query_start(Store *store, const Statement *statement, Parameters parameters)
+{
+    g_assert(store->in_transaction);
+    Query query = {store, statement->shape, NULL};
+    if (store->failure)
+        return query;
+    query.prepared = g_hash_table_lookup(store->prepared, statement);
+    if (!query.prepared) {
+        g_autofree char *sql = statement_sql(statement);
+        query.prepared = store->engine->prepare(store->connection, sql, &store->failure);
+        g_hash_table_insert(store->prepared, (gpointer)statement, query.prepared);
+    }
+    if (query.prepared)
+        store->engine->bind(query.prepared, parameters.values, parameters.count);
+    return query;
+}
+
+void query_end(Query *query)
+{
+    if (query->prepared)
+        query->store->engine->reset(query->prepared);
+    query->prepared = NULL;
+}
+
+static void read_field(const Query *query, int column, void *member)
+{
+    const StoredField *field = &query->shape[column];
+    bool is_blob = field->type == STORED_BLOB || field->type == STORED_BYTES;
+    Value value = {.type = field->type == STORED_INTEGER ? VALUE_INTEGER
+                           : is_blob                     ? VALUE_BLOB
+                                                         : VALUE_TEXT};
+    query->store->engine->read(query->prepared, column, &value);
+    bool sound = true;
+    switch (field->type) {
+    case STORED_INTEGER:
+        *(int64_t *)member = value.integer;
+        break;
+    case STORED_TEXT:
+        *(const char **)member = value.text;
+        break;
+    case STORED_BLOB:
+        *(Blob *)member = value.blob;
+        break;
+    case STORED_BYTES:
+        sound = value.blob.size == field->size;
+        if (sound)
+            memcpy(member, value.blob.data, field->size);
+        break;
+    case STORED_WIDE:
+        *(Wide *)member = wide_parse(value.text);
+        break;
+    case STORED_METER:
+        *(const Meter **)member = meter_find(value.text, NULL);
+        sound = *(const Meter **)member != NULL;
+        break;
+    }
+    if (!sound) {
+        g_autoptr(GError) cause =
+            g_error_new(ERROR_DOMAIN, ERROR_SYSTEM, "a stored %s is unreadable", field->column);
+        store_spoil(query->store, cause);
+    }
+}
+
+bool query_next(Query *query, void *row)
+{
+    Store *store = query->store;
+    if (store->failure || !store->engine->step(query->prepared, &store->failure))
+        return false;
+    for (int column = 0; row && query->shape[column].column; column++)
+        read_field(query, column, (char *)row + query->shape[column].offset);
+    return !store->failure;
+}
+
+/* Reads a row whose text outlasts the query. */
+static bool next_kept(Query *query, void *row)
+{
+    if (!query_next(query, row))
+        return false;
+    for (const StoredField *field = query->shape; field->column; field++) {
+        g_assert(field->type != STORED_BLOB);
+        const char **text = (const char **)((char *)row + field->offset);
+        if (field->type == STORED_TEXT)
+            *text = g_string_chunk_insert(query->store->strings, *text);
+    }
+    return true;
+}
+
+bool sql_get(Store *store, const Statement *statement, Parameters parameters, void *row)
+{
+    g_auto(Query) query = query_start(store, statement, parameters);
+    return next_kept(&query, row);
+}
+
+GArray *sql_list(Store *store, const Statement *statement, Parameters parameters, size_t row_size)
+{
+    GArray *rows = g_array_new(false, false, (guint)row_size);
+    g_autofree void *row = g_malloc0(row_size);
+    g_auto(Query) query = query_start(store, statement, parameters);
+    while (next_kept(&query, row))
+        g_array_append_vals(rows, row, 1);
+    return rows;
+}
+
+int64_t sql_run(Store *store, const Statement *statement, Parameters parameters)
+{
+    g_auto(Query) query = query_start(store, statement, parameters);
+    query_next(&query, NULL);
+    return store->failure ? 0 : store->engine->changed_rows(query.prepared);
+}
+
+static Value value_of(const StoredField *field, const void *member, ShortText *space)
+{
+    switch (field->type) {
+    case STORED_INTEGER:
+        return INTEGER(*(const int64_t *)member);
+    case STORED_TEXT:
+        return TEXT(*(const char *const *)member);
+    case STORED_BLOB:
+        return BLOB(*(const Blob *)member);
+    case STORED_BYTES:
+        return BLOB(((Blob){member, field->size}));
+    case STORED_WIDE:
+        *space = decimal_format(*(const Wide *)member, 1, 0);
+        return TEXT(space->text);
+    case STORED_METER:
+        return TEXT((*(const Meter *const *)member)->name);
+    }
+    g_assert_not_reached();
+}
+
+int64_t sql_put_with(Store *store, const Statement *statement, const void *row, Parameters more)
+{
+    Value values[SHAPE_FIELDS_MAX];
+    ShortText spaces[SHAPE_FIELDS_MAX];
+    size_t count = 0;
+    for (const StoredField *field = statement->shape; field->column; field++, count++) {
+        g_assert(count + more.count < SHAPE_FIELDS_MAX);
+        values[count] = value_of(field, (const char *)row + field->offset, &spaces[count]);
+    }
+    for (size_t i = 0; i < more.count; i++)
+        values[count++] = more.values[i];
+    return sql_run(store, statement, (Parameters){values, count});
+}
+
+int64_t sql_put(Store *store, const Statement *statement, const void *row)
+{
+    return sql_put_with(store, statement, row, WITH_NOTHING);
+}
+
+void sql_overflowed(Store *store)
+{
+    if (!store->failure)
+        g_set_error(&store->failure, ERROR_DOMAIN, ERROR_LIMIT, OVERFLOW_MESSAGE);
+}

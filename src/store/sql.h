@@ -1,0 +1,95 @@
+/* How the files of the tables talk to the engine. A shape lists a struct's columns once, and
+ * drives the SQL's column list, the binding and the reading. */
+#pragma once
+
+#include "model/meters.h"
+#include "record/signing.h"
+#include "store/engine.h"
+#include "store/store.h"
+
+typedef enum {
+    STORED_INTEGER,
+    STORED_TEXT,
+    STORED_BLOB,
+    STORED_BYTES, /* a struct of a fixed number of bytes */
+    STORED_WIDE,  /* as decimal text */
+    STORED_METER, /* by name */
+} StoredType;
+
+typedef struct {
+    const char *column; /* NULL ends a shape */
+    StoredType type;
+    size_t offset, size;
+} StoredField;
+
+// clang-format off
+#define COLUMN_AS(column, Struct, member)                                                          \
+    {column,                                                                                       \
+     _Generic(((Struct *)0)->member,                                                               \
+              int64_t: STORED_INTEGER, const char *: STORED_TEXT, Blob: STORED_BLOB,               \
+              Digest: STORED_BYTES, PublicKey: STORED_BYTES, Signature: STORED_BYTES,              \
+              Wide: STORED_WIDE, const Meter *: STORED_METER),                                     \
+     offsetof(Struct, member), sizeof(__typeof__(((Struct *)0)->member))}
+// clang-format on
+#define COLUMN(Struct, member) COLUMN_AS(#member, Struct, member)
+
+/* For a statement that gives one integer. */
+extern const StoredField integer_shape[];
+
+/* In the SQL, {columns} stands for the shape's columns and {values} for their parameters. */
+typedef struct {
+    const StoredField *shape;
+    const char *sql;
+} Statement;
+
+/* Declares a statement, and lists it in a section of the program so that none can escape the
+ * check on PostgreSQL. */
+#define STATEMENT(name, shape, sql)                                                                \
+    static const Statement name = {shape, sql};                                                    \
+    static const Statement *const name##_listed __attribute__((used, section("sql_statements"))) = \
+        &name
+
+/* The engines have no such functions in common. */
+#define GREATER(left, right) "CASE WHEN " left " > " right " THEN " left " ELSE " right " END"
+#define LESSER(left, right) "CASE WHEN " left " < " right " THEN " left " ELSE " right " END"
+
+/* The caller frees the full SQL. */
+char *statement_sql(const Statement *statement);
+
+typedef struct {
+    const Value *values;
+    size_t count;
+} Parameters;
+
+#define INTEGER(value) ((Value){.type = VALUE_INTEGER, .integer = (value)})
+#define TEXT(value) ((Value){.type = VALUE_TEXT, .text = (value)})
+#define BLOB(value) ((Value){.type = VALUE_BLOB, .blob = (value)})
+#define WITH(...)                                                                                  \
+    ((Parameters){(Value[]){__VA_ARGS__}, sizeof((Value[]){__VA_ARGS__}) / sizeof(Value)})
+#define WITH_NOTHING ((Parameters){0})
+
+/* Each returns the number of rows changed. The last two take their first parameters from a row. */
+int64_t sql_run(Store *store, const Statement *statement, Parameters parameters);
+int64_t sql_put(Store *store, const Statement *statement, const void *row);
+int64_t sql_put_with(Store *store, const Statement *statement, const void *row, Parameters more);
+
+/* Spoils the transaction, because a value does not fit its column. */
+void sql_overflowed(Store *store);
+
+/* Reads the first row, if there is one. Members outside the shape are left as they are. */
+bool sql_get(Store *store, const Statement *statement, Parameters parameters, void *row);
+
+/* The caller frees the array of all rows. */
+GArray *sql_list(Store *store, const Statement *statement, Parameters parameters, size_t row_size);
+
+/* Streams rows, whose text lasts until the next one. Parameters must outlive the query. */
+typedef struct {
+    Store *store;
+    const StoredField *shape;
+    Prepared *prepared;
+} Query;
+
+Query query_start(Store *store, const Statement *statement, Parameters parameters);
+bool query_next(Query *query, void *row);
+void query_end(Query *query);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Query, query_end)

@@ -1,0 +1,208 @@
+/* The embedded engine: one SQLite file in the store's folder. */
+#include "base/file.h"
+#include "base/text.h"
+#include "store/engine.h"
+
+#include <errno.h>
+#include <glib/gstdio.h>
+#include <inttypes.h>
+#include <sqlite3.h>
+
+#define DATABASE_FILE "gpumeter.db"
+
+/* How long one attempt waits for another writer. The transaction wrapper then tries again. */
+enum {
+    BUSY_WAIT_MS = 5000
+};
+
+const Dialect sqlite_dialect = {
+    .integer = "INTEGER NOT NULL",
+    .text = "TEXT NOT NULL",
+    .blob = "BLOB NOT NULL",
+    /* STRICT also refuses the float that SQLite makes of a sum that overflows. */
+    .table = "STRICT",
+    .keyed_table = "STRICT, WITHOUT ROWID",
+};
+
+struct Connection {
+    sqlite3 *database;
+    bool adopted;
+};
+
+static bool check(sqlite3 *database, int status, GError **error)
+{
+    if (status == SQLITE_OK)
+        return true;
+    if ((status & 0xff) == SQLITE_BUSY)
+        return fail(error, ERROR_BUSY, "the store is busy with another writer");
+    if (status == SQLITE_CONSTRAINT_DATATYPE)
+        return fail(error, ERROR_LIMIT, OVERFLOW_MESSAGE);
+    return fail(error, ERROR_SYSTEM, "the store failed: %s", sqlite3_errmsg(database));
+}
+
+static void close_connection(Connection *connection)
+{
+    sqlite3 *database = connection->database;
+    /* Closing would fold a leftover log into a file that we have refused to touch. */
+    if (!connection->adopted && sqlite3_db_filename(database, "main")) {
+        GStatBuf log;
+        if (g_stat(sqlite3_filename_wal(sqlite3_db_filename(database, "main")), &log) == 0)
+            sqlite3_db_config(database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, log.st_size > 0, NULL);
+    }
+    for (sqlite3_stmt *statement; (statement = sqlite3_next_stmt(database, NULL));)
+        sqlite3_finalize(statement);
+    sqlite3_close(database);
+    g_free(connection);
+}
+
+static Connection *open_connection(const char *folder, bool create, GError **error)
+{
+    g_autofree char *absolute = g_canonicalize_filename(folder, NULL);
+    g_autofree char *path = g_build_filename(absolute, DATABASE_FILE, NULL);
+    if (create && !folder_make(folder, error))
+        return NULL;
+    if (!create && g_access(path, F_OK) != 0) {
+        g_set_error(error, ERROR_DOMAIN, ERROR_NOT_FOUND,
+                    "there is no store in %s (%s); make one with `gpumeter init`", folder,
+                    g_strerror(errno));
+        return NULL;
+    }
+    sqlite3 *database = NULL;
+    int flags =
+        SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_EXRESCODE;
+    int status = sqlite3_open_v2(path, &database, flags, NULL);
+    if (!check(database, status, error)) {
+        sqlite3_close(database);
+        return NULL;
+    }
+    sqlite3_busy_timeout(database, BUSY_WAIT_MS);
+    Connection *connection = g_new0(Connection, 1);
+    connection->database = database;
+    return connection;
+}
+
+static bool run_script(Connection *connection, const char *sql, GError **error)
+{
+    sqlite3 *database = connection->database;
+    return check(database, sqlite3_exec(database, sql, NULL, NULL, NULL), error);
+}
+
+static int take_version(void *version, int count G_GNUC_UNUSED, char **values,
+                        char **names G_GNUC_UNUSED)
+{
+    *(int64_t *)version = g_ascii_strtoll(values[0], NULL, 10);
+    return 0;
+}
+
+static bool read_version(Connection *connection, int64_t *version, GError **error)
+{
+    sqlite3 *database = connection->database;
+    return check(database,
+                 sqlite3_exec(database, "PRAGMA user_version", take_version, version, NULL), error);
+}
+
+static bool write_version(Connection *connection, int64_t version, GError **error)
+{
+    g_autofree char *sql = g_strdup_printf("PRAGMA user_version = %" PRId64, version);
+    return run_script(connection, sql, error);
+}
+
+static bool adopt(Connection *connection, GError **error)
+{
+    connection->adopted = true;
+    return run_script(connection,
+                      "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
+                      "PRAGMA journal_size_limit = 67108864; PRAGMA cache_size = -32768",
+                      error);
+}
+
+static bool begin(Connection *connection, bool to_write, GError **error)
+{
+    return run_script(connection, to_write ? "BEGIN IMMEDIATE" : "BEGIN", error);
+}
+
+/* SQLite has one writer at a time, who therefore holds every lock. */
+static bool lock(Connection *connection, const char *name G_GNUC_UNUSED,
+                 GError **error G_GNUC_UNUSED)
+{
+    g_assert(sqlite3_txn_state(connection->database, NULL) == SQLITE_TXN_WRITE);
+    return true;
+}
+
+static Prepared *prepare(Connection *connection, const char *sql, GError **error)
+{
+    /* To SQLite $2 is a name, numbered by its first use. ?2 is the second parameter. */
+    g_autofree char *numbered = g_strdelimit(g_strdup(sql), "$", '?');
+    sqlite3_stmt *statement = NULL;
+    check(connection->database,
+          sqlite3_prepare_v3(connection->database, numbered, -1, SQLITE_PREPARE_PERSISTENT,
+                             &statement, NULL),
+          error);
+    return (Prepared *)statement;
+}
+
+static void bind(Prepared *prepared, const Value *values, size_t count)
+{
+    sqlite3_stmt *statement = (sqlite3_stmt *)prepared;
+    g_assert((size_t)sqlite3_bind_parameter_count(statement) == count);
+    for (int i = 0; i < (int)count; i++) {
+        if (values[i].type == VALUE_INTEGER)
+            sqlite3_bind_int64(statement, i + 1, values[i].integer);
+        else if (values[i].type == VALUE_TEXT)
+            sqlite3_bind_text(statement, i + 1, values[i].text, -1, SQLITE_STATIC);
+        else
+            sqlite3_bind_blob64(statement, i + 1, values[i].blob.data, values[i].blob.size,
+                                SQLITE_STATIC);
+    }
+}
+
+static bool step(Prepared *prepared, GError **error)
+{
+    sqlite3_stmt *statement = (sqlite3_stmt *)prepared;
+    int status = sqlite3_step(statement);
+    if (status != SQLITE_ROW && status != SQLITE_DONE)
+        check(sqlite3_db_handle(statement), status, error);
+    return status == SQLITE_ROW;
+}
+
+static void read_value(Prepared *prepared, int column, Value *value)
+{
+    sqlite3_stmt *statement = (sqlite3_stmt *)prepared;
+    if (value->type == VALUE_INTEGER) {
+        value->integer = sqlite3_column_int64(statement, column);
+    } else if (value->type == VALUE_TEXT) {
+        const char *text = (const char *)sqlite3_column_text(statement, column);
+        value->text = text ? text : "";
+    } else {
+        value->blob.data = sqlite3_column_blob(statement, column);
+        value->blob.size = (size_t)sqlite3_column_bytes(statement, column);
+    }
+}
+
+static int64_t changed_rows(Prepared *prepared)
+{
+    return sqlite3_changes64(sqlite3_db_handle((sqlite3_stmt *)prepared));
+}
+
+static void reset(Prepared *prepared)
+{
+    sqlite3_reset((sqlite3_stmt *)prepared);
+}
+
+const Engine sqlite_engine = {
+    .dialect = &sqlite_dialect,
+    .open = open_connection,
+    .close = close_connection,
+    .read_version = read_version,
+    .write_version = write_version,
+    .adopt = adopt,
+    .begin = begin,
+    .lock = lock,
+    .run_script = run_script,
+    .prepare = prepare,
+    .bind = bind,
+    .step = step,
+    .read = read_value,
+    .changed_rows = changed_rows,
+    .reset = reset,
+};

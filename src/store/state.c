@@ -1,0 +1,69 @@
+#include "store/state.h"
+
+#include "store/sql.h"
+
+typedef struct {
+    const char *name, *value;
+} SettingRow;
+
+static const StoredField setting_shape[] = {
+    COLUMN(SettingRow, name),
+    COLUMN(SettingRow, value),
+    {0},
+};
+
+STATEMENT(select_settings, setting_shape, "SELECT {columns} FROM settings");
+STATEMENT(insert_setting, setting_shape, "INSERT INTO settings ({columns}) VALUES ({values})");
+STATEMENT(select_mark, integer_shape, "SELECT value FROM marks WHERE name = $1");
+STATEMENT(upsert_mark, NULL,
+          "INSERT INTO marks (name, value) VALUES ($1, $2)"
+          " ON CONFLICT (name) DO UPDATE SET value = excluded.value");
+STATEMENT(claim_task, NULL,
+          "INSERT INTO tasks (name, due_ms) VALUES ($1, $2)"
+          " ON CONFLICT (name) DO UPDATE SET due_ms = excluded.due_ms WHERE tasks.due_ms <= $3");
+
+bool store_get_settings(Store *store, Settings *settings)
+{
+    *settings = settings_defaults();
+    bool found = false;
+    g_auto(Query) query = query_start(store, &select_settings, WITH_NOTHING);
+    for (SettingRow row; query_next(&query, &row); found = true) {
+        g_autoptr(GError) error = NULL;
+        if (!settings_set(settings, row.name, row.value, &error))
+            store_spoil(store, error);
+    }
+    return found;
+}
+
+void store_put_settings(Store *store, const Settings *settings)
+{
+    for (size_t i = 0; i < SETTINGS_COUNT; i++) {
+        ShortText value = settings_get(settings, &settings_table[i]);
+        sql_put(store, &insert_setting, &(SettingRow){settings_table[i].name, value.text});
+    }
+}
+
+int64_t store_get_mark(Store *store, const char *name)
+{
+    int64_t value = 0;
+    sql_get(store, &select_mark, WITH(TEXT(name)), &value);
+    return value;
+}
+
+void store_put_mark(Store *store, const char *name, int64_t value)
+{
+    sql_run(store, &upsert_mark, WITH(TEXT(name), INTEGER(value)));
+}
+
+int64_t store_next_number(Store *store, const char *name)
+{
+    store_lock(store, "mark %s", name);
+    int64_t number = store_get_mark(store, name) + 1;
+    store_put_mark(store, name, number);
+    return number;
+}
+
+bool store_claim_task(Store *store, const char *name, int64_t now_ms, int64_t next_due_ms)
+{
+    return sql_run(store, &claim_task, WITH(TEXT(name), INTEGER(next_due_ms), INTEGER(now_ms))) > 0;
+}

@@ -1,0 +1,20 @@
+/* The store's own state: its settings, named numbers, and when scheduled work is due. */
+#pragma once
+
+#include "model/settings.h"
+#include "store/store.h"
+
+/* False if the store has none yet. */
+bool store_get_settings(Store *store, Settings *settings);
+void store_put_settings(Store *store, const Settings *settings);
+
+/* A mark is a named number that starts at 0. */
+int64_t store_get_mark(Store *store, const char *name);
+void store_put_mark(Store *store, const char *name, int64_t value);
+
+/* Counts a mark up by one, under its lock. A rollback takes the number back, so none is skipped. */
+int64_t store_next_number(Store *store, const char *name);
+
+/* True for the one caller that gets a task which is due. It is next due at `next_due_ms`. Do the
+ * work in the same transaction: if the caller dies, the task is still due for another. */
+bool store_claim_task(Store *store, const char *name, int64_t now_ms, int64_t next_due_ms);

@@ -1,0 +1,86 @@
+#include "store/tenants.h"
+
+#include "store/sql.h"
+
+static const StoredField tenant_shape[] = {
+    COLUMN(Tenant, id),
+    COLUMN(Tenant, name),
+    COLUMN(Tenant, email),
+    COLUMN(Tenant, phone),
+    COLUMN(Tenant, timezone),
+    COLUMN(Tenant, timezone_revision),
+    COLUMN(Tenant, tax_millionths),
+    COLUMN(Tenant, daily_card_hours),
+    {0},
+};
+
+static const StoredField price_shape[] = {
+    COLUMN(Price, position),
+    COLUMN(Price, meter),
+    COLUMN(Price, sku),
+    COLUMN(Price, tenant),
+    COLUMN(Price, from_ms),
+    COLUMN(Price, nanos),
+    {0},
+};
+
+STATEMENT(select_tenant, tenant_shape, "SELECT {columns} FROM tenants WHERE id = $1");
+STATEMENT(select_tenants, tenant_shape, "SELECT {columns} FROM tenants WHERE id >= $1 ORDER BY id");
+STATEMENT(insert_tenant, tenant_shape,
+          "INSERT INTO tenants ({columns}) VALUES ({values}) ON CONFLICT (id) DO NOTHING");
+STATEMENT(upsert_tenant, tenant_shape,
+          "INSERT INTO tenants ({columns}) VALUES ({values})"
+          " ON CONFLICT (id) DO UPDATE SET ({columns}) = ({values})");
+STATEMENT(select_prices, price_shape, "SELECT {columns} FROM prices ORDER BY position");
+STATEMENT(select_prices_for, price_shape,
+          "SELECT {columns} FROM prices WHERE tenant IN ('', $1) ORDER BY position");
+STATEMENT(select_standing_price, integer_shape,
+          "SELECT nanos FROM prices WHERE tenant = $1 AND meter = $2 AND lower(sku) = lower($3)"
+          " AND from_ms = $4 ORDER BY position DESC LIMIT 1");
+STATEMENT(insert_price, price_shape, "INSERT INTO prices ({columns}) VALUES ({values})");
+
+bool store_get_tenant(Store *store, const char *id, Tenant *tenant)
+{
+    return sql_get(store, &select_tenant, WITH(TEXT(id)), tenant);
+}
+
+void store_put_tenant(Store *store, const Tenant *tenant)
+{
+    sql_put(store, &upsert_tenant, tenant);
+}
+
+bool store_ensure_tenant(Store *store, const char *id)
+{
+    Tenant tenant = tenant_default(id);
+    return sql_put(store, &insert_tenant, &tenant) > 0;
+}
+
+GArray *store_list_tenants(Store *store, const char *first_id)
+{
+    return sql_list(store, &select_tenants, WITH(TEXT(first_id)), sizeof(Tenant));
+}
+
+GArray *store_list_prices(Store *store)
+{
+    return sql_list(store, &select_prices, WITH_NOTHING, sizeof(Price));
+}
+
+GArray *store_list_prices_for(Store *store, const char *tenant)
+{
+    return sql_list(store, &select_prices_for, WITH(TEXT(tenant)), sizeof(Price));
+}
+
+int64_t store_standing_price_nanos(Store *store, const Price *like)
+{
+    int64_t nanos = PRICE_MISSING;
+    sql_get(
+        store, &select_standing_price,
+        WITH(TEXT(like->tenant), TEXT(like->meter->name), TEXT(like->sku), INTEGER(like->from_ms)),
+        &nanos);
+    return nanos;
+}
+
+void store_add_price(Store *store, const Price *price)
+{
+    sql_put(store, &insert_price, price);
+}

@@ -1,0 +1,23 @@
+/* Tenants, and the prices that they pay. */
+#pragma once
+
+#include "model/price.h"
+#include "model/tenant.h"
+#include "store/store.h"
+
+bool store_get_tenant(Store *store, const char *id, Tenant *tenant);
+void store_put_tenant(Store *store, const Tenant *tenant);
+
+/* Makes a tenant with no details. False if it was there. */
+bool store_ensure_tenant(Store *store, const char *id);
+
+/* An array of Tenant in order of id, from this id on. */
+GArray *store_list_tenants(Store *store, const char *first_id);
+
+/* Arrays of Price in the order of loading: all, or those that can apply to one tenant. */
+GArray *store_list_prices(Store *store);
+GArray *store_list_prices_for(Store *store, const char *tenant);
+
+/* The last price loaded for the same meter, SKU, tenant and date, or PRICE_MISSING. */
+int64_t store_standing_price_nanos(Store *store, const Price *like);
+void store_add_price(Store *store, const Price *price);

@@ -1,0 +1,134 @@
+#include "store/usage.h"
+
+#include "store/sql.h"
+#include "store/state.h"
+
+#define FINE_WINDOWS_MARK "fine_windows_from_ms"
+
+typedef struct {
+    Usage usage;
+    int64_t width_ms;
+    int64_t quantity; /* rows hold 64 bits */
+} UsageRow;
+
+static const StoredField window_shape[] = {
+    COLUMN(UsageRow, width_ms),
+    COLUMN_AS("tenant", UsageRow, usage.tenant),
+    COLUMN_AS("start_ms", UsageRow, usage.window.from_ms),
+    COLUMN_AS("meter", UsageRow, usage.meter),
+    COLUMN_AS("sku", UsageRow, usage.sku),
+    COLUMN(UsageRow, quantity),
+    {0},
+};
+
+static const StoredField session_shape[] = {
+    COLUMN_AS("tenant", UsageRow, usage.tenant),
+    COLUMN_AS("day_ms", UsageRow, usage.window.from_ms),
+    COLUMN_AS("session", UsageRow, usage.session),
+    COLUMN_AS("meter", UsageRow, usage.meter),
+    COLUMN_AS("sku", UsageRow, usage.sku),
+    COLUMN_AS("from_ms", UsageRow, usage.used.from_ms),
+    COLUMN_AS("to_ms", UsageRow, usage.used.to_ms),
+    COLUMN(UsageRow, quantity),
+    {0},
+};
+
+STATEMENT(add_window, window_shape,
+          "INSERT INTO usage_windows AS old ({columns}) VALUES ({values})"
+          " ON CONFLICT (width_ms, tenant, start_ms, meter, sku)"
+          " DO UPDATE SET quantity = old.quantity + excluded.quantity");
+STATEMENT(add_session, session_shape,
+          "INSERT INTO usage_sessions AS old ({columns}) VALUES ({values})"
+          " ON CONFLICT (tenant, day_ms, session, meter, sku)"
+          " DO UPDATE SET quantity = old.quantity + excluded.quantity,"
+          " from_ms = " LESSER("old.from_ms",
+                               "excluded.from_ms") ","
+                                                   " to_ms = " GREATER("old.to_ms",
+                                                                       "excluded.to_ms"));
+STATEMENT(select_windows, window_shape,
+          "SELECT {columns} FROM usage_windows"
+          " WHERE width_ms = $1 AND tenant = $2 AND start_ms >= $3 AND start_ms < $4");
+STATEMENT(
+    select_sessions, session_shape,
+    "SELECT {columns} FROM usage_sessions WHERE tenant = $1 AND day_ms >= $2 AND day_ms < $3");
+STATEMENT(select_first_window, integer_shape,
+          "SELECT start_ms FROM usage_windows WHERE width_ms = $1 AND tenant = $2"
+          " ORDER BY start_ms LIMIT 1");
+STATEMENT(select_last_window, integer_shape,
+          "SELECT start_ms FROM usage_windows WHERE width_ms = $1 AND tenant = $2"
+          " ORDER BY start_ms DESC LIMIT 1");
+STATEMENT(delete_windows, NULL,
+          "DELETE FROM usage_windows"
+          " WHERE width_ms = $1 AND tenant IN (SELECT id FROM tenants) AND start_ms < $2");
+
+static void add_usage(Store *store, const Statement *statement, const Usage *usage)
+{
+    if (!fits_int64(usage->quantity)) {
+        sql_overflowed(store);
+        return;
+    }
+    UsageRow row = {*usage, usage->window.to_ms - usage->window.from_ms, (int64_t)usage->quantity};
+    sql_put(store, statement, &row);
+}
+
+void store_add_window_usage(Store *store, const Usage *usage)
+{
+    add_usage(store, &add_window, usage);
+}
+
+void store_add_session_usage(Store *store, const Usage *usage)
+{
+    g_assert(usage->window.to_ms - usage->window.from_ms == DAY_MS);
+    add_usage(store, &add_session, usage);
+}
+
+static void visit_rows(Query *query, UsageVisitor visit, void *context)
+{
+    for (UsageRow row = {.usage.session = "", .width_ms = DAY_MS}; query_next(query, &row);) {
+        row.usage.window.to_ms = row.usage.window.from_ms + row.width_ms;
+        row.usage.quantity = row.quantity;
+        if (query->shape == window_shape)
+            row.usage.used = row.usage.window;
+        visit(&row.usage, context);
+    }
+}
+
+void store_visit_window_usage(Store *store, const char *tenant, int64_t width_ms, Range range,
+                              UsageVisitor visit, void *context)
+{
+    g_auto(Query) query = query_start(
+        store, &select_windows,
+        WITH(INTEGER(width_ms), TEXT(tenant), INTEGER(range.from_ms), INTEGER(range.to_ms)));
+    visit_rows(&query, visit, context);
+}
+
+void store_visit_session_usage(Store *store, const char *tenant, Range range, UsageVisitor visit,
+                               void *context)
+{
+    g_auto(Query) query = query_start(
+        store, &select_sessions, WITH(TEXT(tenant), INTEGER(range.from_ms), INTEGER(range.to_ms)));
+    visit_rows(&query, visit, context);
+}
+
+Range store_usage_extent(Store *store, const char *tenant)
+{
+    int64_t first_ms, last_ms;
+    if (sql_get(store, &select_first_window, WITH(INTEGER(DAY_MS), TEXT(tenant)), &first_ms) &&
+        sql_get(store, &select_last_window, WITH(INTEGER(DAY_MS), TEXT(tenant)), &last_ms))
+        return (Range){first_ms, last_ms + DAY_MS};
+    return NO_TIME;
+}
+
+int64_t store_fine_windows_from_ms(Store *store)
+{
+    return store_get_mark(store, FINE_WINDOWS_MARK);
+}
+
+void store_expire_fine_windows(Store *store, int64_t before_ms)
+{
+    store_lock(store, "mark " FINE_WINDOWS_MARK);
+    int64_t from_ms = store_fine_windows_from_ms(store);
+    from_ms = MAX(from_ms, floor_to(before_ms, FINE_WINDOW_MS));
+    store_put_mark(store, FINE_WINDOWS_MARK, from_ms);
+    sql_run(store, &delete_windows, WITH(INTEGER(FINE_WINDOW_MS), INTEGER(from_ms)));
+}

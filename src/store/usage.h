@@ -1,0 +1,25 @@
+/* Sums of usage, which evidence can always give again. Their windows are cut in UTC, so no
+ * change of a tenant's zone or prices touches them. docs/architecture.md says what each holds. */
+#pragma once
+
+#include "model/meters.h"
+#include "store/store.h"
+
+typedef void (*UsageVisitor)(const Usage *usage, void *context);
+
+/* Both add to what is stored. A tumbling window's width tells its kind. */
+void store_add_window_usage(Store *store, const Usage *usage);
+void store_add_session_usage(Store *store, const Usage *usage);
+
+/* Both visit the sums whose windows start in the range. */
+void store_visit_window_usage(Store *store, const char *tenant, int64_t width_ms, Range range,
+                              UsageVisitor visit, void *context);
+void store_visit_session_usage(Store *store, const char *tenant, Range range, UsageVisitor visit,
+                               void *context);
+
+/* From the start of the first day on which the tenant has a sum to the end of the last. */
+Range store_usage_extent(Store *store, const char *tenant);
+
+/* Fine windows before this instant are gone, or incomplete. */
+int64_t store_fine_windows_from_ms(Store *store);
+void store_expire_fine_windows(Store *store, int64_t before_ms);
