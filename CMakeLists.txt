@@ -1,0 +1,68 @@
+cmake_minimum_required(VERSION 3.22)
+project(gpumeter VERSION 0.1.0 LANGUAGES C)
+
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})
+
+option(WARNINGS_ARE_ERRORS "Stop at any compiler warning" OFF)
+option(SANITIZE "Build with ASan and UBSan" OFF)
+option(WITH_TESTS "Build the tests too" OFF)
+
+include_directories(src)
+add_compile_definitions(_GNU_SOURCE VERSION="${PROJECT_VERSION}")
+add_compile_options(-g -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes
+                    -Wmissing-prototypes -Wno-missing-field-initializers -fstack-protector-strong
+                    $<$<BOOL:${WARNINGS_ARE_ERRORS}>:-Werror>)
+add_link_options(-Wl,--as-needed -Wl,-z,relro,-z,now)
+if(SANITIZE)
+    add_compile_options(-O1 -fsanitize=address,undefined -fno-sanitize-recover=all
+                        -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=address,undefined)
+else()
+    add_compile_options(-O2 -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2)
+endif()
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(COMMON REQUIRED IMPORTED_TARGET glib-2.0>=2.74 libsodium jansson)
+pkg_check_modules(CORE REQUIRED IMPORTED_TARGET sqlite3>=3.37 zlib)
+pkg_check_modules(HTTP_SERVER REQUIRED IMPORTED_TARGET libmicrohttpd)
+pkg_check_modules(HTTP_CLIENT REQUIRED IMPORTED_TARGET libcurl)
+
+# Sets `variable` to the C files in these folders of src/, but for a program's main.c.
+function(sources_in variable)
+    list(TRANSFORM ARGN REPLACE "(.+)" "${PROJECT_SOURCE_DIR}/src/\\1/*.c")
+    file(GLOB_RECURSE found CONFIGURE_DEPENDS ${ARGN})
+    list(FILTER found EXCLUDE REGEX "/main\\.c$")
+    set(${variable} ${found} PARENT_SCOPE)
+endfunction()
+
+sources_in(common_sources base model record)
+add_library(common STATIC ${common_sources})
+target_link_libraries(common PUBLIC PkgConfig::COMMON)
+
+sources_in(core_sources format store intake meter billing flow)
+add_library(core STATIC ${core_sources})
+target_link_libraries(core PUBLIC common PkgConfig::CORE csv)
+
+sources_in(driver_sources ops api serve cli)
+add_executable(gpumeter src/cli/main.c ${driver_sources})
+target_link_libraries(gpumeter PRIVATE core PkgConfig::HTTP_SERVER)
+
+sources_in(agent_sources agent)
+add_library(agent STATIC ${agent_sources})
+target_link_libraries(agent PUBLIC common PkgConfig::HTTP_CLIENT ${CMAKE_DL_LIBS})
+add_executable(gpumeter-agent src/agent/main.c)
+target_link_libraries(gpumeter-agent PRIVATE agent)
+
+# Stands in for NVIDIA's library, in the demo and in the tests.
+add_library(simulated-nvml MODULE examples/simulated_nvml.c)
+set_target_properties(simulated-nvml PROPERTIES PREFIX "" OUTPUT_NAME libnvidia-ml SUFFIX .so.1
+                      LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/simulated)
+
+install(TARGETS gpumeter gpumeter-agent)
+
+if(WITH_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

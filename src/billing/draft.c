@@ -1,0 +1,99 @@
+#include "billing/draft.h"
+
+#include "model/words.h"
+
+/* The rating's lines, less all that were issued. */
+static GArray *lines_due(const Rating *rating, Billed billed)
+{
+    GArray *lines = g_array_copy(rating->lines);
+    for (guint i = 0; i < billed.lines->len; i++) {
+        Line issued = g_array_index(billed.lines, Line, i);
+        issued.quantity = -issued.quantity;
+        issued.amount = -issued.amount;
+        lines_add(lines, issued);
+    }
+    for (guint i = lines->len; i-- > 0;) {
+        const Line *line = &g_array_index(lines, Line, i);
+        if (line->quantity == 0 && line->amount == 0)
+            g_array_remove_index(lines, i);
+    }
+    return lines;
+}
+
+/* Tax is rounded once, on the month's whole subtotal; a note carries what is still due of it. */
+static void add_up(Document *document, const Rating *rating, Billed billed)
+{
+    document->subtotal = 0;
+    for (guint i = 0; i < rating->lines->len; i++)
+        document->subtotal += g_array_index(rating->lines, Line, i).amount;
+    document->tax = (int64_t)divide_rounded((Wide)document->subtotal * document->tax_millionths,
+                                            power_of_ten(TAX_RATE_PLACES));
+    for (guint i = 0; i < billed.documents->len; i++) {
+        const Document *issued = &g_array_index(billed.documents, Document, i);
+        document->subtotal -= issued->subtotal;
+        document->tax -= issued->tax;
+    }
+    document->total = document->subtotal + document->tax;
+}
+
+static void find_block(Draft *draft, const Rating *rating, bool has_prices)
+{
+    const Usage *unpriced = rating->unpriced;
+    if (unpriced) {
+        const Zone *zone = zone_find(draft->document.timezone, NULL);
+        draft->document.block_code = "block.missing_price";
+        draft->block_arguments =
+            words_arguments("meter", unpriced->meter->name, "sku", unpriced->sku, "time",
+                            instant_format(unpriced->used.from_ms, zone ? zone : zone_utc()).text);
+    } else if (rating->too_large) {
+        draft->document.block_code = "block.too_large";
+    } else if (!has_prices && rating->lines->len > 0) {
+        draft->document.block_code = "block.no_prices";
+    } else {
+        draft->document.block_code = "";
+    }
+    draft->document.block_arguments = draft->block_arguments ? draft->block_arguments : "{}";
+}
+
+static DraftState state_of(const Draft *draft)
+{
+    if (!text_is_empty(draft->document.block_code))
+        return DRAFT_HELD;
+    if (draft->document.revision > 0)
+        return draft->document.subtotal != 0 ? DRAFT_READY : DRAFT_NONE;
+    for (guint i = 0; i < draft->lines->len; i++)
+        if (g_array_index(draft->lines, Line, i).price_nanos != PRICE_NOT_BILLED)
+            return DRAFT_READY;
+    return draft->lines->len > 0 ? DRAFT_UNBILLED : DRAFT_NONE;
+}
+
+Draft draft_document(const Document *terms, const Rating *rating, Billed billed, bool has_prices)
+{
+    Draft draft = {.document = *terms, .lines = lines_due(rating, billed)};
+    Document *document = &draft.document;
+    document->number = "";
+    document->revision = billed.documents->len;
+    if (document->revision > 0) {
+        const Document *invoice = &g_array_index(billed.documents, Document, 0);
+        document->tax_millionths = invoice->tax_millionths;
+        document->timezone = invoice->timezone;
+    }
+    add_up(document, rating, billed);
+    document->kind = document->revision == 0  ? KIND_INVOICE
+                     : document->subtotal < 0 ? KIND_CREDIT_NOTE
+                                              : KIND_DEBIT_NOTE;
+    find_block(&draft, rating, has_prices);
+    draft.state = state_of(&draft);
+    return draft;
+}
+
+void draft_clear(Draft *draft)
+{
+    g_clear_pointer(&draft->lines, g_array_unref);
+    g_clear_pointer(&draft->block_arguments, g_free);
+}
+
+const char *document_series(const char *kind)
+{
+    return text_equal(kind, KIND_INVOICE) ? "INV" : text_equal(kind, KIND_DEBIT_NOTE) ? "DN" : "CN";
+}

@@ -1,0 +1,58 @@
+#include "flow/attest.h"
+
+#include "store/evidence.h"
+
+/* Keeps a batch under BATCH_BYTES_MAX even when every name is as long as it may be. */
+enum {
+    RECORDS_PER_BATCH = 2048
+};
+
+/* Records of different periods go into different batches, which bounds the time that one covers. */
+static int64_t period_of(const Record *record, const BatchKind *kind)
+{
+    return record->span.from_ms / batch_span_max_ms(*kind);
+}
+
+static int compare_records(gconstpointer left_slot, gconstpointer right_slot, gpointer kind)
+{
+    const Record *left = *(Record *const *)left_slot, *right = *(Record *const *)right_slot;
+    int order = compare_int64(period_of(left, kind), period_of(right, kind));
+    order = order ? order : strcmp(left->owner, right->owner);
+    return order ? order : compare_int64(left->span.from_ms, right->span.from_ms);
+}
+
+static void store_sealed(Context *context, BatchHeader header, const GArray *records)
+{
+    g_autoptr(GBytes) bytes = batch_seal(header, (const Record *)records->data, records->len,
+                                         &context->signer, random_secret());
+    g_auto(Batch) batch;
+    bool readable =
+        batch_open(&batch, blob_of_bytes(bytes), NULL) && batch_decode(&batch, NULL, NULL);
+    g_assert(readable);
+    store_add_batch(context->store, &batch, context->now_ms);
+}
+
+void attest_records(Context *context, BatchKind kind, GPtrArray *records)
+{
+    g_ptr_array_sort_with_data(records, compare_records, &kind);
+    BatchHeader header = {.kind = kind,
+                          .simulated = context->settings.simulated,
+                          .run = random_id(),
+                          .node = SERVER_NODE,
+                          .sender = context->actor,
+                          .signed_ms = context->now_ms};
+    g_autoptr(GArray) chunk = g_array_new(false, false, sizeof(Record));
+    for (guint i = 0; i < records->len;) {
+        int64_t period = period_of(records->pdata[i], &kind);
+        g_array_set_size(chunk, 0);
+        header.sequence++;
+        header.covers = NO_TIME;
+        for (; i < records->len && chunk->len < RECORDS_PER_BATCH &&
+               period_of(records->pdata[i], &kind) == period;
+             i++) {
+            g_array_append_vals(chunk, records->pdata[i], 1);
+            header.covers = range_hull(header.covers, record_covers(records->pdata[i]));
+        }
+        store_sealed(context, header, chunk);
+    }
+}

@@ -1,0 +1,25 @@
+/* What every flow is handed: a store, its settings and key, who is acting, and the time. */
+#pragma once
+
+#include "model/settings.h"
+#include "record/signing.h"
+#include "store/store.h"
+
+typedef struct {
+    Store *store;
+    Settings settings;
+    Signer signer;
+    /* The driver sets these two before each piece of work. */
+    const char *actor;
+    int64_t now_ms;
+} Context;
+
+/* One context serves one thread. */
+Context *context_open(const char *location, GError **error);
+
+/* Makes the store first. If it exists with the same settings, this only opens it. */
+Context *context_create(const char *location, const Settings *settings, const char *actor,
+                        int64_t now_ms, GError **error);
+
+void context_close(Context *context);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Context, context_close)

@@ -1,0 +1,26 @@
+/* Stores a file that has been read. Each flow is one transaction: all of the file, or nothing. */
+#pragma once
+
+#include "flow/context.h"
+#include "intake/sheet.h"
+
+typedef struct {
+    int64_t fresh, known, changed;
+    int64_t without_gpus;
+    int64_t new_tenants;
+    int64_t reaching_back; /* rows stored that start before the end of an invoiced month */
+    int64_t conflicts;     /* requests left out, because their id is stored with other content */
+} ImportSummary;
+
+typedef struct {
+    Context *context;
+    Sheet *sheet;
+    bool amend;
+    ImportSummary summary;
+    Faults conflicts; /* names the first several; the caller clears it */
+} Import;
+
+bool import_jobs(Import *import, GError **error);
+bool import_requests(Import *import, GError **error);
+bool import_tenants(Import *import, GError **error);
+bool import_prices(Import *import, GError **error);

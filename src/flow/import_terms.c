@@ -1,0 +1,105 @@
+#include "flow/import.h"
+
+#include "flow/account.h"
+#include "flow/attest.h"
+#include "flow/journal.h"
+#include "intake/tenants.h"
+#include "store/documents.h"
+#include "store/state.h"
+#include "store/tenants.h"
+
+/* Returns whether anything differs. */
+static bool audit_changes(Context *context, const Tenant *before, const Tenant *after)
+{
+    bool changed = false;
+    for (TenantField field = 0; field < TENANT_FIELDS; field++) {
+        ShortText old_space, new_space;
+        const char *old_text = tenant_field_text(before, field, &old_space);
+        const char *new_text = tenant_field_text(after, field, &new_space);
+        if (text_equal(old_text, new_text))
+            continue;
+        audit(context, "tenant.changed", "tenant", after->id, "field", tenant_field_name(field),
+              "before", old_text, "after", new_text);
+        changed = true;
+    }
+    return changed;
+}
+
+static Record *zone_record(Context *context, const Tenant *tenant)
+{
+    Record *record = g_new(Record, 1);
+    *record = record_origin(tenant->id, context->now_ms);
+    record->type = RECORD_ZONE;
+    record->zone = zone_name(context_zone(context, tenant->timezone));
+    record->revision = tenant->timezone_revision;
+    return record;
+}
+
+static bool store_tenants(void *data, GError **error G_GNUC_UNUSED)
+{
+    Import *import = data;
+    Context *context = import->context;
+    import->summary = (ImportSummary){.known = import->sheet->repeats};
+    g_autoptr(GPtrArray) zone_changes = g_ptr_array_new_with_free_func(g_free);
+    store_lock(context->store, "tenants");
+    for (guint i = 0; i < import->sheet->values->len; i++) {
+        const TenantStatement *stated = &g_array_index(import->sheet->values, TenantStatement, i);
+        Tenant before = tenant_default(stated->tenant.id);
+        bool is_known = store_get_tenant(context->store, before.id, &before);
+        if (!is_known)
+            audit(context, "tenant.created", "tenant", before.id);
+        Tenant after = tenant_restated(before, stated);
+        bool changed = audit_changes(context, &before, &after);
+        import->summary.fresh += !is_known;
+        import->summary.changed += is_known && changed;
+        import->summary.known += is_known && !changed;
+        store_put_tenant(context->store, &after);
+        if (after.timezone_revision != before.timezone_revision)
+            g_ptr_array_add(zone_changes, zone_record(context, &after));
+    }
+    attest_records(context, BATCH_ZONES, zone_changes);
+    return true;
+}
+
+bool import_tenants(Import *import, GError **error)
+{
+    return store_write(import->context->store, store_tenants, import, error);
+}
+
+static void add_price(Context *context, Price price)
+{
+    price.position = store_next_number(context->store, "prices");
+    store_add_price(context->store, &price);
+    ShortText from = price.from_ms ? instant_format(price.from_ms, context->settings.zone)
+                                   : text_excerpt("always");
+    audit(context, "price.added", "meter", price.meter->name, "sku", price.sku, "price",
+          decimal_format(price.nanos, power_of_ten(PRICE_PLACES), 0).text, "tenant",
+          text_is_empty(price.tenant) ? "*" : price.tenant, "from", from.text);
+}
+
+static bool store_prices(void *data, GError **error G_GNUC_UNUSED)
+{
+    Import *import = data;
+    Store *store = import->context->store;
+    import->summary = (ImportSummary){.known = import->sheet->repeats};
+    store_lock(store, "prices");
+    for (guint i = 0; i < import->sheet->values->len; i++) {
+        const Price *price = &g_array_index(import->sheet->values, Price, i);
+        int64_t standing_nanos = store_standing_price_nanos(store, price);
+        if (standing_nanos == price->nanos) {
+            import->summary.known++;
+            continue;
+        }
+        add_price(import->context, *price);
+        import->summary.fresh += standing_nanos == PRICE_MISSING;
+        import->summary.changed += standing_nanos != PRICE_MISSING;
+        import->summary.reaching_back +=
+            price->from_ms < store_invoiced_until_ms(store, price->tenant);
+    }
+    return true;
+}
+
+bool import_prices(Import *import, GError **error)
+{
+    return store_write(import->context->store, store_prices, import, error);
+}

@@ -1,0 +1,172 @@
+#include "flow/import.h"
+
+#include "flow/attest.h"
+#include "flow/counting.h"
+#include "flow/journal.h"
+#include "intake/jobs.h"
+#include "store/documents.h"
+#include "store/leases.h"
+
+/* One attempt at storing a sheet of records. */
+typedef struct {
+    Import *import;
+    Counting *counting;
+    GPtrArray *accepted;        /* become evidence */
+    GHashTable *invoiced_until; /* tenant to int64_t */
+    const char *first_conflict;
+} Attempt;
+
+static Attempt attempt_start(Import *import)
+{
+    import->summary = (ImportSummary){.known = import->sheet->repeats};
+    faults_clear(&import->conflicts);
+    return (Attempt){.import = import,
+                     .counting = counting_new(import->context),
+                     .accepted = g_ptr_array_new(),
+                     .invoiced_until =
+                         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free)};
+}
+
+static void attempt_clear(Attempt *attempt)
+{
+    counting_free(attempt->counting);
+    g_ptr_array_unref(attempt->accepted);
+    g_hash_table_unref(attempt->invoiced_until);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Attempt, attempt_clear)
+
+static bool is_invoiced_past(Attempt *attempt, const char *tenant, int64_t instant_ms)
+{
+    int64_t *until_ms = g_hash_table_lookup(attempt->invoiced_until, tenant);
+    if (!until_ms) {
+        until_ms = g_new(int64_t, 1);
+        *until_ms = store_invoiced_until_ms(attempt->import->context->store, tenant);
+        g_hash_table_insert(attempt->invoiced_until, (char *)tenant, until_ms);
+    }
+    return instant_ms < *until_ms;
+}
+
+static void take_all(Attempt *attempt, void (*take)(Attempt *, Record *, int64_t line))
+{
+    const Sheet *sheet = attempt->import->sheet;
+    for (guint i = 0; i < sheet->values->len; i++) {
+        if (i % 8192 == 8191)
+            progress_report(sheet->progress, "storing", i, sheet->values->len);
+        take(attempt, &g_array_index(sheet->values, Record, i),
+             g_array_index(sheet->lines, int64_t, i));
+    }
+}
+
+static bool attempt_finish(Attempt *attempt, BatchKind kind, GError **error)
+{
+    Import *import = attempt->import;
+    import->summary.new_tenants = counting_new_tenants(attempt->counting);
+    attest_records(import->context, kind, attempt->accepted);
+    if (attempt->accepted->len > 0)
+        audit(import->context, "import.stored", "file", import->sheet->file->name, "new",
+              decimal_format(import->summary.fresh, 1, 0).text, "changed",
+              decimal_format(import->summary.changed, 1, 0).text);
+    return counting_commit(attempt->counting, error);
+}
+
+/* Returns whether the lease replaces the known one. */
+static bool revise_lease(Attempt *attempt, const Record *known, const Record *lease, int64_t line)
+{
+    Import *import = attempt->import;
+    LeaseNews news = lease_compare(known, lease);
+    if (news == LEASE_KNOWN) {
+        import->summary.known++;
+        return false;
+    }
+    if (news == LEASE_CLOSES) {
+        import->summary.reaching_back += is_invoiced_past(attempt, lease->owner, lease->span.to_ms);
+        return true;
+    }
+    g_autofree char *before = lease_describe(known);
+    if (!import->amend) {
+        faults_add(&import->conflicts, line, "id",
+                   "\"%s\" is known as %s; give --amend to change it", lease->session, before);
+        return false;
+    }
+    g_autofree char *after = lease_describe(lease);
+    audit(import->context, "lease.amended", "id", lease->session, "before", before, "after", after);
+    import->summary.reaching_back += is_invoiced_past(attempt, known->owner, known->span.from_ms) ||
+                                     is_invoiced_past(attempt, lease->owner, lease->span.from_ms);
+    return true;
+}
+
+static void take_lease(Attempt *attempt, Record *lease, int64_t line)
+{
+    ImportSummary *summary = &attempt->import->summary;
+    Record known;
+    bool is_known = store_get_lease(attempt->import->context->store, lease->session, &known);
+    if (!is_known && lease->millicards == 0) {
+        summary->without_gpus++;
+        return;
+    }
+    if (!is_known) {
+        summary->fresh++;
+        summary->reaching_back += is_invoiced_past(attempt, lease->owner, lease->span.from_ms);
+    } else if (revise_lease(attempt, &known, lease, line)) {
+        summary->changed++;
+    } else {
+        return;
+    }
+    lease->revision = is_known ? known.revision + 1 : 0;
+    counting_put_lease(attempt->counting, is_known ? &known : NULL, lease);
+    g_ptr_array_add(attempt->accepted, lease);
+}
+
+static bool store_jobs(void *data, GError **error)
+{
+    Import *import = data;
+    store_lock(import->context->store, "leases");
+    g_auto(Attempt) attempt = attempt_start(import);
+    take_all(&attempt, take_lease);
+    return faults_none(&import->conflicts, ERROR_CONFLICT, error) &&
+           attempt_finish(&attempt, BATCH_LEASES, error);
+}
+
+bool import_jobs(Import *import, GError **error)
+{
+    return store_write(import->context->store, store_jobs, import, error);
+}
+
+static void take_request(Attempt *attempt, Record *request, int64_t line)
+{
+    Import *import = attempt->import;
+    switch (store_add_request_key(import->context->store, request)) {
+    case SEEN_NEVER:
+        import->summary.fresh++;
+        import->summary.reaching_back +=
+            is_invoiced_past(attempt, request->owner, request->span.from_ms);
+        counting_add_request(attempt->counting, request);
+        g_ptr_array_add(attempt->accepted, request);
+        break;
+    case SEEN_SAME:
+        import->summary.known++;
+        break;
+    case SEEN_OTHER:
+        if (import->summary.conflicts++ == 0)
+            attempt->first_conflict = request->session;
+        faults_add(&import->conflicts, line, "id",
+                   "\"%s\" is known with other content, which stands", request->session);
+        break;
+    }
+}
+
+static bool store_requests(void *data, GError **error)
+{
+    Import *import = data;
+    g_auto(Attempt) attempt = attempt_start(import);
+    take_all(&attempt, take_request);
+    if (attempt.first_conflict)
+        audit(import->context, "request.conflict", "file", import->sheet->file->name, "count",
+              decimal_format(import->summary.conflicts, 1, 0).text, "id", attempt.first_conflict);
+    return attempt_finish(&attempt, BATCH_REQUESTS, error);
+}
+
+bool import_requests(Import *import, GError **error)
+{
+    return store_write(import->context->store, store_requests, import, error);
+}

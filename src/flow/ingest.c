@@ -1,0 +1,128 @@
+#include "flow/ingest.h"
+
+#include "flow/counting.h"
+#include "flow/journal.h"
+#include "intake/readings.h"
+#include "store/credentials.h"
+#include "store/evidence.h"
+
+/* Each outcome of each node makes at most one audit entry in this time. All are counted. */
+#define AUDIT_INTERVAL_MS MINUTE_MS
+
+typedef struct {
+    Store *store;
+    const BatchHeader *header;
+    SigningKey key;
+    bool found;
+} KeySearch;
+
+static bool find_key(void *data, GError **error G_GNUC_UNUSED)
+{
+    KeySearch *search = data;
+    search->found = store_get_signing_key(search->store, search->header->node,
+                                          search->header->key_id, &search->key);
+    return true;
+}
+
+bool ingest_verify(Context *context, Blob bytes, Arrival *arrival, GError **error)
+{
+    *arrival = (Arrival){.verdict = OUTCOME_MALFORMED, .arrived_ms = context->now_ms};
+    if (!batch_open(&arrival->batch, bytes, &arrival->detail))
+        return true;
+    KeySearch search = {.store = context->store, .header = &arrival->batch.header};
+    if (!store_read(context->store, find_key, &search, error))
+        return false;
+    arrival->verdict =
+        readings_judge(&arrival->batch, search.found ? &search.key.public_key : NULL,
+                       context->settings.simulated, context->now_ms, &arrival->detail);
+    return true;
+}
+
+static void count_outcome(Context *context, const Arrival *arrival)
+{
+    const BatchHeader *header = &arrival->batch.header;
+    /* Anyone can make up names, so those share one counter and one allowance of entries. */
+    bool is_known =
+        arrival->outcome != OUTCOME_MALFORMED && arrival->outcome != OUTCOME_UNKNOWN_NODE;
+    IntakeCount count = {.node = is_known ? header->node : "",
+                         .outcome = outcomes[arrival->outcome].name,
+                         .count = 1,
+                         .last_ms = arrival->arrived_ms};
+    if (arrival->outcome != OUTCOME_ACCEPTED) {
+        IntakeCount before = store_get_intake_count(context->store, count.node, count.outcome);
+        if (context->now_ms - before.audited_ms >= AUDIT_INTERVAL_MS) {
+            g_autofree char *code = g_strconcat("batch.", count.outcome, NULL);
+            audit(context, code, "node", header->node ? header->node : "", "sequence",
+                  decimal_format(header->sequence, 1, 0).text, "detail",
+                  arrival->detail ? arrival->detail->message : "", "count",
+                  decimal_format(before.count + 1, 1, 0).text);
+            count.audited_ms = context->now_ms;
+        }
+    }
+    store_add_intake_count(context->store, &count);
+}
+
+typedef struct {
+    Context *context;
+    Arrival *const *arrivals;
+    size_t count;
+} Group;
+
+static bool store_group(void *data, GError **error)
+{
+    static const Outcome outcome_of[] = {[SEEN_NEVER] = OUTCOME_ACCEPTED,
+                                         [SEEN_SAME] = OUTCOME_REPLAY,
+                                         [SEEN_OTHER] = OUTCOME_SEQUENCE_REUSED};
+    const Group *group = data;
+    g_autoptr(Counting) counting = counting_new(group->context);
+    for (size_t i = 0; i < group->count; i++) {
+        Arrival *arrival = group->arrivals[i];
+        arrival->outcome = arrival->verdict;
+        if (arrival->outcome == OUTCOME_ACCEPTED)
+            arrival->outcome = outcome_of[store_add_batch(group->context->store, &arrival->batch,
+                                                          arrival->arrived_ms)];
+        if (arrival->outcome == OUTCOME_ACCEPTED)
+            counting_add_readings(counting, arrival->batch.records, arrival->batch.header.covers);
+        count_outcome(group->context, arrival);
+    }
+    return counting_commit(counting, error);
+}
+
+/* A batch that would overflow a sum is refused like any other invalid one. */
+static bool commit_alone(Context *context, Arrival *arrival, GError **error)
+{
+    Group alone = {context, &arrival, 1};
+    g_autoptr(GError) failure = NULL;
+    if (store_write(context->store, store_group, &alone, &failure))
+        return true;
+    if (!g_error_matches(failure, ERROR_DOMAIN, ERROR_LIMIT)) {
+        g_propagate_error(error, g_steal_pointer(&failure));
+        return false;
+    }
+    arrival->verdict = OUTCOME_INVALID;
+    g_clear_error(&arrival->detail);
+    arrival->detail = g_steal_pointer(&failure);
+    return store_write(context->store, store_group, &alone, error);
+}
+
+bool ingest_commit(Context *context, Arrival *const *arrivals, size_t count, GError **error)
+{
+    g_autoptr(GError) failure = NULL;
+    if (store_write(context->store, store_group, &(Group){context, arrivals, count}, &failure))
+        return true;
+    if (!g_error_matches(failure, ERROR_DOMAIN, ERROR_LIMIT)) {
+        g_propagate_error(error, g_steal_pointer(&failure));
+        return false;
+    }
+    /* One batch must not keep the others of its group out. */
+    for (size_t i = 0; i < count; i++)
+        if (!commit_alone(context, arrivals[i], error))
+            return false;
+    return true;
+}
+
+void arrival_clear(Arrival *arrival)
+{
+    batch_clear(&arrival->batch);
+    g_clear_error(&arrival->detail);
+}

@@ -1,0 +1,26 @@
+/* From an agent's bytes to stored evidence and usage, in two steps: any number of threads verify,
+ * and one writer commits whatever they have finished. */
+#pragma once
+
+#include "flow/context.h"
+#include "record/batch.h"
+#include "record/outcome.h"
+
+typedef struct {
+    Batch batch;
+    Outcome verdict; /* of verification */
+    Outcome outcome; /* final, once committed */
+    GError *detail;  /* may say more about a refusal */
+    int64_t arrived_ms;
+} Arrival;
+
+/* Borrows `bytes` for the life of the arrival, which must be cleared whatever the result.
+ * Fails only if the store does. */
+bool ingest_verify(Context *context, Blob bytes, Arrival *arrival, GError **error);
+
+/* Stores the accepted batches with their usage, and counts and audits the others, in one durable
+ * transaction. On failure no outcome holds, and the senders must try again. */
+bool ingest_commit(Context *context, Arrival *const *arrivals, size_t count, GError **error);
+
+void arrival_clear(Arrival *arrival);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Arrival, arrival_clear)

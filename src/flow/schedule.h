@@ -1,0 +1,6 @@
+/* Work that recurs. Every server offers to do it, and the store gives each turn to one. */
+#pragma once
+
+#include "flow/context.h"
+
+bool schedule_run_due(Context *context, GError **error);

@@ -1,0 +1,58 @@
+#include "intake/requests.h"
+
+#include "record/record.h"
+
+/* All files share one scope of ids, so a request counts once however the files are cut. */
+#define FILE_SOURCE "(file)"
+
+enum {
+    ID,
+    TENANT,
+    MODEL,
+    TIME,
+    API_KEY,
+    COUNTS
+};
+
+static const TableColumn columns[] = {
+    [ID] = {"id", true},
+    [TENANT] = {"tenant", true},
+    [MODEL] = {"model", true},
+    [TIME] = {"time", true},
+    [API_KEY] = {"api_key", false},
+    [COUNTS + TOKENS_INPUT] = {"input_tokens", true},
+    [COUNTS + TOKENS_OUTPUT] = {"output_tokens", true},
+    [COUNTS + TOKENS_CACHE_READ] = {"cache_read_tokens", false},
+    [COUNTS + TOKENS_CACHE_WRITE] = {"cache_write_tokens", false},
+    {0},
+};
+
+static void take_request(TableRow *row, void *context)
+{
+    Sheet *sheet = context;
+    Record request = {.type = RECORD_REQUEST, .source = FILE_SOURCE};
+    request.session = sheet_keep(sheet, row_name(row, ID));
+    request.owner = sheet_intern(sheet, row_name(row, TENANT));
+    request.sku = sheet_intern(sheet, row_name(row, MODEL));
+    request.span.from_ms = request.span.to_ms = sheet_past_instant_ms(sheet, row, TIME);
+    for (int kind = 0; kind < TOKEN_KINDS; kind++)
+        if (columns[COUNTS + kind].required || row_has(row, COUNTS + kind))
+            request.tokens[kind] = row_decimal(row, COUNTS + kind, 0, REQUEST_TOKENS_MAX);
+    request.api_key = sheet_intern(sheet, row_optional_name(row, API_KEY));
+    if (!row->sound)
+        return;
+
+    int64_t earlier_line;
+    const Record *earlier = sheet_find(sheet, request.session, &earlier_line);
+    if (!earlier)
+        sheet_add(sheet, row, request.session, &request);
+    else if (record_equal(earlier, &request))
+        sheet->repeats++;
+    else
+        sheet_fault_repeat(row, ID, earlier_line);
+}
+
+bool requests_read(Sheet *sheet, GError **error)
+{
+    return sheet_read(sheet, columns, sizeof(Record), take_request, error);
+}

@@ -1,0 +1,78 @@
+#include "intake/sheet.h"
+
+#include "record/record.h"
+
+#include <inttypes.h>
+
+bool sheet_read(Sheet *sheet, const TableColumn *columns, size_t value_size,
+                void (*take_row)(TableRow *row, void *sheet), GError **error)
+{
+    sheet->values = g_array_new(false, false, (guint)value_size);
+    sheet->lines = g_array_new(false, false, sizeof(int64_t));
+    sheet->ignored_columns = g_string_new(NULL);
+    sheet->strings = g_string_chunk_new(65536);
+    g_autoptr(GHashTable) positions = g_hash_table_new(g_str_hash, g_str_equal);
+    sheet->positions = positions;
+    bool sound = table_read(&(TableReading){.file = sheet->file,
+                                            .columns = columns,
+                                            .take_row = take_row,
+                                            .context = sheet,
+                                            .takes_simulated = sheet->settings->simulated,
+                                            .progress = sheet->progress,
+                                            .ignored_columns = sheet->ignored_columns},
+                            error);
+    sheet->positions = NULL;
+    return sound;
+}
+
+void sheet_clear(Sheet *sheet)
+{
+    if (!sheet->values)
+        return;
+    g_clear_pointer(&sheet->values, g_array_unref);
+    g_array_unref(sheet->lines);
+    g_string_free(sheet->ignored_columns, true);
+    g_string_chunk_free(sheet->strings);
+}
+
+const char *sheet_keep(Sheet *sheet, const char *text)
+{
+    return g_string_chunk_insert(sheet->strings, text);
+}
+
+const char *sheet_intern(Sheet *sheet, const char *text)
+{
+    return g_string_chunk_insert_const(sheet->strings, text);
+}
+
+void sheet_add(Sheet *sheet, const TableRow *row, const char *key, const void *value)
+{
+    g_array_append_vals(sheet->values, value, 1);
+    g_array_append_val(sheet->lines, row->line);
+    if (key)
+        g_hash_table_insert(sheet->positions, (char *)key, GUINT_TO_POINTER(sheet->values->len));
+}
+
+void *sheet_find(const Sheet *sheet, const char *key, int64_t *line)
+{
+    size_t number = GPOINTER_TO_UINT(g_hash_table_lookup(sheet->positions, key));
+    if (number == 0)
+        return NULL;
+    *line = g_array_index(sheet->lines, int64_t, number - 1);
+    return sheet->values->data + (number - 1) * g_array_get_element_size(sheet->values);
+}
+
+void sheet_fault_repeat(TableRow *row, int column, int64_t earlier_line)
+{
+    g_autofree char *cause =
+        g_strdup_printf("is also on line %" PRId64 ", with other content", earlier_line);
+    row_fault(row, column, cause);
+}
+
+int64_t sheet_past_instant_ms(const Sheet *sheet, TableRow *row, int column)
+{
+    int64_t instant_ms = row_instant_ms(row, column);
+    if (instant_ms > sheet->now_ms + FUTURE_MAX_MS)
+        row_fault(row, column, "is more than a day in the future");
+    return instant_ms;
+}

@@ -1,0 +1,41 @@
+/* A file read into values, each with the line that it came from. */
+#pragma once
+
+#include "format/table_cells.h"
+#include "model/settings.h"
+
+typedef struct {
+    /* Set by the caller. */
+    const InputFile *file;
+    const Settings *settings;
+    int64_t now_ms;
+    Progress progress;
+
+    /* Filled by the reader. */
+    GArray *values;
+    GArray *lines;   /* of int64_t, one for each value */
+    int64_t repeats; /* rows that said nothing new, and were left out */
+    GString *ignored_columns;
+    GStringChunk *strings;
+    GHashTable *positions; /* in `values`, by the key that sheet_add() was given */
+} Sheet;
+
+/* `take_row` gets the sheet as its context. Clear the sheet afterwards, whatever the result. */
+bool sheet_read(Sheet *sheet, const TableColumn *columns, size_t value_size,
+                void (*take_row)(TableRow *row, void *sheet), GError **error);
+void sheet_clear(Sheet *sheet);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sheet, sheet_clear)
+
+/* Copies of text that last as long as the sheet. The second keeps one copy of what recurs. */
+const char *sheet_keep(Sheet *sheet, const char *text);
+const char *sheet_intern(Sheet *sheet, const char *text);
+
+/* `key` is kept text, or NULL. */
+void sheet_add(Sheet *sheet, const TableRow *row, const char *key, const void *value);
+void *sheet_find(const Sheet *sheet, const char *key, int64_t *line);
+
+/* Reports that the key in this column was on an earlier line, with other content. */
+void sheet_fault_repeat(TableRow *row, int column, int64_t earlier_line);
+
+/* A time at which something was used, which cannot be far in the future. */
+int64_t sheet_past_instant_ms(const Sheet *sheet, TableRow *row, int column);

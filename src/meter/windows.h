@@ -1,0 +1,27 @@
+/* Ways to cut time into windows. */
+#pragma once
+
+#include "model/price.h"
+#include "model/tenant.h"
+
+typedef enum {
+    WINDOWS_NONE, /* all time is one window */
+    WINDOWS_FINE,
+    WINDOWS_UTC_DAY,
+    WINDOWS_HOUR, /* this and the next two follow the tenant's calendar */
+    WINDOWS_DAY,
+    WINDOWS_MONTH,
+    WINDOWS_PRICED, /* the tenant's months, cut again wherever the price changes */
+} WindowKind;
+
+typedef struct {
+    WindowKind kind;
+    const Calendar *calendar;
+    PriceBook *prices;
+} Windows;
+
+Range window_around(const Windows *windows, const Meter *meter, const char *sku,
+                    int64_t instant_ms);
+
+/* The first later instant at which the window of any meter or SKU can end. */
+int64_t windows_next_cut_ms(const Windows *windows, int64_t instant_ms);

@@ -1,0 +1,115 @@
+"""Drives the built programs as a user would."""
+
+import csv
+import http.client
+import io
+import json
+import os
+import re
+import signal
+import sqlite3
+import subprocess
+from contextlib import closing
+from decimal import Decimal
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = ROOT / os.environ.get("GPUMETER_BUILD", "build")
+SHARED = ROOT.parent / "shared"
+
+# A sanitizer's usual exit status is 1, which would pass for a refusal.
+ENVIRONMENT = {**os.environ, "ASAN_OPTIONS": "exitcode=99", "UBSAN_OPTIONS": "exitcode=99",
+               "G_DEBUG": "fatal-warnings"}
+ENVIRONMENT.pop("GPUMETER_STORE", None)
+
+JOBS = "id,tenant,gpu_model,gpus,start,end\n"
+TOKENS = "id,tenant,model,time,input_tokens,output_tokens\n"
+
+
+class Gpumeter:
+    def __init__(self, folder):
+        self.folder = folder
+        self.store = folder / "store"
+        self.servers = []
+
+    def command(self, *arguments):
+        return [BUILD / "gpumeter", "--store", self.store, *map(str, arguments)]
+
+    def run(self, *arguments, status=0, stdin=None):
+        done = subprocess.run(self.command(*arguments), input=stdin, capture_output=True,
+                              encoding="utf-8", env=ENVIRONMENT, timeout=120)
+        assert done.returncode == status, done.stderr
+        return done
+
+    def rows(self, *arguments, status=0):
+        output = self.run(*arguments, "--format", "csv", status=status).stdout
+        return list(csv.DictReader(io.StringIO(output)))
+
+    def columns(self, names, *arguments):
+        """The rows of a command, as tuples of the columns named in "a b c"."""
+        return [tuple(row[name] for name in names.split()) for row in self.rows(*arguments)]
+
+    def jobs(self, *lines, flags=(), status=0):
+        return self.run("import", "jobs", "-", *flags, stdin=JOBS + "\n".join(lines), status=status)
+
+    def tokens(self, *lines, status=0):
+        return self.run("import", "tokens", "-", stdin=TOKENS + "\n".join(lines), status=status)
+
+    def prices(self, *lines, status=0):
+        """Each line is meter,sku,price[,from[,tenant]]."""
+        text = "meter,sku,price,from,tenant\n" + "\n".join(lines)
+        return self.run("prices", "load", "-", stdin=text, status=status)
+
+    def tenants(self, *lines, status=0):
+        """The first line is the header."""
+        return self.run("tenants", "load", "-", stdin="\n".join(lines), status=status)
+
+    def quantity(self, *flags, meter="card_time"):
+        rows = self.rows("usage", *flags)
+        return sum(Decimal(row["quantity"]) for row in rows if row["meter"] == meter)
+
+    def token(self, role, *flags):
+        return self.run("tokens", "create", "--role", role, *flags).stdout.strip()
+
+    def sql(self, statement, *parameters):
+        with closing(sqlite3.connect(self.store / "gpumeter.db")) as database, database:
+            return database.execute(statement, parameters).fetchall()
+
+    def serve(self, port=0):
+        self.servers.append(Server(self, port))
+        return self.servers[-1]
+
+    def stop_servers(self):
+        for server in self.servers:
+            server.stop()
+
+
+class Server:
+    def __init__(self, product, port):
+        self.process = subprocess.Popen(product.command("serve", "--listen", f"127.0.0.1:{port}"),
+                                        stderr=subprocess.PIPE, text=True, env=ENVIRONMENT)
+        greeting = self.process.stderr.readline()
+        address = re.search(r"http://127\.0\.0\.1:(\d+)", greeting)
+        assert address, greeting
+        self.url, self.port = address[0], int(address[1])
+
+    def request(self, method, path, token=None, body=None, headers=()):
+        """The response, with its body in .body and, where that is JSON, in .json."""
+        headers = dict(headers, **({"Authorization": f"Bearer {token}"} if token else {}))
+        with closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=60)) as connection:
+            connection.request(method, path, body, headers)
+            response = connection.getresponse()
+            response.body = response.read()
+        if "json" in response.getheader("Content-Type", ""):
+            response.json = json.loads(response.body)
+        return response
+
+    def kill(self):
+        self.process.kill()
+        self.process.communicate()
+
+    def stop(self):
+        if self.process.returncode is None:
+            self.process.send_signal(signal.SIGTERM)
+            _, messages = self.process.communicate(timeout=60)
+            assert self.process.returncode == 0, messages
