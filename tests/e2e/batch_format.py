@@ -1,0 +1,301 @@
+"""An encoder and verifier of docs/batch-format.md and of the chains in docs/store.md.
+
+It shares no code with the product. Whatever does not verify raises Refused.
+A public key is 32 bytes, or their hex.
+"""
+
+import hashlib
+import os
+import unicodedata
+from itertools import groupby
+
+from nacl.exceptions import BadSignatureError
+from nacl.signing import SigningKey, VerifyKey
+
+HOLD, SAMPLE, LEASE, REQUEST, ZONE = range(1, 6)
+FIRST_MS, LAST_MS = 946684800000, 7258118400000
+RECORDS_MAX = 65536
+KIND_OF_TYPE = {HOLD: 1, SAMPLE: 1, LEASE: 2, REQUEST: 3, ZONE: 4}
+SPAN_MAX_MS = {1: 3600000, 3: 86400000}
+
+# Each type's fields in the order of their bits: text, or the range of a number.
+TEXT, OPTIONAL_TEXT = "text", "optional text"
+START = range(FIRST_MS, LAST_MS + 1)
+DURATION = range(1, LAST_MS - FIRST_MS + 1)
+ACTIVITY, TOKENS = range(-1, 1001), range(10**12 + 1)
+FIELDS = {
+    HOLD: dict(from_ms=START, duration_ms=DURATION, session=TEXT, sku=TEXT, device=TEXT,
+               millicards=range(1, 1001)),
+    SAMPLE: dict(from_ms=START, duration_ms=DURATION, memory_mib=range(-1, 2**24 + 1),
+                 sm_active=ACTIVITY, busy=ACTIVITY, session=TEXT, device=TEXT, sku=TEXT),
+    LEASE: dict(from_ms=START, duration_ms=range(-1, DURATION.stop), session=TEXT, sku=TEXT,
+                millicards=range(10**9 + 1), revision=range(2**31)),
+    REQUEST: dict(from_ms=START, id=TEXT, input_tokens=TOKENS, output_tokens=TOKENS,
+                  cache_read_tokens=TOKENS, cache_write_tokens=TOKENS, api_key=OPTIONAL_TEXT,
+                  sku=TEXT, source=TEXT),
+    ZONE: dict(from_ms=START, zone=TEXT, revision=range(1, 2**31)),
+}
+
+
+class Refused(ValueError):
+    pass
+
+
+def require(condition, why):
+    if not condition:
+        raise Refused(why)
+
+
+def digest(message, key=b""):
+    return hashlib.blake2b(message, digest_size=32, key=key).digest()
+
+
+def unsigned(value):
+    return bytes([value]) if value < 128 else bytes([value & 127 | 128]) + unsigned(value >> 7)
+
+
+def signed(value):
+    return unsigned(2 * value if value >= 0 else -2 * value - 1)
+
+
+def fixed(value):
+    return value.to_bytes(8, "big", signed=True)
+
+
+def sized(data):
+    return unsigned(len(data)) + data
+
+
+def text(value):
+    return sized(value.encode())
+
+
+class Reader:
+    def __init__(self, data):
+        self.data, self.offset = data, 0
+
+    def at_end(self):
+        return self.offset == len(self.data)
+
+    def take(self, size):
+        require(self.offset + size <= len(self.data), "cut short")
+        self.offset += size
+        return self.data[self.offset - size:self.offset]
+
+    def unsigned(self, bits=63):
+        start, value = self.offset, 0
+        for shift in range(0, 70, 7):
+            byte, = self.take(1)
+            value |= (byte & 127) << shift
+            if byte < 128:
+                break
+        require(value < 2**bits and unsigned(value) == self.data[start:self.offset], "bad integer")
+        return value
+
+    def signed(self):
+        value = self.unsigned(64)
+        return -(value + 1) // 2 if value % 2 else value // 2
+
+    def fixed(self):
+        return int.from_bytes(self.take(8), "big", signed=True)
+
+    def sized(self):
+        return self.take(self.unsigned())
+
+    def text(self):
+        data = self.sized()
+        value = data.decode(errors="replace")
+        require(len(data) <= 255 and value.encode() == data and value != "(unattributed)"
+                and all(unicodedata.category(letter) != "Cc" for letter in value), "bad text")
+        return value
+
+
+def hold(owner, session, device, from_ms, to_ms, millicards=1000, sku="H100"):
+    return dict(type=HOLD, owner=owner, session=session, device=device, sku=sku, from_ms=from_ms,
+                duration_ms=to_ms - from_ms, millicards=millicards)
+
+
+def sample(owner, session, device, from_ms, to_ms, memory_mib=-1, sm_active=-1, busy=-1,
+           sku="H100"):
+    return dict(type=SAMPLE, owner=owner, session=session, device=device, sku=sku, from_ms=from_ms,
+                duration_ms=to_ms - from_ms, memory_mib=memory_mib, sm_active=sm_active, busy=busy)
+
+
+def end_ms(record):
+    """The end of the time that a record speaks of."""
+    duration_ms = record.get("duration_ms", 0)
+    return 2**63 - 1 if duration_ms == -1 else record["from_ms"] + max(duration_ms, 1)
+
+
+def predict(previous, record_type):
+    if previous["type"] == record_type:
+        return dict(previous, from_ms=previous["from_ms"] + max(previous.get("duration_ms", 0), 0))
+    fields = {name: 0 if isinstance(rule, range) else previous.get(name, "")
+              for name, rule in FIELDS[record_type].items()}
+    return dict(fields, type=record_type, owner=previous["owner"], from_ms=previous["from_ms"])
+
+
+def encode_part(owner, records, from_ms):
+    part, previous = text(owner), dict(type=0, owner=owner, from_ms=from_ms)
+    for record in records:
+        predicted, mask, changes = predict(previous, record["type"]), 0, b""
+        for bit, (name, rule) in enumerate(FIELDS[record["type"]].items()):
+            if record[name] != predicted[name]:
+                mask |= 1 << bit
+                changes += (signed(record[name] - predicted[name]) if isinstance(rule, range)
+                            else text(record[name]))
+        part += unsigned(record["type"]) + unsigned(mask) + changes
+        previous = record
+    return part
+
+
+def decode_record(reader, previous):
+    record_type, mask = reader.unsigned(), reader.unsigned()
+    require(record_type in FIELDS and mask < 1 << len(FIELDS[record_type]), "bad type or mask")
+    record = predict(previous, record_type)
+    for bit, (name, rule) in enumerate(FIELDS[record_type].items()):
+        is_number = isinstance(rule, range)
+        if mask >> bit & 1:
+            value = record[name] + reader.signed() if is_number else reader.text()
+            require(value != record[name], f"{name} is spelled out but unchanged")
+            record[name] = value
+        require(record[name] in rule if is_number else record[name] or rule == OPTIONAL_TEXT,
+                f"{name} is out of range")
+    return record
+
+
+def decode_part(part, header):
+    reader, (from_ms, to_ms) = Reader(part), header["covers"]
+    record, records = dict(type=0, owner=reader.text(), from_ms=from_ms), []
+    while not records or not reader.at_end():
+        record = decode_record(reader, record)
+        require(KIND_OF_TYPE[record["type"]] == header["kind"], "a record is of another kind")
+        require(from_ms <= record["from_ms"] and end_ms(record) <= to_ms, "a record is outside")
+        records.append(record)
+    return records
+
+
+def salt_of(salt_seed, position):
+    return digest(position.to_bytes(4, "big"), key=salt_seed)
+
+
+def hashes_of(parts, salt_seed):
+    return [digest(part, key=salt_of(salt_seed, position)) for position, part in enumerate(parts)]
+
+
+def public_key_hex(seed):
+    return bytes(SigningKey(seed).verify_key).hex()
+
+
+def key_bytes(public_key):
+    return bytes.fromhex(public_key) if isinstance(public_key, str) else public_key
+
+
+def key_id(public_key):
+    return Reader(digest(key_bytes(public_key))).fixed()
+
+
+def seal(seed, node, records, *, run=1, sequence=1, covers=None, simulated=False, kind=1,
+         sender="", signed_ms=None, salt_seed=None):
+    """Signs what it is given, valid or not. By default a batch covers just its records, and is
+    signed as they end."""
+    from_ms, to_ms = covers or (min(record["from_ms"] for record in records),
+                                max(map(end_ms, records)))
+    salt_seed = salt_seed or os.urandom(16)
+    ordered = sorted(records, key=lambda record: record["owner"].encode())
+    parts = [encode_part(owner, owned, from_ms)
+             for owner, owned in groupby(ordered, key=lambda record: record["owner"])]
+    header = b"".join([
+        b"GMB", unsigned(1), unsigned(kind), unsigned(int(simulated)),
+        fixed(key_id(public_key_hex(seed))), fixed(run), unsigned(sequence), text(node),
+        text(sender), unsigned(to_ms if signed_ms is None else signed_ms), unsigned(from_ms),
+        unsigned(to_ms), digest(b"".join(hashes_of(parts, salt_seed)))])
+    signature = SigningKey(seed).sign(header).signature
+    return header + signature + salt_seed + b"".join(map(sized, parts))
+
+
+def read_header(reader):
+    require(reader.take(3) == b"GMB" and reader.unsigned() == 1, "not a batch of version 1")
+    kind, flags = reader.unsigned(), reader.unsigned()
+    require(1 <= kind <= 4 and flags <= 1, "bad kind or flags")
+    return dict(kind=kind, simulated=flags == 1, key_id=reader.fixed(), run=reader.fixed(),
+                sequence=reader.unsigned(), node=reader.text(), sender=reader.text(),
+                signed_ms=reader.unsigned(), covers=(reader.unsigned(), reader.unsigned()),
+                parts_digest=reader.take(32))
+
+
+def split(batch):
+    """The header's bytes, the signature, the salt seed and the parts."""
+    reader, parts = Reader(batch), []
+    read_header(reader)
+    pieces = batch[:reader.offset], reader.take(64), reader.take(16), parts
+    while not reader.at_end():
+        parts.append(reader.sized())
+    return pieces
+
+
+def check_signature(message, signature, stated_key_id, public_key):
+    require(stated_key_id == key_id(public_key), "another key")
+    try:
+        VerifyKey(key_bytes(public_key)).verify(message, signature)
+    except BadSignatureError:
+        raise Refused("bad signature") from None
+
+
+def verify_header(header_bytes, signature, hashes, public_key):
+    reader = Reader(header_bytes)
+    header = read_header(reader)
+    require(reader.at_end(), "bytes follow the header")
+    check_signature(header_bytes, signature, header["key_id"], public_key)
+    require(all(len(part_hash) == 32 for part_hash in hashes)
+            and digest(b"".join(hashes)) == header["parts_digest"], "altered")
+    from_ms, to_ms = header["covers"]
+    require(header["sequence"] >= 1 and FIRST_MS <= from_ms < LAST_MS
+            and 0 <= to_ms - from_ms <= SPAN_MAX_MS.get(header["kind"], 2**63), "bad header")
+    return header
+
+
+def verify(batch, public_key):
+    """The header and the records, as hold() and sample() make them."""
+    header_bytes, signature, salt_seed, parts = split(batch)
+    header = verify_header(header_bytes, signature, hashes_of(parts, salt_seed), public_key)
+    owners = [Reader(part).sized() for part in parts]
+    require(owners == sorted(set(owners)), "the parts are not in order of owner")
+    records = [record for part in parts for record in decode_part(part, header)]
+    require(len(records) <= RECORDS_MAX, "too many records")
+    return header, records
+
+
+def excerpt(batch, owner):
+    """All that one owner is shown."""
+    header_bytes, signature, salt_seed, parts = split(batch)
+    position = [Reader(part).text() for part in parts].index(owner)
+    hashes = hashes_of(parts, salt_seed)
+    return dict(header=header_bytes, signature=signature, part=parts[position],
+                salt=salt_of(salt_seed, position), hashes_before=hashes[:position],
+                hashes_after=hashes[position + 1:])
+
+
+def verify_excerpt(shown, public_key):
+    """The header, and that owner's records."""
+    own_hash = digest(shown["part"], key=shown["salt"])
+    require(len(shown["salt"]) == 32, "bad salt")
+    header = verify_header(shown["header"], shown["signature"],
+                           [*shown["hashes_before"], own_hash, *shown["hashes_after"]], public_key)
+    return header, decode_part(shown["part"], header)
+
+
+def verify_chain(rows, head, public_key):
+    """Takes `SELECT * FROM ledger ORDER BY position` (or audit) and that chain's row of
+    `SELECT * FROM chain_heads`. Returns the number of entries."""
+    name, length, head_hash, head_key_id, signature = head
+    check_signature(b"GMC\x01" + text(name) + fixed(length) + head_hash, signature, head_key_id,
+                    public_key)
+    previous = bytes(32)
+    for position, (*columns, entry_hash) in enumerate(rows, 1):
+        content = b"".join(text(value) if isinstance(value, str) else fixed(value)
+                           for value in columns)
+        previous = digest(previous + content)
+        require((columns[0], entry_hash) == (position, previous), f"entry {position} is broken")
+    require((len(rows), previous) == (length, head_hash), "the head is not the last entry")
+    return length
