@@ -33,6 +33,15 @@ const char *cell_exact(ColumnType type, const Cell *cell, ShortText *space)
     return space->text;
 }
 
+json_t *cell_json(ColumnType type, const Cell *cell)
+{
+    ShortText space;
+    const char *text = cell_exact(type, cell, &space);
+    if (!text)
+        return json_null();
+    return type == COLUMN_COUNT ? json_integer((json_int_t)cell->number) : json_string(text);
+}
+
 static ShortText hours_of(const Cell *cell)
 {
     int64_t scale = power_of_ten(HOUR_PLACES);

@@ -5,6 +5,8 @@
 #include "base/zone.h"
 #include "model/meters.h"
 
+#include <jansson.h>
+
 typedef enum {
     COLUMN_TEXT,
     COLUMN_COUNT,
@@ -51,6 +53,9 @@ typedef struct {
 /* Both return text that lives in the cell or in `space`, or NULL if the cell has no value. */
 const char *cell_exact(ColumnType type, const Cell *cell, ShortText *space);
 const char *cell_for_people(ColumnType type, const Cell *cell, ShortText *space);
+
+/* A count is a number. Any other value is a string, which no reader rounds. */
+json_t *cell_json(ColumnType type, const Cell *cell);
 
 static inline bool column_is_number(ColumnType type)
 {

@@ -133,14 +133,8 @@ static void write_json_row(TableWriter *writer, const Cell *cells)
 {
     json_auto_t *row = json_object();
     for (size_t i = 0; i < writer->shown_count; i++) {
-        ShortText space;
         const Column *column = shown_column(writer, i);
-        const Cell *cell = &cells[writer->shown[i]];
-        const char *text = cell_exact(column->type, cell, &space);
-        json_object_set_new(row, column->name,
-                            !text                          ? json_null()
-                            : column->type == COLUMN_COUNT ? json_integer((json_int_t)cell->number)
-                                                           : json_string(text));
+        json_object_set_new(row, column->name, cell_json(column->type, &cells[writer->shown[i]]));
     }
     fputs(writer->row_count > 1 ? ",\n  " : "\n  ", writer->out);
     json_dumpf(row, writer->out, 0);
