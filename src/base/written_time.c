@@ -14,6 +14,7 @@ typedef struct {
     DatePart parts[3];
     int part_count;
     bool dotted; /* 04.03.2026 */
+    bool month_named;
     bool has_clock, has_offset, morning, afternoon, unknown_zone;
     int hour, minute, second, millisecond;
     int offset_minutes;
@@ -166,7 +167,10 @@ static bool take_word(Scan *scan)
     }
     int month = find_name(word, length, months);
     scan->unknown_zone = !month && scan->has_clock;
-    return month && add_part(scan, month, 0);
+    if (!month || scan->month_named)
+        return false;
+    scan->month_named = true;
+    return add_part(scan, month, 0);
 }
 
 static bool take_next(Scan *scan)
@@ -193,7 +197,8 @@ static bool arrange_date(const Scan *scan, DateOrder order, Date *date, GError *
 {
     DatePart first = scan->parts[0], second = scan->parts[1], third = scan->parts[2];
     if (first.digits == 4) {
-        *date = (Date){first.value, second.value, third.value};
+        *date = third.digits == 0 ? (Date){first.value, third.value, second.value}
+                                  : (Date){first.value, second.value, third.value};
         return true;
     }
     if (third.digits != 4)
@@ -221,7 +226,7 @@ static bool clock_of(const Scan *scan, int64_t *clock_ms)
 {
     int hour = scan->hour;
     if (scan->morning || scan->afternoon) {
-        if (!scan->has_clock || hour > 12)
+        if (!scan->has_clock || hour > 12 || scan->morning == scan->afternoon)
             return false;
         hour = hour % 12 + (scan->afternoon ? 12 : 0);
     }

@@ -54,11 +54,12 @@ static void expand_exponent(GString *plain)
 bool written_number_parse(const char *text, char decimal_mark, int places, int64_t maximum,
                           int64_t *value, GError **error)
 {
+    text += *text == '+' && g_ascii_isdigit(text[1]);
     if (text[strspn(text, DIGITS)] == '\0')
         return decimal_parse(text, places, maximum, value, error);
 
     g_autoptr(GString) plain = g_string_new(NULL);
-    const char *rest = take_groups(text, plain);
+    const char *rest = strpbrk(text, "eE") ? NULL : take_groups(text, plain);
     const char *mark = text + strspn(text, DIGITS);
     if (rest && !*rest && strlen(mark) == 4 && (*mark == ',' || *mark == '.')) {
         /* "1,234": the file's own decimal mark makes a fraction, and the other makes a count. */
