@@ -1,5 +1,6 @@
 #include "intake/requests.h"
 
+#include "model/name.h"
 #include "record/record.h"
 
 /* All files share one scope of ids, so a request counts once however the files are cut. */
@@ -44,6 +45,8 @@ static void take_request(TableRow *row, void *context)
 
     int64_t earlier_line;
     const Record *earlier = sheet_find(sheet, request.session, &earlier_line);
+    if (earlier && sku_compare(earlier->sku, request.sku) == 0)
+        request.sku = earlier->sku;
     if (!earlier)
         sheet_add(sheet, row, request.session, &request);
     else if (record_equal(earlier, &request))
