@@ -1,5 +1,6 @@
 /* The embedded engine: one SQLite file in the store's folder. */
 #include "base/file.h"
+#include "base/instant.h"
 #include "base/text.h"
 #include "store/engine.h"
 
@@ -107,11 +108,22 @@ static bool write_version(Connection *connection, int64_t version, GError **erro
     return run_script(connection, sql, error);
 }
 
+/* Of connections that switch a new file at once, SQLite turns all but one away without waiting. */
+static bool switch_to_log(sqlite3 *database, GError **error)
+{
+    for (int64_t until_ms = clock_monotonic_ms() + BUSY_WAIT_MS;; sqlite3_sleep(1)) {
+        int status = sqlite3_exec(database, "PRAGMA journal_mode = WAL", NULL, NULL, NULL);
+        if ((status & 0xff) != SQLITE_BUSY || clock_monotonic_ms() >= until_ms)
+            return check(database, status, error);
+    }
+}
+
 static bool adopt(Connection *connection, GError **error)
 {
     connection->adopted = true;
-    return run_script(connection,
-                      "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
+    return switch_to_log(connection->database, error) &&
+           run_script(connection,
+                      "PRAGMA synchronous = FULL;"
                       "PRAGMA journal_size_limit = 67108864; PRAGMA cache_size = -32768",
                       error);
 }
