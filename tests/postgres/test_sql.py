@@ -1,0 +1,86 @@
+"""The store's SQL is written once, so PostgreSQL must take all of it too."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+from contextlib import closing
+from pathlib import Path
+
+import psycopg2
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = ROOT / os.environ.get("GPUMETER_BUILD", "build")
+PROGRAMS = Path("/usr/lib/postgresql/15/bin")
+
+
+@pytest.fixture(scope="module")
+def sql():
+    return json.loads(subprocess.check_output([BUILD / "tests" / "print_sql"]))
+
+
+@pytest.fixture(scope="module")
+def socket_folder():
+    """Runs a throw-away server that listens only in this folder."""
+    with tempfile.TemporaryDirectory(prefix="gpumeter-postgres-") as folder:
+        user = "postgres" if os.geteuid() == 0 else None  # it refuses to run as root
+        if user:
+            shutil.chown(folder, user)
+
+        def run(program, *arguments):
+            subprocess.run([PROGRAMS / program, "--pgdata", "data", *arguments], cwd=folder,
+                           user=user, env={"LC_ALL": "C"}, check=True, timeout=120)
+
+        run("initdb", "--username=gpumeter", "--auth=trust", "--encoding=UTF8", "--no-sync")
+        run("pg_ctl", "start", "--log=log", "-o", f"-c listen_addresses='' -k '{folder}' -F")
+        try:
+            yield folder
+        finally:
+            run("pg_ctl", "stop", "--mode=immediate")
+
+
+@pytest.fixture(scope="module")
+def cursor(socket_folder, sql):
+    with closing(psycopg2.connect(host=socket_folder, port=5432, user="gpumeter",
+                                  dbname="postgres")) as connection:
+        connection.autocommit = True
+        cursor = connection.cursor()
+        for step in sql["schema"]:
+            cursor.execute(step)
+        yield cursor
+
+
+def fault_of(cursor, statement):
+    """Plans the statement as well: only the planner looks for the key that ON CONFLICT names."""
+    nulls = ", ".join("NULL" for _ in set(re.findall(r"\$\d+", statement)))
+    try:
+        cursor.execute("DEALLOCATE ALL")
+        cursor.execute(f"PREPARE checked AS {statement}")
+        cursor.execute("EXPLAIN EXECUTE checked" + (f"({nulls})" if nulls else ""))
+    except psycopg2.Error as error:
+        return error.diag.message_primary
+    return None
+
+
+def test_every_declared_statement_is_printed(sql):
+    declared = sum(len(re.findall(r"^STATEMENT\(", source.read_text(), re.MULTILINE))
+                   for source in (ROOT / "src").rglob("*.c"))
+    assert len(sql["statements"]) == declared > 0
+
+
+def test_every_statement_prepares(cursor, sql):
+    faults = {statement: fault_of(cursor, statement) for statement in sql["statements"]}
+    assert {statement: fault for statement, fault in faults.items() if fault} == {}
+
+
+@pytest.mark.parametrize("statement, fault", [
+    ("INSERT OR REPLACE INTO marks VALUES ($1, $2)", "syntax error"),
+    ("SELECT max(value, $1) FROM marks", "does not exist"),
+    ("SELECT rowid FROM evidence", "does not exist"),
+    ("INSERT INTO marks VALUES ($1, $2) ON CONFLICT (value) DO NOTHING", "no unique"),
+])
+def test_sql_that_postgres_lacks_is_caught(cursor, statement, fault):
+    assert fault in fault_of(cursor, statement)
