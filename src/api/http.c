@@ -1,0 +1,291 @@
+#include "api/http.h"
+
+#include "api/listener.h"
+#include "api/problem.h"
+
+#include <microhttpd.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+enum {
+    IDLE_SECONDS_MAX = 30,
+    CONNECTIONS_MAX = 20000,
+    DESCRIPTORS_RESERVED = 128,
+    BODIES_BYTES_MAX = 256 << 20, /* of all requests together */
+    /* A client that is still sending would miss the reply, so a body up to this size is read out.
+     */
+    DRAINED_BYTES_MAX = 8 << 20,
+    STOP_GRACE_SECONDS = 3,
+};
+
+struct HttpServer {
+    struct MHD_Daemon *daemon;
+    unsigned port;
+    RequestHandler handle;
+    void *data;
+    size_t bodies_bytes; /* only HTTP's thread touches it */
+
+    GMutex lock; /* guards the rest */
+    GCond changed;
+    int handed_over, open;
+    bool stopping;
+};
+
+typedef struct {
+    Request request;
+    HttpServer *server;
+    struct MHD_Connection *connection;
+    bool has_body, head_handled, body_started;
+    uint64_t declared_bytes;
+    size_t limit_bytes, received_bytes, kept_bytes;
+    GByteArray *body;
+    RequestHandler on_body;
+    Reply reply; /* its status is 0 until there is one */
+} Exchange;
+
+static void count(HttpServer *server, int *counter, int change)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&server->lock);
+    *counter += change;
+    g_cond_broadcast(&server->changed);
+}
+
+static void take_back(Exchange *exchange)
+{
+    HttpServer *server = exchange->server;
+    MHD_resume_connection(exchange->connection);
+    count(server, &server->handed_over, -1);
+}
+
+void request_reply(Request *request, Reply reply)
+{
+    Exchange *exchange = (Exchange *)request;
+    exchange->reply = reply;
+    take_back(exchange);
+}
+
+static Reply too_large(const Exchange *exchange)
+{
+    return problem(413, "the body is larger than this route's limit of %zu MiB",
+                   exchange->limit_bytes >> 20);
+}
+
+void request_read_body(Request *request, size_t limit_bytes, RequestHandler then)
+{
+    Exchange *exchange = (Exchange *)request;
+    exchange->limit_bytes = limit_bytes;
+    exchange->on_body = then;
+    if (exchange->declared_bytes > limit_bytes)
+        exchange->reply = too_large(exchange);
+    take_back(exchange);
+}
+
+static enum MHD_Result send_reply(Exchange *exchange)
+{
+    const Reply *reply = &exchange->reply;
+    struct MHD_Response *response =
+        reply->file
+            ? MHD_create_response_from_fd64((uint64_t)ftello(reply->file), dup(fileno(reply->file)))
+            : MHD_create_response_from_buffer(strlen(reply->text), reply->text,
+                                              MHD_RESPMEM_MUST_COPY);
+    if (!response)
+        return MHD_NO;
+    MHD_add_response_header(response, "Content-Type", reply->content_type);
+    MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
+    MHD_add_response_header(response, "Cache-Control", "no-store");
+    if (reply->header)
+        MHD_add_response_header(response, reply->header, reply->header_value);
+    if (reply->status == MHD_HTTP_UNAUTHORIZED)
+        MHD_add_response_header(response, "WWW-Authenticate", "Bearer");
+    if (reply->status == MHD_HTTP_SERVICE_UNAVAILABLE)
+        MHD_add_response_header(response, "Retry-After", "1");
+    enum MHD_Result queued = MHD_queue_response(exchange->connection, reply->status, response);
+    MHD_destroy_response(response);
+    return queued;
+}
+
+static enum MHD_Result hand_over(Exchange *exchange, RequestHandler handle)
+{
+    HttpServer *server = exchange->server;
+    g_mutex_lock(&server->lock);
+    bool stopping = server->stopping;
+    server->handed_over += !stopping;
+    g_mutex_unlock(&server->lock);
+    if (stopping) {
+        exchange->reply = problem_busy();
+        return send_reply(exchange);
+    }
+    MHD_suspend_connection(exchange->connection);
+    handle(&exchange->request);
+    return MHD_YES;
+}
+
+static enum MHD_Result receive(Exchange *exchange, const char *data, size_t size)
+{
+    HttpServer *server = exchange->server;
+    exchange->received_bytes += size;
+    if (exchange->reply.status)
+        return exchange->received_bytes > exchange->limit_bytes + DRAINED_BYTES_MAX ? MHD_NO
+                                                                                    : MHD_YES;
+    if (exchange->received_bytes > exchange->limit_bytes) {
+        exchange->reply = too_large(exchange);
+    } else if (server->bodies_bytes + size > BODIES_BYTES_MAX) {
+        exchange->reply = problem_busy();
+    } else {
+        g_byte_array_append(exchange->body, (const guint8 *)data, (guint)size);
+        exchange->kept_bytes += size;
+        server->bodies_bytes += size;
+    }
+    return MHD_YES;
+}
+
+static enum MHD_Result add_query(void *data, enum MHD_ValueKind kind G_GNUC_UNUSED,
+                                 const char *name, size_t name_size, const char *value,
+                                 size_t value_size)
+{
+    Exchange *exchange = data;
+    if (strlen(name) != name_size || (value && strlen(value) != value_size)) {
+        exchange->reply = problem(400, "the query contains a NUL");
+        return MHD_NO;
+    }
+    if (name_size > 0) {
+        g_ptr_array_add(exchange->request.query, (char *)name);
+        g_ptr_array_add(exchange->request.query, value ? (char *)value : "true");
+    }
+    return MHD_YES;
+}
+
+static Exchange *exchange_new(HttpServer *server, struct MHD_Connection *connection,
+                              const char *method, const char *path)
+{
+    const char *length = MHD_lookup_connection_value(connection, MHD_HEADER_KIND, "Content-Length");
+    Exchange *exchange = g_new(Exchange, 1);
+    *exchange = (Exchange){
+        .request = {.method = text_equal(method, "HEAD") ? "GET" : method,
+                    .path = path,
+                    .authorization =
+                        MHD_lookup_connection_value(connection, MHD_HEADER_KIND, "Authorization"),
+                    .query = g_ptr_array_new(),
+                    .server_data = server->data},
+        .server = server,
+        .connection = connection,
+        .declared_bytes = length ? g_ascii_strtoull(length, NULL, 10) : 0,
+        .body = g_byte_array_new(),
+    };
+    exchange->has_body =
+        exchange->declared_bytes > 0 ||
+        MHD_lookup_connection_value(connection, MHD_HEADER_KIND, "Transfer-Encoding");
+    MHD_get_connection_values_n(connection, MHD_GET_ARGUMENT_KIND, add_query, exchange);
+    count(server, &server->open, 1);
+    return exchange;
+}
+
+/* The library calls this with the head, with each piece of the body, at the body's end, and again
+ * after each wait. A reply to the head closes the connection, so it is kept for large bodies. */
+static enum MHD_Result advance(void *server, struct MHD_Connection *connection, const char *path,
+                               const char *method, const char *version G_GNUC_UNUSED,
+                               const char *data, size_t *size, void **slot)
+{
+    Exchange *exchange = *slot;
+    if (!exchange) {
+        *slot = exchange = exchange_new(server, connection, method, path);
+        exchange->body_started = !exchange->has_body;
+        if (!exchange->has_body)
+            return MHD_YES;
+    }
+    if (!exchange->head_handled && !exchange->reply.status) {
+        exchange->head_handled = true;
+        return hand_over(exchange, exchange->server->handle);
+    }
+    if (!exchange->body_started) {
+        exchange->body_started = true;
+        bool refused_early = exchange->reply.status && exchange->declared_bytes > DRAINED_BYTES_MAX;
+        return refused_early ? send_reply(exchange) : MHD_YES;
+    }
+    if (*size > 0) {
+        size_t taken = *size;
+        *size = 0;
+        return receive(exchange, data, taken);
+    }
+    if (exchange->reply.status)
+        return send_reply(exchange);
+    exchange->request.body = g_byte_array_free_to_bytes(g_steal_pointer(&exchange->body));
+    return hand_over(exchange, exchange->on_body);
+}
+
+static void finish(void *data, struct MHD_Connection *connection G_GNUC_UNUSED, void **slot,
+                   enum MHD_RequestTerminationCode code G_GNUC_UNUSED)
+{
+    HttpServer *server = data;
+    Exchange *exchange = g_steal_pointer(slot);
+    if (!exchange)
+        return;
+    if (exchange->request.data)
+        exchange->request.free_data(exchange->request.data);
+    g_ptr_array_unref(exchange->request.query);
+    g_clear_pointer(&exchange->request.body, g_bytes_unref);
+    g_clear_pointer(&exchange->body, g_byte_array_unref);
+    if (exchange->reply.file)
+        fclose(exchange->reply.file);
+    g_free(exchange->reply.text);
+    server->bodies_bytes -= exchange->kept_bytes;
+    g_free(exchange);
+    count(server, &server->open, -1);
+}
+
+/* Leaves descriptors for the store, however many clients come. */
+static unsigned connections_max(void)
+{
+    struct rlimit limit;
+    getrlimit(RLIMIT_NOFILE, &limit);
+    limit.rlim_cur = limit.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &limit);
+    return (unsigned)CLAMP((limit.rlim_max - DESCRIPTORS_RESERVED) / 3, 16, CONNECTIONS_MAX);
+}
+
+HttpServer *http_start(const char *address, RequestHandler handle, void *server_data,
+                       GError **error)
+{
+    g_autofree HttpServer *server = g_new(HttpServer, 1);
+    *server = (HttpServer){.handle = handle, .data = server_data};
+    int listener = listener_open(address, &server->port, error);
+    if (listener < 0)
+        return NULL;
+    g_mutex_init(&server->lock);
+    g_cond_init(&server->changed);
+    server->daemon = MHD_start_daemon(
+        MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, advance, server,
+        MHD_OPTION_LISTEN_SOCKET, listener, MHD_OPTION_NOTIFY_COMPLETED, finish, server,
+        MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS_MAX, MHD_OPTION_CONNECTION_LIMIT,
+        connections_max(), MHD_OPTION_END);
+    if (server->daemon)
+        return g_steal_pointer(&server);
+    g_set_error(error, ERROR_DOMAIN, ERROR_SYSTEM, "cannot start the HTTP server");
+    return NULL;
+}
+
+unsigned http_port(const HttpServer *server)
+{
+    return server->port;
+}
+
+void http_stop(HttpServer *server)
+{
+    g_mutex_lock(&server->lock);
+    server->stopping = true;
+    while (server->handed_over > 0)
+        g_cond_wait(&server->changed, &server->lock);
+    gint64 deadline = g_get_monotonic_time() + STOP_GRACE_SECONDS * G_TIME_SPAN_SECOND;
+    while (server->open > 0 && g_cond_wait_until(&server->changed, &server->lock, deadline))
+        continue;
+    g_mutex_unlock(&server->lock);
+    MHD_stop_daemon(server->daemon);
+    g_mutex_clear(&server->lock);
+    g_cond_clear(&server->changed);
+    g_free(server);
+}
+
+const char *http_status_name(unsigned status)
+{
+    return MHD_get_reason_phrase_for(status);
+}

@@ -1,0 +1,35 @@
+#include "api/problem.h"
+
+#include "base/log.h"
+
+#include <jansson.h>
+
+Reply problem(unsigned status, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *raw_detail = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *detail = g_utf8_make_valid(raw_detail, -1);
+    json_auto_t *body = json_pack("{ss ss si ss}", "type", "about:blank", "title",
+                                  http_status_name(status), "status", status, "detail", detail);
+    return (Reply){status, PROBLEM_MEDIA_TYPE, .text = json_dumps(body, 0)};
+}
+
+Reply problem_of_error(const GError *error)
+{
+    static const unsigned status_of[] = {
+        [ERROR_USAGE] = 400,     [ERROR_INPUT] = 422,    [ERROR_LIMIT] = 422,
+        [ERROR_NOT_FOUND] = 404, [ERROR_CONFLICT] = 409, [ERROR_ANONYMOUS] = 401,
+        [ERROR_DENIED] = 403,    [ERROR_BUSY] = 503,
+    };
+    if (error->domain == ERROR_DOMAIN && error->code != ERROR_SYSTEM)
+        return problem(status_of[error->code], "%s", error->message);
+    log_line("%s", error->message);
+    return problem(500, "the server failed; its log says why");
+}
+
+Reply problem_busy(void)
+{
+    return problem(503, "the server has no room for this now; nothing was stored, so try again");
+}

@@ -1,0 +1,13 @@
+/* Errors, as application/problem+json (RFC 9457). */
+#pragma once
+
+#include "api/http.h"
+
+#define PROBLEM_MEDIA_TYPE "application/problem+json"
+
+Reply problem(unsigned status, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* A fault of the server's own is logged, and not shown to the caller. */
+Reply problem_of_error(const GError *error);
+
+Reply problem_busy(void);

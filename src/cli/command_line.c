@@ -1,0 +1,131 @@
+#include "cli/command_line.h"
+
+#include "cli/commands.h"
+
+/* Values are taken as file names, because GLib leaves those as they are in any locale. */
+static bool parse_flags(char ***words, const GOptionEntry *entries, bool partly, GError **error)
+{
+    g_autoptr(GOptionContext) parser = g_option_context_new(NULL);
+    g_option_context_set_help_enabled(parser, false);
+    g_option_context_set_ignore_unknown_options(parser, partly);
+    g_option_context_add_main_entries(parser, entries, NULL);
+    g_autoptr(GError) cause = NULL;
+    return g_option_context_parse_strv(parser, words, &cause) ||
+           fail(error, ERROR_USAGE, "%s", cause->message);
+}
+
+static void drop_words(char **words, guint count)
+{
+    guint length = g_strv_length(words);
+    for (guint i = 1; i <= count; i++)
+        g_free(words[i]);
+    memmove(words + 1, words + 1 + count, (length - count) * sizeof *words);
+}
+
+static const Operation *take_command(char **words)
+{
+    const Operation *operation;
+    for (size_t i = 0; words[1] && (operation = command_at(i)); i++) {
+        g_auto(GStrv) command = g_strsplit(operation->command, " ", 2);
+        if (text_equal(command[0], words[1]) && (!command[1] || !g_strcmp0(command[1], words[2]))) {
+            drop_words(words, g_strv_length(command));
+            return operation;
+        }
+    }
+    return NULL;
+}
+
+static char *default_location(void)
+{
+    const char *stated = g_getenv("GPUMETER_STORE");
+    return text_is_empty(stated) ? g_build_filename(g_get_user_data_dir(), "gpumeter", NULL)
+                                 : g_strdup(stated);
+}
+
+bool command_line_start(CommandLine *line, char **words, GError **error)
+{
+    *line = (CommandLine){.words = g_strdupv(words)};
+    const GOptionEntry entries[] = {
+        {"store", .arg = G_OPTION_ARG_FILENAME, .arg_data = &line->location},
+        {"format", .arg = G_OPTION_ARG_FILENAME, .arg_data = &line->format},
+        {"help", 'h', .arg_data = &line->wants_help},
+        {"version", .arg_data = &line->wants_version},
+        {0},
+    };
+    if (!parse_flags(&line->words, entries, true, error))
+        return false;
+    if (!line->location)
+        line->location = default_location();
+    if (g_strcmp0(line->words[1], "help") == 0) {
+        line->wants_help = true;
+        drop_words(line->words, 1);
+    }
+    line->operation = take_command(line->words);
+    return !text_is_empty(line->location) || fail(error, ERROR_USAGE, "store is empty");
+}
+
+typedef struct {
+    gboolean is_on;
+    char **values;
+} Flag;
+
+static void flag_clear(gpointer flag)
+{
+    g_strfreev(((Flag *)flag)->values);
+}
+
+static bool fill_flags(CommandLine *line, Call *call, char ***positionals, GError **error)
+{
+    guint count = call->arguments->len;
+    g_autoptr(GArray) flags = g_array_new(false, true, sizeof(Flag));
+    g_array_set_clear_func(g_array_set_size(flags, count), flag_clear);
+    g_autofree GOptionEntry *entries = g_new0(GOptionEntry, count + 2);
+    GOptionEntry *entry = entries;
+    for (guint i = 0; i < count; i++) {
+        const Parameter *parameter = &g_array_index(call->arguments, Argument, i).parameter;
+        Flag *flag = &g_array_index(flags, Flag, i);
+        if (parameter->type == PARAMETER_SWITCH)
+            *entry++ = (GOptionEntry){parameter->name, .arg_data = &flag->is_on};
+        else if (!parameter->positional)
+            *entry++ = (GOptionEntry){parameter->name, .arg = G_OPTION_ARG_FILENAME_ARRAY,
+                                      .arg_data = &flag->values};
+    }
+    *entry = (GOptionEntry){G_OPTION_REMAINING, .arg = G_OPTION_ARG_FILENAME_ARRAY,
+                            .arg_data = positionals};
+    if (!parse_flags(&line->words, entries, false, error))
+        return false;
+
+    for (guint i = 0; i < count; i++) {
+        Argument *argument = &g_array_index(call->arguments, Argument, i);
+        const Flag *flag = &g_array_index(flags, Flag, i);
+        if (flag->is_on && !argument_set(argument, "true", error))
+            return false;
+        for (char **value = flag->values; value && *value; value++)
+            if (!argument_set(argument, *value, error))
+                return false;
+    }
+    return !line->format || call_set(call, "format", line->format, error);
+}
+
+bool command_line_fill(CommandLine *line, Call *call, GError **error)
+{
+    g_auto(GStrv) positionals = NULL;
+    if (!fill_flags(line, call, &positionals, error))
+        return false;
+    char **next = positionals;
+    for (guint i = 0; i < call->arguments->len && next && *next; i++) {
+        Argument *argument = &g_array_index(call->arguments, Argument, i);
+        if (argument->parameter.positional && !argument_set(argument, *next++, error))
+            return false;
+    }
+    if (next && *next)
+        return fail(error, ERROR_USAGE, "\"%s\" is one word too many", text_excerpt(*next).text);
+    return call_is_complete(call, error);
+}
+
+void command_line_clear(CommandLine *line)
+{
+    g_strfreev(line->words);
+    g_free(line->location);
+    g_free(line->format);
+}

@@ -1,0 +1,9 @@
+/* The commands: every operation, and those that only make sense in a terminal. */
+#pragma once
+
+#include "ops/call.h"
+
+/* NULL past the last one. */
+const Operation *command_at(size_t position);
+
+extern const Operation completion_operation;

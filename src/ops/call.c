@@ -1,0 +1,180 @@
+#include "ops/call.h"
+
+static void argument_clear(gpointer argument)
+{
+    g_free(((Argument *)argument)->text);
+}
+
+Call *call_new(const Operation *operation)
+{
+    Call *call = g_new(Call, 1);
+    *call = (Call){.operation = operation,
+                   .arguments = g_array_new(false, false, sizeof(Argument)),
+                   .extras = json_object(),
+                   .messages = g_ptr_array_new_with_free_func(g_free)};
+    g_array_set_clear_func(call->arguments, argument_clear);
+    g_autoptr(GArray) parameters = operation_parameters(operation);
+    for (guint i = 0; i < parameters->len; i++) {
+        Argument argument = {.parameter = g_array_index(parameters, Parameter, i)};
+        g_array_append_val(call->arguments, argument);
+    }
+    return call;
+}
+
+void call_free(Call *call)
+{
+    g_clear_pointer(&call->writer, table_writer_free);
+    g_clear_pointer(&call->page, page_free);
+    g_array_unref(call->arguments);
+    g_ptr_array_unref(call->messages);
+    json_decref(call->extras);
+    g_free(call);
+}
+
+static Argument *find_argument(const Call *call, const char *name)
+{
+    for (guint i = 0; i < call->arguments->len; i++) {
+        Argument *argument = &g_array_index(call->arguments, Argument, i);
+        if (text_equal(argument->parameter.name, name))
+            return argument;
+    }
+    return NULL;
+}
+
+bool call_set(Call *call, const char *name, const char *text, GError **error)
+{
+    Argument *argument = find_argument(call, name);
+    if (!argument)
+        return fail(error, ERROR_USAGE, "there is no parameter \"%s\"", text_excerpt(name).text);
+    return argument_set(argument, text, error);
+}
+
+bool call_is_complete(Call *call, GError **error)
+{
+    for (guint i = 0; i < call->arguments->len; i++) {
+        Argument *argument = &g_array_index(call->arguments, Argument, i);
+        const Parameter *parameter = &argument->parameter;
+        if (!argument->text && parameter->required)
+            return fail(error, ERROR_USAGE, "%s is missing: %s", parameter->name, parameter->help);
+        if (!argument->text && parameter->default_text &&
+            !argument_set(argument, parameter->default_text, error))
+            return false;
+    }
+    return true;
+}
+
+const Argument *call_argument(const Call *call, const char *name)
+{
+    const Argument *argument = find_argument(call, name);
+    return argument && argument->text ? argument : NULL;
+}
+
+const char *call_text(const Call *call, const char *name)
+{
+    const Argument *argument = call_argument(call, name);
+    return argument ? argument->text : NULL;
+}
+
+bool call_selects(const Call *call, const char *name, const char *value)
+{
+    const Argument *filter = call_argument(call, name);
+    if (filter && filter->parameter.type == PARAMETER_MONTH)
+        return text_equal(month_format(filter->month).text, value);
+    return !filter || text_equal(filter->text, value);
+}
+
+static Shown shown_as(const Call *call)
+{
+    return call->format == FORMAT_TABLE ? call->operation->shown : SHOWN_AS_TABLE;
+}
+
+bool call_row(Call *call, const Cell *cells)
+{
+    if (!page_admits(call->page, cells))
+        return !page_next_cursor(call->page);
+    if (shown_as(call) == SHOWN_AS_TABLE)
+        table_writer_row(call->writer, cells);
+    else if (shown_as(call) == SHOWN_BARE)
+        table_writer_remark(call->writer, "%s", cells[0].text);
+    return true;
+}
+
+const char *call_first_text(const Call *call)
+{
+    const char *text = page_resumes_at(call->page).text;
+    return text ? text : "";
+}
+
+int64_t call_first_number(const Call *call)
+{
+    return (int64_t)page_resumes_at(call->page).number;
+}
+
+void call_say(Call *call, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_ptr_array_add(call->messages, g_strdup_vprintf(format, arguments));
+    va_end(arguments);
+}
+
+static void describe_file(Call *call)
+{
+    const Argument *zone = call_argument(call, "timezone");
+    const Argument *order = call_argument(call, "date-order");
+    call->file.zone = zone ? zone->zone : call->context->settings.zone;
+    call->file.date_order = order ? (DateOrder)(order->choice + 1) : DATE_ORDER_UNSTATED;
+    call->file.encoding = call_text(call, "encoding");
+}
+
+static bool start_rows(Call *call, GError **error)
+{
+    const Argument *format = call_argument(call, "format"), *limit = call_argument(call, "limit");
+    if (format)
+        call->format = (Format)format->choice;
+    call->writer = table_writer_new(call->out, call->format, call->operation->columns, call);
+    call->page = page_new(call->operation->columns, call_text(call, "after"),
+                          limit ? limit->count : 0, error);
+    return call->page != NULL;
+}
+
+static void end_rows(Call *call)
+{
+    json_auto_t *messages = json_array();
+    for (guint i = 0; i < call->messages->len; i++)
+        json_array_append_new(messages, json_string(call->messages->pdata[i]));
+    if (call->messages->len > 0)
+        json_object_set(call->extras, "messages", messages);
+    if (call->needs_person)
+        json_object_set_new(call->extras, "needs_person", json_true());
+    const char *cursor = page_next_cursor(call->page);
+    if (cursor) {
+        json_object_set_new(call->extras, "next", json_string(cursor));
+        call_say(call, "There are more rows: --after %s", cursor);
+    }
+    if (shown_as(call) == SHOWN_AS_TABLE)
+        table_writer_end(call->writer, call->extras);
+}
+
+static bool handle(void *call, GError **error)
+{
+    return ((Call *)call)->operation->handle(call, error);
+}
+
+bool call_run(Call *call, GError **error)
+{
+    const Operation *operation = call->operation;
+    if (call->context) {
+        call->context->actor = call->actor;
+        call->context->now_ms = call->now_ms;
+        describe_file(call);
+    }
+    if (operation->columns && !start_rows(call, error))
+        return false;
+    if (operation->store_use == STORE_READ ? !store_read(call->context->store, handle, call, error)
+                                           : !handle(call, error))
+        return false;
+    if (operation->columns)
+        end_rows(call);
+    return true;
+}

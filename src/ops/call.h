@@ -1,0 +1,55 @@
+/* One use of an operation, from a command line or a request. */
+#pragma once
+
+#include "format/input_file.h"
+#include "format/page.h"
+#include "format/table_writer.h"
+#include "ops/operation.h"
+
+struct Call {
+    const Operation *operation;
+    GArray *arguments; /* of Argument, one for each parameter */
+
+    /* Set by the driver. */
+    Format format; /* unless an argument says otherwise */
+    const char *location, *actor;
+    int64_t now_ms;
+    Context *context; /* NULL if the operation opens no store */
+    InputFile file;   /* its name and content, borrowed */
+    Progress progress;
+    FILE *out;
+
+    /* The results, besides the rows. */
+    json_t *extras; /* members of the JSON result beside "data" */
+    GPtrArray *messages;
+    bool needs_person;
+
+    TableWriter *writer;
+    Page *page;
+};
+
+Call *call_new(const Operation *operation);
+void call_free(Call *call);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Call, call_free)
+
+/* For drivers. */
+bool call_set(Call *call, const char *name, const char *text, GError **error);
+bool call_is_complete(Call *call, GError **error); /* also fills in the defaults */
+bool call_run(Call *call, GError **error);
+
+/* For handlers. Both give NULL if the argument was not given. */
+const Argument *call_argument(const Call *call, const char *name);
+const char *call_text(const Call *call, const char *name);
+
+/* Whether a row with this value passes the filter of that name. */
+bool call_selects(const Call *call, const char *name, const char *value);
+
+/* Takes a cell for each column, and rows in key order. False once the page is full. */
+bool call_row(Call *call, const Cell *cells);
+#define call_cells(call, ...) call_row((call), (const Cell[]){__VA_ARGS__})
+
+/* The first key of the page that was asked for, so that a handler can seek to it. */
+const char *call_first_text(const Call *call);
+int64_t call_first_number(const Call *call);
+
+void call_say(Call *call, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -1,0 +1,52 @@
+#include "intake/jobs.h"
+#include "intake/requests.h"
+#include "ops/loading.h"
+
+static bool load_jobs(Call *call, GError **error)
+{
+    return load_file(call, &(Loader){jobs_read, import_jobs, .has_times = true, .has_gpus = true},
+                     error);
+}
+
+static const Parameter jobs_parameters[] = {
+    FILE_PARAMETER("id, tenant, gpu_model, gpus, start, end"),
+    {"amend", PARAMETER_SWITCH, "let rows change jobs that are already known"},
+    {0},
+};
+
+const Operation import_jobs_operation = {
+    .command = "import jobs",
+    .summary = "Import jobs that held GPUs",
+    .method = "POST",
+    .route = "/api/v1/imports/jobs",
+    .roles = FOR_ADMINS,
+    .store_use = STORE_CHANGED,
+    .parameters = jobs_parameters,
+    .columns = loading_columns,
+    .shown = SHOWN_AS_NOTE,
+    .handle = load_jobs,
+};
+
+static bool load_requests(Call *call, GError **error)
+{
+    return load_file(call, &(Loader){requests_read, import_requests, .has_times = true}, error);
+}
+
+static const Parameter tokens_parameters[] = {
+    FILE_PARAMETER("id, tenant, model, time, input_tokens, output_tokens, and optionally "
+                   "cache_read_tokens, cache_write_tokens, api_key"),
+    {0},
+};
+
+const Operation import_tokens_operation = {
+    .command = "import tokens",
+    .summary = "Import the token counts of requests to language models",
+    .method = "POST",
+    .route = "/api/v1/imports/tokens",
+    .roles = FOR_WRITERS,
+    .store_use = STORE_CHANGED,
+    .parameters = tokens_parameters,
+    .columns = loading_columns,
+    .shown = SHOWN_AS_NOTE,
+    .handle = load_requests,
+};

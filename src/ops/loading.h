@@ -1,0 +1,17 @@
+/* What the operations that take a file have in common. */
+#pragma once
+
+#include "flow/import.h"
+#include "ops/call.h"
+
+typedef struct {
+    bool (*read)(Sheet *sheet, GError **error);
+    bool (*store)(Import *import, GError **error);
+    bool has_times, has_gpus;
+} Loader;
+
+/* Of the one row that load_file() gives. */
+extern const Column loading_columns[];
+
+/* Reads the call's file, stores it, and says what came of it. */
+bool load_file(Call *call, const Loader *loader, GError **error);

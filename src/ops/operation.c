@@ -1,0 +1,79 @@
+#include "ops/operation.h"
+
+#include "format/table_writer.h"
+
+const Operation *const operations[] = {
+    &init_operation,          &tenants_load_operation,  &tenants_list_operation,
+    &prices_load_operation,   &prices_list_operation,   &import_jobs_operation,
+    &import_tokens_operation, &usage_operation,         &close_operation,
+    &invoices_list_operation, &invoices_show_operation, &ledger_list_operation,
+    &audit_list_operation,    &tokens_create_operation, &nodes_add_operation,
+    &nodes_list_operation,    &batches_count_operation, NULL,
+};
+
+/* In the order of DateOrder, after the unstated one. */
+static const char *const date_orders[] = {"dmy", "mdy", NULL};
+static const char *const formats[] = {
+    [FORMAT_TABLE] = "table", [FORMAT_CSV] = "csv", [FORMAT_JSON] = "json", NULL};
+
+static const Parameter of_files[] = {
+    {"timezone", PARAMETER_ZONE, "zone of times that have no offset; else the store's"},
+    {"encoding", PARAMETER_NAME, "for a file that is not in UTF-8, such as GB18030"},
+    {"date-order", PARAMETER_CHOICE, "how to read a date such as 03/04/2026", date_orders},
+    {0},
+};
+
+static const Parameter of_keys[] = {
+    {"limit", PARAMETER_COUNT, "at most this many rows"},
+    {"after", PARAMETER_TEXT, "go on from this cursor, which the page before gave"},
+    {0},
+};
+
+static const Parameter of_columns[] = {
+    {"format", PARAMETER_CHOICE, "table is for people; csv and json are exact", formats},
+    {0},
+};
+
+static void append_all(GArray *all, const Parameter *parameters)
+{
+    for (; parameters && parameters->name; parameters++)
+        g_array_append_vals(all, parameters, 1);
+}
+
+static void append_settings(GArray *all)
+{
+    for (const Setting *setting = settings_table; setting < settings_table + SETTINGS_COUNT;
+         setting++) {
+        g_autofree char *flag = g_strdelimit(g_strdup(setting->name), "_", '-');
+        Parameter parameter = {g_intern_string(flag),
+                               setting->type == SETTING_SWITCH ? PARAMETER_SWITCH : PARAMETER_TEXT,
+                               setting->help, .default_text = setting->default_text};
+        g_array_append_val(all, parameter);
+    }
+}
+
+static bool has_key(const Column *columns)
+{
+    for (; columns && columns->name; columns++)
+        if (columns->key_rank)
+            return true;
+    return false;
+}
+
+bool operation_takes_file(const Operation *operation)
+{
+    return operation->parameters && operation->parameters[0].type == PARAMETER_FILE;
+}
+
+GArray *operation_parameters(const Operation *operation)
+{
+    GArray *all = g_array_new(false, false, sizeof(Parameter));
+    append_all(all, operation->parameters);
+    if (operation->store_use == STORE_MADE)
+        append_settings(all);
+    append_all(all, operation_takes_file(operation) ? of_files : NULL);
+    append_all(all,
+               has_key(operation->columns) && operation->store_use == STORE_READ ? of_keys : NULL);
+    append_all(all, operation->columns ? of_columns : NULL);
+    return all;
+}

@@ -1,0 +1,74 @@
+#include "ops/parameter.h"
+
+#include "model/name.h"
+
+static bool parse_choice(const char *text, const Parameter *parameter, int *choice, GError **error)
+{
+    for (*choice = 0; parameter->choices[*choice]; ++*choice)
+        if (g_ascii_strcasecmp(parameter->choices[*choice], text) == 0)
+            return true;
+    g_autofree char *choices = g_strjoinv(", ", (char **)parameter->choices);
+    return fail(error, ERROR_USAGE, "is not one of %s", choices);
+}
+
+static bool parse(Argument *argument, const char *text, GError **error)
+{
+    if (text_is_empty(text))
+        return fail(error, ERROR_USAGE, "is empty");
+    switch (argument->parameter.type) {
+    case PARAMETER_TEXT:
+    case PARAMETER_FILE:
+        return true;
+    case PARAMETER_NAME:
+        return name_check(text, error);
+    case PARAMETER_TENANT:
+        return text_equal(text, UNATTRIBUTED) || name_check(text, error);
+    case PARAMETER_SWITCH:
+        argument->is_on = text_equal(text, "true");
+        return argument->is_on || text_equal(text, "false") ||
+               fail(error, ERROR_USAGE, "is neither true nor false");
+    case PARAMETER_COUNT:
+        return decimal_parse(text, 0, INT32_MAX, &argument->count, error) &&
+               (argument->count > 0 || fail(error, ERROR_USAGE, "is less than 1"));
+    case PARAMETER_CHOICE:
+        return parse_choice(text, &argument->parameter, &argument->choice, error);
+    case PARAMETER_TIME:
+        return written_time_parse(text, DATE_ORDER_UNSTATED, &argument->time, error);
+    case PARAMETER_MONTH:
+        return month_parse(text, &argument->month, error);
+    case PARAMETER_ZONE:
+        argument->zone = zone_find(text, error);
+        return argument->zone != NULL;
+    case PARAMETER_PUBLIC_KEY:
+        return public_key_parse(text, &argument->public_key, error);
+    }
+    g_assert_not_reached();
+}
+
+bool argument_set(Argument *argument, const char *text, GError **error)
+{
+    const char *name = argument->parameter.name;
+    if (argument->text)
+        return fail(error, ERROR_USAGE, "%s is given twice", name);
+    g_autoptr(GError) cause = NULL;
+    if (!parse(argument, text, &cause))
+        return fail(error, ERROR_USAGE, "%s: \"%s\" %s", name, text_excerpt(text).text,
+                    cause->message);
+    argument->text = g_strdup(text);
+    return true;
+}
+
+char *parameter_placeholder(const Parameter *parameter)
+{
+    static const char *const by_type[PARAMETER_FILE + 1] = {
+        [PARAMETER_COUNT] = "N",
+        [PARAMETER_TIME] = "TIME",
+        [PARAMETER_MONTH] = "YYYY-MM",
+        [PARAMETER_ZONE] = "ZONE",
+    };
+    if (parameter->type == PARAMETER_CHOICE)
+        return g_strjoinv("|", (char **)parameter->choices);
+    if (by_type[parameter->type])
+        return g_strdup(by_type[parameter->type]);
+    return g_ascii_strup(parameter->name, -1);
+}

@@ -1,0 +1,50 @@
+/* The typed inputs of an operation, as flags or as a route's parameters. */
+#pragma once
+
+#include "base/written_time.h"
+#include "model/settings.h"
+#include "record/signing.h"
+
+typedef enum {
+    PARAMETER_TEXT,
+    PARAMETER_NAME,
+    PARAMETER_TENANT, /* a name, or UNATTRIBUTED */
+    PARAMETER_SWITCH,
+    PARAMETER_COUNT, /* from 1 */
+    PARAMETER_CHOICE,
+    PARAMETER_TIME,
+    PARAMETER_MONTH,
+    PARAMETER_ZONE,
+    PARAMETER_PUBLIC_KEY,
+    PARAMETER_FILE, /* a path on the command line, and the body of a request */
+} ParameterType;
+
+typedef struct {
+    const char *name; /* NULL ends a list of parameters */
+    ParameterType type;
+    const char *help;
+    const char *const *choices; /* ends with NULL */
+    const char *default_text;
+    bool required;
+    bool positional; /* on the command line it has no flag */
+} Parameter;
+
+typedef struct {
+    Parameter parameter;
+    char *text; /* NULL if it was not given */
+    union {
+        bool is_on;
+        int64_t count;
+        int choice;
+        WrittenTime time;
+        Month month;
+        const Zone *zone;
+        PublicKey public_key;
+    };
+} Argument;
+
+/* Fails with ERROR_USAGE, and a message that names the parameter. */
+bool argument_set(Argument *argument, const char *text, GError **error);
+
+/* What help shows in place of the value, such as TIME or table|csv|json. The caller frees it. */
+char *parameter_placeholder(const Parameter *parameter);

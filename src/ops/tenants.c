@@ -1,0 +1,70 @@
+#include "intake/tenants.h"
+#include "flow/account.h"
+#include "model/name.h"
+#include "ops/loading.h"
+#include "store/tenants.h"
+
+static bool load_tenants(Call *call, GError **error)
+{
+    return load_file(call, &(Loader){tenants_read, import_tenants}, error);
+}
+
+static const Parameter load_parameters[] = {
+    FILE_PARAMETER(
+        "tenant, and optionally name, email, phone, timezone, tax_rate, daily_card_hours"),
+    {0},
+};
+
+const Operation tenants_load_operation = {
+    .command = "tenants load",
+    .summary = "Add tenants, or change their details",
+    .method = "POST",
+    .route = "/api/v1/tenants",
+    .roles = FOR_ADMINS,
+    .store_use = STORE_CHANGED,
+    .parameters = load_parameters,
+    .columns = loading_columns,
+    .shown = SHOWN_AS_NOTE,
+    .handle = load_tenants,
+};
+
+static const Column columns[] = {
+    {"tenant", .key_rank = 1},
+    {"name"},
+    {"email"},
+    {"phone"},
+    {"timezone"},
+    {"tax_rate", COLUMN_DECIMAL},
+    {"daily_card_hours", COLUMN_COUNT},
+    {0},
+};
+
+static bool list_tenants(Call *call, GError **error G_GNUC_UNUSED)
+{
+    Context *context = call->context;
+    g_autoptr(GArray) tenants = store_list_tenants(context->store, call_first_text(call));
+    for (guint i = 0; i < tenants->len; i++) {
+        const Tenant *tenant = &g_array_index(tenants, Tenant, i);
+        int64_t limit_hours = tenant->daily_card_hours == LIMIT_OF_STORE
+                                  ? context->settings.daily_card_hours
+                                  : tenant->daily_card_hours;
+        if (call_selects(call, "tenant", tenant->id) && !text_equal(tenant->id, UNATTRIBUTED))
+            call_cells(call, TEXT_CELL(tenant->id), TEXT_CELL(tenant->name),
+                       TEXT_CELL(tenant->email), TEXT_CELL(tenant->phone),
+                       TEXT_CELL(zone_name(context_zone(context, tenant->timezone))),
+                       DECIMAL_CELL(tenant->tax_millionths, TAX_RATE_PLACES),
+                       COUNT_CELL(limit_hours));
+    }
+    return true;
+}
+
+const Operation tenants_list_operation = {
+    .command = "tenants list",
+    .summary = "List tenants",
+    .method = "GET",
+    .route = "/api/v1/tenants",
+    .roles = FOR_READERS_AND_THE_TENANT,
+    .parameters = (const Parameter[]){TENANT_FILTER, {0}},
+    .columns = columns,
+    .handle = list_tenants,
+};

@@ -1,0 +1,146 @@
+#include "flow/usage.h"
+#include "flow/account.h"
+#include "ops/call.h"
+#include "store/tenants.h"
+
+typedef enum {
+    BY_5M,
+    BY_HOUR,
+    BY_DAY,
+    BY_MONTH,
+    BY_SESSION,
+    RUNNING,
+    IN_TOTAL
+} View;
+
+static const char *const view_names[] = {"5m", "hour", "day", "month", "session", "running", NULL};
+
+static const WindowKind windows_of_view[] = {
+    [BY_5M] = WINDOWS_FINE,     [BY_HOUR] = WINDOWS_HOUR,      [BY_DAY] = WINDOWS_DAY,
+    [BY_MONTH] = WINDOWS_MONTH, [BY_SESSION] = WINDOWS_PRICED, [RUNNING] = WINDOWS_MONTH,
+    [IN_TOTAL] = WINDOWS_NONE,
+};
+
+static View view_of(const Call *call)
+{
+    const Argument *window = call_argument(call, "window");
+    return window ? (View)window->choice : IN_TOTAL;
+}
+
+static bool has_windows(const void *call)
+{
+    return view_of(call) != IN_TOTAL;
+}
+
+static bool has_sessions(const void *call)
+{
+    return view_of(call) == BY_SESSION;
+}
+
+static const Column columns[] = {
+    {"tenant", .key_rank = 1},
+    {"meter", .key_rank = 2},
+    {"sku", .key_rank = 3},
+    {"quantity", COLUMN_QUANTITY},
+    {"unit", COLUMN_UNIT},
+    {"start", COLUMN_TIME, .key_rank = 4, .applies = has_windows},
+    {"end", COLUMN_TIME, .applies = has_windows},
+    {"session", .key_rank = 5, .applies = has_sessions},
+    {0},
+};
+
+static bool resolve_bound(const Call *call, const char *name, const Zone *zone, int64_t *instant_ms,
+                          GError **error)
+{
+    const Argument *bound = call_argument(call, name);
+    g_autoptr(GError) cause = NULL;
+    if (bound && !written_time_resolve(bound->time, zone, instant_ms, &cause))
+        return fail(error, ERROR_USAGE, "%s: \"%s\" %s", name, text_excerpt(bound->text).text,
+                    cause->message);
+    return true;
+}
+
+static bool resolve_range(const Call *call, const Zone *zone, Range *range, GError **error)
+{
+    *range = ALL_TIME;
+    return resolve_bound(call, "from", zone, &range->from_ms, error) &&
+           resolve_bound(call, "to", zone, &range->to_ms, error);
+}
+
+/* A reading of zero is news, unlike a missing one. Card time that was taken back is not. */
+static bool is_worth_a_row(const Usage *usage)
+{
+    return usage->quantity != 0 || usage->meter != &meter_card_time;
+}
+
+static bool list_usage_of(Call *call, const char *tenant, GError **error)
+{
+    View view = view_of(call);
+    g_auto(Account) account = account_load(call->context, tenant);
+    const Calendar *calendar = &account.calendar;
+    Range range;
+    if (!resolve_range(call, calendar->zone, &range, error))
+        return false;
+    if (view == RUNNING)
+        range = range_overlap(range,
+                              calendar_month(calendar, calendar_month_at(calendar, call->now_ms)));
+
+    g_autoptr(Tally) tally =
+        tally_new((Windows){windows_of_view[view], calendar, account.prices}, view == BY_SESSION);
+    (view == BY_SESSION ? usage_read_sessions : usage_read_tumbling)(call->context, tenant, range,
+                                                                     tally);
+    const GPtrArray *rows = tally_rows(tally, error);
+    for (guint i = 0; rows && i < rows->len; i++) {
+        const Usage *usage = rows->pdata[i];
+        Range span = view == BY_SESSION ? usage->used : range_overlap(usage->window, range);
+        if (is_worth_a_row(usage) &&
+            !call_cells(call, TEXT_CELL(tenant), TEXT_CELL(usage->meter->name),
+                        TEXT_CELL(usage->sku), QUANTITY_CELL(usage->quantity, usage->meter),
+                        UNIT_CELL(usage->meter), TIME_CELL(span.from_ms, calendar->zone),
+                        TIME_CELL(span.to_ms, calendar->zone), TEXT_CELL(usage->session)))
+            break;
+    }
+    return rows != NULL;
+}
+
+static bool list_usage(Call *call, GError **error)
+{
+    Range range;
+    if (!resolve_range(call, zone_utc(), &range, error))
+        return false;
+    /* A date and a time with an offset are in order for some tenants and not for others. */
+    const Argument *from = call_argument(call, "from"), *to = call_argument(call, "to");
+    if (from && to && from->time.has_offset == to->time.has_offset && range_is_empty(range))
+        return fail(error, ERROR_USAGE, "to must be after from; to itself is not included");
+
+    const char *only = call_text(call, "tenant");
+    Tenant known;
+    if (only && !store_get_tenant(call->context->store, only, &known))
+        call_say(call, "There is no tenant \"%s\".", only);
+    if (only)
+        return list_usage_of(call, only, error);
+    g_autoptr(GArray) tenants = store_list_tenants(call->context->store, call_first_text(call));
+    for (guint i = 0; i < tenants->len && !page_next_cursor(call->page); i++)
+        if (!list_usage_of(call, g_array_index(tenants, Tenant, i).id, error))
+            return false;
+    return true;
+}
+
+static const Parameter parameters[] = {
+    {"from", PARAMETER_TIME, "from this time on; a date is each tenant's midnight"},
+    {"to", PARAMETER_TIME, "up to this time, which is not included"},
+    TENANT_FILTER,
+    {"window", PARAMETER_CHOICE, "a row for each window; running is the month so far", view_names},
+    {0},
+};
+
+const Operation usage_operation = {
+    .command = "usage",
+    .summary = "Show what tenants used",
+    .method = "GET",
+    .route = "/api/v1/usage",
+    .roles = FOR_READERS_AND_THE_TENANT,
+    .parameters = parameters,
+    .columns = columns,
+    .handle = list_usage,
+};

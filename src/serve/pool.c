@@ -1,0 +1,91 @@
+#include "serve/pool.h"
+
+struct Pool {
+    PoolPlan plan;
+    GPtrArray *workers;
+    GMutex lock; /* guards the rest */
+    GCond changed;
+    GQueue queue;
+    bool stopping;
+};
+
+typedef struct {
+    Pool *pool;
+    Context *context;
+    GThread *thread;
+} Worker;
+
+/* Waits for items. Gives none once the pool is stopping and empty. */
+static size_t take_group(Pool *pool, void **items)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&pool->lock);
+    while (pool->queue.length == 0 && !pool->stopping)
+        g_cond_wait(&pool->changed, &pool->lock);
+    size_t count = 0;
+    while (count < pool->plan.group_max && pool->queue.length > 0)
+        items[count++] = g_queue_pop_head(&pool->queue);
+    return count;
+}
+
+static gpointer work(gpointer data)
+{
+    const Worker *worker = data;
+    const PoolPlan *plan = &worker->pool->plan;
+    g_autofree void **items = g_new(void *, plan->group_max);
+    for (size_t count; (count = take_group(worker->pool, items)) > 0;) {
+        worker->context->actor = plan->name;
+        worker->context->now_ms = clock_now_ms();
+        plan->work(worker->context, items, count);
+    }
+    return NULL;
+}
+
+static void worker_end(gpointer data)
+{
+    Worker *worker = data;
+    g_thread_join(worker->thread);
+    context_close(worker->context);
+    g_free(worker);
+}
+
+Pool *pool_start(PoolPlan plan, const char *location, GError **error)
+{
+    Pool *pool = g_new(Pool, 1);
+    *pool = (Pool){.plan = plan, .workers = g_ptr_array_new_with_free_func(worker_end)};
+    g_mutex_init(&pool->lock);
+    g_cond_init(&pool->changed);
+    for (guint i = 0; i < plan.threads; i++) {
+        Context *context = context_open(location, error);
+        if (!context) {
+            pool_stop(pool);
+            return NULL;
+        }
+        Worker *worker = g_new(Worker, 1);
+        *worker = (Worker){pool, context};
+        worker->thread = g_thread_new(plan.name, work, worker);
+        g_ptr_array_add(pool->workers, worker);
+    }
+    return pool;
+}
+
+bool pool_offer(Pool *pool, void *item)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&pool->lock);
+    if (pool->queue.length >= pool->plan.queue_max)
+        return false;
+    g_queue_push_tail(&pool->queue, item);
+    g_cond_signal(&pool->changed);
+    return true;
+}
+
+void pool_stop(Pool *pool)
+{
+    g_mutex_lock(&pool->lock);
+    pool->stopping = true;
+    g_cond_broadcast(&pool->changed);
+    g_mutex_unlock(&pool->lock);
+    g_ptr_array_unref(pool->workers);
+    g_mutex_clear(&pool->lock);
+    g_cond_clear(&pool->changed);
+    g_free(pool);
+}

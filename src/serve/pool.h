@@ -1,0 +1,22 @@
+/* A bounded queue and the threads that empty it, each with its own connection to the store. */
+#pragma once
+
+#include "flow/context.h"
+
+typedef struct {
+    const char *name; /* of its threads, and the actor of what they audit */
+    guint threads;
+    guint queue_max;
+    guint group_max; /* a thread takes up to this many of the items that are waiting */
+    void (*work)(Context *context, void **items, size_t count);
+} PoolPlan;
+
+typedef struct Pool Pool;
+
+Pool *pool_start(PoolPlan plan, const char *location, GError **error);
+
+/* False if the queue is full. */
+bool pool_offer(Pool *pool, void *item);
+
+/* Finishes what is queued, and frees the pool. */
+void pool_stop(Pool *pool);

@@ -1,0 +1,149 @@
+/*   HTTP --batch--> verifiers --> one writer, a group to a commit --> reply
+ *        --other--> operators, who also do the scheduled work ------> reply
+ *
+ * The two ways share no thread and no queue, so a long report does not hold up batches. */
+#include "serve/server.h"
+
+#include "api/batches.h"
+#include "api/problem.h"
+#include "api/routes.h"
+#include "base/log.h"
+#include "flow/schedule.h"
+#include "serve/pool.h"
+
+#include <signal.h>
+
+enum {
+    VERIFIERS_MAX = 8,
+    OPERATORS = 4,
+    BATCH_QUEUE_MAX = 1024,
+    OPERATION_QUEUE_MAX = 128,
+    GROUP_MAX = 256,
+    SCHEDULE_SECONDS = 60,
+};
+
+typedef struct {
+    Pool *verifiers, *writer, *operators;
+} Server;
+
+static void offer(Pool *pool, Request *request)
+{
+    if (!pool_offer(pool, request))
+        request_reply(request, problem_busy());
+}
+
+static const Server *server_of(const Request *request)
+{
+    return request->server_data;
+}
+
+static void write_batches(Context *context, void **requests, size_t count)
+{
+    Arrival *arrivals[GROUP_MAX] = {0};
+    for (size_t i = 0; i < count; i++)
+        arrivals[i] = ((Request *)requests[i])->data;
+    g_autoptr(GError) error = NULL;
+    bool stored = ingest_commit(context, arrivals, count, &error);
+    for (size_t i = 0; i < count; i++)
+        request_reply(requests[i], stored ? reply_to_batch(arrivals[i]) : problem_of_error(error));
+}
+
+static void arrival_free(gpointer arrival)
+{
+    arrival_clear(arrival);
+    g_free(arrival);
+}
+
+static void verify_batch(Context *context, void **requests, size_t count G_GNUC_UNUSED)
+{
+    Request *request = requests[0];
+    request->data = g_new(Arrival, 1);
+    request->free_data = arrival_free;
+    g_autoptr(GError) error = NULL;
+    if (ingest_verify(context, blob_of_bytes(request->body), request->data, &error))
+        offer(server_of(request)->writer, request);
+    else
+        request_reply(request, problem_of_error(error));
+}
+
+static void on_batch(Request *request)
+{
+    offer(server_of(request)->verifiers, request);
+}
+
+static void on_operation(Request *request)
+{
+    offer(server_of(request)->operators, request);
+}
+
+/* No request stands for the schedule's turn. */
+static void operate(Context *context, void **requests, size_t count G_GNUC_UNUSED)
+{
+    Request *request = requests[0];
+    if (!request) {
+        g_autoptr(GError) error = NULL;
+        if (!schedule_run_due(context, &error))
+            log_line("%s", error->message);
+        return;
+    }
+    Reply reply = request->body ? routes_finish(context, request) : routes_start(context, request);
+    if (reply.status)
+        request_reply(request, reply);
+    else
+        request_read_body(request, UPLOAD_BYTES_MAX, on_operation);
+}
+
+static void on_head(Request *request)
+{
+    if (text_equal(request->method, "POST") && text_equal(request->path, BATCH_ROUTE))
+        request_read_body(request, BATCH_BYTES_MAX, on_batch);
+    else if (text_equal(request->method, "GET") && text_equal(request->path, HEALTH_ROUTE))
+        request_reply(request,
+                      (Reply){200, "application/json", .text = g_strdup("{\"status\": \"ok\"}")});
+    else
+        on_operation(request);
+}
+
+static bool start_pools(Server *server, const char *location, GError **error)
+{
+    guint verifiers = MIN(g_get_num_processors(), VERIFIERS_MAX);
+    server->writer = pool_start((PoolPlan){"intake", 1, BATCH_QUEUE_MAX, GROUP_MAX, write_batches},
+                                location, error);
+    if (server->writer)
+        server->verifiers = pool_start(
+            (PoolPlan){"verifier", verifiers, BATCH_QUEUE_MAX, 1, verify_batch}, location, error);
+    if (server->verifiers)
+        server->operators = pool_start(
+            (PoolPlan){"server", OPERATORS, OPERATION_QUEUE_MAX, 1, operate}, location, error);
+    return server->operators != NULL;
+}
+
+static void stop_pools(Server *server)
+{
+    g_clear_pointer(&server->operators, pool_stop);
+    g_clear_pointer(&server->verifiers, pool_stop);
+    g_clear_pointer(&server->writer, pool_stop);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Server, stop_pools)
+
+bool serve(const char *location, const char *address, GError **error)
+{
+    sigset_t stops;
+    sigemptyset(&stops);
+    sigaddset(&stops, SIGINT);
+    sigaddset(&stops, SIGTERM);
+    pthread_sigmask(SIG_BLOCK, &stops, NULL); /* before there are threads, which inherit it */
+    signal(SIGPIPE, SIG_IGN);
+
+    g_auto(Server) server = {0};
+    HttpServer *http =
+        start_pools(&server, location, error) ? http_start(address, on_head, &server, error) : NULL;
+    if (!http)
+        return false;
+    log_line("listening on http://%.*s:%u", (int)(strrchr(address, ':') - address), address,
+             http_port(http));
+    while (sigtimedwait(&stops, NULL, &(struct timespec){.tv_sec = SCHEDULE_SECONDS}) < 0)
+        pool_offer(server.operators, NULL);
+    http_stop(http);
+    return true;
+}

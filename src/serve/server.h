@@ -1,0 +1,7 @@
+/* The server: its threads, and the way of a request through them. */
+#pragma once
+
+#include "base/error.h"
+
+/* Runs until SIGINT or SIGTERM, and then finishes what it has taken. */
+bool serve(const char *location, const char *address, GError **error);
