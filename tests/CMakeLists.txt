@@ -19,3 +19,10 @@ target_link_libraries(print_sql PRIVATE -Wl,--whole-archive core -Wl,--no-whole-
 
 # Preloaded into an agent, to let hours pass in a moment.
 add_library(virtual_clock MODULE tools/virtual_clock.c)
+target_compile_options(virtual_clock PRIVATE -fno-sanitize=all)
+target_link_options(virtual_clock PRIVATE -fno-sanitize=all)
+
+add_library(simulated-r535 MODULE ../examples/simulated_nvml.c)
+target_compile_definitions(simulated-r535 PRIVATE EARLY_R535)
+set_target_properties(simulated-r535 PROPERTIES PREFIX "" OUTPUT_NAME libnvidia-ml SUFFIX .so.1
+                      LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/r535)

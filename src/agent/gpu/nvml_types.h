@@ -1,0 +1,57 @@
+/* The few types of NVIDIA's management library that we use, so that building needs no SDK. */
+#pragma once
+
+#include <stdint.h>
+
+enum {
+    NVML_OK = 0,
+    NVML_UNSUPPORTED = 3,
+    NVML_TOO_SMALL = 7,
+    NVML_NO_DRIVER = 9,
+    NVML_CARD_LOST = 15,
+};
+
+enum {
+    NVML_TEXT_BYTES = 96,
+    NVML_GPM_SM_ACTIVE = 2,
+    NVML_GPM_METRICS = 333
+};
+
+typedef struct NvmlDevice NvmlDevice;
+typedef struct NvmlSample NvmlSample;
+
+typedef struct {
+    uint32_t pid;
+    uint64_t memory_bytes; /* all ones if it is not known */
+    uint32_t gpu_instance, compute_instance;
+} NvmlProcess;
+
+/* Other drivers write records that start the same way and differ in size. */
+enum {
+    NVML_PROCESS_V1_BYTES = 16,
+    NVML_PROCESS_R535_BYTES = 32
+};
+
+typedef struct {
+    uint32_t gpu_percent, memory_percent;
+} NvmlUtilization;
+
+typedef struct {
+    uint32_t version, is_supported;
+} NvmlGpmSupport;
+
+typedef struct {
+    uint32_t id;
+    int32_t status;
+    double percent;
+    const char *names[3];
+} NvmlGpmMetric;
+
+typedef struct {
+    uint32_t version, count;
+    NvmlSample *earlier, *later;
+    NvmlGpmMetric metrics[NVML_GPM_METRICS];
+} NvmlGpmRequest;
+
+/* Only a stand-in exports this, and all that is read from one is marked as simulated. */
+#define NVML_SIMULATION_MARK "gpumeter_simulated"
