@@ -1,0 +1,260 @@
+/* What the flows do when commits fail and as time passes. */
+#include "flow/close.h"
+#include "flow/ingest.h"
+#include "flow/usage.h"
+#include "store/chains.h"
+#include "store/documents.h"
+#include "store/evidence.h"
+#include "store/usage.h"
+#include "support_flow.h"
+
+#define CARD_HOUR (WHOLE_CARD * HOUR_MS)
+
+/* All that acme has used of a meter, on which both kinds of window must agree. */
+static int64_t used(Context *context, const Meter *meter)
+{
+    const UsageView views[] = {usage_read_tumbling, usage_read_sessions};
+    int64_t totals[2] = {0};
+    for (size_t view = 0; view < 2; view++) {
+        g_autoptr(Tally) tally = tally_new((Windows){WINDOWS_NONE}, false);
+        const GPtrArray *rows = read_usage(context, views[view], "acme", ALL_TIME, tally);
+        for (guint i = 0; i < rows->len; i++) {
+            const Usage *row = rows->pdata[i];
+            totals[view] += row->meter == meter ? (int64_t)row->quantity : 0;
+        }
+    }
+    assert_int_equal(totals[0], totals[1]);
+    return totals[0];
+}
+
+typedef struct {
+    Store *store;
+    int64_t documents, billed, receivable, replays, audited_replays;
+    bool has_readings;
+} Books;
+
+static bool count_document(const Document *document, void *data)
+{
+    Books *books = data;
+    books->documents++;
+    books->billed += document->total;
+    return true;
+}
+
+static bool count_receivable(const LedgerEntry *entry, void *books)
+{
+    if (text_equal(entry->account, "assets:receivable"))
+        ((Books *)books)->receivable += entry->amount;
+    return true;
+}
+
+static bool count_replay(const AuditEntry *entry, void *books)
+{
+    ((Books *)books)->audited_replays += text_equal(entry->code, "batch.replay");
+    return true;
+}
+
+static bool read_books(void *data, GError **error G_GNUC_UNUSED)
+{
+    Books *books = data;
+    store_visit_documents(books->store, "", count_document, books);
+    store_visit_ledger(books->store, 0, count_receivable, books);
+    store_visit_audit(books->store, 0, count_replay, books);
+    books->replays = store_get_intake_count(books->store, "node-1", "replay").count;
+    books->has_readings = store_has_evidence(books->store, "acme", BATCH_READINGS);
+    return true;
+}
+
+static Books books_of(Context *context)
+{
+    Books books = {context->store};
+    assert_succeeds(store_read, context->store, read_books, &books);
+    return books;
+}
+
+static GBytes *an_hours_hold(void)
+{
+    Range span = {at("2026-02-10T10:00:00Z"), at("2026-02-10T11:00:00Z")};
+    Record hold = hold_of("acme", "7", "GPU-0", span, WHOLE_CARD);
+    return seal(header_for(&hold, 1, 1), &hold, 1);
+}
+
+static void check_outcome(Context *context, GBytes *batch, Outcome expected)
+{
+    Outcome outcome;
+    assert_succeeds(send_batch, context, batch, &outcome);
+    assert_string_equal(outcomes[outcome].name, outcomes[expected].name);
+}
+
+TEST(a_failed_import_and_its_retry_count_once)
+{
+    static const char row[] = "r1,acme,llama,2026-02-10T10:00:00Z,100,0";
+    g_autoptr(Context) context = new_context("2026-02-11T00:00:00Z");
+    store_fail_commits(context->store, 1, ERROR_SYSTEM);
+    assert_fails(ERROR_SYSTEM, "*told to fail", import_rows, context, tokens_file, row);
+    assert_int_equal(used(context, &token_meters[TOKENS_INPUT]), 0);
+    for (int retry = 0; retry < 2; retry++) {
+        store_fail_commits(context->store, 2, ERROR_BUSY);
+        assert_succeeds(import_rows, context, tokens_file, row);
+        assert_int_equal(used(context, &token_meters[TOKENS_INPUT]), 100);
+    }
+}
+
+TEST(a_failed_ingest_stores_nothing)
+{
+    g_autoptr(Context) context = new_context("2026-02-11T00:00:00Z");
+    g_autoptr(GBytes) batch = an_hours_hold();
+    Outcome outcome;
+    store_fail_commits(context->store, 1, ERROR_SYSTEM);
+    assert_fails(ERROR_SYSTEM, "*told to fail", send_batch, context, batch, &outcome);
+    assert_false(books_of(context).has_readings);
+    assert_int_equal(used(context, &meter_card_time), 0);
+
+    store_fail_commits(context->store, 2, ERROR_BUSY);
+    check_outcome(context, batch, OUTCOME_ACCEPTED);
+    check_outcome(context, batch, OUTCOME_REPLAY);
+    assert_true(books_of(context).has_readings);
+    assert_int_equal(used(context, &meter_card_time), CARD_HOUR);
+}
+
+static bool fill_bolts_day(void *store, GError **error G_GNUC_UNUSED)
+{
+    Range day = {at("2026-02-10T00:00:00Z"), at("2026-02-11T00:00:00Z")};
+    store_add_window_usage(store,
+                           &(Usage){"bolt", &meter_card_time, "H100", "", day, day, INT64_MAX});
+    return true;
+}
+
+TEST(a_batch_that_overflows_does_not_keep_its_group_out)
+{
+    g_autoptr(Context) context = new_context("2026-02-11T00:00:00Z");
+    assert_succeeds(store_write, context->store, fill_bolts_day, context->store);
+    int64_t start_ms = at("2026-02-10T10:00:00Z");
+    Record hold = hold_of("bolt", "8", "GPU-1", (Range){start_ms, start_ms + 1}, 1);
+    g_autoptr(GBytes) bolts = seal(header_for(&hold, 1, 2), &hold, 1);
+    g_autoptr(GBytes) acmes = an_hours_hold();
+    g_auto(Arrival) overflowing = {0};
+    g_auto(Arrival) sound = {0};
+    assert_succeeds(ingest_verify, context, blob_of_bytes(bolts), &overflowing);
+    assert_succeeds(ingest_verify, context, blob_of_bytes(acmes), &sound);
+    Arrival *group[] = {&overflowing, &sound};
+    assert_succeeds(ingest_commit, context, group, 2);
+    assert_int_equal(overflowing.outcome, OUTCOME_INVALID);
+    assert_int_equal(sound.outcome, OUTCOME_ACCEPTED);
+    assert_int_equal(used(context, &meter_card_time), CARD_HOUR);
+}
+
+TEST(every_refusal_is_counted_and_one_a_minute_is_audited)
+{
+    g_autoptr(Context) context = new_context("2026-02-11T00:00:00Z");
+    g_autoptr(GBytes) batch = an_hours_hold();
+    check_outcome(context, batch, OUTCOME_ACCEPTED);
+    for (int replay = 0; replay < 13; replay++, context->now_ms += 10 * SECOND_MS) {
+        check_outcome(context, batch, OUTCOME_REPLAY);
+        assert_int_equal(books_of(context).replays, replay + 1);
+        assert_int_equal(books_of(context).audited_replays, replay / 6 + 1);
+    }
+}
+
+TEST(an_open_lease_grows_until_it_is_closed)
+{
+    static const char open[] = "1,acme,H100,2,2026-02-10T00:00:00Z,";
+    g_autoptr(Context) context = new_context("2026-02-10T01:00:00Z");
+    assert_succeeds(import_rows, context, jobs_file, open);
+    assert_int_equal(used(context, &meter_card_time), 2 * CARD_HOUR);
+    context->now_ms += 99 * HOUR_MS + 1;
+    assert_int_equal(used(context, &meter_card_time), 200 * CARD_HOUR + 2 * WHOLE_CARD);
+
+    assert_succeeds(import_rows, context, jobs_file,
+                    "1,acme,H100,2,2026-02-10T00:00:00Z,2026-02-11T00:00:00Z");
+    assert_succeeds(import_rows, context, jobs_file, open);
+    context->now_ms += DAY_MS;
+    assert_int_equal(used(context, &meter_card_time), 48 * CARD_HOUR);
+}
+
+static void check_february(Context *context, const char *now, Closed closed, const char *detail)
+{
+    context->now_ms = at(now);
+    g_autoptr(GArray) closings = closings_new();
+    assert_succeeds(close_month, context, month_of_date((Date){2026, 2}), closings);
+    assert_int_equal(closings->len, 1);
+    const Closing *closing = &g_array_index(closings, Closing, 0);
+    assert_case(now, closing->detail ? closing->detail : "", detail);
+    assert_int_equal(closing->closed, closed);
+}
+
+/* One card, at 2 an hour and 20% tax, since ten hours before February ends in Shanghai. */
+static Context *shanghai_context(void)
+{
+    Context *context = new_context("2026-02-28T12:00:00Z");
+    assert_succeeds(import_rows, context, tenants_file, "acme,Asia/Shanghai,0.2");
+    assert_succeeds(import_rows, context, prices_file, "card_time,H100,2");
+    assert_succeeds(import_rows, context, jobs_file, "1,acme,H100,1,2026-02-28T06:00:00Z,");
+    return context;
+}
+
+static void check_billed(Context *context, int64_t documents, int64_t cents)
+{
+    Books books = books_of(context);
+    assert_int_equal(books.documents, documents);
+    assert_int_equal(books.billed, cents);
+    assert_int_equal(books.receivable, cents);
+}
+
+TEST(a_month_waits_for_its_end_and_the_tolerance)
+{
+    g_autoptr(Context) context = shanghai_context();
+    check_february(context, "2026-02-28T15:59:00Z", CLOSED_TOO_EARLY, "2026-03-01T00:05:00+08:00");
+    check_february(context, "2026-02-28T16:04:59Z", CLOSED_TOO_EARLY, "2026-03-01T00:05:00+08:00");
+    check_billed(context, 0, 0);
+    check_february(context, "2026-02-28T16:05:00Z", CLOSED_ISSUED, "INV-000001");
+}
+
+TEST(closing_twice_gives_one_invoice)
+{
+    g_autoptr(Context) context = shanghai_context();
+    check_february(context, "2026-02-28T16:10:00Z", CLOSED_ISSUED, "INV-000001");
+    check_february(context, "2026-03-01T00:10:00Z", CLOSED_UNCHANGED, "");
+    check_billed(context, 1, 10 * 240);
+}
+
+TEST(a_failed_close_spends_no_number)
+{
+    g_autoptr(Context) context = shanghai_context();
+    g_autoptr(GArray) closings = closings_new();
+    context->now_ms = at("2026-02-28T16:10:00Z");
+    store_fail_commits(context->store, 1, ERROR_SYSTEM);
+    assert_fails(ERROR_SYSTEM, "closing 2026-02 for acme: *", close_month, context,
+                 month_of_date((Date){2026, 2}), closings);
+    check_billed(context, 0, 0);
+    store_fail_commits(context->store, 2, ERROR_BUSY);
+    check_february(context, "2026-02-28T16:11:00Z", CLOSED_ISSUED, "INV-000001");
+    check_billed(context, 1, 10 * 240);
+}
+
+TEST(a_lease_that_turns_out_shorter_is_credited)
+{
+    g_autoptr(Context) context = shanghai_context();
+    check_february(context, "2026-02-28T16:10:00Z", CLOSED_ISSUED, "INV-000001");
+    assert_succeeds(import_rows, context, jobs_file,
+                    "1,acme,H100,1,2026-02-28T06:00:00Z,2026-02-28T13:00:00Z");
+    check_february(context, "2026-03-02T00:00:00Z", CLOSED_ISSUED, "CN-000001");
+    check_february(context, "2026-03-03T00:00:00Z", CLOSED_UNCHANGED, "");
+    check_billed(context, 2, 7 * 240);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_failed_import_and_its_retry_count_once),
+        cmocka_unit_test(a_failed_ingest_stores_nothing),
+        cmocka_unit_test(a_batch_that_overflows_does_not_keep_its_group_out),
+        cmocka_unit_test(every_refusal_is_counted_and_one_a_minute_is_audited),
+        cmocka_unit_test(an_open_lease_grows_until_it_is_closed),
+        cmocka_unit_test(a_month_waits_for_its_end_and_the_tolerance),
+        cmocka_unit_test(closing_twice_gives_one_invoice),
+        cmocka_unit_test(a_failed_close_spends_no_number),
+        cmocka_unit_test(a_lease_that_turns_out_shorter_is_credited),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
