@@ -35,7 +35,7 @@ lint: build-tests
 	.ci/lint $(BUILD)
 
 bench: all
-	$(NEED) python
+	$(NEED) python bench
 	$(PYTHON) bench/import_jobs.py $(BUILD)
 
 install: all

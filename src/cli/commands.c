@@ -8,8 +8,8 @@ static bool run_server(Call *call, GError **error)
 }
 
 static const Parameter serve_parameters[] = {
-    {"listen", PARAMETER_TEXT, "HOST:PORT; port 0 takes a free one",
-     .default_text = "127.0.0.1:8480"},
+    {"listen", PARAMETER_TEXT, "where to listen; port 0 takes a free one",
+     .placeholder = "HOST:PORT", .default_text = "127.0.0.1:8480"},
     {0},
 };
 

@@ -62,8 +62,22 @@ static void hold_cell(TableWriter *writer, size_t position, char *text)
     g_ptr_array_add(writer->held_cells, text);
 }
 
+/* A last column, such as one for notes, needs no heading if the whole table leaves it empty. */
+static void drop_idle_heading(TableWriter *writer)
+{
+    char **cells = (char **)writer->held_cells->pdata;
+    size_t last = writer->shown_count - 1, count = writer->held_cells->len;
+    bool is_idle = writer->row_count > 0 && writer->row_count < ALIGNED_ROWS_MAX &&
+                   count == (size_t)(writer->row_count + 1) * writer->shown_count;
+    for (size_t i = last + writer->shown_count; is_idle && i < count; i += writer->shown_count)
+        is_idle = text_is_empty(cells[i]);
+    if (is_idle)
+        cells[last][0] = '\0';
+}
+
 static void print_held(TableWriter *writer)
 {
+    drop_idle_heading(writer);
     g_autoptr(GString) line = g_string_new(NULL);
     for (guint i = 0; i < writer->held_cells->len;) {
         g_string_truncate(line, 0);

@@ -35,20 +35,23 @@ static const char *take_groups(const char *text, GString *digits)
 }
 
 /* Spreadsheets save small numbers as 3.5E-05. They also save large ones as 1.23457E+11, with
- * digits lost, so a positive exponent is left to be refused. */
-static void expand_exponent(GString *plain)
+ * digits lost, so a positive exponent is taken only if every digit is written. */
+static bool expand_exponent(GString *plain, GError **error)
 {
     const char *letter = strpbrk(plain->str, "eE");
-    guint64 zeros;
-    if (!letter || letter[1] != '-' || strspn(plain->str, DIGITS) != 1 ||
-        !g_ascii_string_to_unsigned(letter + 2, 10, 1, EXPONENT_MAX, &zeros, NULL))
-        return;
+    gint64 exponent;
+    if (!letter || strspn(plain->str, DIGITS) != 1 ||
+        !g_ascii_string_to_signed(letter + 1, 10, -EXPONENT_MAX, EXPONENT_MAX, &exponent, NULL))
+        return true;
     g_string_truncate(plain, (gsize)(letter - plain->str));
     if (plain->str[1] == '.')
         g_string_erase(plain, 1, 1);
-    while (--zeros > 0)
+    if (exponent >= (gint64)plain->len)
+        return fail(error, ERROR_INPUT, "may have lost digits to its exponent; write it in full");
+    for (; exponent < 0; exponent++)
         g_string_prepend_c(plain, '0');
-    g_string_prepend(plain, "0.");
+    g_string_insert_c(plain, exponent + 1, '.');
+    return true;
 }
 
 bool written_number_parse(const char *text, char decimal_mark, int places, int64_t maximum,
@@ -76,6 +79,6 @@ bool written_number_parse(const char *text, char decimal_mark, int places, int64
     else
         g_string_assign(plain, text);
     g_strdelimit(plain->str, ",", '.');
-    expand_exponent(plain);
-    return decimal_parse(plain->str, places, maximum, value, error);
+    return expand_exponent(plain, error) &&
+           decimal_parse(plain->str, places, maximum, value, error);
 }

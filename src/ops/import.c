@@ -4,8 +4,10 @@
 
 static bool load_jobs(Call *call, GError **error)
 {
-    return load_file(call, &(Loader){jobs_read, import_jobs, .has_times = true, .has_gpus = true},
-                     error);
+    return load_file(
+        call,
+        &(Loader){jobs_read, import_jobs, warn_of_lookalikes, .has_times = true, .has_gpus = true},
+        error);
 }
 
 static const Parameter jobs_parameters[] = {
@@ -29,7 +31,9 @@ const Operation import_jobs_operation = {
 
 static bool load_requests(Call *call, GError **error)
 {
-    return load_file(call, &(Loader){requests_read, import_requests, .has_times = true}, error);
+    return load_file(
+        call, &(Loader){requests_read, import_requests, warn_of_lookalikes, .has_times = true},
+        error);
 }
 
 static const Parameter tokens_parameters[] = {

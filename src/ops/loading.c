@@ -1,5 +1,11 @@
 #include "ops/loading.h"
 
+#include "store/tenants.h"
+
+enum {
+    WARNINGS_MAX = 10
+};
+
 const Column loading_columns[] = {
     {"new", COLUMN_COUNT},       {"already_known", COLUMN_COUNT},
     {"changed", COLUMN_COUNT},   {"no_gpus", COLUMN_COUNT},
@@ -52,6 +58,25 @@ static void report(Call *call, const Loader *loader, const Import *import)
                TEXT_CELL(zone_name(call->file.zone)));
 }
 
+/* Ids are exact, as Unix users are. But a slip in one would quietly split a customer's bill. */
+bool warn_of_lookalikes(void *data, GError **error G_GNUC_UNUSED)
+{
+    Call *call = data;
+    g_autoptr(GArray) tenants = store_list_tenants(call->context->store, "");
+    g_autoptr(GHashTable) by_look = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < tenants->len && call->messages->len < WARNINGS_MAX; i++) {
+        const char *id = g_array_index(tenants, Tenant, i).id;
+        g_autofree char *plain = g_utf8_normalize(id, -1, G_NORMALIZE_NFKC);
+        char *look = g_strchomp(g_strdelimit(g_utf8_casefold(plain, -1), ".,;", ' '));
+        const char *twin = g_hash_table_lookup(by_look, look);
+        if (twin)
+            call_say(call, "The tenants \"%s\" and \"%s\" look alike, and are billed apart.", twin,
+                     id);
+        g_hash_table_insert(by_look, look, (char *)id);
+    }
+    return true;
+}
+
 bool load_file(Call *call, const Loader *loader, GError **error)
 {
     g_auto(Sheet) sheet = {.file = &call->file,
@@ -67,5 +92,8 @@ bool load_file(Call *call, const Loader *loader, GError **error)
     if (stored)
         report(call, loader, &import);
     faults_clear(&import.conflicts);
+    /* The file is stored by now, so a failure to warn is no failure of the call. */
+    if (stored && import.summary.fresh + import.summary.changed > 0)
+        store_read(call->context->store, loader->warn, call, NULL);
     return stored;
 }

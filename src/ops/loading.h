@@ -7,11 +7,14 @@
 typedef struct {
     bool (*read)(Sheet *sheet, GError **error);
     bool (*store)(Import *import, GError **error);
+    StoreWork warn; /* takes the call, once the file has changed something */
     bool has_times, has_gpus;
 } Loader;
 
 /* Of the one row that load_file() gives. */
 extern const Column loading_columns[];
+
+bool warn_of_lookalikes(void *data, GError **error);
 
 /* Reads the call's file, stores it, and says what came of it. */
 bool load_file(Call *call, const Loader *loader, GError **error);

@@ -25,7 +25,8 @@ static const Parameter of_files[] = {
 
 static const Parameter of_keys[] = {
     {"limit", PARAMETER_COUNT, "at most this many rows"},
-    {"after", PARAMETER_TEXT, "go on from this cursor, which the page before gave"},
+    {"after", PARAMETER_TEXT, "go on from this cursor, which the page before gave",
+     .placeholder = "CURSOR"},
     {0},
 };
 
@@ -42,12 +43,17 @@ static void append_all(GArray *all, const Parameter *parameters)
 
 static void append_settings(GArray *all)
 {
+    static const char *const placeholders[] = {[SETTING_CURRENCY] = "CODE",
+                                               [SETTING_ZONE] = "ZONE",
+                                               [SETTING_COUNT] = "N",
+                                               [SETTING_SWITCH] = NULL};
     for (const Setting *setting = settings_table; setting < settings_table + SETTINGS_COUNT;
          setting++) {
         g_autofree char *flag = g_strdelimit(g_strdup(setting->name), "_", '-');
         Parameter parameter = {g_intern_string(flag),
                                setting->type == SETTING_SWITCH ? PARAMETER_SWITCH : PARAMETER_TEXT,
-                               setting->help, .default_text = setting->default_text};
+                               setting->help, .default_text = setting->default_text,
+                               .placeholder = placeholders[setting->type]};
         g_array_append_val(all, parameter);
     }
 }

@@ -66,6 +66,8 @@ char *parameter_placeholder(const Parameter *parameter)
         [PARAMETER_MONTH] = "YYYY-MM",
         [PARAMETER_ZONE] = "ZONE",
     };
+    if (parameter->placeholder)
+        return g_strdup(parameter->placeholder);
     if (parameter->type == PARAMETER_CHOICE)
         return g_strjoinv("|", (char **)parameter->choices);
     if (by_type[parameter->type])

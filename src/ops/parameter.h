@@ -25,6 +25,7 @@ typedef struct {
     const char *help;
     const char *const *choices; /* ends with NULL */
     const char *default_text;
+    const char *placeholder; /* for the value in help, where its type or name does not say */
     bool required;
     bool positional; /* on the command line it has no flag */
 } Parameter;

@@ -2,9 +2,28 @@
 #include "ops/loading.h"
 #include "store/tenants.h"
 
+static bool warn_of_strangers(void *data, GError **error G_GNUC_UNUSED)
+{
+    Call *call = data;
+    g_autoptr(GArray) prices = store_list_prices(call->context->store);
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GString) strangers = g_string_new(NULL);
+    for (guint i = 0; i < prices->len; i++) {
+        const char *id = g_array_index(prices, Price, i).tenant;
+        Tenant known;
+        if (!text_is_empty(id) && g_hash_table_add(seen, (char *)id) &&
+            !store_get_tenant(call->context->store, id, &known))
+            g_string_append_printf(strangers, "%s%s", strangers->len ? ", " : "", id);
+    }
+    if (strangers->len > 0)
+        call_say(call, "There are prices for tenants that are not known yet: %s.", strangers->str);
+    return true;
+}
+
 static bool load_prices(Call *call, GError **error)
 {
-    return load_file(call, &(Loader){prices_read, import_prices, .has_times = true}, error);
+    return load_file(
+        call, &(Loader){prices_read, import_prices, warn_of_strangers, .has_times = true}, error);
 }
 
 static const Parameter load_parameters[] = {

@@ -6,7 +6,7 @@
 
 static bool load_tenants(Call *call, GError **error)
 {
-    return load_file(call, &(Loader){tenants_read, import_tenants}, error);
+    return load_file(call, &(Loader){tenants_read, import_tenants, warn_of_lookalikes}, error);
 }
 
 static const Parameter load_parameters[] = {

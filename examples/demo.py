@@ -1,0 +1,114 @@
+"""Usage: demo.py BUILD. Runs a server and live agents on a throw-away store of simulated data."""
+
+import csv
+import os
+import re
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import ExitStack
+from datetime import datetime, timedelta, timezone
+from pathlib import Path
+from typing import Optional
+
+import demo_fleet as fleet
+
+BATCHES_AWAITED = 3
+WAIT_SECONDS_MAX = 60
+
+
+class Demo:
+    def __init__(self, build: Path, cleanup: ExitStack) -> None:
+        self.build, self.cleanup = build.resolve(), cleanup
+        self.folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="gpumeter-")))
+        self.command = [str(self.build / "gpumeter"), "--store", str(self.folder / "store")]
+
+    def run(self, *words: str, file: Optional[str] = None) -> str:
+        done = subprocess.run([*self.command, *words], input=file, capture_output=True,
+                              encoding="utf-8")
+        if done.returncode != 0:
+            sys.exit(done.stderr)
+        return done.stdout
+
+    def show(self, title: str, *words: str) -> None:
+        print(f"\n== {title}\n$ gpumeter {' '.join(words)}\n{self.run(*words)}", end="", flush=True)
+
+    def start(self, command: list[str], **environment: str) -> str:
+        """Returns the program's first message. It is stopped when the demo ends."""
+        process = self.cleanup.enter_context(subprocess.Popen(
+            command, stderr=subprocess.PIPE, text=True, env={**os.environ, **environment},
+            start_new_session=True))
+        self.cleanup.callback(process.communicate)
+        self.cleanup.callback(process.terminate)
+        assert process.stderr
+        return str(process.stderr.readline())
+
+    def start_server(self) -> str:
+        greeting = self.start([*self.command, "serve", "--listen", "127.0.0.1:0"])
+        address = re.search(r"http://\S+", greeting)
+        return address[0] if address else sys.exit(greeting)
+
+    def start_agent(self, node: str, url: str) -> None:
+        host = self.folder / node
+        fleet.make_host(host, node)
+        agent = [str(self.build / "gpumeter-agent"), "--node", node, "--state-dir", f"{host}/state"]
+        self.run("nodes", "add", *subprocess.check_output([*agent, "key"], text=True).split())
+        self.start([*agent, "run", "--server", url, "--host-root", str(host), "--interval", "1",
+                    "--batch-interval", "1"],
+                   LD_LIBRARY_PATH=str(self.build / "simulated"), SIMULATED_GPUS=f"{host}/gpus")
+
+    def await_batches(self) -> None:
+        deadline = time.monotonic() + WAIT_SECONDS_MAX
+        while time.monotonic() < deadline:
+            counts = csv.DictReader(self.run("batches", "count", "--format", "csv").splitlines())
+            if len(fleet.NODES) == sum(row["outcome"] == "accepted"
+                                       and int(row["count"]) >= BATCHES_AWAITED for row in counts):
+                return
+            time.sleep(0.2)
+        sys.exit("The agents' batches did not arrive.")
+
+
+def month_before(moment: datetime) -> datetime:
+    return (moment.replace(day=1) - timedelta(days=1)).replace(day=1, hour=0, minute=0, second=0)
+
+
+def present(demo: Demo) -> None:
+    print("This fleet is SIMULATED: its GPUs, tenants and history are made up.\n"
+          "The server, the agents and their signatures are real.", flush=True)
+    now = datetime.now(timezone.utc)
+    last_month = month_before(now)
+    first_month = month_before(last_month)
+    history = int(first_month.timestamp()), int(now.timestamp())
+    demo.run("init", "--simulated", "--daily-card-hours", "0")
+    demo.run("tenants", "load", "-", file=fleet.TENANTS)
+    demo.run("prices", "load", "-", file=fleet.PRICES)
+    demo.run("import", "jobs", "-", file=fleet.jobs(*history))
+    demo.run("import", "tokens", "-", file=fleet.requests(*history))
+    url = demo.start_server()
+    for node in fleet.NODES:
+        demo.start_agent(node, url)
+
+    demo.run("close", f"{first_month:%Y-%m}")
+    demo.show("Last month's invoices", "close", f"{last_month:%Y-%m}")
+    demo.show("One of them", "invoices", "show", "--tenant", fleet.OWNERS[1])
+    demo.await_batches()
+    demo.show("Signed batches from the live agents", "batches", "count")
+    demo.show("Live totals: this month so far", "usage", "--window", "running")
+
+    print("\nAll of this was simulated, and its store is removed when the demo ends.", flush=True)
+    if sys.stdin.isatty() and sys.stdout.isatty():
+        token = demo.run("tokens", "create", "--role", "viewer").strip()
+        print("The agents go on reporting. Watch the totals grow, from another terminal:\n\n"
+              f"  {' '.join(demo.command)} usage --window running\n"
+              f"  curl -H 'Authorization: Bearer {token}' '{url}/api/v1/usage?window=running'\n\n"
+              "Ctrl-C stops the demo.", flush=True)
+        signal.pause()
+
+
+if __name__ == "__main__":
+    for stop in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
+        signal.signal(stop, lambda *_: sys.exit(0))
+    with ExitStack() as stack:
+        present(Demo(Path(sys.argv[1]), stack))

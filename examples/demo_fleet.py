@@ -1,0 +1,61 @@
+"""The demo's made-up fleet: its tenants, prices, history and nodes."""
+
+import random
+import time
+from pathlib import Path
+
+# A column `simulated` keeps a file out of any real store.
+TENANTS = """tenant,name,timezone,tax_rate,simulated
+aurora,Aurora Vision (simulated),America/New_York,0,yes
+bluefin,Bluefin Bio (simulated),Europe/London,0.2,yes
+qingyun,青云科技 (simulated),Asia/Shanghai,0.06,yes
+"""
+PRICES = """meter,sku,price,simulated
+card_time,H100,2.49,yes
+card_time,A100,1.29,yes
+input_tokens,*,0.27,yes
+output_tokens,*,1.10,yes
+"""
+OWNERS = [line.split(",")[0] for line in TENANTS.splitlines()[1:]]
+NODES = {"node-1": "NVIDIA H100 80GB HBM3", "node-2": "NVIDIA A100-SXM4-80GB"}
+CARDS_PER_NODE = 4
+HOUR_SECONDS = 3600
+
+
+def jobs(from_seconds: int, to_seconds: int) -> str:
+    chance = random.Random(1)
+    lines = ["id,tenant,gpu_model,gpus,start,end,simulated"]
+    for start in range(from_seconds, to_seconds, 2 * HOUR_SECONDS):
+        end = min(start + chance.randint(600, 20 * HOUR_SECONDS), to_seconds)
+        lines.append(f"job-{len(lines)},{chance.choice(OWNERS)},{chance.choice(['H100', 'A100'])},"
+                     f"{chance.choice(['0.5', '1', '1', '2', '4'])},{start},{end},yes")
+    return "\n".join(lines)
+
+
+def requests(from_seconds: int, to_seconds: int) -> str:
+    chance = random.Random(2)
+    lines = ["id,tenant,model,time,input_tokens,output_tokens,simulated"]
+    for moment in range(from_seconds, to_seconds, 600):
+        lines.append(f"request-{len(lines)},{OWNERS[0]},llama-70b,{moment},"
+                     f"{chance.randint(500, 90000)},{chance.randint(50, 4000)},yes")
+    return "\n".join(lines)
+
+
+def make_host(root: Path, node: str) -> None:
+    """Writes what an agent reads on a node: its GPUs, its processes and its users."""
+    files = {
+        "proc/sys/kernel/random/boot_id": "0de40de4\n",
+        "etc/passwd": "".join(f"{owner}:x:{1000 + number}:100::/:/bin/sh\n"
+                              for number, owner in enumerate(OWNERS)),
+        "gpus": "",
+    }
+    for card in range(CARDS_PER_NODE):
+        pid, sm_percent = 4000 + card, 60 + 8 * card if "H100" in NODES[node] else -1
+        files[f"proc/{pid}/status"] = f"Name:\ttrain\nUid:\t{1000 + card % len(OWNERS)}\n"
+        files[f"proc/{pid}/stat"] = f"{pid} (train) R" + " 1" * 49
+        files["gpus"] += (
+            f"card GPU-simulated-{node}-{card} ok 97 {sm_percent} {NODES[node]}\n"
+            f"process {card} compute {pid} {20480 + 8192 * card} 0 {2 * int(time.time())}\n")
+    for name, content in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text(content)

@@ -1,0 +1,128 @@
+"""The routes that take a token."""
+
+import json
+import socket
+
+import pytest
+
+from product import JOBS, TOKENS
+
+
+@pytest.fixture
+def server(gpumeter):
+    gpumeter.prices("card_time,*,2", "card_time,*,1,,b")
+    gpumeter.jobs("1,a,H100,1,2026-01-01,2026-01-02", "2,b,H100,2,2026-01-01,2026-01-03")
+    return gpumeter.serve()
+
+
+def assert_problem(response, status, cause=""):
+    assert response.status == response.json["status"] == status
+    assert response.getheader("Content-Type") == "application/problem+json"
+    assert cause in response.json["detail"]
+
+
+def test_usage_is_the_same_as_the_commands(gpumeter, server):
+    token = gpumeter.token("viewer")
+    assert server.request("GET", "/api/v1/usage?tenant=a", token).json == {"data": [dict(
+        tenant="a", meter="card_time", sku="H100", quantity="86400", unit="GPU-seconds")]}
+    flags = "--window", "hour", "--from", "2026-01-02T05:00:00+08:00", "--format", "csv"
+    path = "/api/v1/usage?window=hour&from=2026-01-02T05:00:00%2B08:00&format=csv"
+    assert server.request("GET", path, token).body.decode() == gpumeter.run("usage", *flags).stdout
+
+
+def test_every_described_route_keeps_to_its_roles(gpumeter, server):
+    tokens = {role: gpumeter.token(role) for role in ("admin", "ingest", "viewer")}
+    tokens["tenant"] = gpumeter.token("tenant", "--tenant", "a")
+    paths = server.request("GET", "/openapi.json", tokens["viewer"]).json["paths"]
+    open_routes, allowed = set(), {role: set() for role in tokens}
+    for path, method, entry in ((p, m, e) for p in paths for m, e in paths[p].items()):
+        url = path.format(number="INV-000001", period="2026-01")
+        if entry.get("security") == []:
+            open_routes.add(path)
+            continue
+        for token in None, "gpm_wrong":
+            assert_problem(server.request(method.upper(), url, token), 401)
+        for role, token in tokens.items():
+            admitted = server.request(method.upper(), url, token).status != 403
+            assert admitted == (role in entry.get("security", [{"token": tokens}])[0]["token"])
+            if admitted and path != "/openapi.json":
+                allowed[role].add(f"{method} {path.split('/')[3]}")
+    assert open_routes == {"/healthz", "/api/v1/batches"}
+    assert allowed["ingest"] == {"post imports"}
+    assert allowed["tenant"] == {"get usage", "get invoices", "get prices", "get tenants"}
+    assert all(route.startswith("get") for route in allowed["viewer"])
+
+
+def test_a_tenants_token_sees_nothing_of_another(gpumeter, server):
+    gpumeter.run("close", "2026-01")
+    token = gpumeter.token("tenant", "--tenant", "a")
+    for noun in "usage", "invoices", "prices", "tenants":
+        rows = server.request("GET", f"/api/v1/{noun}", token).json["data"]
+        assert len(rows) == 1 and rows[0]["tenant"] in ("a", None)
+        assert_problem(server.request("GET", f"/api/v1/{noun}?tenant=b", token), 403)
+    own = server.request("GET", "/api/v1/invoices/INV-000001", token).json
+    assert (own["document"]["total"], own["data"][0]["amount"]) == ("48.00", "48.00")
+    assert_problem(server.request("GET", "/api/v1/invoices/INV-000002", token), 404)
+
+
+def test_a_token_is_printed_alone_and_never_stored(gpumeter):
+    done = gpumeter.run("tokens", "create", "--role", "admin")
+    token, = done.stdout.splitlines()
+    assert len(token) > 40 and " " not in token
+    assert not any(token.encode() in path.read_bytes() for path in gpumeter.store.iterdir())
+
+
+def test_a_month_can_be_billed_over_the_api(gpumeter, server):
+    token = gpumeter.token("admin")
+    body = JOBS + "3,c,H100,1,01/02/2026 00:00,01/02/2026 10:00"
+    assert_problem(server.request("POST", "/api/v1/imports/jobs", token, body), 422, "line 2")
+    chunked = iter([body[:20].encode(), body[20:].encode()])
+    done = server.request("POST", "/api/v1/imports/jobs?date_order=dmy", token, chunked)
+    assert done.json["data"][0]["new"] == 1
+    invoice, = server.request("POST", "/api/v1/periods/2026-02/close", token).json["data"]
+    assert (invoice["tenant"], invoice["total"]) == ("c", "20.00")
+    assert gpumeter.rows("audit", "list")[-1]["actor"].startswith("token:")
+
+
+def test_acknowledged_requests_outlive_a_kill(gpumeter, server):
+    token = gpumeter.token("ingest")
+    for number in range(10):
+        body = f"{TOKENS}{number},a,m,2026-01-01,1,0"
+        assert server.request("POST", "/api/v1/imports/tokens", token, body).status == 200
+    server.kill()
+    assert gpumeter.quantity(meter="input_tokens") == 10
+
+
+@pytest.mark.parametrize("method, path, status, cause", [
+    ("GET", "/api/v1/nothing", 404, "no such route"),
+    ("DELETE", "/api/v1/usage", 405, "takes GET"),
+    ("GET", "/api/v1/usage?window=week", 400, "not one of"),
+    ("GET", "/api/v1/usage?tennant=a", 400, "tennant"),
+    ("GET", "/api/v1/usage?tenant=%FF", 400, "UTF-8"),
+    ("GET", "/api/v1/usage?tenant=a%00b", 400, "NUL"),
+    ("POST", "/api/v1/imports/jobs?file=jobs.csv", 400, "twice"),
+    ("POST", "/api/v1/imports/jobs", 422, "no header"),
+])
+def test_a_wrong_request_is_a_problem_that_names_the_cause(gpumeter, server, method, path, status,
+                                                           cause):
+    assert_problem(server.request(method, path, gpumeter.token("admin")), status, cause)
+
+
+@pytest.mark.parametrize("path, with_token, status", [
+    ("/api/v1/batches", False, 413), ("/api/v1/imports/jobs", True, 413),
+    ("/api/v1/imports/jobs", False, 401),
+])
+def test_a_large_body_is_refused_before_it_is_sent(gpumeter, server, path, with_token, status):
+    token = gpumeter.token("admin") if with_token else None
+    assert_problem(server.request("POST", path, token, headers={"Content-Length": 10**9}), status)
+
+
+def test_a_stalled_client_holds_up_nobody(gpumeter, server):
+    with socket.create_connection(("127.0.0.1", server.port)) as stalled:
+        stalled.sendall(b"POST /api/v1/batches HTTP/1.1\r\nHost: x\r\nContent-Length: 99\r\n\r\nGMB")
+        assert json.loads(server.request("GET", "/healthz").body) == {"status": "ok"}
+
+
+def test_a_port_in_use_is_a_clear_failure(gpumeter, server):
+    done = gpumeter.run("serve", "--listen", f"127.0.0.1:{server.port}", status=1)
+    assert "already in use" in done.stderr

@@ -1,0 +1,165 @@
+/* The agent's core, on a clock that the test turns. */
+#include "agent/gpu/sku.h"
+#include "agent/holds.h"
+#include "agent/step.h"
+#include "intake/readings.h"
+#include "support.h"
+
+/* One card, with a holder for each letter. A letter is its owner, and its place its session. */
+static Reading *reading_of(const char *owners, int64_t busy_millicards)
+{
+    Reading *reading = reading_new();
+    Card *card = reading_add_card(reading, "GPU-0", "H100");
+    card->busy_millicards = busy_millicards;
+    for (int i = 0; owners[i]; i++) {
+        Holder holder = {i, g_string_chunk_insert_len(reading->strings, &owners[i], 1),
+                         g_string_chunk_insert(reading->strings, decimal_format(i, 1, 0).text),
+                         UNKNOWN};
+        g_array_append_val(card->holders, holder);
+    }
+    return reading;
+}
+
+static Recorder *new_recorder(void)
+{
+    return recorder_new((RecorderPlan){"node-1", .signer = test_signer(), .run = 1,
+                                       .batch_interval_ms = MINUTE_MS});
+}
+
+TEST(shares_make_exactly_one_card_and_owners_get_the_same)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int round = 0; round < 200; round++) {
+        char owners[64] = "";
+        for (int i = g_rand_int_range(random, 1, 64); i-- > 0;)
+            owners[i] = (char)('a' + g_rand_int_range(random, 0, 1 + round % 7));
+        int64_t busy_millicards = g_rand_int_range(random, 0, 1001);
+        g_autoptr(Reading) reading = reading_of(owners, busy_millicards);
+        g_autoptr(GArray) records = g_array_new(false, false, sizeof(Record));
+        holds_between(reading, reading, (Range){0, 1}, records);
+
+        int64_t held[7] = {0}, held_in_all = 0, owner_count = 0;
+        for (guint i = 0; i < records->len; i++) {
+            const Record *record = &g_array_index(records, Record, i);
+            if (record->type == RECORD_HOLD)
+                held[record->owner[0] - 'a'] += record->millicards;
+            else
+                busy_millicards -= record->busy_millicards;
+        }
+        FOR_EACH(millicards, held) {
+            held_in_all += *millicards;
+            owner_count += *millicards > 0;
+        }
+        assert_int_equal(held_in_all, 1000);
+        assert_int_equal(busy_millicards, 0);
+        FOR_EACH(millicards, held)
+            assert_true(*millicards == 0 || llabs(*millicards * owner_count - 1000) < owner_count);
+    }
+}
+
+typedef struct {
+    int64_t held_ms, last_end_ms;
+    bool overlaps;
+} Held;
+
+/* Every batch must be one that a server accepts. */
+static Held add_up(const GPtrArray *sealed)
+{
+    Held held = {0};
+    PublicKey key = test_signer().public_key;
+    for (guint i = 0; i < sealed->len; i++) {
+        g_auto(Batch) batch;
+        assert_succeeds(batch_open, &batch, blob_of_bytes(sealed->pdata[i]));
+        assert_int_equal(readings_judge(&batch, &key, false, INSTANT_MAX_MS, NULL),
+                         OUTCOME_ACCEPTED);
+        for (guint j = 0; j < batch.records->len; j++) {
+            const Record *hold = &g_array_index(batch.records, Record, j);
+            if (hold->type != RECORD_HOLD)
+                continue;
+            held.held_ms += hold->span.to_ms - hold->span.from_ms;
+            held.overlaps |= hold->span.from_ms < held.last_end_ms;
+            held.last_end_ms = hold->span.to_ms;
+        }
+    }
+    return held;
+}
+
+TEST(a_step_of_the_wall_clock_makes_and_loses_no_time)
+{
+    static const struct {
+        int64_t step_ms, stall_ms, held_ms;
+    } cases[] = {
+        {0, 0, 600000},         {45000, 0, 600000},
+        {-45000, 0, 600000},    {8 * HOUR_MS, 0, 600000}, /* a suspend */
+        {0, MINUTE_MS, 660000}, {0, HOUR_MS, 590000},     /* too long to vouch for */
+    };
+    FOR_EACH(each, cases) {
+        g_autoptr(Recorder) recorder = new_recorder();
+        g_autoptr(GPtrArray) sealed = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+        Moment now = {at("2026-01-05T10:00:00Z"), 5000};
+        /* Two jobs of 300 s, with 100 s between them. */
+        for (int tick = 0; tick <= 70; tick++) {
+            int64_t elapsed_ms = 10000 + (tick == 15 ? each->stall_ms : 0);
+            now.monotonic_ms += elapsed_ms;
+            now.wall_ms += elapsed_ms + (tick == 15 ? each->step_ms : 0);
+            recorder_take(recorder, reading_of(tick <= 30 || tick >= 40 ? "a" : "", 0), now,
+                          sealed);
+        }
+        recorder_flush(recorder, now, sealed);
+        Held held = add_up(sealed);
+        assert_int_equal(held.held_ms, each->held_ms);
+        assert_int_equal(held.last_end_ms, now.wall_ms);
+        assert_false(held.overlaps);
+    }
+}
+
+TEST(batches_go_out_each_minute_and_when_a_session_starts_and_retries_back_off)
+{
+    g_autoptr(Recorder) recorder = new_recorder();
+    Agent agent = {recorder, 10 * SECOND_MS};
+    g_autoptr(GString) trace = g_string_new(NULL);
+    for (int64_t now_ms = 0; now_ms <= 145 * SECOND_MS;) {
+        Advice advice = now_ms < 95 * SECOND_MS ? ADVICE_RETRY : ADVICE_DISCARD;
+        Event event = {{at("2026-01-05T10:00:00Z") + now_ms, now_ms},
+                       .reply = agent.sending ? &advice : NULL};
+        if (now_ms >= agent.read_at_ms)
+            event.reading = reading_of(now_ms >= 80 * SECOND_MS ? "a" : "", 0);
+        g_auto(Actions) actions = agent_step(&agent, event);
+        if (actions.to_spool->len || actions.send_oldest || actions.discard_oldest)
+            g_string_append_printf(
+                trace, "%d:%s%s%s ", (int)(now_ms / SECOND_MS), actions.discard_oldest ? "-" : "",
+                actions.to_spool->len ? "+" : "", actions.send_oldest ? ">" : "");
+        now_ms = agent.sending ? now_ms : actions.wake_at_ms;
+    }
+    /* + is spooled, > sent and - discarded. */
+    assert_string_equal(trace->str,
+                        "60:+> 61:> 63:> 67:> 75:> 80:+ 91:> 121:> 121:-> 121:- 140:+> 140:- ");
+}
+
+TEST(models_become_short_skus)
+{
+    static const char *const cases[][2] = {
+        {"NVIDIA H100 80GB HBM3", "H100"},
+        {"NVIDIA A100-SXM4-40GB", "A100"},
+        {"Tesla V100-PCIE-32GB", "V100"},
+        {"NVIDIA L40S", "L40S"},
+        {"NVIDIA GeForce RTX 4090", "RTX-4090"},
+        {"NVIDIA RTX 6000 Ada Generation", "RTX-6000-Ada"},
+        {"", "gpu"},
+    };
+    FOR_EACH(each, cases) {
+        g_autofree char *sku = sku_of_model((*each)[0]);
+        assert_string_equal(sku, (*each)[1]);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(shares_make_exactly_one_card_and_owners_get_the_same),
+        cmocka_unit_test(a_step_of_the_wall_clock_makes_and_loses_no_time),
+        cmocka_unit_test(batches_go_out_each_minute_and_when_a_session_starts_and_retries_back_off),
+        cmocka_unit_test(models_become_short_skus),
+    };
+    return sodium_init() < 0 || cmocka_run_group_tests(tests, NULL, NULL);
+}
