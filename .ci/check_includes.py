@@ -27,6 +27,7 @@ ALLOWED: dict[str, set[str]] = {
 
 # Libraries that are confined to one file.
 CONFINED = {"sqlite3.h": "store/sqlite.c", "microhttpd.h": "api/http.c"}
+INCLUDE = re.compile(r'^\s*#\s*include\s*(["<])(.+?)[">]', re.M)
 
 
 def faults(source: Path) -> Iterator[str]:
@@ -36,7 +37,7 @@ def faults(source: Path) -> Iterator[str]:
         if folder not in ALLOWED:
             yield f"{path}: the folder {folder} has no place among the layers"
             continue
-        for quote, header in re.findall(r'^\s*#\s*include\s*(["<])(.+?)[">]', path.read_text(), re.M):
+        for quote, header in INCLUDE.findall(path.read_text()):
             target = header.split("/")[0]
             is_ours = quote == '"' or target in ALLOWED
             if is_ours and (target not in ALLOWED[folder] | {folder} or ".." in header):

@@ -45,7 +45,7 @@ typedef struct {
 
 static void count(HttpServer *server, int *counter, int change)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&server->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&server->lock);
     *counter += change;
     g_cond_broadcast(&server->changed);
 }

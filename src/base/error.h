@@ -22,7 +22,7 @@ typedef enum {
 #define ERROR_DOMAIN g_quark_from_static_string("gpumeter")
 
 /* Sets *error and yields false, so that a refusal is one statement. */
-#define fail(error, code, ...) (g_set_error((error), ERROR_DOMAIN, (code), __VA_ARGS__), false)
+#define fail(error, code, ...) (g_set_error((error), ERROR_DOMAIN, (int)(code), __VA_ARGS__), false)
 
 /* Prefixes the error that a callee has set, and yields false. */
 #define fail_within(error, ...) (g_prefix_error((error), __VA_ARGS__), false)

@@ -43,7 +43,7 @@ static void list_zones(void)
 
 const Zone *zone_find(const char *name, GError **error)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&zones_lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&zones_lock);
     if (!zones_by_lower_name)
         list_zones();
     g_autofree char *lower = g_ascii_strdown(name, -1);

@@ -265,7 +265,7 @@ bool table_read(const TableReading *reading, GError **error)
     Slice rest = {g_bytes_get_data(text, NULL), g_bytes_get_size(text)};
     size_t total = rest.size;
     int64_t line_number = 0;
-    Header header;
+    Header header = {0};
     if (!find_header(&rest, &line_number, &header, reading, error))
         return false;
 

@@ -49,7 +49,7 @@ static void take_price(TableRow *row, void *context)
         row_fault(row, ABOVE, "starts a tier, and this release bills flat prices only");
     if (row_has(row, CURRENCY) && g_ascii_strcasecmp(row->cells[CURRENCY], currency->code) != 0)
         row_fault(row, CURRENCY, "is not the store's currency");
-    if (!row->sound)
+    if (!price.meter || !row->sound)
         return;
 
     g_autofree char *sku = g_ascii_strdown(price.sku, -1);

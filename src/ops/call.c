@@ -171,8 +171,8 @@ bool call_run(Call *call, GError **error)
     }
     if (operation->columns && !start_rows(call, error))
         return false;
-    if (operation->store_use == STORE_READ ? !store_read(call->context->store, handle, call, error)
-                                           : !handle(call, error))
+    bool in_snapshot = call->context && operation->store_use == STORE_READ;
+    if (in_snapshot ? !store_read(call->context->store, handle, call, error) : !handle(call, error))
         return false;
     if (operation->columns)
         end_rows(call);

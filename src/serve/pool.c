@@ -18,7 +18,7 @@ typedef struct {
 /* Waits for items. Gives none once the pool is stopping and empty. */
 static size_t take_group(Pool *pool, void **items)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&pool->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&pool->lock);
     while (pool->queue.length == 0 && !pool->stopping)
         g_cond_wait(&pool->changed, &pool->lock);
     size_t count = 0;
@@ -70,7 +70,7 @@ Pool *pool_start(PoolPlan plan, const char *location, GError **error)
 
 bool pool_offer(Pool *pool, void *item)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&pool->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&pool->lock);
     if (pool->queue.length >= pool->plan.queue_max)
         return false;
     g_queue_push_tail(&pool->queue, item);

@@ -119,7 +119,7 @@ def test_a_large_body_is_refused_before_it_is_sent(gpumeter, server, path, with_
 
 def test_a_stalled_client_holds_up_nobody(gpumeter, server):
     with socket.create_connection(("127.0.0.1", server.port)) as stalled:
-        stalled.sendall(b"POST /api/v1/batches HTTP/1.1\r\nHost: x\r\nContent-Length: 99\r\n\r\nGMB")
+        stalled.sendall(b"POST /api/v1/batches HTTP/1.1\r\nHost: x\r\nContent-Length: 9\r\n\r\nGMB")
         assert json.loads(server.request("GET", "/healthz").body) == {"status": "ok"}
 
 

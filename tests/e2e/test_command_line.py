@@ -68,7 +68,7 @@ def test_wrong_usage_exits_with_2_and_names_the_cause(gpumeter, words, cause):
 
 def test_output_that_cannot_be_written_is_a_failure(gpumeter):
     with open("/dev/full", "w") as full:
-        assert subprocess.run(gpumeter.command("usage"), stdout=full, env=ENVIRONMENT).returncode == 1
+        assert subprocess.call(gpumeter.command("usage"), stdout=full, env=ENVIRONMENT) == 1
 
 
 def test_every_command_has_help_and_is_in_the_manual(blank):

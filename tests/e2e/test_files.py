@@ -131,7 +131,8 @@ def test_a_tenants_file_changes_only_the_columns_that_it_has(gpumeter):
 
 @pytest.mark.parametrize("twin", ["ACME", "acme.", "ａｃｍｅ"])
 def test_a_slip_in_a_tenants_id_is_pointed_out(gpumeter, twin):
-    assert "alike" not in gpumeter.jobs("1,acme,H100,1,2026-01-01,", "2,acme2,H100,1,2026-01-01,").stderr
+    distinct = gpumeter.jobs("1,acme,H100,1,2026-01-01,", "2,acme2,H100,1,2026-01-01,")
+    assert "alike" not in distinct.stderr
     assert f"not known yet: {twin}." in gpumeter.prices(f"card_time,*,1,,{twin}").stderr
     assert "look alike" in gpumeter.jobs(f"3,{twin},H100,1,2026-01-01,").stderr
 

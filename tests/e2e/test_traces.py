@@ -43,7 +43,8 @@ def billed(gpumeter):
         gpumeter.run("close", period)
     invoices = gpumeter.columns("tenant period total", "invoices", "list")
     assert len(invoices) == len(seconds)
-    return {(tenant, period): (seconds[tenant, period], total) for tenant, period, total in invoices}
+    return {(tenant, period): (seconds[tenant, period], total)
+            for tenant, period, total in invoices}
 
 
 @pytest.mark.parametrize("zone", ["UTC", "Asia/Shanghai", "America/New_York"])

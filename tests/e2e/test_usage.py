@@ -19,7 +19,8 @@ def test_a_day_follows_daylight_saving(gpumeter, day, hours):
 
 def test_a_date_is_each_tenants_own_midnight(gpumeter):
     gpumeter.tenants("tenant,timezone", "east,Asia/Shanghai", "west,America/New_York")
-    gpumeter.jobs(*(f"{t},{t},H100,1,2026-01-01T00:00Z,2026-01-03T00:00Z" for t in ("east", "west")))
+    gpumeter.jobs(*(f"{t},{t},H100,1,2026-01-01T00:00Z,2026-01-03T00:00Z"
+                    for t in ("east", "west")))
     assert gpumeter.columns("tenant quantity", "usage", "--to", "2026-01-02") == [
         ("east", str(16 * 3600)), ("west", str(29 * 3600))]
     assert gpumeter.quantity("--tenant", "west", "--from", "2026-01-02") == 19 * 3600
@@ -53,8 +54,8 @@ def test_an_open_lease_counts_in_the_running_total_until_it_is_closed(gpumeter):
 ])
 def test_pages_add_up_to_the_whole_list(gpumeter, command):
     gpumeter.prices("card_time,*,2")
-    gpumeter.jobs(*(f"j{n},{'租户' if n % 4 == 0 else n % 4},{'aB'[n % 3 % 2]},1,2026-01-30,2026-02-02"
-                    for n in range(9)))
+    gpumeter.jobs(*(f"j{n},{'租户' if n % 4 == 0 else n % 4},{'aB'[n % 3 % 2]},1,"
+                    "2026-01-30,2026-02-02" for n in range(9)))
     gpumeter.run("close", "2026-01")
     gpumeter.run("close", "2026-02")
     whole = json.loads(gpumeter.run(*command, "--format", "json").stdout)["data"]
