@@ -161,11 +161,15 @@ static bool take_word(Scan *scan)
         return true;
     }
     int half = find_name(word, length, halves);
+    if (length == 1 && strchr("aApP", *word) && (skip(scan, ".m") || skip(scan, ".M")))
+        half = g_ascii_tolower(*word) == 'a' ? 1 : 2;
     if (half) {
         *(half == 1 ? &scan->morning : &scan->afternoon) = true;
         return true;
     }
     int month = find_name(word, length, months);
+    if (!month && scan->offset_minutes != 0 && !*scan->next) /* "+0800 CST" */
+        return true;
     scan->unknown_zone = !month && scan->has_clock;
     if (!month || scan->month_named)
         return false;
@@ -183,6 +187,9 @@ static bool take_next(Scan *scan)
         return take_word(scan);
     if (scan->has_clock && (*scan->next == '+' || *scan->next == '-'))
         return take_offset(scan);
+    /* In 2026-03-04-05:00 the last part could be a time or an offset. */
+    if (scan->part_count == 3 && g_pattern_match_simple("-??:??", scan->next))
+        return false;
     if (skip(scan, "上午"))
         return scan->morning = true;
     if (skip(scan, "下午"))

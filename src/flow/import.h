@@ -6,7 +6,7 @@
 
 typedef struct {
     int64_t fresh, known, changed;
-    int64_t without_gpus;
+    int64_t without_gpus, open;
     int64_t new_tenants;
     int64_t reaching_back; /* rows stored that start before the end of an invoiced month */
     int64_t conflicts;     /* requests left out, because their id is stored with other content */

@@ -112,6 +112,7 @@ static void take_lease(Attempt *attempt, Record *lease, int64_t line)
     } else {
         return;
     }
+    summary->open += lease->span.to_ms == NEVER_MS;
     lease->revision = is_known ? known.revision + 1 : 0;
     counting_put_lease(attempt->counting, is_known ? &known : NULL, lease);
     g_ptr_array_add(attempt->accepted, lease);

@@ -199,6 +199,20 @@ static bool refuse_header(const Header *best, int64_t line, const TableReading *
                 reading->file->name, line, plural(best->missing), missing->str);
 }
 
+#define SEPARATORS ",;\t|"
+
+/* A title of one word can spell the only column that a table must have. */
+static bool header_follows(Slice rest, const TableColumn *columns)
+{
+    Slice line = {0};
+    while (rest.size > 0 && line.size == 0)
+        line = take_line(&rest);
+    for (const char *separator = SEPARATORS; *separator; separator++)
+        if (try_header(line, columns, *separator).missing == 0)
+            return true;
+    return false;
+}
+
 /* The header is the first line that has every required column under some separator.
  * What stands above it is a title. */
 static bool find_header(Slice *rest, int64_t *line_number, Header *header,
@@ -209,11 +223,14 @@ static bool find_header(Slice *rest, int64_t *line_number, Header *header,
     while (rest->size > 0 && *line_number < HEADER_LINE_MAX) {
         Slice line = take_line(rest);
         ++*line_number;
-        for (const char *separator = ",;\t|"; *separator; separator++) {
+        for (const char *separator = SEPARATORS; *separator; separator++) {
             *header = try_header(line, reading->columns, *separator);
             if (header->missing == 0 && header->repeated)
                 return fail(error, ERROR_INPUT, "%s: line %" PRId64 ": the header has %s twice",
                             reading->file->name, *line_number, header->repeated);
+            if (header->missing == 0 && header->found == 1 &&
+                header_follows(*rest, reading->columns))
+                break;
             if (header->missing == 0) {
                 list_ignored(line, header, reading);
                 return true;
@@ -244,7 +261,9 @@ static void deliver_row(const Splitter *splitter, const Header *header, TableRow
     if (filled_width == 0 || repeats_header)
         return;
 
-    if (filled_width > header->width || width < header->width_required) {
+    /* Where the last column may be empty, a stray separator looks just like padding. */
+    bool may_be_padded = header->width_required == header->width;
+    if ((may_be_padded ? filled_width : width) > header->width || width < header->width_required) {
         faults_add(row->faults, row->line, NULL, "it has %u cell%s where the header has %u%s",
                    width, plural(width), header->width,
                    width > header->width ? "; quote any cell that contains the separator" : "");

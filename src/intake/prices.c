@@ -58,8 +58,11 @@ static void take_price(TableRow *row, void *context)
     int64_t earlier_line;
     Price *earlier = sheet_find(sheet, key, &earlier_line);
     if (earlier) {
+        if (earlier->nanos != price.nanos)
+            sheet_remark(sheet, row, "its price replaces that of line %" PRId64, earlier_line);
+        else
+            sheet->repeats++;
         *earlier = price;
-        sheet->repeats++;
     } else {
         sheet_add(sheet, row, sheet_keep(sheet, key), &price);
     }

@@ -16,6 +16,7 @@ typedef struct {
     GArray *lines;   /* of int64_t, one for each value */
     int64_t repeats; /* rows that said nothing new, and were left out */
     GString *ignored_columns;
+    Faults remarks; /* on rows that were taken, and may not do what was meant */
     GStringChunk *strings;
     GHashTable *positions; /* in `values`, by the key that sheet_add() was given */
 } Sheet;
@@ -33,6 +34,8 @@ const char *sheet_intern(Sheet *sheet, const char *text);
 /* `key` is kept text, or NULL. */
 void sheet_add(Sheet *sheet, const TableRow *row, const char *key, const void *value);
 void *sheet_find(const Sheet *sheet, const char *key, int64_t *line);
+
+#define sheet_remark(sheet, row, ...) faults_add(&(sheet)->remarks, (row)->line, NULL, __VA_ARGS__)
 
 /* Reports that the key in this column was on an earlier line, with other content. */
 void sheet_fault_repeat(TableRow *row, int column, int64_t earlier_line);

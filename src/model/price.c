@@ -34,10 +34,16 @@ static void timeline_free(gpointer key)
     g_free(timeline);
 }
 
+static int compare_dates(gconstpointer left, gconstpointer right)
+{
+    return compare_int64(((const Price *)left)->from_ms, ((const Price *)right)->from_ms);
+}
+
 PriceBook *price_book_new(GArray *prices)
 {
     PriceBook *book = g_new(PriceBook, 1);
-    book->prices = g_array_ref(prices);
+    book->prices = g_array_copy(prices);
+    g_array_sort(book->prices, compare_dates); /* which is stable */
     book->timelines = g_hash_table_new_full(timeline_hash, timeline_equal, timeline_free, NULL);
     return book;
 }
@@ -54,64 +60,78 @@ static int specificity(const Price *price)
     return 2 * !text_is_empty(price->tenant) + !text_equal(price->sku, ANY_SKU);
 }
 
-static bool outranks(const Price *later_loaded, const Price *best)
+/* The prices of one meter and SKU that have come into force so far. */
+typedef struct {
+    const Meter *meter;
+    const Price *best;
+    bool has_prices;
+} Contest;
+
+static Contest contest_start(const PriceBook *book, const Meter *meter)
 {
-    if (specificity(later_loaded) != specificity(best))
-        return specificity(later_loaded) > specificity(best);
-    return later_loaded->from_ms >= best->from_ms;
+    Contest contest = {meter};
+    for (guint i = 0; i < book->prices->len; i++)
+        contest.has_prices |= g_array_index(book->prices, Price, i).meter == meter;
+    return contest;
 }
 
-static int64_t own_price(const PriceBook *book, const Meter *meter, const char *sku,
-                         int64_t instant_ms)
+/* Takes prices in order of date, and then of loading. */
+static void contest_enter(Contest *contest, const Price *price, const char *sku)
 {
-    const Price *best = NULL;
-    int64_t without = PRICE_NOT_BILLED;
-    for (guint i = 0; i < book->prices->len; i++) {
-        const Price *price = &g_array_index(book->prices, Price, i);
-        if (price->meter != meter)
-            continue;
-        without = PRICE_MISSING;
-        bool applies = price->from_ms <= instant_ms &&
-                       (text_equal(price->sku, ANY_SKU) || sku_compare(price->sku, sku) == 0);
-        if (applies && (!best || outranks(price, best)))
-            best = price;
+    if (price->meter == contest->meter &&
+        (text_equal(price->sku, ANY_SKU) || sku_compare(price->sku, sku) == 0) &&
+        (!contest->best || specificity(price) >= specificity(contest->best)))
+        contest->best = price;
+}
+
+static PriceSpan span_of(Range range, Contest own, Contest borrowed)
+{
+    const Price *best = own.best ? own.best : borrowed.best;
+    if (best)
+        return (PriceSpan){range, best->nanos, text_equal(best->sku, ANY_SKU)};
+    return (PriceSpan){range,
+                       own.has_prices || borrowed.has_prices ? PRICE_MISSING : PRICE_NOT_BILLED};
+}
+
+/* How many items of an array in order of time start at or before the instant. */
+static guint count_started(const GArray *items, size_t start_offset, int64_t instant_ms)
+{
+    size_t size = g_array_get_element_size((GArray *)items);
+    guint low = 0, high = items->len;
+    while (low < high) {
+        guint middle = low + (high - low) / 2;
+        if (*(const int64_t *)(items->data + middle * size + start_offset) <= instant_ms)
+            low = middle + 1;
+        else
+            high = middle;
     }
-    return best ? best->nanos : without;
-}
-
-static int64_t price_at(const PriceBook *book, const Meter *meter, const char *sku,
-                        int64_t instant_ms)
-{
-    int64_t own = own_price(book, meter, sku, instant_ms);
-    if (own >= 0 || !meter->priced_like)
-        return own;
-    int64_t borrowed = own_price(book, meter->priced_like, sku, instant_ms);
-    return borrowed == PRICE_NOT_BILLED ? own : borrowed;
+    return low;
 }
 
 int64_t price_book_next_change_ms(const PriceBook *book, int64_t instant_ms)
 {
-    int64_t next_ms = NEVER_MS;
-    for (guint i = 0; i < book->prices->len; i++) {
-        int64_t from_ms = g_array_index(book->prices, Price, i).from_ms;
-        if (from_ms > instant_ms)
-            next_ms = MIN(next_ms, from_ms);
-    }
-    return next_ms;
+    guint next = count_started(book->prices, offsetof(Price, from_ms), instant_ms);
+    return next < book->prices->len ? g_array_index(book->prices, Price, next).from_ms : NEVER_MS;
 }
 
 static Timeline *timeline_new(const PriceBook *book, const Meter *meter, const char *sku)
 {
     GArray *spans = g_array_new(false, false, sizeof(PriceSpan));
-    for (int64_t from_ms = 0; from_ms != NEVER_MS;) {
-        PriceSpan span = {{from_ms, price_book_next_change_ms(book, from_ms)},
-                          price_at(book, meter, sku, from_ms)};
+    const Price *prices = (const Price *)book->prices->data;
+    Contest own = contest_start(book, meter), borrowed = contest_start(book, meter->priced_like);
+    guint next = 0;
+    for (Range range = {0, 0}; range.to_ms != NEVER_MS;) {
+        range = (Range){range.to_ms, price_book_next_change_ms(book, range.to_ms)};
+        for (; next < book->prices->len && prices[next].from_ms <= range.from_ms; next++) {
+            contest_enter(&own, &prices[next], sku);
+            contest_enter(&borrowed, &prices[next], sku);
+        }
+        PriceSpan span = span_of(range, own, borrowed);
         PriceSpan *last = spans->len ? &g_array_index(spans, PriceSpan, spans->len - 1) : NULL;
         if (last && last->nanos == span.nanos)
             last->range.to_ms = span.range.to_ms;
         else
             g_array_append_val(spans, span);
-        from_ms = span.range.to_ms;
     }
     Timeline *timeline = g_new(Timeline, 1);
     *timeline = (Timeline){meter, g_strdup(sku), spans};
@@ -126,9 +146,6 @@ PriceSpan price_book_span(PriceBook *book, const Meter *meter, const char *sku, 
         timeline = timeline_new(book, meter, sku);
         g_hash_table_add(book->timelines, timeline);
     }
-    guint position = timeline->spans->len - 1;
-    while (position > 0 &&
-           g_array_index(timeline->spans, PriceSpan, position).range.from_ms > instant_ms)
-        position--;
-    return g_array_index(timeline->spans, PriceSpan, position);
+    guint started = count_started(timeline->spans, offsetof(PriceSpan, range.from_ms), instant_ms);
+    return g_array_index(timeline->spans, PriceSpan, MAX(started, 1) - 1);
 }

@@ -26,13 +26,14 @@ typedef struct {
 /* A stretch of time with one price, as long as it can be. */
 typedef struct {
     Range range;
-    int64_t nanos; /* or PRICE_NOT_BILLED or PRICE_MISSING */
+    int64_t nanos;       /* or PRICE_NOT_BILLED or PRICE_MISSING */
+    bool is_for_any_sku; /* as it starts */
 } PriceSpan;
 
 /* The prices that can apply to one tenant. Use a book from one thread. */
 typedef struct PriceBook PriceBook;
 
-/* Keeps a reference to `prices`, an array of Price in the order of loading. */
+/* Takes an array of Price in the order of loading, whose text it borrows. */
 PriceBook *price_book_new(GArray *prices);
 void price_book_free(PriceBook *book);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PriceBook, price_book_free)

@@ -42,6 +42,13 @@ static void report(Call *call, const Loader *loader, const Import *import)
     say_summary(call, loader, summary);
     if (import->sheet->ignored_columns->len > 0)
         call_say(call, "Columns that were not read: %s.", import->sheet->ignored_columns->str);
+    const Faults *remarks = &import->sheet->remarks;
+    if (remarks->count > 0)
+        call_say(call, "Please check %s row%s:%s", counted(remarks->count).text,
+                 plural(remarks->count), remarks->shown->str);
+    if (summary->open > 0)
+        call_say(call, "With no end, and counting on until they get one: %s job%s.",
+                 counted(summary->open).text, plural(summary->open));
     if (summary->reaching_back > 0)
         call_say(call,
                  "%s row%s may change a month that is invoiced. Close it again to issue the "

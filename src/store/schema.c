@@ -11,7 +11,7 @@ static const char *const steps[] = {
     " daily_card_hours {integer}) {keyed_table};"
     "CREATE TABLE prices (position {integer} PRIMARY KEY, meter {text}, sku {text}, tenant {text},"
     " from_ms {integer}, nanos {integer}) {keyed_table};"
-    "CREATE INDEX prices_by_tenant ON prices (tenant);"
+    "CREATE INDEX prices_by_tenant ON prices (tenant, meter, from_ms);"
 
     "CREATE TABLE signing_keys (node {text}, key_id {integer}, public_key {blob},"
     " added_ms {integer}, PRIMARY KEY (node, key_id)) {keyed_table};"

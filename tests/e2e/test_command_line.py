@@ -95,12 +95,13 @@ def test_completion(typed, offered):
 
 def test_the_readme_shows_what_its_commands_print(tmp_path):
     readme = (ROOT / "README.md").read_text()
-    commands, shown = re.search(r"```sh\n(build/gpumeter init.*?)```\s*```\n(.*?)```", readme,
+    commands, shown = re.search(r"```sh\n(export GPUMETER_STORE.*?)```\s*```\n(.*?)```", readme,
                                 re.S).groups()
     done = run_plain("sh", "-ec", commands.replace("build/", f"{shlex.quote(str(BUILD))}/"),
-                     GPUMETER_STORE=str(tmp_path))
+                     TMPDIR=str(tmp_path), GPUMETER_STORE=str(tmp_path / "real"))
     assert done.returncode == 0, done.stderr
     assert done.stdout.endswith(shown.split("\n", 1)[1])
+    assert not (tmp_path / "real").exists()
 
 
 def test_the_demo_bills_a_simulated_fleet_and_leaves_nothing_behind(tmp_path):

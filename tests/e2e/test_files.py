@@ -159,3 +159,21 @@ def test_a_long_import_shows_progress_on_a_terminal_only(gpumeter):
     assert b"reading: 81%" in os.read(screen, 4096)
     os.close(screen)
     os.close(terminal)
+
+
+def test_a_stray_separator_is_not_taken_for_padding(gpumeter):
+    done = gpumeter.run("prices", "load", "-", status=1,
+                        stdin="meter,sku,price,comment\ncard_time,H100,2,49,\n")
+    assert "line 2: it has 5 cells where the header has 4" in done.stderr
+
+
+def test_a_title_that_spells_a_column_is_still_a_title(gpumeter):
+    gpumeter.tenants("Tenant", "", "tenant;name", "acme;Acme")
+    assert gpumeter.columns("tenant name", "tenants", "list") == [("acme", "Acme")]
+
+
+def test_the_summary_points_out_what_may_not_be_meant(gpumeter):
+    assert "line 3: its price replaces that of line 2" in gpumeter.prices(
+        "card_time,H100,2", "card_time,H100,3").stderr
+    assert "counting on until they get one: 1 job." in gpumeter.jobs(
+        "1,acme,H100,1,2026-01-01,", "2,acme,H100,1,2026-01-01,2026-01-02").stderr
