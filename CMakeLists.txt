@@ -25,7 +25,8 @@ endif()
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(COMMON REQUIRED IMPORTED_TARGET glib-2.0>=2.74 libsodium jansson)
-pkg_check_modules(CORE REQUIRED IMPORTED_TARGET sqlite3>=3.37 zlib)
+pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET zlib)
+pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET sqlite3>=3.37)
 pkg_check_modules(HTTP_SERVER REQUIRED IMPORTED_TARGET libmicrohttpd)
 pkg_check_modules(HTTP_CLIENT REQUIRED IMPORTED_TARGET libcurl)
 
@@ -41,9 +42,13 @@ sources_in(common_sources base model record)
 add_library(common STATIC ${common_sources})
 target_link_libraries(common PUBLIC PkgConfig::COMMON)
 
-sources_in(core_sources format store intake meter billing flow)
+sources_in(format_sources format)
+add_library(format STATIC ${format_sources})
+target_link_libraries(format PUBLIC common PkgConfig::ZLIB csv)
+
+sources_in(core_sources store intake meter billing flow)
 add_library(core STATIC ${core_sources})
-target_link_libraries(core PUBLIC common PkgConfig::CORE csv)
+target_link_libraries(core PUBLIC format PkgConfig::SQLITE)
 
 sources_in(driver_sources ops api serve cli)
 add_executable(gpumeter src/cli/main.c ${driver_sources})
@@ -51,7 +56,7 @@ target_link_libraries(gpumeter PRIVATE core PkgConfig::HTTP_SERVER)
 
 sources_in(agent_sources agent)
 add_library(agent STATIC ${agent_sources})
-target_link_libraries(agent PUBLIC common PkgConfig::HTTP_CLIENT ${CMAKE_DL_LIBS})
+target_link_libraries(agent PUBLIC format PkgConfig::HTTP_CLIENT ${CMAKE_DL_LIBS})
 add_executable(gpumeter-agent src/agent/main.c)
 target_link_libraries(gpumeter-agent PRIVATE agent)
 

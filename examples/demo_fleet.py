@@ -53,9 +53,10 @@ def make_host(root: Path, node: str) -> None:
         pid, sm_percent = 4000 + card, 60 + 8 * card if "H100" in NODES[node] else -1
         files[f"proc/{pid}/status"] = f"Name:\ttrain\nUid:\t{1000 + card % len(OWNERS)}\n"
         files[f"proc/{pid}/stat"] = f"{pid} (train) R" + " 1" * 49
+        uuid = f"GPU-simulated-{node}-{card}"
         files["gpus"] += (
-            f"card GPU-simulated-{node}-{card} ok 97 {sm_percent} {NODES[node]}\n"
-            f"process {card} compute {pid} {20480 + 8192 * card} 0 {2 * int(time.time())}\n")
+            f"card {uuid} ok 97 {sm_percent} {NODES[node]}\n"
+            f"process {uuid} compute {pid} {20480 + 8192 * card} 0 {2 * int(time.time())}\n")
     for name, content in files.items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_text(content)

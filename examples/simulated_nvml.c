@@ -3,43 +3,70 @@
  *
  * The file named by $SIMULATED_GPUS is read again for each reading. Its lines are:
  *     card UUID STATE BUSY_PERCENT SM_PERCENT MODEL...
- *     process CARD_INDEX LIST PID MEMORY_MIB FROM TO
- * STATE is ok, mig or lost, and LIST is compute or graphics. FROM and TO are Unix seconds.
+ *     slice UUID CARD_UUID INSTANCE SM_PERCENT PROFILE
+ *     minor UUID NUMBER
+ *     memory UUID TOTAL_MIB RESERVED_MIB FREE_MIB
+ *     process UUID LIST PID MEMORY_MIB FROM TO
+ *     xid UUID NUMBER AT
+ *     state UUID STATE FROM TO
+ * STATE is ok, mig, lost or hung, and LIST is compute, mps or graphics. Times are Unix seconds.
  * A reading of -1 is not supported. With no such file there is no driver. */
 #include "agent/gpu/nvml_types.h"
 
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/time.h>
+#include <unistd.h>
 
 #pragma GCC diagnostic ignored "-Wmissing-prototypes"
 
+/* How the driver lists processes: 1, 2 or 3 for that version of the call, or 535 for the longer
+ * records that early R535 drivers wrote. */
+#ifndef LAYOUT
+#define LAYOUT 3
+#endif
+
 enum {
-    CARDS_MAX = 16,
-    PROCESSES_MAX = 256
+    DEVICES_MAX = 32,
+    PROCESSES_MAX = 256,
+    SLICES_MAX = 7
 };
 
 typedef struct {
-    bool is_graphics;
+    char list; /* the first letter of its name */
     NvmlProcess record;
 } Process;
 
-struct NvmlDevice {
+typedef struct {
     char uuid[NVML_TEXT_BYTES], model[NVML_TEXT_BYTES];
     bool is_mig, is_lost;
-    long busy_percent, sm_percent;
-    Process processes[PROCESSES_MAX];
+    long busy_percent, sm_percent, minor, instance, xid, xid_seconds;
+    NvmlDevice *card; /* of a slice */
+    NvmlMemory memory;
     size_t process_count;
+} Facts;
+
+struct NvmlDevice {
+    Facts facts;
+    Process processes[PROCESSES_MAX];
+    atomic_bool is_hung; /* all that a thread reads while the file is read again */
 };
 
 struct NvmlSample {
     long sm_percent;
 };
 
-static NvmlDevice cards[CARDS_MAX];
-static unsigned card_count;
+struct NvmlEventSet {
+    NvmlDevice *card;
+    long told_seconds;
+};
+
+static NvmlDevice devices[DEVICES_MAX], *cards[DEVICES_MAX];
+static unsigned device_count, card_count;
+static long now_seconds;
 
 const bool gpumeter_simulated = true;
 
@@ -54,29 +81,72 @@ static long next_number(char **rest)
     return strtol(next_word(rest, " "), NULL, 10);
 }
 
-static void add_card(char *rest)
+static bool is_now(char **rest)
 {
-    NvmlDevice *card = &cards[card_count++];
-    snprintf(card->uuid, sizeof card->uuid, "%s", next_word(&rest, " "));
-    const char *state = next_word(&rest, " ");
-    card->is_mig = strcmp(state, "mig") == 0;
-    card->is_lost = strcmp(state, "lost") == 0;
-    card->busy_percent = next_number(&rest);
-    card->sm_percent = next_number(&rest);
-    snprintf(card->model, sizeof card->model, "%s", next_word(&rest, "\n"));
-    card->process_count = 0;
+    long from_seconds = next_number(rest);
+    return from_seconds <= now_seconds && now_seconds <= next_number(rest);
 }
 
-static void add_process(char *rest, long now_seconds)
+static NvmlDevice *find_or_add(const char *uuid)
 {
-    NvmlDevice *card = &cards[(size_t)next_number(&rest) % CARDS_MAX];
-    Process process = {.is_graphics = strcmp(next_word(&rest, " "), "graphics") == 0};
+    for (unsigned i = 0; i < device_count; i++)
+        if (strcmp(devices[i].facts.uuid, uuid) == 0)
+            return &devices[i];
+    NvmlDevice *device = &devices[device_count < DEVICES_MAX ? device_count++ : 0];
+    device->facts = (Facts){.minor = card_count};
+    snprintf(device->facts.uuid, NVML_TEXT_BYTES, "%s", uuid);
+    return device;
+}
+
+static void set_state(NvmlDevice *device, const char *state, bool *is_hung)
+{
+    device->facts.is_mig |= strcmp(state, "mig") == 0;
+    device->facts.is_lost = strcmp(state, "lost") == 0;
+    is_hung[device - devices] = strcmp(state, "hung") == 0;
+}
+
+static void add_process(NvmlDevice *device, char *rest)
+{
+    Process process = {*next_word(&rest, " ")};
     process.record.pid = (uint32_t)next_number(&rest);
-    long memory_mib = next_number(&rest), from_seconds = next_number(&rest);
+    long memory_mib = next_number(&rest);
     process.record.memory_bytes = memory_mib < 0 ? UINT64_MAX : (uint64_t)memory_mib << 20;
-    if (from_seconds <= now_seconds && now_seconds <= next_number(&rest) &&
-        card->process_count < PROCESSES_MAX)
-        card->processes[card->process_count++] = process;
+    if (is_now(&rest) && device->facts.process_count < PROCESSES_MAX)
+        device->processes[device->facts.process_count++] = process;
+}
+
+static void take_line(char *rest, bool *is_hung)
+{
+    const char *kind = next_word(&rest, " ");
+    NvmlDevice *device = find_or_add(next_word(&rest, " "));
+    Facts *facts = &device->facts;
+    if (strcmp(kind, "card") == 0 && card_count < DEVICES_MAX) {
+        cards[card_count++] = device;
+        set_state(device, next_word(&rest, " "), is_hung);
+        facts->busy_percent = next_number(&rest);
+    } else if (strcmp(kind, "slice") == 0) {
+        facts->card = find_or_add(next_word(&rest, " "));
+        facts->instance = next_number(&rest);
+    } else if (strcmp(kind, "minor") == 0) {
+        facts->minor = next_number(&rest);
+    } else if (strcmp(kind, "memory") == 0) {
+        facts->memory.total_bytes = (uint64_t)next_number(&rest) << 20;
+        facts->memory.reserved_bytes = (uint64_t)next_number(&rest) << 20;
+        facts->memory.free_bytes = (uint64_t)next_number(&rest) << 20;
+    } else if (strcmp(kind, "process") == 0) {
+        add_process(device, rest);
+    } else if (strcmp(kind, "xid") == 0) {
+        facts->xid = next_number(&rest);
+        facts->xid_seconds = next_number(&rest);
+    } else if (strcmp(kind, "state") == 0) {
+        const char *state = next_word(&rest, " ");
+        if (is_now(&rest))
+            set_state(device, state, is_hung);
+    }
+    if (strcmp(kind, "card") == 0 || strcmp(kind, "slice") == 0) {
+        facts->sm_percent = next_number(&rest);
+        snprintf(facts->model, NVML_TEXT_BYTES, "%s", next_word(&rest, "\n"));
+    }
 }
 
 static int load(void)
@@ -87,16 +157,14 @@ static int load(void)
         return NVML_NO_DRIVER;
     struct timeval now;
     gettimeofday(&now, NULL);
-    card_count = 0;
-    for (char line[256]; fgets(line, sizeof line, file);) {
-        char *rest = line;
-        const char *kind = next_word(&rest, " ");
-        if (strcmp(kind, "card") == 0 && card_count < CARDS_MAX)
-            add_card(rest);
-        else if (strcmp(kind, "process") == 0)
-            add_process(rest, now.tv_sec);
-    }
+    now_seconds = now.tv_sec;
+    device_count = card_count = 0;
+    bool is_hung[DEVICES_MAX] = {0};
+    for (char line[256]; fgets(line, sizeof line, file);)
+        take_line(line, is_hung);
     fclose(file);
+    for (unsigned i = 0; i < device_count; i++)
+        devices[i].is_hung = is_hung[i];
     return NVML_OK;
 }
 
@@ -124,65 +192,156 @@ int nvmlDeviceGetCount_v2(unsigned *count)
 
 int nvmlDeviceGetHandleByIndex_v2(unsigned index, NvmlDevice **card)
 {
-    *card = &cards[index];
-    return cards[index].is_lost ? NVML_CARD_LOST : NVML_OK;
+    *card = cards[index];
+    while ((*card)->is_hung)
+        usleep(1000);
+    return (*card)->facts.is_lost ? NVML_CARD_LOST : NVML_OK;
 }
 
-int nvmlDeviceGetUUID(NvmlDevice *card, char *text, unsigned size)
+int nvmlDeviceGetUUID(NvmlDevice *device, char *text, unsigned size)
 {
-    snprintf(text, size, "%s", card->uuid);
+    snprintf(text, size, "%s", device->facts.uuid);
     return NVML_OK;
 }
 
-int nvmlDeviceGetName(NvmlDevice *card, char *text, unsigned size)
+/* Older drivers give a slice only its card's name. */
+int nvmlDeviceGetName(NvmlDevice *device, char *text, unsigned size)
 {
-    snprintf(text, size, "%s", card->model);
+    const Facts *facts = &device->facts;
+    if (facts->card && LAYOUT > 2)
+        snprintf(text, size, "%s MIG %s", facts->card->facts.model, facts->model);
+    else
+        snprintf(text, size, "%s", facts->card ? facts->card->facts.model : facts->model);
     return NVML_OK;
 }
 
-int nvmlDeviceGetMigMode(NvmlDevice *card, unsigned *current, unsigned *pending)
+int nvmlDeviceGetMinorNumber(NvmlDevice *card, unsigned *minor)
 {
-    *current = *pending = card->is_mig;
+    *minor = (unsigned)card->facts.minor;
+    return NVML_OK;
+}
+
+int nvmlDeviceGetMemoryInfo_v2(NvmlDevice *device, NvmlMemory *memory)
+{
+    if (memory->version != NVML_MEMORY_VERSION || device->facts.memory.total_bytes == 0)
+        return NVML_UNSUPPORTED;
+    *memory = device->facts.memory;
+    memory->used_bytes = memory->total_bytes - memory->free_bytes;
     return NVML_OK;
 }
 
 int nvmlDeviceGetUtilizationRates(NvmlDevice *card, NvmlUtilization *utilization)
 {
-    *utilization = (NvmlUtilization){(uint32_t)card->busy_percent, 0};
-    return card->busy_percent < 0 ? NVML_UNSUPPORTED : NVML_OK;
+    *utilization = (NvmlUtilization){(uint32_t)card->facts.busy_percent, 0};
+    return card->facts.busy_percent < 0 ? NVML_UNSUPPORTED : NVML_OK;
 }
 
-#ifdef EARLY_R535
+int nvmlDeviceGetMigMode(NvmlDevice *card, unsigned *current, unsigned *pending)
+{
+    *current = card->facts.is_mig;
+    *pending = !*current;
+    return NVML_OK;
+}
+
+int nvmlDeviceGetMaxMigDeviceCount(NvmlDevice *card __attribute__((unused)), unsigned *count)
+{
+    *count = SLICES_MAX;
+    return NVML_OK;
+}
+
+int nvmlDeviceGetMigDeviceHandleByIndex(NvmlDevice *card, unsigned place, NvmlDevice **slice)
+{
+    for (*slice = devices; *slice < devices + device_count; ++*slice)
+        if ((*slice)->facts.card == card && place-- == 0)
+            return NVML_OK;
+    return NVML_NOT_FOUND;
+}
+
+int nvmlDeviceGetGpuInstanceId(NvmlDevice *slice, unsigned *instance)
+{
+    *instance = (unsigned)slice->facts.instance;
+    return NVML_OK;
+}
+
+/* From a profile such as 3g.40gb or 1c.3g.71gb. A slice has a little less memory than it says. */
+int nvmlDeviceGetAttributes_v2(NvmlDevice *slice, NvmlAttributes *shape)
+{
+    char *rest = NULL;
+    *shape = (NvmlAttributes){.compute_slices = (uint32_t)strtoul(slice->facts.model, &rest, 10)};
+    shape->gpu_slices =
+        *rest == 'c' ? (uint32_t)strtoul(rest + 2, &rest, 10) : shape->compute_slices;
+    shape->memory_mib = strtoul(rest + 2, NULL, 10) * 1024 - 256;
+    return NVML_OK;
+}
+
+#if LAYOUT == 1
+#define VERSIONED(name) name
+#define PROCESS_BYTES NVML_PROCESS_V1_BYTES
+#elif LAYOUT == 2
+#define VERSIONED(name) name##_v2
+#define PROCESS_BYTES sizeof(NvmlProcess)
+#elif LAYOUT == 3
+#define VERSIONED(name) name##_v3
+#define PROCESS_BYTES sizeof(NvmlProcess)
+#else
+#define VERSIONED(name) name##_v3
 #define PROCESS_BYTES NVML_PROCESS_R535_BYTES
 const bool nvmlDeviceGetConfComputeMemSizeInfo = true;
-#else
-#define PROCESS_BYTES sizeof(NvmlProcess)
 #endif
 
-static int list_processes(const NvmlDevice *card, bool graphics, unsigned *count, char *records)
+static int list_processes(const NvmlDevice *device, char list, unsigned *count, char *records)
 {
     size_t room = *count, found = 0;
-    for (size_t i = 0; i < card->process_count; i++)
-        if (card->processes[i].is_graphics == graphics && ++found <= room)
-            memcpy(records + (found - 1) * PROCESS_BYTES, &card->processes[i].record,
-                   sizeof(NvmlProcess));
+    for (size_t i = 0; i < device->facts.process_count; i++)
+        if (device->processes[i].list == list && ++found <= room)
+            memcpy(records + (found - 1) * PROCESS_BYTES, &device->processes[i].record,
+                   NVML_PROCESS_V1_BYTES);
     *count = (unsigned)found;
     return found <= room ? NVML_OK : NVML_TOO_SMALL;
 }
 
-int nvmlDeviceGetComputeRunningProcesses_v3(NvmlDevice *card, unsigned *count, void *records)
+#define PROCESS_LIST(name, list)                                                                   \
+    int VERSIONED(name)(NvmlDevice * device, unsigned *count, void *records)                       \
+    {                                                                                              \
+        return list_processes(device, list, count, records);                                       \
+    }
+
+PROCESS_LIST(nvmlDeviceGetComputeRunningProcesses, 'c')
+PROCESS_LIST(nvmlDeviceGetMPSComputeRunningProcesses, 'm')
+PROCESS_LIST(nvmlDeviceGetGraphicsRunningProcesses, 'g')
+
+int nvmlEventSetCreate(NvmlEventSet **events)
 {
-    return list_processes(card, false, count, records);
+    *events = calloc(1, sizeof **events);
+    return NVML_OK;
 }
 
-int nvmlDeviceGetGraphicsRunningProcesses_v3(NvmlDevice *card, unsigned *count, void *records)
+int nvmlEventSetFree(NvmlEventSet *events)
 {
-    return list_processes(card, true, count, records);
+    free(events);
+    return NVML_OK;
+}
+
+int nvmlDeviceRegisterEvents(NvmlDevice *card, unsigned long long types, NvmlEventSet *events)
+{
+    *events = (NvmlEventSet){types & NVML_EVENT_XID ? card : NULL, now_seconds};
+    return NVML_OK;
+}
+
+int nvmlEventSetWait_v2(NvmlEventSet *events, NvmlEvent *event,
+                        unsigned timeout_ms __attribute__((unused)))
+{
+    const Facts *facts = events->card ? &events->card->facts : NULL;
+    if (!facts || facts->xid_seconds <= events->told_seconds || facts->xid_seconds > now_seconds)
+        return NVML_TIMEOUT;
+    events->told_seconds = now_seconds;
+    *event = (NvmlEvent){events->card, NVML_EVENT_XID, (uint64_t)facts->xid};
+    return NVML_OK;
 }
 
 int nvmlGpmQueryDeviceSupport(NvmlDevice *card, NvmlGpmSupport *support)
 {
-    support->is_supported = card->sm_percent >= 0;
+    support->is_supported = card->facts.sm_percent >= 0;
     return NVML_OK;
 }
 
@@ -200,14 +359,27 @@ int nvmlGpmSampleFree(NvmlSample *sample)
 
 int nvmlGpmSampleGet(NvmlDevice *card, NvmlSample *sample)
 {
-    sample->sm_percent = card->sm_percent;
+    sample->sm_percent = card->facts.sm_percent;
     return NVML_OK;
 }
 
+int nvmlGpmMigSampleGet(NvmlDevice *card, unsigned instance, NvmlSample *sample)
+{
+    for (NvmlDevice *slice = devices; slice < devices + device_count; slice++)
+        if (slice->facts.card == card && slice->facts.instance == instance)
+            return nvmlGpmSampleGet(slice, sample);
+    return NVML_NOT_FOUND;
+}
+
+/* Some engine is busy for the whole of any span in which an SM is. */
 int nvmlGpmMetricsGet(NvmlGpmRequest *request)
 {
-    NvmlGpmMetric *metric = &request->metrics[0];
-    metric->status = metric->id == NVML_GPM_SM_ACTIVE ? NVML_OK : NVML_UNSUPPORTED;
-    metric->percent = (double)request->later->sm_percent;
+    long sm_percent = request->later->sm_percent;
+    for (NvmlGpmMetric *metric = request->metrics; metric < request->metrics + request->count;
+         metric++) {
+        bool is_sm = metric->id == NVML_GPM_SM_ACTIVE;
+        metric->status = is_sm || metric->id == NVML_GPM_ANY_ACTIVE ? NVML_OK : NVML_UNSUPPORTED;
+        metric->percent = (double)(is_sm || sm_percent <= 0 ? sm_percent : 100);
+    }
     return NVML_OK;
 }

@@ -22,7 +22,9 @@ add_library(virtual_clock MODULE tools/virtual_clock.c)
 target_compile_options(virtual_clock PRIVATE -fno-sanitize=all)
 target_link_options(virtual_clock PRIVATE -fno-sanitize=all)
 
-add_library(simulated-r535 MODULE ../examples/simulated_nvml.c)
-target_compile_definitions(simulated-r535 PRIVATE EARLY_R535)
-set_target_properties(simulated-r535 PROPERTIES PREFIX "" OUTPUT_NAME libnvidia-ml SUFFIX .so.1
-                      LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/r535)
+foreach(layout 1 2 535)
+    add_library(simulated-${layout} MODULE ../examples/simulated_nvml.c)
+    target_compile_definitions(simulated-${layout} PRIVATE LAYOUT=${layout})
+    set_target_properties(simulated-${layout} PROPERTIES PREFIX "" OUTPUT_NAME libnvidia-ml
+                          SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY layout-${layout})
+endforeach()

@@ -1,150 +1,154 @@
 #include "agent/holds.h"
 
-static const Card *find_card(const Reading *reading, const char *device)
+#include "agent/shares.h"
+
+static bool same_party(const Holder *left, const Holder *right)
 {
-    for (guint i = 0; i < reading->cards->len; i++)
-        if (text_equal(g_array_index(reading->cards, Card, i).device, device))
-            return &g_array_index(reading->cards, Card, i);
-    return NULL;
+    return text_equal(left->party.session, right->party.session) &&
+           text_equal(left->party.owner, right->party.owner);
 }
 
-static int compare_holders(gconstpointer left_item, gconstpointer right_item)
+static bool has_holder(const Card *card, const Holder *holder)
 {
-    const Holder *left = left_item, *right = right_item;
-    int order = strcmp(left->owner, right->owner);
-    return order ? order : strcmp(left->session, right->session);
-}
-
-/* The card's holders that the other reading shows on it too, in order of owner. */
-static GArray *lasting_holders(const Card *card, const Reading *other)
-{
-    GArray *lasting = g_array_new(false, false, sizeof(Holder));
-    const Card *same = find_card(other, card->device);
-    for (guint i = 0; same && i < card->holders->len; i++) {
-        const Holder *holder = &g_array_index(card->holders, Holder, i);
-        guint match = 0;
-        while (match < same->holders->len &&
-               compare_holders(holder, &g_array_index(same->holders, Holder, match)) != 0)
-            match++;
-        if (match < same->holders->len)
-            g_array_append_vals(lasting, holder, 1);
+    for (guint i = 0; card && i < card->holders->len; i++) {
+        const Holder *other = &g_array_index(card->holders, Holder, i);
+        if (same_party(holder, other) && holder_has_ended(holder) == holder_has_ended(other))
+            return true;
     }
-    g_array_sort(lasting, compare_holders);
-    return lasting;
+    return false;
 }
 
-/* A stretch of a card's thousandths. Cutting stretches, rather than rounding each share, leaves
- * no remainder. */
-typedef struct {
-    int64_t from, to;
-} Share;
-
-static Share share_part(Share whole, guint position, guint count)
+/* When in the span it held the card. */
+static Range time_held(const Holder *holder, const Card *before, Range span, int64_t lead_ms)
 {
-    int64_t size = whole.to - whole.from;
-    return (Share){whole.from + size * position / count,
-                   whole.from + size * (position + 1) / count};
+    if (!holder_is_timed(holder))
+        return has_holder(before, holder) ? span : NO_TIME;
+    Range exact = {holder->exact.from_ms + lead_ms,
+                   holder_has_ended(holder) ? holder->exact.to_ms + lead_ms : NEVER_MS};
+    return range_overlap(exact, span);
 }
 
-static int64_t share_of(Share share, int64_t millicards)
+static void add_share(GArray *records, const Card *card, const Share *share, Range span)
 {
-    if (millicards == UNKNOWN)
-        return UNKNOWN;
-    return millicards * share.to / WHOLE_CARD - millicards * share.from / WHOLE_CARD;
-}
-
-static void add_holder(GArray *records, const Card *card, const Holder *holder, Share share,
-                       Range span)
-{
-    Record hold = {RECORD_HOLD,   holder->owner, holder->session, card->sku, .device = card->device,
-                   .api_key = "", .span = span};
+    const Party *party = &share->holder->party;
+    Record hold = {RECORD_HOLD,
+                   party->owner,
+                   party->session,
+                   card->model,
+                   .device = card->device,
+                   .lease = party->lease,
+                   .cluster = party->cluster,
+                   .job = party->job,
+                   .span = span};
     Record sample = hold;
-    hold.millicards = share.to - share.from;
-    if (hold.millicards > 0)
-        g_array_append_val(records, hold);
+    hold.millicards = share->millicards;
+    g_array_append_val(records, hold);
     sample.type = RECORD_SAMPLE;
-    sample.memory_mib = holder->memory_mib;
-    sample.sm_active_millicards = share_of(share, card->sm_active_millicards);
-    sample.busy_millicards = share_of(share, card->busy_millicards);
-    g_array_append_val(records, sample);
+    sample.memory_mib = share->memory_mib;
+    sample.sm_active_millicards = share->sm_active_millicards;
+    sample.busy_millicards = share->busy_millicards;
+    if (sample.memory_mib != UNKNOWN || sample.sm_active_millicards != UNKNOWN ||
+        sample.busy_millicards != UNKNOWN)
+        g_array_append_val(records, sample);
 }
 
-static guint owner_run_length(const GArray *holders, guint first)
+static bool has_share(const GArray *shares, const Holder *holder)
 {
-    guint end = first;
-    while (end < holders->len && text_equal(g_array_index(holders, Holder, end).owner,
-                                            g_array_index(holders, Holder, first).owner))
-        end++;
-    return end - first;
+    for (guint i = 0; holder_is_timed(holder) && i < shares->len; i++)
+        if (same_party(g_array_index(shares, Share, i).holder, holder))
+            return true;
+    return false;
 }
 
-static void share_card(GArray *records, const Card *card, const GArray *holders, Range span)
+/* The span is cut wherever a holder comes or goes. */
+static void add_card(GArray *records, const Card *before, const Card *card, Range span,
+                     int64_t lead_ms)
 {
-    guint owner_count = 0;
-    for (guint first = 0; first < holders->len; first += owner_run_length(holders, first))
-        owner_count++;
-    for (guint owner = 0, first = 0; owner < owner_count; owner++) {
-        Share of_owner = share_part((Share){0, WHOLE_CARD}, owner, owner_count);
-        guint sessions = owner_run_length(holders, first);
-        for (guint session = 0; session < sessions; session++)
-            add_holder(records, card, &g_array_index(holders, Holder, first + session),
-                       share_part(of_owner, session, sessions), span);
-        first += sessions;
+    g_autoptr(GArray) shares = g_array_new(false, false, sizeof(Share));
+    for (Range piece = span; !range_is_empty(piece); piece = (Range){piece.to_ms, span.to_ms}) {
+        g_array_set_size(shares, 0);
+        for (guint i = 0; i < card->holders->len; i++) {
+            const Holder *holder = &g_array_index(card->holders, Holder, i);
+            Range held = time_held(holder, before, span, lead_ms);
+            if (range_is_empty(held) || held.to_ms <= piece.from_ms)
+                continue;
+            bool holds_now = held.from_ms <= piece.from_ms;
+            piece.to_ms = MIN(piece.to_ms, holds_now ? held.to_ms : held.from_ms);
+            if (holds_now && !has_share(shares, holder))
+                g_array_append_vals(shares, &(Share){holder}, 1);
+        }
+        shares_split(card, shares);
+        for (guint i = 0; i < shares->len; i++)
+            add_share(records, card, &g_array_index(shares, Share, i), piece);
     }
 }
 
-void holds_between(const Reading *before, const Reading *after, Range span, GArray *records)
+void holds_between(const Reading *before, const Reading *after, Range span, int64_t lead_ms,
+                   GArray *records)
 {
     for (guint i = 0; i < after->cards->len; i++) {
-        const Card *card = &g_array_index(after->cards, Card, i);
-        g_autoptr(GArray) holders = lasting_holders(card, before);
-        share_card(records, card, holders, span);
+        const Card *card = after->cards->pdata[i];
+        add_card(records, reading_find_card(before, card->device), card, span, lead_ms);
+    }
+    for (guint i = 0; i < after->faults->len; i++) {
+        Record fault = g_array_index(after->faults, Record, i);
+        fault.span = span;
+        g_array_append_val(records, fault);
     }
 }
 
-static bool has_newcomer(const Reading *reading, const Reading *other)
+static bool has_news(const Reading *reading, const Reading *other, bool ended_too)
 {
     for (guint i = 0; i < reading->cards->len; i++) {
-        const Card *card = &g_array_index(reading->cards, Card, i);
-        g_autoptr(GArray) lasting = lasting_holders(card, other);
-        if (lasting->len < card->holders->len)
-            return true;
+        const Card *card = reading->cards->pdata[i], *same = reading_find_card(other, card->device);
+        for (guint j = 0; j < card->holders->len; j++) {
+            const Holder *holder = &g_array_index(card->holders, Holder, j);
+            if ((ended_too || !holder_has_ended(holder)) && !has_holder(same, holder))
+                return true;
+        }
     }
     return false;
 }
 
 bool holders_differ(const Reading *before, const Reading *after)
 {
-    return has_newcomer(after, before) || has_newcomer(before, after);
+    return has_news(after, before, true) || has_news(before, after, false);
 }
 
-static int compare_records(gconstpointer left_item, gconstpointer right_item)
+/* A fault has no session, so faults come before the holds of nobody. */
+static int compare_places(gconstpointer left_item, gconstpointer right_item)
 {
     const Record *left = left_item, *right = right_item;
-    int order = strcmp(left->owner, right->owner);
-    order = order ? order : strcmp(left->session, right->session);
-    order = order ? order : strcmp(left->device, right->device);
-    order = order ? order : compare_int64(left->type, right->type);
-    return order ? order : compare_int64(left->span.from_ms, right->span.from_ms);
+    int order = hold_compare(left, right);
+    return order ? order : compare_int64(left->type, right->type);
 }
 
-static bool continues(const Record *earlier, Record later)
+static bool join(Record *earlier, Record later)
 {
-    bool abuts = earlier->type == later.type && earlier->span.to_ms == later.span.from_ms;
+    Range span = later.span;
+    if (!earlier || earlier->span.to_ms != span.from_ms ||
+        !text_equal(earlier->session, later.session) || !text_equal(earlier->device, later.device))
+        return false;
     later.span = earlier->span;
-    return abuts && record_equal(earlier, &later);
+    if (!record_equal(earlier, &later))
+        return false;
+    earlier->span.to_ms = span.to_ms;
+    return true;
 }
 
 void records_compact(GArray *records)
 {
-    g_array_sort(records, compare_records);
-    Record *all = (Record *)records->data;
+    g_array_sort(records, compare_places);
+    Record *all = (Record *)records->data, *last[RECORD_FAULT + 1] = {0};
     guint kept = 0;
     for (guint i = 0; i < records->len; i++) {
-        if (kept > 0 && continues(&all[kept - 1], all[i]))
-            all[kept - 1].span.to_ms = all[i].span.to_ms;
-        else
-            all[kept++] = all[i];
+        RecordType type = all[i].type;
+        if (join(last[type], all[i]))
+            continue;
+        if (type == RECORD_HOLD) /* A sample lies within one hold. */
+            last[RECORD_SAMPLE] = NULL;
+        all[kept] = all[i];
+        last[type] = &all[kept++];
     }
     g_array_set_size(records, kept);
 }

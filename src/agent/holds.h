@@ -1,15 +1,17 @@
-/* From two readings to the records of the span between them. A session holds a card over a span
- * if both readings show it there, so nothing is billed that was not seen. */
+/* From two readings to the records of the span between them. A session holds a card over the span
+ * if both readings show it there, or for as long as its scheduler says. So nothing is billed that
+ * was not seen. */
 #pragma once
 
 #include "agent/reading.h"
 
-/* Appends to `records`, whose text is borrowed from `after`. A card is shared equally among
- * owners, and an owner's share equally among its sessions. The shares make exactly one card. */
-void holds_between(const Reading *before, const Reading *after, Range span, GArray *records);
+/* Appends to `records`, whose text is borrowed from `after`. `lead_ms` is how far the span's clock
+ * is ahead of the monotonic one. Each sample names its hold's session and device. */
+void holds_between(const Reading *before, const Reading *after, Range span, int64_t lead_ms,
+                   GArray *records);
 
 /* Whether a session has come to a card or left one. */
 bool holders_differ(const Reading *before, const Reading *after);
 
-/* Puts records in a batch's order, and joins those that only continue the one before. */
+/* Joins the records that only continue the one before, and puts all in a batch's order. */
 void records_compact(GArray *records);

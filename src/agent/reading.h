@@ -1,24 +1,52 @@
-/* What a node's GPUs were doing at one moment. */
+/* What a node's GPUs were doing at one moment, and for whom. All of its text is its own. */
 #pragma once
 
 #include "record/record.h"
 
 typedef struct {
     int64_t pid;
-    const char *owner, *session; /* the owner is empty if nobody is known */
-    int64_t memory_mib;          /* or UNKNOWN */
-} Holder;
+    int64_t memory_mib; /* or UNKNOWN */
+} Process;
+
+/* A session, and all that is known of who it belongs to. Text is empty, or NULL, where nothing is.
+ */
+typedef struct {
+    const char *owner, *session, *cluster, *job, *lease;
+    const char *why; /* for the operator: how that is known */
+} Party;
 
 typedef struct {
-    const char *device, *sku;
-    int64_t busy_millicards, sm_active_millicards; /* or UNKNOWN */
-    GArray *holders;                               /* of Holder */
+    Party party;
+    int64_t allotted_millicards; /* by a scheduler; 0 if it only has processes there */
+    /* On the monotonic clock, where a scheduler tells when. Otherwise it is empty. */
+    Range exact;
+    int64_t process_count;
+    int64_t memory_mib; /* of those processes, or UNKNOWN */
+} Holder;
+
+/* A pod or a Slurm job that an exporter names. */
+typedef struct {
+    const char *pod_namespace, *pod, *job;
+} Mention;
+
+/* A whole card, or a MIG slice of one. */
+typedef struct {
+    const char *device, *model;
+    const char *whole; /* the device that it is part of, or its own */
+    GPtrArray *names;  /* under which a scheduler may know it: nvidia3, #0, a PCI address */
+    int64_t minor;     /* of its device file, or UNKNOWN */
+    int64_t memory_mib, busy_millicards, sm_active_millicards; /* each may be UNKNOWN */
+    bool lists_processes;
+    GArray *processes, *mentions; /* from its source */
+    GArray *holders;              /* from those, and from the schedulers */
 } Card;
 
 typedef struct {
-    GArray *cards;       /* of Card; one that could not be read is left out */
+    GPtrArray *cards;
+    GArray *faults;      /* of Record, with no time */
     GPtrArray *troubles; /* what kept anything from being read, for the operator */
-    bool is_blind;       /* not even the cards could be listed */
+    bool is_blind;       /* no source could list its cards */
+    bool lacks_cards;    /* one that is there has never been read */
     GStringChunk *strings;
 } Reading;
 
@@ -26,6 +54,37 @@ Reading *reading_new(void);
 void reading_free(Reading *reading);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reading, reading_free)
 
-/* Copies the text. The card lasts until the next one is added. */
-Card *reading_add_card(Reading *reading, const char *device, const char *sku);
+/* A copy that can stand in a record, whatever the text was. */
+const char *reading_keep(Reading *reading, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Its readings start as unknown. */
+Card *reading_add_card(Reading *reading, const char *device, const char *model);
+
+/* By its device, or by any of its names. NULL if there is none. */
+Card *reading_find_card(const Reading *reading, const char *name);
+
+void reading_add_fault(Reading *reading, const char *device, FaultKind kind, int64_t xid);
 void reading_add_trouble(Reading *reading, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Adds what another source has read. Of a card that both know, it fills in what is unknown. */
+void reading_merge(Reading *reading, const Reading *other);
+
+#define card_add_name(reading, card, ...)                                                          \
+    g_ptr_array_add((card)->names, (char *)reading_keep((reading), __VA_ARGS__))
+
+/* Keeps the first of a process's entries. */
+void card_add_process(Card *card, Process process);
+void card_add_mention(Reading *reading, Card *card, Mention mention);
+
+/* The party's holder on the card, which is made if it has none that lasts. */
+Holder *card_holder(Reading *reading, Card *card, Party party);
+
+static inline bool holder_is_timed(const Holder *holder)
+{
+    return holder->exact.to_ms != 0;
+}
+
+static inline bool holder_has_ended(const Holder *holder)
+{
+    return holder_is_timed(holder) && holder->exact.to_ms != NEVER_MS;
+}

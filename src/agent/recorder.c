@@ -16,8 +16,8 @@ struct Recorder {
     RecorderPlan plan;
     int64_t sequence;
     Reading *previous;
-    int64_t previous_monotonic_ms;
-    Range covers; /* of the open batch; it ends at the previous reading */
+    int64_t previous_monotonic_ms, sealed_monotonic_ms;
+    Range covers; /* of the open batch; it ends where the last span did */
     GArray *records;
     GStringChunk *strings;
 };
@@ -39,46 +39,99 @@ void recorder_free(Recorder *recorder)
     g_free(recorder);
 }
 
-static GBytes *seal(Recorder *recorder, const Record *records, size_t count, Moment now)
+/* `header` has only what says that the run ends, if it does. */
+static GBytes *seal_next(const Recorder *recorder, BatchHeader header, const GArray *records,
+                         Moment now)
 {
     const RecorderPlan *plan = &recorder->plan;
-    BatchHeader header = {.kind = BATCH_READINGS,
-                          .simulated = plan->simulated,
-                          .run = plan->run,
-                          .sequence = ++recorder->sequence,
-                          .node = plan->node,
-                          .sender = "",
-                          .signed_ms = now.wall_ms,
-                          .covers = recorder->covers};
+    header.kind = BATCH_READINGS;
+    header.simulated = plan->simulated;
+    header.run = plan->run;
+    header.boot = plan->boot;
+    header.sequence = recorder->sequence + 1;
+    header.node = plan->node;
+    header.sender = VERSION;
+    header.signed_ms = now.wall_ms;
+    header.covers = recorder->covers;
     Digest secret = digest_of(BLOB_OF(plan->secret),
                               (Blob){(const uint8_t *)&header.sequence, sizeof header.sequence});
-    return batch_seal(header, records, count, &plan->signer, secret);
+    return batch_seal(header, (const Record *)records->data, records->len, &plan->signer, secret);
 }
 
-void recorder_flush(Recorder *recorder, Moment now, GPtrArray *sealed)
+GBytes *recorder_draft(Recorder *recorder, Moment now)
 {
-    if (range_is_empty(recorder->covers))
-        return;
-    GArray *records = recorder->records;
-    records_compact(records);
-    do { /* A batch with no records still says that the node was watched, and idle. */
-        guint count = MIN(records->len, RECORDS_PER_BATCH);
-        g_ptr_array_add(sealed, seal(recorder, (const Record *)records->data, count, now));
-        g_array_remove_range(records, 0, count);
-    } while (records->len > 0);
+    return recorder->records->len > 0
+               ? seal_next(recorder, (BatchHeader){0}, recorder->records, now)
+               : NULL;
+}
+
+/* A server believes only one batch about a device at a moment. So too many records for one batch
+ * are parted by device, and only as a last resort within one. */
+static GArray *take_records(GArray *records)
+{
+    GArray *taken = g_array_new(false, false, sizeof(Record));
+    Record *all = (Record *)records->data;
+    const char *only_device = records->len > RECORDS_PER_BATCH ? all[0].device : NULL;
+    guint left = 0;
+    bool takes = false;
+    for (guint i = 0; i < records->len; i++) {
+        if (all[i].type != RECORD_SAMPLE)
+            takes = !only_device ||
+                    (text_equal(all[i].device, only_device) && taken->len < RECORDS_PER_BATCH);
+        if (takes)
+            g_array_append_val(taken, all[i]);
+        else
+            all[left++] = all[i];
+    }
+    g_array_set_size(records, left);
+    return taken;
+}
+
+/* A batch with no records still says that the node was watched, and idle. One that covers no time
+ * says only that the agent is there. */
+static void flush(Recorder *recorder, BatchHeader ending, Moment now, GPtrArray *sealed)
+{
+    do {
+        g_autoptr(GArray) records = take_records(recorder->records);
+        bool is_last = recorder->records->len == 0;
+        g_ptr_array_add(sealed,
+                        seal_next(recorder, is_last ? ending : (BatchHeader){0}, records, now));
+        recorder->sequence++;
+    } while (recorder->records->len > 0);
     g_string_chunk_clear(recorder->strings);
     recorder->covers.from_ms = recorder->covers.to_ms;
+    recorder->sealed_monotonic_ms = now.monotonic_ms;
 }
 
 static void restart_at(Recorder *recorder, int64_t instant_ms, Moment now, GPtrArray *sealed)
 {
-    recorder_flush(recorder, now, sealed);
+    if (!range_is_empty(recorder->covers))
+        flush(recorder, (BatchHeader){0}, now, sealed);
+    /* A clock that is not yet set must not make batches that no server can read. */
+    instant_ms = MAX(instant_ms, INSTANT_MIN_MS);
     recorder->covers = (Range){instant_ms, instant_ms};
+}
+
+void recorder_sign_off(Recorder *recorder, const Signer *successor, Moment now, GPtrArray *sealed)
+{
+    if (recorder->covers.to_ms == 0)
+        restart_at(recorder, now.wall_ms, now, sealed);
+    BatchHeader ending = {.signs_off = true, .has_successor = successor != NULL};
+    if (successor)
+        ending.successor = successor->public_key;
+    flush(recorder, ending, now, sealed);
+    if (successor) {
+        recorder->plan.signer = *successor;
+        recorder->plan.secret =
+            digest_of(BLOB_OF(recorder->plan.secret), BLOB_OF(successor->public_key));
+        recorder->sequence = 0;
+    }
 }
 
 static void keep_text(Recorder *recorder, Record *record)
 {
-    const char **texts[] = {&record->owner, &record->session, &record->sku, &record->device};
+    const char **texts[] = {&record->owner, &record->session, &record->sku,    &record->device,
+                            &record->lease, &record->job,     &record->cluster};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         *texts[i] = g_string_chunk_insert_const(recorder->strings, *texts[i]);
 }
@@ -88,35 +141,44 @@ static void keep_text(Recorder *recorder, Record *record)
 static void add_span(Recorder *recorder, const Reading *reading, Moment now, GPtrArray *sealed)
 {
     int64_t elapsed_ms = now.monotonic_ms - recorder->previous_monotonic_ms;
-    int64_t lead_ms = recorder->covers.to_ms + elapsed_ms - now.wall_ms;
+    int64_t lead_ms = recorder->covers.to_ms + elapsed_ms - MAX(now.wall_ms, INSTANT_MIN_MS);
     if (lead_ms < -DRIFT_MAX_MS || lead_ms > LEAD_MAX_MS)
         restart_at(recorder, now.wall_ms - elapsed_ms, now, sealed);
 
     Range span = {recorder->covers.to_ms, recorder->covers.to_ms + elapsed_ms};
     guint first = recorder->records->len;
     if (!range_is_empty(span))
-        holds_between(recorder->previous, reading, span, recorder->records);
+        holds_between(recorder->previous, reading, span, span.to_ms - now.monotonic_ms,
+                      recorder->records);
     for (guint i = first; i < recorder->records->len; i++)
         keep_text(recorder, &g_array_index(recorder->records, Record, i));
     bool absorbs = recorder->records->len == first && span.to_ms - now.wall_ms > DRIFT_MAX_MS;
     recorder->covers.to_ms = absorbs ? MAX(span.from_ms, now.wall_ms) : span.to_ms;
+    records_compact(recorder->records);
+}
 
-    /* Half a span early, or a reading that is a moment short would delay the batch by a whole one.
-     */
-    int64_t covered_ms = recorder->covers.to_ms - recorder->covers.from_ms;
-    if (covered_ms + elapsed_ms / 2 >= recorder->plan.batch_interval_ms ||
-        holders_differ(recorder->previous, reading))
-        recorder_flush(recorder, now, sealed);
+static bool is_due(const Recorder *recorder, const Reading *reading, Moment now)
+{
+    if (!recorder->previous)
+        return true;
+    /* Half a span early, or a reading that is a moment short would delay it by a whole one. */
+    int64_t early_ms = (now.monotonic_ms - recorder->previous_monotonic_ms) / 2;
+    return now.monotonic_ms + early_ms - recorder->sealed_monotonic_ms >=
+               recorder->plan.batch_interval_ms ||
+           recorder->records->len > RECORDS_PER_BATCH / 2 ||
+           holders_differ(recorder->previous, reading);
 }
 
 void recorder_take(Recorder *recorder, Reading *reading, Moment now, GPtrArray *sealed)
 {
-    bool follows = recorder->previous && !recorder->previous->is_blind && !reading->is_blind &&
+    bool follows = recorder->previous && !recorder->previous->is_blind &&
                    now.monotonic_ms - recorder->previous_monotonic_ms <= SPAN_MAX_MS;
-    if (follows)
+    if (follows && !reading->is_blind)
         add_span(recorder, reading, now, sealed);
-    else
+    else if (!recorder->previous || !reading->is_blind)
         restart_at(recorder, MAX(now.wall_ms, recorder->covers.to_ms), now, sealed);
+    if (is_due(recorder, reading, now))
+        flush(recorder, (BatchHeader){0}, now, sealed);
     g_clear_pointer(&recorder->previous, reading_free);
     recorder->previous = reading;
     recorder->previous_monotonic_ms = now.monotonic_ms;

@@ -12,7 +12,7 @@ typedef struct {
     const char *node; /* borrowed */
     bool simulated;
     Signer signer;
-    int64_t run;
+    int64_t boot, run;
     Digest secret; /* unguessable, and new for each run */
     int64_t batch_interval_ms;
 } RecorderPlan;
@@ -25,4 +25,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recorder, recorder_free)
 
 /* Both append the batches that they seal, as GBytes. The first takes over the reading. */
 void recorder_take(Recorder *recorder, Reading *reading, Moment now, GPtrArray *sealed);
-void recorder_flush(Recorder *recorder, Moment now, GPtrArray *sealed);
+
+/* Ends the run. With a successor, which may be NULL, it goes on under that key. */
+void recorder_sign_off(Recorder *recorder, const Signer *successor, Moment now, GPtrArray *sealed);
+
+/* The next batch as it would be if it were sealed now, or NULL if it has no records. It may be sent
+ * only if the recorder seals nothing more. */
+GBytes *recorder_draft(Recorder *recorder, Moment now);

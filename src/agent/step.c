@@ -2,6 +2,7 @@
 
 #define RETRY_DELAY_MIN_MS SECOND_MS
 #define RETRY_DELAY_MAX_MS (30 * SECOND_MS)
+#define READINGS_APART_MIN_MS SECOND_MS
 
 static void take_reply(Agent *agent, Advice advice, int64_t now_ms, Actions *actions)
 {
@@ -13,9 +14,18 @@ static void take_reply(Agent *agent, Advice advice, int64_t now_ms, Actions *act
         agent->retry_delay_ms = 0;
         agent->spooled--;
     }
-    agent->send_at_ms = now_ms + agent->retry_delay_ms;
-    actions->discard_oldest = advice == ADVICE_DISCARD;
+    agent->send_at_ms = now_ms + agent->retry_delay_ms * (1000 + agent->jitter_permille) / 1000;
+    actions->settle_oldest = advice == ADVICE_DISCARD;
     actions->set_aside_oldest = advice == ADVICE_SET_ASIDE;
+}
+
+static void take_reading(Agent *agent, Reading *reading, Moment now, Actions *actions)
+{
+    recorder_take(agent->recorder, reading, now, actions->to_spool);
+    agent->last_read_ms = now.monotonic_ms;
+    agent->read_at_ms += agent->interval_ms;
+    if (agent->read_at_ms <= now.monotonic_ms)
+        agent->read_at_ms = now.monotonic_ms + agent->interval_ms;
 }
 
 Actions agent_step(Agent *agent, Event event)
@@ -24,17 +34,20 @@ Actions agent_step(Agent *agent, Event event)
     Actions actions = {.to_spool = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref)};
     if (event.reply)
         take_reply(agent, *event.reply, now_ms, &actions);
-    if (event.reading) {
-        recorder_take(agent->recorder, event.reading, event.now, actions.to_spool);
-        agent->read_at_ms += agent->interval_ms;
-        if (agent->read_at_ms <= now_ms)
-            agent->read_at_ms = now_ms + agent->interval_ms;
-    }
+    if (event.successor)
+        recorder_sign_off(agent->recorder, event.successor, event.now, actions.to_spool);
+    if (event.reading)
+        take_reading(agent, event.reading, event.now, &actions);
+    if (event.scheduler_spoke)
+        agent->read_at_ms =
+            MIN(agent->read_at_ms, MAX(now_ms, agent->last_read_ms + READINGS_APART_MIN_MS));
     if (event.stopping) {
-        recorder_flush(agent->recorder, event.now, actions.to_spool);
+        recorder_sign_off(agent->recorder, NULL, event.now, actions.to_spool);
         agent->read_at_ms = NEVER_MS;
         agent->send_at_ms = now_ms;
     }
+    if (event.reading)
+        actions.draft = recorder_draft(agent->recorder, event.now);
     agent->spooled += actions.to_spool->len;
 
     bool has_work = agent->spooled > 0 && !agent->sending;
@@ -48,4 +61,5 @@ Actions agent_step(Agent *agent, Event event)
 void actions_clear(Actions *actions)
 {
     g_clear_pointer(&actions->to_spool, g_ptr_array_unref);
+    g_clear_pointer(&actions->draft, g_bytes_unref);
 }

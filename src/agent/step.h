@@ -4,28 +4,36 @@
 #include "agent/recorder.h"
 #include "record/outcome.h"
 
+enum {
+    JITTER_PERMILLE_MAX = 250
+};
+
 typedef struct {
     Recorder *recorder;
     int64_t interval_ms;
-    int64_t spooled; /* batches that wait to be sent, the one on its way included */
+    int64_t jitter_permille; /* added to each delay, so that a fleet does not retry in step */
+    int64_t spooled;         /* batches that wait to be sent, the one on its way included */
 
     /* On the monotonic clock. */
-    int64_t read_at_ms, send_at_ms;
+    int64_t read_at_ms, last_read_ms, send_at_ms;
     int64_t retry_delay_ms;
     bool sending;
 } Agent;
 
 typedef struct {
     Moment now;
-    Reading *reading;    /* a new one, which the step takes over; or NULL */
-    const Advice *reply; /* to the batch on its way; or NULL */
+    const Advice *reply;     /* to the batch on its way; or NULL */
+    const Signer *successor; /* a key to go on with; or NULL */
+    Reading *reading;        /* a new one, which the step takes over; or NULL */
+    bool scheduler_spoke;    /* so it is worth reading soon */
     bool stopping;
 } Event;
 
 /* To be done in this order. */
 typedef struct {
-    bool discard_oldest, set_aside_oldest;
+    bool settle_oldest, set_aside_oldest;
     GPtrArray *to_spool; /* of GBytes */
+    GBytes *draft;       /* for the next run to send, if this one dies; or NULL */
     bool send_oldest;
     int64_t wake_at_ms;
 } Actions;

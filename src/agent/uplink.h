@@ -1,17 +1,25 @@
 /* Sends one batch at a time, without ever holding up a reading. */
 #pragma once
 
-#include "base/error.h"
+#include "agent/options.h"
+#include "base/instant.h"
 #include "record/outcome.h"
 
 typedef struct Uplink Uplink;
 
-Uplink *uplink_new(const char *server_url, bool allow_plain_http, GError **error);
+Uplink *uplink_new(const Options *options, GError **error);
 void uplink_free(Uplink *uplink);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Uplink, uplink_free)
 
-void uplink_send(Uplink *uplink, GBytes *batch);
+/* `trouble` is shown in `gpumeter nodes list`, and may be NULL. */
+void uplink_send(Uplink *uplink, GBytes *batch, int64_t wall_ms, const char *trouble);
 
-/* Waits up to this long. True once the batch on its way has come to an end, with what to do about
- * it. Unless it is stored, *trouble says why not. */
-bool uplink_wait(Uplink *uplink, int64_t timeout_ms, Advice *advice, GError **trouble);
+typedef struct {
+    Advice advice;
+    int64_t skew_ms; /* how far our clock is ahead of the server's; 0 if it did not say */
+    Range resend;    /* empty unless the server asks for this time again */
+} Answer;
+
+/* Waits up to this long. True once the batch on its way has come to an end. Unless it is stored,
+ * *trouble says why not. */
+bool uplink_wait(Uplink *uplink, int64_t timeout_ms, Answer *answer, GError **trouble);

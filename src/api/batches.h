@@ -5,4 +5,7 @@
 #include "flow/ingest.h"
 
 /* Takes an arrival that has been committed. */
+/* Fills in the greeting of a verified arrival. */
+void read_greeting(const Request *request, Arrival *arrival);
+
 Reply reply_to_batch(const Arrival *arrival);

@@ -1,6 +1,5 @@
 #include "api/http.h"
 
-#include "api/listener.h"
 #include "api/problem.h"
 
 #include <microhttpd.h>
@@ -8,7 +7,7 @@
 #include <unistd.h>
 
 enum {
-    IDLE_SECONDS_MAX = 30,
+    IDLE_SECONDS_MAX = 90, /* so that an agent keeps its connection from one minute to the next */
     CONNECTIONS_MAX = 20000,
     DESCRIPTORS_RESERVED = 128,
     BODIES_BYTES_MAX = 256 << 20, /* of all requests together */
@@ -23,6 +22,7 @@ struct HttpServer {
     unsigned port;
     RequestHandler handle;
     void *data;
+    char *certificates, *private_key;
     size_t bodies_bytes; /* only HTTP's thread touches it */
 
     GMutex lock; /* guards the rest */
@@ -35,7 +35,7 @@ typedef struct {
     Request request;
     HttpServer *server;
     struct MHD_Connection *connection;
-    bool has_body, head_handled, body_started;
+    bool head_handled, body_started;
     uint64_t declared_bytes;
     size_t limit_bytes, received_bytes, kept_bytes;
     GByteArray *body;
@@ -62,6 +62,20 @@ void request_reply(Request *request, Reply reply)
     Exchange *exchange = (Exchange *)request;
     exchange->reply = reply;
     take_back(exchange);
+}
+
+void reply_add_header(Reply *reply, const char *name, const char *value)
+{
+    if (!reply->headers)
+        reply->headers = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(reply->headers, g_strdup(name));
+    g_ptr_array_add(reply->headers, g_strdup(value));
+}
+
+const char *request_header(const Request *request, const char *name)
+{
+    return MHD_lookup_connection_value(((const Exchange *)request)->connection, MHD_HEADER_KIND,
+                                       name);
 }
 
 static Reply too_large(const Exchange *exchange)
@@ -93,8 +107,8 @@ static enum MHD_Result send_reply(Exchange *exchange)
     MHD_add_response_header(response, "Content-Type", reply->content_type);
     MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
     MHD_add_response_header(response, "Cache-Control", "no-store");
-    if (reply->header)
-        MHD_add_response_header(response, reply->header, reply->header_value);
+    for (guint i = 0; reply->headers && i < reply->headers->len; i += 2)
+        MHD_add_response_header(response, reply->headers->pdata[i], reply->headers->pdata[i + 1]);
     if (reply->status == MHD_HTTP_UNAUTHORIZED)
         MHD_add_response_header(response, "WWW-Authenticate", "Bearer");
     if (reply->status == MHD_HTTP_SERVICE_UNAVAILABLE)
@@ -163,8 +177,6 @@ static Exchange *exchange_new(HttpServer *server, struct MHD_Connection *connect
     *exchange = (Exchange){
         .request = {.method = text_equal(method, "HEAD") ? "GET" : method,
                     .path = path,
-                    .authorization =
-                        MHD_lookup_connection_value(connection, MHD_HEADER_KIND, "Authorization"),
                     .query = g_ptr_array_new(),
                     .server_data = server->data},
         .server = server,
@@ -172,7 +184,7 @@ static Exchange *exchange_new(HttpServer *server, struct MHD_Connection *connect
         .declared_bytes = length ? g_ascii_strtoull(length, NULL, 10) : 0,
         .body = g_byte_array_new(),
     };
-    exchange->has_body =
+    exchange->request.has_body =
         exchange->declared_bytes > 0 ||
         MHD_lookup_connection_value(connection, MHD_HEADER_KIND, "Transfer-Encoding");
     MHD_get_connection_values_n(connection, MHD_GET_ARGUMENT_KIND, add_query, exchange);
@@ -189,8 +201,8 @@ static enum MHD_Result advance(void *server, struct MHD_Connection *connection, 
     Exchange *exchange = *slot;
     if (!exchange) {
         *slot = exchange = exchange_new(server, connection, method, path);
-        exchange->body_started = !exchange->has_body;
-        if (!exchange->has_body)
+        exchange->body_started = !exchange->request.has_body;
+        if (exchange->body_started)
             return MHD_YES;
     }
     if (!exchange->head_handled && !exchange->reply.status) {
@@ -228,6 +240,7 @@ static void finish(void *data, struct MHD_Connection *connection G_GNUC_UNUSED, 
     if (exchange->reply.file)
         fclose(exchange->reply.file);
     g_free(exchange->reply.text);
+    g_clear_pointer(&exchange->reply.headers, g_ptr_array_unref);
     server->bodies_bytes -= exchange->kept_bytes;
     g_free(exchange);
     count(server, &server->open, -1);
@@ -243,24 +256,48 @@ static unsigned connections_max(void)
     return (unsigned)CLAMP((limit.rlim_max - DESCRIPTORS_RESERVED) / 3, 16, CONNECTIONS_MAX);
 }
 
-HttpServer *http_start(const char *address, RequestHandler handle, void *server_data,
+static void server_free(HttpServer *server)
+{
+    g_mutex_clear(&server->lock);
+    g_cond_clear(&server->changed);
+    g_free(server->certificates);
+    g_free(server->private_key);
+    g_free(server);
+}
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(HttpServer, server_free)
+
+HttpServer *http_start(const Endpoint *endpoint, RequestHandler handle, void *server_data,
                        GError **error)
 {
-    g_autofree HttpServer *server = g_new(HttpServer, 1);
+    g_autoptr(HttpServer) server = g_new(HttpServer, 1);
     *server = (HttpServer){.handle = handle, .data = server_data};
-    int listener = listener_open(address, &server->port, error);
-    if (listener < 0)
-        return NULL;
     g_mutex_init(&server->lock);
     g_cond_init(&server->changed);
+    bool has_tls = endpoint->certificate_file != NULL;
+    if (has_tls &&
+        (!g_file_get_contents(endpoint->certificate_file, &server->certificates, NULL, error) ||
+         !g_file_get_contents(endpoint->key_file, &server->private_key, NULL, error)))
+        return NULL;
+    int listener = listener_open(endpoint, &server->port, error);
+    if (listener < 0)
+        return NULL;
+    struct MHD_OptionItem tls[] = {
+        {MHD_OPTION_HTTPS_MEM_CERT, 0, server->certificates},
+        {MHD_OPTION_HTTPS_MEM_KEY, 0, server->private_key},
+        {MHD_OPTION_HTTPS_PRIORITIES, 0, "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1"},
+        {MHD_OPTION_END},
+    };
     server->daemon = MHD_start_daemon(
-        MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, advance, server,
-        MHD_OPTION_LISTEN_SOCKET, listener, MHD_OPTION_NOTIFY_COMPLETED, finish, server,
-        MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS_MAX, MHD_OPTION_CONNECTION_LIMIT,
-        connections_max(), MHD_OPTION_END);
+        MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME | (has_tls ? MHD_USE_TLS : 0U), 0,
+        NULL, NULL, advance, server, MHD_OPTION_LISTEN_SOCKET, listener,
+        MHD_OPTION_NOTIFY_COMPLETED, finish, server, MHD_OPTION_CONNECTION_TIMEOUT,
+        (unsigned)IDLE_SECONDS_MAX, MHD_OPTION_CONNECTION_LIMIT, connections_max(),
+        MHD_OPTION_ARRAY, has_tls ? tls : &tls[G_N_ELEMENTS(tls) - 1], MHD_OPTION_END);
     if (server->daemon)
         return g_steal_pointer(&server);
-    g_set_error(error, ERROR_DOMAIN, ERROR_SYSTEM, "cannot start the HTTP server");
+    g_set_error(error, ERROR_DOMAIN, ERROR_SYSTEM, "cannot start the HTTP server%s",
+                has_tls ? "; are the certificate and its key a pair, in PEM with no passphrase?"
+                        : "");
     return NULL;
 }
 
@@ -280,9 +317,7 @@ void http_stop(HttpServer *server)
         continue;
     g_mutex_unlock(&server->lock);
     MHD_stop_daemon(server->daemon);
-    g_mutex_clear(&server->lock);
-    g_cond_clear(&server->changed);
-    g_free(server);
+    server_free(server);
 }
 
 const char *http_status_name(unsigned status)

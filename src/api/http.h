@@ -1,16 +1,16 @@
 /* HTTP. A request waits, holding no thread, until someone answers it or asks for its body. */
 #pragma once
 
-#include "base/error.h"
+#include "api/listener.h"
 #include "base/text.h"
 
 #include <stdio.h>
 
 typedef struct {
     const char *method, *path;
-    const char *authorization; /* NULL if there is none */
-    GPtrArray *query;          /* names and values in turn */
-    GBytes *body;              /* once it has been read */
+    bool has_body;
+    GPtrArray *query; /* names and values in turn */
+    GBytes *body;     /* once it has been read */
     void *server_data;
     void *data; /* the handler's own, which `free_data` frees when the request ends */
     GDestroyNotify free_data;
@@ -21,8 +21,14 @@ typedef struct {
     const char *content_type;
     char *text; /* the body is one of these two, which the reply takes over */
     FILE *file;
-    const char *header, *header_value; /* optional; they must last as long as the request */
+    GPtrArray *headers; /* names and values in turn; may be NULL */
 } Reply;
+
+/* Copies the text. */
+void reply_add_header(Reply *reply, const char *name, const char *value);
+
+/* NULL if the request lacks it. */
+const char *request_header(const Request *request, const char *name);
 
 /* Runs on HTTP's own thread, and must not wait. It, or another thread later, makes exactly one of
  * the two calls below, and then leaves the request alone. */
@@ -33,8 +39,7 @@ void request_read_body(Request *request, size_t limit_bytes, RequestHandler then
 
 typedef struct HttpServer HttpServer;
 
-/* `address` is HOST:PORT. */
-HttpServer *http_start(const char *address, RequestHandler handle, void *server_data,
+HttpServer *http_start(const Endpoint *endpoint, RequestHandler handle, void *server_data,
                        GError **error);
 unsigned http_port(const HttpServer *server);
 

@@ -1,5 +1,6 @@
 #include "api/listener.h"
 
+#include "base/host.h"
 #include "base/text.h"
 
 #include <errno.h>
@@ -27,10 +28,21 @@ static AddressInfo *resolve(const char *address, GError **error)
     return found;
 }
 
-int listener_open(const char *address, unsigned *port, GError **error)
+static bool is_private(const Endpoint *endpoint, const AddressInfo *found, GError **error)
 {
+    char host[NI_MAXHOST] = "";
+    getnameinfo(found->ai_addr, found->ai_addrlen, host, sizeof host, NULL, 0, NI_NUMERICHOST);
+    return endpoint->certificate_file || endpoint->allow_plain_http || host_is_loopback(host) ||
+           fail(error, ERROR_USAGE,
+                "over plain HTTP, others on the network can read tokens and usage; give "
+                "--tls-cert and --tls-key, or --allow-plain-http");
+}
+
+int listener_open(const Endpoint *endpoint, unsigned *port, GError **error)
+{
+    const char *address = endpoint->address;
     g_autoptr(AddressInfo) found = resolve(address, error);
-    if (!found)
+    if (!found || !is_private(endpoint, found, error))
         return -1;
     int listener = socket(found->ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
     char service[NI_MAXSERV];

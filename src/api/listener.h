@@ -3,5 +3,11 @@
 
 #include "base/error.h"
 
-/* Takes HOST:PORT, [IPV6]:PORT or :PORT for every address. Returns the socket, or -1. */
-int listener_open(const char *address, unsigned *port, GError **error);
+typedef struct {
+    const char *address; /* HOST:PORT, [IPV6]:PORT, or :PORT for every address */
+    const char *certificate_file, *key_file; /* both NULL for plain HTTP */
+    bool allow_plain_http;                   /* beyond loopback */
+} Endpoint;
+
+/* Returns the socket, or -1. */
+int listener_open(const Endpoint *endpoint, unsigned *port, GError **error);

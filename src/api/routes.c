@@ -7,6 +7,11 @@
 
 #define BEARER "Bearer "
 
+enum {
+    UPLOAD_BYTES_MAX = 64 << 20,
+    PARAMETERS_BYTES_MAX = 1 << 20
+};
+
 /* What lasts from a request's head to its body. */
 typedef struct {
     Caller caller;
@@ -23,7 +28,7 @@ static void admission_free(gpointer data)
 
 static bool identify(Context *context, const Request *request, Caller *caller, GError **error)
 {
-    const char *header = request->authorization;
+    const char *header = request_header(request, "Authorization");
     if (!header || g_ascii_strncasecmp(header, BEARER, strlen(BEARER)) != 0)
         return fail(error, ERROR_ANONYMOUS, "this needs the header Authorization: Bearer TOKEN");
     g_autofree char *secret = g_strstrip(g_strdup(header + strlen(BEARER)));
@@ -77,7 +82,52 @@ static bool admit(const Admission *admission, const GPtrArray *path_pairs, const
         return fail(error, ERROR_DENIED, "the role %s may not do this",
                     role_names[admission->caller.role]);
     return (!operation_takes_file(call->operation) || call_set(call, "file", "body", error)) &&
-           set_all(call, path_pairs, error) && set_all(call, request->query, error) &&
+           set_all(call, path_pairs, error) && set_all(call, request->query, error);
+}
+
+/* The caller frees the value as a flag would spell it. A list of strings is joined by commas. */
+static char *json_spelling(const json_t *value)
+{
+    if (json_is_string(value))
+        return g_strdup(json_string_value(value));
+    if (!json_is_array(value)) /* Fifteen digits give back the decimal that was written. */
+        return json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
+    GString *list = g_string_new(NULL);
+    for (size_t i = 0; i < json_array_size(value); i++) {
+        g_autofree char *item = json_dumps(json_array_get(value, i), JSON_ENCODE_ANY);
+        const char *text = json_string_value(json_array_get(value, i));
+        g_string_append_printf(list, "%s%s", i ? "," : "", text ? text : item);
+    }
+    return g_string_free(list, false);
+}
+
+static bool set_from_json(Call *call, GBytes *body, GError **error)
+{
+    json_error_t fault;
+    json_auto_t *object = json_loadb(g_bytes_get_data(body, NULL), g_bytes_get_size(body),
+                                     JSON_REJECT_DUPLICATES, &fault);
+    if (!json_is_object(object))
+        return fail(error, ERROR_USAGE, "the body must be a JSON object of parameters%s%s",
+                    object ? "" : ": ", object ? "" : text_excerpt(fault.text).text);
+    g_autoptr(GPtrArray) pairs = g_ptr_array_new_with_free_func(g_free);
+    for (void *next = json_object_iter(object); next; next = json_object_iter_next(object, next)) {
+        const json_t *value = json_object_iter_value(next);
+        if (json_is_object(value))
+            return fail(error, ERROR_USAGE, "%s is an object",
+                        text_excerpt(json_object_iter_key(next)).text);
+        if (json_is_null(value) || (json_is_array(value) && json_array_size(value) == 0))
+            continue;
+        g_ptr_array_add(pairs, g_strdup(json_object_iter_key(next)));
+        g_ptr_array_add(pairs, json_spelling(value));
+    }
+    return set_all(call, pairs, error);
+}
+
+static bool complete(const Admission *admission, GBytes *parameters, GError **error)
+{
+    Call *call = admission->call;
+    return (!parameters || g_bytes_get_size(parameters) == 0 ||
+            set_from_json(call, parameters, error)) &&
            hold_to_tenant(call, admission->caller.tenant, error) && call_is_complete(call, error);
 }
 
@@ -87,8 +137,7 @@ static Reply refuse_route(const Request *request, const GString *methods)
         return problem(404, "there is no such route; " OPENAPI_ROUTE " lists them");
     Reply reply = problem(405, "this route takes %s, not %s", methods->str,
                           text_excerpt(request->method).text);
-    reply.header = "Allow";
-    reply.header_value = g_intern_string(methods->str);
+    reply_add_header(&reply, "Allow", methods->str);
     return reply;
 }
 
@@ -115,11 +164,20 @@ Reply routes_start(Context *context, Request *request)
             continue;
         }
         admission->call = call_new(operation);
-        if (!admit(admission, pairs, request, &error))
+        bool takes_file = operation_takes_file(operation);
+        if (!admit(admission, pairs, request, &error) ||
+            (takes_file && !complete(admission, NULL, &error)))
             return problem_of_error(error);
-        return operation_takes_file(operation) ? (Reply){0} : routes_finish(context, request);
+        return takes_file || request->has_body ? (Reply){0} : routes_finish(context, request);
     }
     return refuse_route(request, methods);
+}
+
+size_t routes_body_limit(const Request *request)
+{
+    const Admission *admission = request->data;
+    return operation_takes_file(admission->call->operation) ? UPLOAD_BYTES_MAX
+                                                            : PARAMETERS_BYTES_MAX;
 }
 
 /* Rows go to a file: memory stays flat, a slow client holds no snapshot open, and a failure part
@@ -131,17 +189,21 @@ Reply routes_finish(Context *context, Request *request)
                                               [FORMAT_JSON] = "application/json"};
     const Admission *admission = request->data;
     Call *call = admission->call;
+    g_autoptr(GError) error = NULL;
+    if (!operation_takes_file(call->operation) && !complete(admission, request->body, &error))
+        return problem_of_error(error);
     call->format = FORMAT_JSON;
+    call->caller = &admission->caller;
     call->actor = admission->caller.actor;
     call->now_ms = context->now_ms;
     call->context = context;
     call->file = (InputFile){.name = "the body", .content = request->body};
     call->out = tmpfile();
-    g_autoptr(GError) error = NULL;
     if (call->out && call_run(call, &error) && fflush(call->out) == 0 && !ferror(call->out)) {
-        const char *cursor = page_next_cursor(call->page);
-        return (Reply){200, media_types[call->format], .file = call->out,
-                       .header = cursor ? "Gpumeter-Next" : NULL, .header_value = cursor};
+        Reply reply = {200, media_types[call->format], .file = call->out};
+        if (page_next_cursor(call->page))
+            reply_add_header(&reply, "Gpumeter-Next", page_next_cursor(call->page));
+        return reply;
     }
     if (!error)
         g_set_error(&error, ERROR_DOMAIN, ERROR_SYSTEM, "cannot write a temporary file: %s",

@@ -7,11 +7,8 @@
 #define HEALTH_ROUTE "/healthz"
 #define OPENAPI_ROUTE "/openapi.json"
 
-enum {
-    UPLOAD_BYTES_MAX = 64 << 20
-};
-
 /* Checks the token, the route and the parameters, before any body is read. Returns a reply, or
  * with status 0 none: the request then needs its body, and routes_finish(). */
 Reply routes_start(Context *context, Request *request);
+size_t routes_body_limit(const Request *request);
 Reply routes_finish(Context *context, Request *request);

@@ -22,6 +22,16 @@ static inline bool text_is_empty(const char *text)
     return text == NULL || text[0] == '\0';
 }
 
+/* A stored number's name in an array of them. A damaged store can hold any number. */
+#define NAME_IN(names, number)                                                                     \
+    ((size_t)(number) < sizeof(names) / sizeof *(names) ? (names)[number] : "?")
+
+/* For sorting an array of pointers to text. */
+static inline int text_compare_slots(const void *left, const void *right)
+{
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
 /* The ending of a regular English plural. */
 static inline const char *plural(long long count)
 {

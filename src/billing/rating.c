@@ -1,6 +1,6 @@
 #include "billing/rating.h"
 
-#include "model/name.h"
+#include "model/sku.h"
 
 /* Leaves room to add up a document's lines, its tax and its notes in 64 bits. */
 #define SUBTOTAL_MAX INT64_C(1000000000000000000)

@@ -4,12 +4,19 @@
 
 static bool run_server(Call *call, GError **error)
 {
-    return serve(call->location, call_text(call, "listen"), error);
+    Endpoint endpoint = {call_text(call, "listen"), call_text(call, "tls-cert"),
+                         call_text(call, "tls-key"), call_is_on(call, "allow-plain-http")};
+    if (!endpoint.certificate_file != !endpoint.key_file)
+        return fail(error, ERROR_USAGE, "give both --tls-cert and --tls-key");
+    return serve(call->location, &endpoint, error);
 }
 
 static const Parameter serve_parameters[] = {
     {"listen", PARAMETER_TEXT, "where to listen; port 0 takes a free one",
      .placeholder = "HOST:PORT", .default_text = "127.0.0.1:8480"},
+    {"tls-cert", PARAMETER_TEXT, "the certificate and its chain, in PEM", .placeholder = "FILE"},
+    {"tls-key", PARAMETER_TEXT, "its private key, in PEM", .placeholder = "FILE"},
+    {"allow-plain-http", PARAMETER_SWITCH, "listen beyond loopback without TLS, as behind a proxy"},
     {0},
 };
 

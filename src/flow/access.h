@@ -1,13 +1,15 @@
-/* Who may use the API and send batches. */
+/* Who may use the API. */
 #pragma once
 
 #include "flow/context.h"
+#include "store/credentials.h"
 
 typedef enum {
     ROLE_ADMIN,
     ROLE_INGEST,
     ROLE_VIEWER,
     ROLE_TENANT,
+    ROLE_ENROL,
     ROLE_COUNT,
 } Role;
 
@@ -17,15 +19,15 @@ extern const char *const role_names[ROLE_COUNT + 1];
 typedef struct {
     Role role;
     char *tenant; /* the only one that it may see, or NULL */
-    char *actor;  /* for the audit log */
+    char *token_id;
+    char *actor; /* for the audit log */
 } Caller;
 
 void caller_clear(Caller *caller);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Caller, caller_clear)
 
-/* Returns the secret, which the caller frees. Only its digest is stored. */
-char *access_create_token(Context *context, Role role, const char *tenant, GError **error);
+/* Takes the token's role and its limits. Returns the secret, which the caller frees. Only its
+ * digest is stored. */
+char *access_create_token(Context *context, AccessToken token, GError **error);
+bool access_revoke_token(Context *context, const char *id, GError **error);
 bool access_identify(Context *context, const char *secret, Caller *caller, GError **error);
-
-/* Lets this key sign readings in the node's name. Repeating it changes nothing. */
-bool access_add_node(Context *context, const char *node, const PublicKey *key, GError **error);

@@ -3,12 +3,14 @@
 
 #include "flow/context.h"
 #include "model/price.h"
+#include "model/sku.h"
 #include "model/tenant.h"
 
 typedef struct {
     Tenant tenant;
     Calendar calendar;
     PriceBook *prices;
+    Skus *skus;
     bool has_prices;
     GArray *documents; /* of Document, in order of period and revision */
 } Account;

@@ -4,7 +4,7 @@
 
 /* Keeps a batch under BATCH_BYTES_MAX even when every name is as long as it may be. */
 enum {
-    RECORDS_PER_BATCH = 2048
+    RECORDS_PER_BATCH = 512
 };
 
 /* Records of different periods go into different batches, which bounds the time that one covers. */
@@ -55,4 +55,11 @@ void attest_records(Context *context, BatchKind kind, GPtrArray *records)
         }
         store_sealed(context, header, chunk);
     }
+}
+
+void attest_record(Context *context, BatchKind kind, Record *record)
+{
+    g_autoptr(GPtrArray) records = g_ptr_array_new();
+    g_ptr_array_add(records, record);
+    attest_records(context, kind, records);
 }

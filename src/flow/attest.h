@@ -8,3 +8,4 @@
 /* Stores `records`, pointers to Record, as evidence inside the caller's transaction.
  * It reorders them. */
 void attest_records(Context *context, BatchKind kind, GPtrArray *records);
+void attest_record(Context *context, BatchKind kind, Record *record);

@@ -3,6 +3,7 @@
 #include "billing/draft.h"
 #include "flow/account.h"
 #include "flow/journal.h"
+#include "flow/remarks.h"
 #include "flow/usage.h"
 #include "model/name.h"
 #include "model/words.h"
@@ -67,12 +68,15 @@ static bool rate_month(void *data, GError **error)
         return true;
     }
 
-    close->usage = tally_new((Windows){WINDOWS_PRICED, &account.calendar, account.prices}, false);
+    close->usage = tally_new(
+        (Windows){WINDOWS_PRICED, &account.calendar, account.prices, account.skus}, false);
     usage_read_sessions(context, account.tenant.id, close->range, close->usage);
     const GPtrArray *usage = tally_rows(close->usage, error);
     if (!usage)
         return false;
     close->rating = rate_usage(usage, account.prices, &context->settings.currency);
+    g_clear_pointer(&close->closing->remarks, g_ptr_array_unref);
+    close->closing->remarks = remarks_on_month(context, &account, close->range, usage);
     bool was_used = close->rating.lines->len > 0;
     g_autoptr(GArray) issued = documents_of_month(close, &account, true);
     g_autoptr(GArray) held = documents_of_month(close, &account, false);
@@ -188,6 +192,7 @@ static void closing_clear(gpointer element)
 {
     Closing *closing = element;
     g_free(closing->tenant);
+    g_clear_pointer(&closing->remarks, g_ptr_array_unref);
     g_free(closing->detail);
 }
 

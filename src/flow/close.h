@@ -16,7 +16,8 @@ typedef enum {
 typedef struct {
     char *tenant;
     Closed closed;
-    char *detail; /* when it can close; why it is held; the number issued; else NULL */
+    char *detail;       /* when it can close; why it is held; the number issued; else NULL */
+    GPtrArray *remarks; /* sentences on what the document may surprise someone with; or NULL */
 } Closing;
 
 /* Fills `closings`, from closings_new(), with one for each tenant. If this fails, what it issued

@@ -29,8 +29,8 @@ static bool read_context(void *data, GError **error)
                     opening->location);
     SigningKey key;
     return load_key(opening, false, error) &&
-           (store_get_signing_key(context->store, SERVER_NODE,
-                                  public_key_id(&context->signer.public_key), &key) ||
+           (store_get_signing_key(context->store, public_key_id(&context->signer.public_key),
+                                  &key) ||
             fail(error, ERROR_SYSTEM, "%s in %s is another store's key", KEY_FILE,
                  opening->location));
 }
@@ -70,7 +70,7 @@ static bool set_up(void *data, GError **error)
         return false;
     const PublicKey *key = &context->signer.public_key;
     store_put_settings(context->store, &context->settings);
-    store_add_signing_key(context->store,
+    store_put_signing_key(context->store,
                           &(SigningKey){public_key_id(key), SERVER_NODE, *key, context->now_ms});
     audit(context, "store.created", "currency", context->settings.currency.code, "timezone",
           zone_name(context->settings.zone));

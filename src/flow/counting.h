@@ -12,17 +12,11 @@ Counting *counting_new(Context *context);
 void counting_free(Counting *counting);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Counting, counting_free)
 
-/* Counts the records of an agent's decoded batch. */
-void counting_add_readings(Counting *counting, const GArray *records, Range covers);
-void counting_add_request(Counting *counting, const Record *request);
-
-/* Stores `lease` as the standing one, in place of `previous`, which may be NULL. */
-void counting_put_lease(Counting *counting, const Record *previous, const Record *lease);
+/* Takes a charge, a request, or a hold or sample as judged. Makes its tenant if that is new. */
+void counting_add(Counting *counting, const Record *record);
+void counting_take_back(Counting *counting, const Record *record);
 
 bool counting_commit(Counting *counting, GError **error);
 
 /* How many tenants the records have created. */
 int64_t counting_new_tenants(const Counting *counting);
-
-/* A cover of the moments in the range at which the tenant has a lease on any card. */
-GArray *leased_time(Store *store, const char *tenant, Range range);

@@ -103,3 +103,34 @@ bool import_prices(Import *import, GError **error)
 {
     return store_write(import->context->store, store_prices, import, error);
 }
+
+static bool store_aliases(void *data, GError **error G_GNUC_UNUSED)
+{
+    Import *import = data;
+    Store *store = import->context->store;
+    import->summary = (ImportSummary){.known = import->sheet->repeats};
+    store_lock(store, "aliases");
+    for (guint i = 0; i < import->sheet->values->len; i++) {
+        const Alias *alias = &g_array_index(import->sheet->values, Alias, i);
+        Alias known = {.sku = ""};
+        store_get_alias(store, alias->model, &known);
+        if (text_equal(known.sku, alias->sku)) {
+            import->summary.known++;
+            continue;
+        }
+        ++*(*known.sku ? &import->summary.changed : &import->summary.fresh);
+        import->summary.reaching_back += store_invoiced_until_ms(store, "") > 0;
+        audit(import->context, "alias.changed", "model", alias->model, "before", known.sku, "after",
+              alias->sku);
+        if (*alias->sku)
+            store_put_alias(store, alias);
+        else
+            store_drop_alias(store, alias->model);
+    }
+    return true;
+}
+
+bool import_aliases(Import *import, GError **error)
+{
+    return store_write(import->context->store, store_aliases, import, error);
+}

@@ -1,16 +1,17 @@
 #include "flow/import.h"
 
 #include "flow/attest.h"
-#include "flow/counting.h"
 #include "flow/journal.h"
-#include "intake/jobs.h"
+#include "flow/leases.h"
 #include "store/documents.h"
 #include "store/leases.h"
+#include "store/owners.h"
 
 /* One attempt at storing a sheet of records. */
 typedef struct {
     Import *import;
     Counting *counting;
+    Matching *matching;
     GPtrArray *accepted;        /* become evidence */
     GHashTable *invoiced_until; /* tenant to int64_t */
     const char *first_conflict;
@@ -18,17 +19,21 @@ typedef struct {
 
 static Attempt attempt_start(Import *import)
 {
-    import->summary = (ImportSummary){.known = import->sheet->repeats};
+    import->summary = (ImportSummary){.known = import->sheet->repeats,
+                                      .without_gpus = import->sheet->without_gpus};
     faults_clear(&import->conflicts);
+    Counting *counting = counting_new(import->context);
     return (Attempt){.import = import,
-                     .counting = counting_new(import->context),
+                     .counting = counting,
+                     .matching = matching_new(import->context, counting),
                      .accepted = g_ptr_array_new(),
                      .invoiced_until =
-                         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free)};
+                         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
 }
 
 static void attempt_clear(Attempt *attempt)
 {
+    matching_free(attempt->matching);
     counting_free(attempt->counting);
     g_ptr_array_unref(attempt->accepted);
     g_hash_table_unref(attempt->invoiced_until);
@@ -40,8 +45,10 @@ static bool is_invoiced_past(Attempt *attempt, const char *tenant, int64_t insta
     int64_t *until_ms = g_hash_table_lookup(attempt->invoiced_until, tenant);
     if (!until_ms) {
         until_ms = g_new(int64_t, 1);
-        *until_ms = store_invoiced_until_ms(attempt->import->context->store, tenant);
-        g_hash_table_insert(attempt->invoiced_until, (char *)tenant, until_ms);
+        Store *store = attempt->import->context->store;
+        g_autoptr(GArray) mappings = store_list_mappings(store, tenant);
+        *until_ms = store_invoiced_until_ms(store, mappings->len > 0 ? "" : tenant);
+        g_hash_table_insert(attempt->invoiced_until, g_strdup(tenant), until_ms);
     }
     return instant_ms < *until_ms;
 }
@@ -60,17 +67,18 @@ static void take_all(Attempt *attempt, void (*take)(Attempt *, Record *, int64_t
 static bool attempt_finish(Attempt *attempt, BatchKind kind, GError **error)
 {
     Import *import = attempt->import;
-    import->summary.new_tenants = counting_new_tenants(attempt->counting);
     attest_records(import->context, kind, attempt->accepted);
     if (attempt->accepted->len > 0)
         audit(import->context, "import.stored", "file", import->sheet->file->name, "new",
               decimal_format(import->summary.fresh, 1, 0).text, "changed",
               decimal_format(import->summary.changed, 1, 0).text);
-    return counting_commit(attempt->counting, error);
+    bool counted = matching_commit(attempt->matching, error);
+    import->summary.new_tenants = counting_new_tenants(attempt->counting);
+    return counted;
 }
 
 /* Returns whether the lease replaces the known one. */
-static bool revise_lease(Attempt *attempt, const Record *known, const Record *lease, int64_t line)
+static bool revises(Attempt *attempt, const Record *known, const Record *lease, int64_t line)
 {
     Import *import = attempt->import;
     LeaseNews news = lease_compare(known, lease);
@@ -78,18 +86,17 @@ static bool revise_lease(Attempt *attempt, const Record *known, const Record *le
         import->summary.known++;
         return false;
     }
-    if (news == LEASE_CLOSES) {
-        import->summary.reaching_back += is_invoiced_past(attempt, lease->owner, lease->span.to_ms);
+    if (news == LEASE_ADVANCES) {
+        import->summary.reaching_back +=
+            is_invoiced_past(attempt, lease->owner, MIN(known->span.to_ms, lease->span.to_ms));
         return true;
     }
-    g_autofree char *before = lease_describe(known);
     if (!import->amend) {
-        faults_add(&import->conflicts, line, "id",
+        g_autofree char *before = lease_describe(known);
+        faults_add(&import->conflicts, line, *lease->job ? "JobID" : "id",
                    "\"%s\" is known as %s; give --amend to change it", lease->session, before);
         return false;
     }
-    g_autofree char *after = lease_describe(lease);
-    audit(import->context, "lease.amended", "id", lease->session, "before", before, "after", after);
     import->summary.reaching_back += is_invoiced_past(attempt, known->owner, known->span.from_ms) ||
                                      is_invoiced_past(attempt, lease->owner, lease->span.from_ms);
     return true;
@@ -99,7 +106,9 @@ static void take_lease(Attempt *attempt, Record *lease, int64_t line)
 {
     ImportSummary *summary = &attempt->import->summary;
     Record known;
-    bool is_known = store_get_lease(attempt->import->context->store, lease->session, &known);
+    bool is_known = lease_find_known(attempt->import->context->store, lease, &known);
+    if (is_known) /* Text from the store would not last into another attempt. */
+        lease->session = sheet_keep(attempt->import->sheet, lease->session);
     if (!is_known && lease->millicards == 0) {
         summary->without_gpus++;
         return;
@@ -107,15 +116,28 @@ static void take_lease(Attempt *attempt, Record *lease, int64_t line)
     if (!is_known) {
         summary->fresh++;
         summary->reaching_back += is_invoiced_past(attempt, lease->owner, lease->span.from_ms);
-    } else if (revise_lease(attempt, &known, lease, line)) {
+    } else if (revises(attempt, &known, lease, line)) {
         summary->changed++;
     } else {
         return;
     }
     summary->open += lease->span.to_ms == NEVER_MS;
-    lease->revision = is_known ? known.revision + 1 : 0;
-    counting_put_lease(attempt->counting, is_known ? &known : NULL, lease);
+    lease_accept(attempt->import->context, attempt->matching, is_known ? &known : NULL, lease);
+    if (is_known) {
+        lease->cluster = sheet_intern(attempt->import->sheet, lease->cluster);
+        lease->node = sheet_intern(attempt->import->sheet, lease->node);
+    }
     g_ptr_array_add(attempt->accepted, lease);
+}
+
+static void check_cards(Attempt *attempt, Record *lease, int64_t line)
+{
+    g_autoptr(GError) error = NULL;
+    Record standing;
+    Store *store = attempt->import->context->store;
+    if (*lease->cards && store_get_lease(store, lease->session, &standing) &&
+        !lease_fits_cards(store, &standing, &error))
+        faults_add(&attempt->import->conflicts, line, "card_ids", "%s", error->message);
 }
 
 static bool store_jobs(void *data, GError **error)
@@ -124,6 +146,9 @@ static bool store_jobs(void *data, GError **error)
     store_lock(import->context->store, "leases");
     g_auto(Attempt) attempt = attempt_start(import);
     take_all(&attempt, take_lease);
+    for (guint i = 0; i < import->sheet->values->len; i++)
+        check_cards(&attempt, &g_array_index(import->sheet->values, Record, i),
+                    g_array_index(import->sheet->lines, int64_t, i));
     return faults_none(&import->conflicts, ERROR_CONFLICT, error) &&
            attempt_finish(&attempt, BATCH_LEASES, error);
 }
@@ -141,7 +166,7 @@ static void take_request(Attempt *attempt, Record *request, int64_t line)
         import->summary.fresh++;
         import->summary.reaching_back +=
             is_invoiced_past(attempt, request->owner, request->span.from_ms);
-        counting_add_request(attempt->counting, request);
+        counting_add(attempt->counting, request);
         g_ptr_array_add(attempt->accepted, request);
         break;
     case SEEN_SAME:

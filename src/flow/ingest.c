@@ -1,7 +1,7 @@
 #include "flow/ingest.h"
 
-#include "flow/counting.h"
 #include "flow/journal.h"
+#include "flow/matching.h"
 #include "intake/readings.h"
 #include "store/credentials.h"
 #include "store/evidence.h"
@@ -19,14 +19,16 @@ typedef struct {
 static bool find_key(void *data, GError **error G_GNUC_UNUSED)
 {
     KeySearch *search = data;
-    search->found = store_get_signing_key(search->store, search->header->node,
-                                          search->header->key_id, &search->key);
+    search->found = store_get_signing_key(search->store, search->header->key_id, &search->key) &&
+                    text_equal(search->key.node, search->header->node);
     return true;
 }
 
 bool ingest_verify(Context *context, Blob bytes, Arrival *arrival, GError **error)
 {
-    *arrival = (Arrival){.verdict = OUTCOME_MALFORMED, .arrived_ms = context->now_ms};
+    *arrival = (Arrival){.verdict = OUTCOME_MALFORMED,
+                         .arrived_ms = context->now_ms,
+                         .greeting = {SKEW_UNKNOWN, ""}};
     if (!batch_open(&arrival->batch, bytes, &arrival->detail))
         return true;
     KeySearch search = {.store = context->store, .header = &arrival->batch.header};
@@ -68,24 +70,35 @@ typedef struct {
     size_t count;
 } Group;
 
+static Outcome store_verified(Context *context, Matching *matching, Arrival *arrival)
+{
+    const Batch *batch = &arrival->batch;
+    if (!node_key_signs(context->store, &batch->header))
+        return OUTCOME_REVOKED_KEY;
+    Seen seen = store_add_batch(context->store, batch, arrival->arrived_ms);
+    if (seen == SEEN_OTHER)
+        return OUTCOME_SEQUENCE_REUSED;
+    if (seen == SEEN_SAME)
+        return OUTCOME_REPLAY;
+    arrival->resend = node_heard(context, batch, arrival->greeting, arrival->arrived_ms);
+    matching_add_readings(matching, batch);
+    return OUTCOME_ACCEPTED;
+}
+
 static bool store_group(void *data, GError **error)
 {
-    static const Outcome outcome_of[] = {[SEEN_NEVER] = OUTCOME_ACCEPTED,
-                                         [SEEN_SAME] = OUTCOME_REPLAY,
-                                         [SEEN_OTHER] = OUTCOME_SEQUENCE_REUSED};
     const Group *group = data;
     g_autoptr(Counting) counting = counting_new(group->context);
+    g_autoptr(Matching) matching = matching_new(group->context, counting);
     for (size_t i = 0; i < group->count; i++) {
         Arrival *arrival = group->arrivals[i];
-        arrival->outcome = arrival->verdict;
-        if (arrival->outcome == OUTCOME_ACCEPTED)
-            arrival->outcome = outcome_of[store_add_batch(group->context->store, &arrival->batch,
-                                                          arrival->arrived_ms)];
-        if (arrival->outcome == OUTCOME_ACCEPTED)
-            counting_add_readings(counting, arrival->batch.records, arrival->batch.header.covers);
+        arrival->resend = NO_TIME;
+        arrival->outcome = arrival->verdict == OUTCOME_ACCEPTED
+                               ? store_verified(group->context, matching, arrival)
+                               : arrival->verdict;
         count_outcome(group->context, arrival);
     }
-    return counting_commit(counting, error);
+    return matching_commit(matching, error);
 }
 
 /* A batch that would overflow a sum is refused like any other invalid one. */

@@ -2,8 +2,7 @@
  * and one writer commits whatever they have finished. */
 #pragma once
 
-#include "flow/context.h"
-#include "record/batch.h"
+#include "flow/nodes.h"
 #include "record/outcome.h"
 
 typedef struct {
@@ -12,6 +11,8 @@ typedef struct {
     Outcome outcome; /* final, once committed */
     GError *detail;  /* may say more about a refusal */
     int64_t arrived_ms;
+    Greeting greeting; /* the driver may fill it in after verification */
+    Range resend;      /* what the reply should ask for again, unless it is empty */
 } Arrival;
 
 /* Borrows `bytes` for the life of the arrival, which must be cleared whatever the result.

@@ -1,7 +1,8 @@
 #include "flow/usage.h"
 
-#include "flow/counting.h"
+#include "flow/samples.h"
 #include "meter/meter.h"
+#include "store/holds.h"
 #include "store/leases.h"
 #include "store/usage.h"
 
@@ -10,6 +11,7 @@ typedef struct {
     const char *tenant;
     Tally *tally;
     Metering metering;
+    GHashTable *extents; /* of Range: from each session's first hold to its last */
 } Reader;
 
 typedef void (*ReadPart)(Reader *reader, Range range);
@@ -20,42 +22,79 @@ static void add_record(const Record *record, void *data)
     meter_record(reader->tally, record, reader->metering);
 }
 
-static void add_sum(const Usage *usage, void *reader)
+static void add_batch(const Batch *batch, void *reader)
 {
-    tally_add(((Reader *)reader)->tally, usage);
+    for (guint i = 0; i < batch->records->len; i++)
+        add_record(&g_array_index(batch->records, Record, i), reader);
 }
 
-static void read_leases(Reader *reader, LeaseFilter filter, Range range)
+static void add_sample(const Record *sample, const Hold *hold G_GNUC_UNUSED, void *reader)
+{
+    add_record(sample, reader);
+}
+
+static void add_sum(const Usage *sum, void *data)
+{
+    const Reader *reader = data;
+    const Range *extent =
+        reader->extents ? g_hash_table_lookup(reader->extents, sum->session) : NULL;
+    Usage usage = *sum;
+    if (extent)
+        usage.used = range_overlap(usage.used, *extent);
+    tally_add(reader->tally, &usage);
+}
+
+static void read_charges(Reader *reader, ChargeFilter filter, Range range)
 {
     reader->metering = (Metering){.within = range};
-    store_visit_leases(reader->store, reader->tenant, filter, range, add_record, reader);
+    store_visit_charges(reader->store, reader->tenant, filter, range, add_record, reader);
+}
+
+static void read_holds(Reader *reader, Range range)
+{
+    if (range_is_empty(range))
+        return;
+    g_autoptr(GArray) holds = store_list_holds_of(reader->store, reader->tenant, range);
+    reader->metering = (Metering){.within = range};
+    for (guint i = 0; i < holds->len; i++) {
+        const Hold *hold = &g_array_index(holds, Hold, i);
+        Record judged = record_as_judged(&hold->seen, hold);
+        add_record(&judged, reader);
+        if (!reader->extents || hold->verdict.standing == STANDING_DUPLICATE)
+            continue;
+        const Range *known = g_hash_table_lookup(reader->extents, judged.session);
+        Range extent = range_hull(known ? *known : NO_TIME, hold->seen.span);
+        g_hash_table_insert(reader->extents, (char *)judged.session,
+                            g_memdup2(&extent, sizeof extent));
+    }
+}
+
+static void read_samples(Reader *reader, Range range)
+{
+    if (range_is_empty(range))
+        return;
+    g_autoptr(GArray) holds = store_list_holds_of(reader->store, reader->tenant, range);
+    reader->metering = (Metering){.within = range};
+    samples_visit(reader->store, holds, range, add_sample, reader);
 }
 
 static void read_requests(Reader *reader, Range range)
 {
     reader->metering = (Metering){.within = range};
-    store_visit_evidence(reader->store, reader->tenant, BATCH_REQUESTS, range, add_record, reader);
-}
-
-static void read_readings(Reader *reader, Range range)
-{
-    if (range_is_empty(range) || !store_has_evidence(reader->store, reader->tenant, BATCH_READINGS))
-        return;
-    g_autoptr(GArray) leased = leased_time(reader->store, reader->tenant, range);
-    reader->metering = (Metering){.within = range, .leased = leased};
-    store_visit_evidence(reader->store, reader->tenant, BATCH_READINGS, range, add_record, reader);
+    store_visit_evidence(reader->store, reader->tenant, BATCH_REQUESTS, range, add_batch, reader);
 }
 
 static void read_evidence(Reader *reader, Range range)
 {
-    read_readings(reader, range);
+    read_samples(reader, range);
     read_requests(reader, range);
 }
 
-/* Fine windows hold what agents and requests reported. No calendar cuts through one. */
+/* Fine windows hold samples and requests. No calendar cuts through one. */
 static void read_part_of_days(Reader *reader, Range range)
 {
-    read_leases(reader, LEASES_CLOSED, range);
+    read_charges(reader, CHARGES_CLOSED, range);
+    read_holds(reader, range);
     Range kept = {store_fine_windows_from_ms(reader->store), NEVER_MS};
     Range whole = range_whole_steps(range_overlap(range, kept), FINE_WINDOW_MS);
     if (range_is_empty(whole)) {
@@ -105,16 +144,18 @@ static Range until_now(const Context *context, Range range)
 void usage_read_tumbling(Context *context, const char *tenant, Range range, Tally *tally)
 {
     g_assert(tally_windows(tally)->kind != WINDOWS_PRICED);
-    Reader reader = {context->store, tenant, tally, {ALL_TIME, NULL, false}};
+    Reader reader = {context->store, tenant, tally};
     read_by_days(&reader, range, read_days, read_part_of_days);
-    read_leases(&reader, LEASES_OPEN, until_now(context, range));
+    read_charges(&reader, CHARGES_OPEN, until_now(context, range));
 }
 
 void usage_read_sessions(Context *context, const char *tenant, Range range, Tally *tally)
 {
-    Reader reader = {context->store, tenant, tally, {ALL_TIME, NULL, false}};
-    read_by_days(&reader, range, read_session_days, read_readings);
+    g_autoptr(GHashTable) extents = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    Reader reader = {context->store, tenant, tally, .extents = extents};
+    read_holds(&reader, range);
+    read_by_days(&reader, range, read_session_days, read_samples);
     read_requests(&reader, range);
-    read_leases(&reader, LEASES_CLOSED, range);
-    read_leases(&reader, LEASES_OPEN, until_now(context, range));
+    read_charges(&reader, CHARGES_CLOSED, range);
+    read_charges(&reader, CHARGES_OPEN, until_now(context, range));
 }

@@ -13,6 +13,7 @@ typedef struct {
     const char *encoding; /* NULL for UTF-8 */
     const Zone *zone;     /* of times that have no offset */
     DateOrder date_order;
+    const char *columns; /* names between commas, for a file with no header; or NULL */
 } InputFile;
 
 /* Reads a path, or standard input for "-". Content in gzip is unpacked. */

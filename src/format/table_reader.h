@@ -6,8 +6,7 @@
 #include "format/input_file.h"
 
 enum {
-    TABLE_COLUMNS_MAX = 16,
-    TABLE_ROW_BYTES_MAX = 1 << 20
+    TABLE_COLUMNS_MAX = 16
 };
 
 typedef struct {
@@ -29,6 +28,9 @@ typedef struct {
 typedef struct {
     const InputFile *file;
     const TableColumn *columns;
+    /* For sacct, which quotes nothing between its bars: the columns in which a cell can hold a bar.
+     * It ends with NULL, and is NULL for any other table. */
+    const char *const *free_text;
     void (*take_row)(TableRow *row, void *context); /* the cells last until it returns */
     void *context;
     bool takes_simulated; /* otherwise a row marked in a column `simulated` is a fault */

@@ -8,6 +8,9 @@ enum {
     SHOWN_COLUMNS_MAX = 24
 };
 
+const char *const format_names[] = {
+    [FORMAT_TABLE] = "table", [FORMAT_CSV] = "csv", [FORMAT_JSON] = "json", NULL};
+
 struct TableWriter {
     FILE *out;
     Format format;

@@ -12,6 +12,9 @@ typedef enum {
     FORMAT_JSON,
 } Format;
 
+/* Ends with NULL. */
+extern const char *const format_names[];
+
 typedef struct TableWriter TableWriter;
 
 /* Writes nothing before the first row or the end. `request` goes to each column's `applies`. */

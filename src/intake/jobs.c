@@ -1,17 +1,14 @@
 #include "intake/jobs.h"
 
-#include "model/name.h"
-
-/* The SKU of a job that names no model. */
-#define UNTYPED_SKU "gpu"
-
 enum {
     ID,
     TENANT,
     GPU_MODEL,
     GPUS,
     START,
-    END
+    END,
+    CLUSTER,
+    CARDS
 };
 
 static const TableColumn columns[] = {
@@ -21,14 +18,34 @@ static const TableColumn columns[] = {
     [GPUS] = {"gpus", true},
     [START] = {"start", true},
     [END] = {"end", true},
+    [CLUSTER] = {"cluster", false},
+    [CARDS] = {"card_ids", false},
     {0},
 };
 
-static void take_job(TableRow *row, void *context)
+void sheet_add_lease(Sheet *sheet, TableRow *row, int id_column, Record lease)
 {
-    Sheet *sheet = context;
-    Record lease = record_origin("", 0);
-    lease.type = RECORD_LEASE;
+    int64_t earlier_line;
+    Record *earlier = sheet_find(sheet, lease.session, &earlier_line);
+    LeaseNews news = earlier ? lease_compare(earlier, &lease) : LEASE_ADVANCES;
+    sheet->repeats += earlier != NULL;
+    if (news == LEASE_DIFFERS)
+        sheet_fault_repeat(row, id_column, earlier_line);
+    if (news != LEASE_ADVANCES)
+        return;
+    lease.session = sheet_keep(sheet, lease.session);
+    const char **texts[] = {&lease.owner, &lease.sku, &lease.cluster, &lease.cards, &lease.job};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        *texts[i] = **texts[i] ? sheet_intern(sheet, *texts[i]) : "";
+    if (earlier)
+        *earlier = lease;
+    else
+        sheet_add(sheet, row, lease.session, &lease);
+}
+
+static void take_job(TableRow *row, void *sheet)
+{
+    Record lease = record_blank(RECORD_LEASE);
     lease.session = row_name(row, ID);
     lease.owner = row_name(row, TENANT);
     lease.sku = row_has(row, GPU_MODEL) ? row_name(row, GPU_MODEL) : UNTYPED_SKU;
@@ -37,46 +54,20 @@ static void take_job(TableRow *row, void *context)
     lease.span.to_ms = row_has(row, END) ? sheet_past_instant_ms(sheet, row, END) : NEVER_MS;
     if (row->sound && lease.span.to_ms < lease.span.from_ms)
         row_fault(row, END, "is before the start");
-    if (!row->sound)
-        return;
+    lease.cluster = row_optional_name(row, CLUSTER);
 
-    int64_t earlier_line;
-    Record *earlier = sheet_find(sheet, lease.session, &earlier_line);
-    if (!earlier) {
-        lease.session = sheet_keep(sheet, lease.session);
-        lease.owner = sheet_intern(sheet, lease.owner);
-        lease.sku = sheet_intern(sheet, lease.sku);
-        sheet_add(sheet, row, lease.session, &lease);
-        return;
-    }
-    LeaseNews news = lease_compare(earlier, &lease);
-    if (news == LEASE_DIFFERS)
-        sheet_fault_repeat(row, ID, earlier_line);
-    else if (news == LEASE_CLOSES)
-        earlier->span = lease.span;
-    sheet->repeats++;
+    g_autoptr(GError) error = NULL;
+    g_autofree char *cards = row_has(row, CARDS) ? cards_parse(row->cells[CARDS], &error) : NULL;
+    lease.cards = cards ? cards : "";
+    if (error)
+        row_fault(row, CARDS, error->message);
+    else if (!lease_check(&lease, &error))
+        row_fault(row, GPUS, error->message);
+    if (row->sound)
+        sheet_add_lease(sheet, row, ID, lease);
 }
 
 bool jobs_read(Sheet *sheet, GError **error)
 {
     return sheet_read(sheet, columns, sizeof(Record), take_job, error);
-}
-
-LeaseNews lease_compare(const Record *known, const Record *stated)
-{
-    if (!text_equal(known->owner, stated->owner) || sku_compare(known->sku, stated->sku) != 0 ||
-        known->millicards != stated->millicards || known->span.from_ms != stated->span.from_ms)
-        return LEASE_DIFFERS;
-    if (stated->span.to_ms == known->span.to_ms || stated->span.to_ms == NEVER_MS)
-        return LEASE_KNOWN;
-    return known->span.to_ms == NEVER_MS ? LEASE_CLOSES : LEASE_DIFFERS;
-}
-
-char *lease_describe(const Record *lease)
-{
-    bool open = lease->span.to_ms == NEVER_MS;
-    ShortText end = open ? text_excerpt("open") : instant_format(lease->span.to_ms, zone_utc());
-    return g_strdup_printf("(%s, %s x %s, %s to %s)", lease->owner,
-                           decimal_format(lease->millicards, WHOLE_CARD, 0).text, lease->sku,
-                           instant_format(lease->span.from_ms, zone_utc()).text, end.text);
 }

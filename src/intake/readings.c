@@ -40,7 +40,9 @@ static bool conserves_cards(const GArray *records, GError **error)
 static bool keeps_rules(Batch *batch, int64_t now_ms, GError **error)
 {
     if (batch->header.kind != BATCH_READINGS)
-        return fail(error, ERROR_INPUT, "a node may sign only holds and samples");
+        return fail(error, ERROR_INPUT, "a node may sign only readings");
+    if (batch->header.has_successor && !public_key_is_valid(&batch->header.successor))
+        return fail(error, ERROR_INPUT, "its successor is not a public key");
     if (batch->header.covers.to_ms > now_ms + FUTURE_MAX_MS)
         return fail(error, ERROR_INPUT, "it is more than a day ahead of the server's clock");
     return batch_decode(batch, NULL, error) && conserves_cards(batch->records, error);

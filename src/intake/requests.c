@@ -1,6 +1,7 @@
 #include "intake/requests.h"
 
 #include "model/name.h"
+#include "model/sku.h"
 #include "record/record.h"
 
 /* All files share one scope of ids, so a request counts once however the files are cut. */

@@ -16,6 +16,7 @@ bool sheet_read(Sheet *sheet, const TableColumn *columns, size_t value_size,
     sheet->positions = positions;
     bool sound = table_read(&(TableReading){.file = sheet->file,
                                             .columns = columns,
+                                            .free_text = sheet->free_text,
                                             .take_row = take_row,
                                             .context = sheet,
                                             .takes_simulated = sheet->settings->simulated,

@@ -10,11 +10,16 @@ typedef struct {
     const Settings *settings;
     int64_t now_ms;
     Progress progress;
+    const char *cluster; /* of jobs that name none; may be NULL */
+
+    /* Set by a reader before it reads; see TableReading. */
+    const char *const *free_text;
 
     /* Filled by the reader. */
     GArray *values;
-    GArray *lines;   /* of int64_t, one for each value */
-    int64_t repeats; /* rows that said nothing new, and were left out */
+    GArray *lines;        /* of int64_t, one for each value */
+    int64_t repeats;      /* rows that said nothing new, and were left out */
+    int64_t without_gpus; /* rows that were left out for that */
     GString *ignored_columns;
     Faults remarks; /* on rows that were taken, and may not do what was meant */
     GStringChunk *strings;

@@ -7,6 +7,18 @@ static int compare_starts(gconstpointer left, gconstpointer right)
     return compare_int64(((const Range *)left)->from_ms, ((const Range *)right)->from_ms);
 }
 
+GArray *cover_new(void)
+{
+    return g_array_new(false, false, sizeof(Range));
+}
+
+void cover_add_under(GHashTable *arrays, const char *name, Range range)
+{
+    if (!g_hash_table_contains(arrays, name))
+        g_hash_table_insert(arrays, (char *)name, cover_new());
+    g_array_append_val(g_hash_table_lookup(arrays, name), range);
+}
+
 void cover_normalize(GArray *ranges)
 {
     g_array_sort(ranges, compare_starts);
@@ -34,16 +46,21 @@ static guint first_ending_after(const GArray *cover, int64_t instant_ms)
     return low;
 }
 
-GArray *cover_gaps(const GArray *cover, Range range)
+static Range next_range(const GArray *cover, int64_t instant_ms)
 {
-    GArray *gaps = g_array_new(false, false, sizeof(Range));
-    for (guint i = first_ending_after(cover, range.from_ms); !range_is_empty(range); i++) {
-        Range covered =
-            i < cover->len ? g_array_index(cover, Range, i) : (Range){NEVER_MS, NEVER_MS};
-        Range gap = {range.from_ms, MIN(covered.from_ms, range.to_ms)};
-        if (!range_is_empty(gap))
-            g_array_append_val(gaps, gap);
-        range.from_ms = covered.to_ms;
-    }
-    return gaps;
+    guint next = first_ending_after(cover, instant_ms);
+    return next < cover->len ? g_array_index(cover, Range, next) : (Range){NEVER_MS, NEVER_MS};
+}
+
+bool cover_contains(const GArray *cover, int64_t instant_ms, int64_t *until_ms)
+{
+    Range next = next_range(cover, instant_ms);
+    bool contains = next.from_ms <= instant_ms;
+    *until_ms = MIN(*until_ms, contains ? next.to_ms : next.from_ms);
+    return contains;
+}
+
+bool cover_touches(const GArray *cover, Range range)
+{
+    return next_range(cover, range.from_ms).from_ms < range.to_ms;
 }

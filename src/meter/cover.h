@@ -4,8 +4,15 @@
 
 #include "base/instant.h"
 
+GArray *cover_new(void);
+
 /* Makes a cover of an array of any ranges. */
 void cover_normalize(GArray *ranges);
 
-/* A new cover of the moments in `range` that `cover` lacks. */
-GArray *cover_gaps(const GArray *cover, Range range);
+/* Adds a range to the array under a name, which the table borrows. */
+void cover_add_under(GHashTable *arrays, const char *name, Range range);
+
+/* Also lowers *until_ms to the next instant at which the answer changes. */
+bool cover_contains(const GArray *cover, int64_t instant_ms, int64_t *until_ms);
+
+bool cover_touches(const GArray *cover, Range range);

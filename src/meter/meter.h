@@ -2,13 +2,17 @@
 #pragma once
 
 #include "meter/tally.h"
-#include "record/record.h"
+#include "record/hold.h"
 
 typedef struct {
-    Range within;         /* only this part of the record counts */
-    const GArray *leased; /* a cover: when leases speak for the tenant's card time; may be NULL */
-    bool taken_back;      /* subtract instead */
+    Range within;    /* only this part of the record counts */
+    bool taken_back; /* subtract instead */
 } Metering;
 
-/* An open lease counts to the end of `within`, which must therefore have one. */
+/* Counts for the tenant that is the record's owner. An open lease counts to the end of `within`,
+ * which must therefore have one. */
 void meter_record(Tally *tally, const Record *record, Metering metering);
+
+/* A hold's own record, or one of its samples, as it counts under the hold's verdict: with that
+ * tenant and session, and within the hold's time. Its span is empty if it does not count. */
+Record record_as_judged(const Record *record, const Hold *hold);

@@ -1,6 +1,6 @@
 #include "meter/tally.h"
 
-#include "model/name.h"
+#include "model/sku.h"
 
 struct Tally {
     Windows windows;
@@ -23,7 +23,7 @@ static guint row_hash(gconstpointer key)
 
 static bool same_series(const Usage *left, const Usage *right)
 {
-    return left->meter == right->meter && sku_compare(left->sku, right->sku) == 0 &&
+    return left->meter == right->meter && text_equal(left->sku, right->sku) &&
            text_equal(left->tenant, right->tenant);
 }
 
@@ -86,9 +86,11 @@ static const char *spelling_of(Tally *tally, const char *sku)
 /* NULL once the tally is full. */
 static Usage *row_for(Tally *tally, const Usage *usage, int64_t instant_ms)
 {
+    Skus *skus = tally->windows.skus;
+    const char *sku = skus ? skus_find(skus, usage->meter, usage->sku) : usage->sku;
     Usage key = {.tenant = usage->tenant,
                  .meter = usage->meter,
-                 .sku = spelling_of(tally, usage->sku),
+                 .sku = skus ? spelling_of(tally, sku) : sku,
                  .session = tally->by_session ? usage->session : "",
                  .used = NO_TIME};
     const Usage *last = tally->last_row;
@@ -102,6 +104,7 @@ static Usage *row_for(Tally *tally, const Usage *usage, int64_t instant_ms)
         return NULL;
     if (!row) {
         key.tenant = g_string_chunk_insert_const(tally->strings, key.tenant);
+        key.sku = skus ? key.sku : g_string_chunk_insert_const(tally->strings, sku);
         key.session = tally->by_session ? g_string_chunk_insert(tally->strings, key.session) : "";
         row = g_memdup2(&key, sizeof key);
         g_ptr_array_add(tally->rows, row);
@@ -116,6 +119,7 @@ void tally_add(Tally *tally, const Usage *usage)
     if (row) {
         row->used = range_hull(row->used, usage->used);
         row->quantity += usage->quantity;
+        row->weight += usage->weight;
     }
 }
 
@@ -128,6 +132,7 @@ void tally_add_rate(Tally *tally, const Usage *rate)
         Range piece = range_overlap(rest, row->window);
         row->used = range_hull(row->used, piece);
         row->quantity += rate->quantity * (piece.to_ms - piece.from_ms);
+        row->weight += rate->weight * (piece.to_ms - piece.from_ms);
     }
 }
 

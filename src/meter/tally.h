@@ -19,7 +19,8 @@ const Windows *tally_windows(const Tally *tally);
 /* Adds the quantity to the window in which `used` starts, and which must hold all of it. */
 void tally_add(Tally *tally, const Usage *usage);
 
-/* Adds the quantity for each millisecond of `used`, over as many windows as that crosses. */
+/* Adds the quantity and weight for each millisecond of `used`, over as many windows as that
+ * crosses. */
 void tally_add_rate(Tally *tally, const Usage *rate);
 
 /* The rows, as pointers to Usage that last as long as the tally, in order of tenant, meter name,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/price.h"
+#include "model/sku.h"
 #include "model/tenant.h"
 
 typedef enum {
@@ -18,6 +19,7 @@ typedef struct {
     WindowKind kind;
     const Calendar *calendar;
     PriceBook *prices;
+    Skus *skus; /* NULL keeps the names of models as they are given */
 } Windows;
 
 Range window_around(const Windows *windows, const Meter *meter, const char *sku,

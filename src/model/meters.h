@@ -45,4 +45,5 @@ typedef struct {
     Range window;
     Range used; /* from the first use in the window to the last */
     Wide quantity;
+    int64_t weight; /* milliseconds or requests reported: what tells a zero from no report */
 } Usage;

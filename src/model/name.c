@@ -4,8 +4,13 @@
 
 bool name_check(const char *name, GError **error)
 {
-    if (strlen(name) > NAME_BYTES_MAX)
-        return fail(error, ERROR_INPUT, "is longer than the limit of %d bytes", NAME_BYTES_MAX);
+    return long_name_check(name, NAME_BYTES_MAX, error);
+}
+
+bool long_name_check(const char *name, size_t bytes_max, GError **error)
+{
+    if (strlen(name) > bytes_max)
+        return fail(error, ERROR_INPUT, "is longer than the limit of %zu bytes", bytes_max);
     if (!g_utf8_validate(name, -1, NULL))
         return fail(error, ERROR_INPUT, "is not UTF-8");
     for (const char *next = name; *next; next = g_utf8_next_char(next))
@@ -14,12 +19,4 @@ bool name_check(const char *name, GError **error)
     if (text_equal(name, UNATTRIBUTED))
         return fail(error, ERROR_INPUT, "is reserved for use that has no owner");
     return true;
-}
-
-unsigned sku_hash(const char *sku)
-{
-    unsigned hash = 5381;
-    for (; *sku; sku++)
-        hash = hash * 33 + (unsigned char)g_ascii_tolower(*sku);
-    return hash;
 }

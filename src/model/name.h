@@ -4,7 +4,8 @@
 #include "base/error.h"
 
 enum {
-    NAME_BYTES_MAX = 255
+    NAME_BYTES_MAX = 255,
+    LONG_NAME_BYTES_MAX = 4096 /* of a list of names */
 };
 
 /* The tenant under which use with no owner is shown. It is never invoiced. */
@@ -12,6 +13,7 @@ enum {
 
 /* A name is UTF-8 of a bounded length with no control characters. It may be empty. */
 bool name_check(const char *name, GError **error);
+bool long_name_check(const char *name, size_t bytes_max, GError **error);
 
 static inline const char *tenant_of_owner(const char *owner)
 {
@@ -22,11 +24,3 @@ static inline const char *owner_of_tenant(const char *tenant)
 {
     return g_str_equal(tenant, UNATTRIBUTED) ? "" : tenant;
 }
-
-/* People write h100 and H100 for one thing, so SKUs compare without letter case. */
-static inline int sku_compare(const char *left, const char *right)
-{
-    return g_ascii_strcasecmp(left, right);
-}
-
-unsigned sku_hash(const char *sku);

@@ -1,6 +1,6 @@
 #include "model/price.h"
 
-#include "model/name.h"
+#include "model/sku.h"
 
 /* The spans of one meter and SKU, which together cover all time. */
 typedef struct {

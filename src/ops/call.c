@@ -75,6 +75,36 @@ const char *call_text(const Call *call, const char *name)
     return argument ? argument->text : NULL;
 }
 
+const char *call_text_or_empty(const Call *call, const char *name)
+{
+    const char *text = call_text(call, name);
+    return text ? text : "";
+}
+
+bool call_is_on(const Call *call, const char *name)
+{
+    const Argument *argument = call_argument(call, name);
+    return argument && argument->is_on;
+}
+
+bool call_instant(const Call *call, const char *name, const Zone *zone, int64_t *instant_ms,
+                  GError **error)
+{
+    const Argument *argument = call_argument(call, name);
+    g_autoptr(GError) cause = NULL;
+    if (argument && !written_time_resolve(argument->time, zone, instant_ms, &cause))
+        return fail(error, ERROR_USAGE, "%s: \"%s\" %s", name, text_excerpt(argument->text).text,
+                    cause->message);
+    return true;
+}
+
+bool call_range(const Call *call, const Zone *zone, Range *range, GError **error)
+{
+    *range = ALL_TIME;
+    return call_instant(call, "from", zone, &range->from_ms, error) &&
+           call_instant(call, "to", zone, &range->to_ms, error);
+}
+
 bool call_selects(const Call *call, const char *name, const char *value)
 {
     const Argument *filter = call_argument(call, name);
@@ -125,6 +155,7 @@ static void describe_file(Call *call)
     call->file.zone = zone ? zone->zone : call->context->settings.zone;
     call->file.date_order = order ? (DateOrder)(order->choice + 1) : DATE_ORDER_UNSTATED;
     call->file.encoding = call_text(call, "encoding");
+    call->file.columns = call_text(call, "columns");
 }
 
 static bool start_rows(Call *call, GError **error)

@@ -13,6 +13,7 @@ struct Call {
     /* Set by the driver. */
     Format format; /* unless an argument says otherwise */
     const char *location, *actor;
+    const Caller *caller; /* NULL on the command line */
     int64_t now_ms;
     Context *context; /* NULL if the operation opens no store */
     InputFile file;   /* its name and content, borrowed */
@@ -40,6 +41,14 @@ bool call_run(Call *call, GError **error);
 /* For handlers. Both give NULL if the argument was not given. */
 const Argument *call_argument(const Call *call, const char *name);
 const char *call_text(const Call *call, const char *name);
+
+/* Leaves *instant_ms as it is if the argument was not given. The range is from `from` to `to`. */
+bool call_instant(const Call *call, const char *name, const Zone *zone, int64_t *instant_ms,
+                  GError **error);
+bool call_range(const Call *call, const Zone *zone, Range *range, GError **error);
+
+bool call_is_on(const Call *call, const char *name);
+const char *call_text_or_empty(const Call *call, const char *name);
 
 /* Whether a row with this value passes the filter of that name. */
 bool call_selects(const Call *call, const char *name, const char *value);

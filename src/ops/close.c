@@ -29,6 +29,10 @@ static void report(Call *call, Month month, const GArray *closings)
         counts[closing->closed]++;
         if (closing->closed == CLOSED_HELD)
             call_say(call, "Held for %s: %s.", closing->tenant, closing->detail);
+        if (closing->closed == CLOSED_ISSUED)
+            for (guint j = 0; j < closing->remarks->len; j++)
+                call_say(call, "%s, for %s: %s.", closing->detail, closing->tenant,
+                         (char *)closing->remarks->pdata[j]);
     }
     say_skipped(call, closings, CLOSED_TOO_EARLY, "because the month cannot close before ");
     say_skipped(call, closings, CLOSED_UNBILLED, "because no meter that was used has any price");

@@ -1,5 +1,6 @@
 #include "intake/jobs.h"
 #include "intake/requests.h"
+#include "intake/sacct.h"
 #include "ops/loading.h"
 
 static bool load_jobs(Call *call, GError **error)
@@ -11,7 +12,7 @@ static bool load_jobs(Call *call, GError **error)
 }
 
 static const Parameter jobs_parameters[] = {
-    FILE_PARAMETER("id, tenant, gpu_model, gpus, start, end"),
+    FILE_PARAMETER("id, tenant, gpu_model, gpus, start, end, and optionally cluster, card_ids"),
     {"amend", PARAMETER_SWITCH, "let rows change jobs that are already known"},
     {0},
 };
@@ -27,6 +28,39 @@ const Operation import_jobs_operation = {
     .columns = loading_columns,
     .shown = SHOWN_AS_NOTE,
     .handle = load_jobs,
+};
+
+static bool load_sacct(Call *call, GError **error)
+{
+    return load_file(
+        call,
+        &(Loader){sacct_read, import_jobs, warn_of_lookalikes, .has_times = true, .has_gpus = true},
+        error);
+}
+
+static const Parameter sacct_parameters[] = {
+    {"file", PARAMETER_FILE,
+     "what this prints: SLURM_TIME_FORMAT=%s sacct -a -X -D -P --noconvert -S START "
+     "-o " SACCT_COLUMNS,
+     .required = true, .positional = true},
+    {"columns", PARAMETER_LONG_NAME, "the columns of a file that has no header",
+     .placeholder = "A,B,..."},
+    {"cluster", PARAMETER_NAME, "for a file that has no column Cluster"},
+    {"amend", PARAMETER_SWITCH, "let rows change jobs that are already known"},
+    {0},
+};
+
+const Operation import_sacct_operation = {
+    .command = "import sacct",
+    .summary = "Import Slurm's account of its jobs",
+    .method = "POST",
+    .route = "/api/v1/imports/sacct",
+    .roles = FOR_ADMINS,
+    .store_use = STORE_CHANGED,
+    .parameters = sacct_parameters,
+    .columns = loading_columns,
+    .shown = SHOWN_AS_NOTE,
+    .handle = load_sacct,
 };
 
 static bool load_requests(Call *call, GError **error)

@@ -89,18 +89,18 @@ bool load_file(Call *call, const Loader *loader, GError **error)
     g_auto(Sheet) sheet = {.file = &call->file,
                            .settings = &call->context->settings,
                            .now_ms = call->now_ms,
-                           .progress = call->progress};
-    const Argument *amend = call_argument(call, "amend");
+                           .progress = call->progress,
+                           .cluster = call_text(call, "cluster")};
     Import import = {.context = call->context,
                      .sheet = &sheet,
-                     .amend = amend && amend->is_on,
+                     .amend = call_is_on(call, "amend"),
                      .conflicts = FAULTS_OF(call->file.name)};
     bool stored = loader->read(&sheet, error) && loader->store(&import, error);
     if (stored)
         report(call, loader, &import);
     faults_clear(&import.conflicts);
     /* The file is stored by now, so a failure to warn is no failure of the call. */
-    if (stored && import.summary.fresh + import.summary.changed > 0)
+    if (stored && loader->warn && import.summary.fresh + import.summary.changed > 0)
         store_read(call->context->store, loader->warn, call, NULL);
     return stored;
 }

@@ -7,7 +7,7 @@
 typedef struct {
     bool (*read)(Sheet *sheet, GError **error);
     bool (*store)(Import *import, GError **error);
-    StoreWork warn; /* takes the call, once the file has changed something */
+    StoreWork warn; /* takes the call, once the file has changed something; may be NULL */
     bool has_times, has_gpus;
 } Loader;
 

@@ -1,32 +1,39 @@
+#include "flow/nodes.h"
+#include "flow/findings.h"
+#include "meter/watches.h"
 #include "ops/call.h"
 #include "record/outcome.h"
-#include "store/credentials.h"
-#include "store/evidence.h"
+
+// clang-format off
+#define THE_NODE {"node", PARAMETER_NAME, "its name", .required = true, .positional = true}
+// clang-format on
+
+static const Column name_columns[] = {{"node"}, {0}};
 
 static bool add_node(Call *call, GError **error)
 {
     const char *node = call_text(call, "node");
     const PublicKey *key = &call_argument(call, "key")->public_key;
-    if (!access_add_node(call->context, node, key, error))
+    bool is_invited = call->caller && call->caller->role == ROLE_ENROL;
+    if (!node_add(call->context, node, key, is_invited ? call->caller->token_id : NULL, error))
         return false;
     call_say(call, "Batches that %s signs with this key are now accepted.", node);
     return call_cells(call, TEXT_CELL(node), TEXT_CELL(public_key_format(key).text));
 }
 
 static const Parameter add_parameters[] = {
-    {"node", PARAMETER_NAME, "its name, as `gpumeter-agent key` prints it", .required = true,
-     .positional = true},
-    {"key", PARAMETER_PUBLIC_KEY, "its public key, from the same line", .required = true,
-     .positional = true},
+    THE_NODE,
+    {"key", PARAMETER_PUBLIC_KEY, "its public key, as `gpumeter-agent key` prints it",
+     .required = true, .positional = true},
     {0},
 };
 
 const Operation nodes_add_operation = {
     .command = "nodes add",
-    .summary = "Accept batches from a node's agent",
+    .summary = "Accept batches from a node's agent, as `gpumeter-agent enrol` asks for",
     .method = "POST",
-    .route = "/api/v1/nodes",
-    .roles = FOR_ADMINS,
+    .route = NODES_ROUTE,
+    .roles = FOR_ADMINS | 1U << ROLE_ENROL,
     .store_use = STORE_CHANGED,
     .parameters = add_parameters,
     .columns = (const Column[]){{"node"}, {"key"}, {0}},
@@ -35,31 +42,180 @@ const Operation nodes_add_operation = {
 };
 
 static const Column columns[] = {
-    {"node"}, {"added", COLUMN_TIME}, {"last_seen", COLUMN_TIME}, {"key"}, {0},
+    {"node", .key_rank = 1},
+    {"state"},
+    {"last_seen", COLUMN_TIME},
+    {"gaps", COLUMN_COUNT},
+    {"gap_seconds", COLUMN_DECIMAL},
+    {"missing_batches", COLUMN_COUNT},
+    {"skew_seconds", COLUMN_DECIMAL},
+    {"version"},
+    {"trouble"},
+    {"added", COLUMN_TIME, .programs_only = true},
+    {"key", .programs_only = true},
+    {0},
 };
+
+static bool is_silent(const Call *call, const Node *node)
+{
+    return call->now_ms - node->last_seen_ms > SILENCE_MAX_MS;
+}
+
+static GArray *gaps_of(const Call *call, const Node *node, const GArray *watches)
+{
+    GArray *gaps = watches_gaps(watches, node->retired_ms ? 0 : call->now_ms);
+    Gap *last = gaps->len ? &g_array_index(gaps, Gap, gaps->len - 1) : NULL;
+    if (last && last->cause == GAP_SILENT && !is_silent(call, node))
+        last->cause = GAP_NOT_READ;
+    return gaps;
+}
+
+static const SigningKey *newest_active_key(const GArray *keys)
+{
+    for (guint i = keys->len; i-- > 0;)
+        if (g_array_index(keys, SigningKey, i).state == KEY_ACTIVE)
+            return &g_array_index(keys, SigningKey, i);
+    return NULL;
+}
+
+static const char *state_of(const Call *call, const Node *node, const GArray *watches, bool has_key)
+{
+    const Watch *latest = watches_latest(watches);
+    if (node->retired_ms)
+        return "retired";
+    if (!has_key)
+        return "revoked";
+    if (!latest)
+        return "enrolled";
+    if (!range_is_empty(node_cloned_time(call->context->store, node->name, watches)))
+        return "cloned";
+    if (latest->signed_off)
+        return "stopped";
+    return is_silent(call, node) ? "silent" : "reporting";
+}
+
+static bool list_node(Call *call, const Node *node)
+{
+    g_autoptr(GArray) watches = store_list_watches(call->context->store, node->name);
+    g_autoptr(GArray) keys = store_list_signing_keys(call->context->store, node->name);
+    g_autoptr(GArray) gaps = gaps_of(call, node, watches);
+    int64_t gap_count = 0, gap_ms = 0;
+    for (guint i = 0; i < gaps->len; i++) {
+        const Gap *gap = &g_array_index(gaps, Gap, i);
+        gap_count += gap->cause != GAP_SIGNED_OFF;
+        gap_ms += gap->cause != GAP_SIGNED_OFF ? gap->span.to_ms - gap->span.from_ms : 0;
+    }
+    const Zone *zone = call->context->settings.zone;
+    const SigningKey *key = newest_active_key(keys);
+    return call_cells(
+        call, TEXT_CELL(node->name), TEXT_CELL(state_of(call, node, watches, key)),
+        node->last_seen_ms ? TIME_CELL(node->last_seen_ms, zone) : NO_CELL, COUNT_CELL(gap_count),
+        DECIMAL_CELL(gap_ms, 3), COUNT_CELL(watches_missing_batches(watches)),
+        node->skew_ms == SKEW_UNKNOWN ? NO_CELL : DECIMAL_CELL(node->skew_ms, 3),
+        TEXT_CELL(node->version), TEXT_CELL(node->trouble), TIME_CELL(node->added_ms, zone),
+        TEXT_CELL(key ? public_key_format(&key->public_key).text : ""));
+}
 
 static bool list_nodes(Call *call, GError **error G_GNUC_UNUSED)
 {
-    Store *store = call->context->store;
-    const Zone *zone = call->context->settings.zone;
-    g_autoptr(GArray) keys = store_list_signing_keys(store);
-    for (guint i = 0; i < keys->len; i++) {
-        const SigningKey *key = &g_array_index(keys, SigningKey, i);
-        IntakeCount accepted =
-            store_get_intake_count(store, key->node, outcomes[OUTCOME_ACCEPTED].name);
-        call_cells(call, TEXT_CELL(key->node), TIME_CELL(key->added_ms, zone),
-                   accepted.count ? TIME_CELL(accepted.last_ms, zone) : NO_CELL,
-                   TEXT_CELL(public_key_format(&key->public_key).text));
-    }
+    g_autoptr(GArray) nodes = store_list_nodes(call->context->store, call_first_text(call));
+    for (guint i = 0; i < nodes->len && list_node(call, &g_array_index(nodes, Node, i)); i++)
+        continue;
     return true;
 }
 
 const Operation nodes_list_operation = {
     .command = "nodes list",
-    .summary = "List the keys that sign evidence, the server's own included",
+    .summary = "List the nodes: when each was last seen, its gaps, its clock and its version",
     .method = "GET",
-    .route = "/api/v1/nodes",
+    .route = NODES_ROUTE,
     .roles = FOR_READERS,
     .columns = columns,
     .handle = list_nodes,
+};
+
+static bool list_gaps(Call *call, GError **error)
+{
+    static const char *const causes[] = {[GAP_BATCHES_MISSING] = "batches_missing",
+                                         [GAP_AGENT_DIED] = "agent_died",
+                                         [GAP_NOT_READ] = "not_read",
+                                         [GAP_SILENT] = "silent",
+                                         [GAP_SIGNED_OFF] = "signed_off"};
+    Node node;
+    if (!store_get_node(call->context->store, call_text(call, "node"), &node))
+        return fail(error, ERROR_NOT_FOUND, "there is no node \"%s\"", call_text(call, "node"));
+    const Zone *zone = call->context->settings.zone;
+    g_autoptr(GArray) watches = store_list_watches(call->context->store, node.name);
+    g_autoptr(GArray) gaps = gaps_of(call, &node, watches);
+    for (guint i = 0; i < gaps->len; i++) {
+        const Gap *gap = &g_array_index(gaps, Gap, i);
+        call_cells(call, TIME_CELL(gap->span.from_ms, zone), TIME_CELL(gap->span.to_ms, zone),
+                   DECIMAL_CELL(gap->span.to_ms - gap->span.from_ms, 3),
+                   TEXT_CELL(causes[gap->cause]));
+    }
+    return true;
+}
+
+const Operation nodes_gaps_operation = {
+    .command = "nodes gaps",
+    .summary = "List the times for which a node has no readings, and why",
+    .method = "GET",
+    .route = NODES_ROUTE "/{node}/gaps",
+    .roles = FOR_READERS,
+    .parameters = (const Parameter[]){THE_NODE, {0}},
+    .columns = (const Column[]){{"start", COLUMN_TIME},
+                                {"end", COLUMN_TIME},
+                                {"seconds", COLUMN_DECIMAL},
+                                {"cause"},
+                                {0}},
+    .handle = list_gaps,
+};
+
+static bool ask_again(Call *call, GError **error)
+{
+    const char *node = call_text(call, "node");
+    Range range;
+    if (!call_range(call, call->context->settings.zone, &range, error))
+        return false;
+    if (range_is_empty(range))
+        return fail(error, ERROR_USAGE, "to must be after from");
+    if (!node_ask_again(call->context, node, range, error))
+        return false;
+    call_say(call, "When %s next reports, it is asked for the batches that it has kept.", node);
+    return call_cells(call, TEXT_CELL(node));
+}
+
+const Operation nodes_resend_operation = {
+    .command = "nodes resend",
+    .summary = "Ask a node's agent to send its batches again",
+    .method = "POST",
+    .route = NODES_ROUTE "/{node}/resend",
+    .roles = FOR_ADMINS,
+    .store_use = STORE_CHANGED,
+    .parameters = (const Parameter[]){THE_NODE, RANGE_FILTER, {0}},
+    .columns = name_columns,
+    .shown = SHOWN_AS_NOTE,
+    .handle = ask_again,
+};
+
+static bool retire_node(Call *call, GError **error)
+{
+    const char *node = call_text(call, "node");
+    if (!node_retire(call->context, node, error))
+        return false;
+    call_say(call, "%s is retired, and its keys are revoked. Its leases go on until closed.", node);
+    return call_cells(call, TEXT_CELL(node));
+}
+
+const Operation nodes_retire_operation = {
+    .command = "nodes retire",
+    .summary = "Expect nothing more of a node that is gone for good",
+    .method = "POST",
+    .route = NODES_ROUTE "/{node}/retire",
+    .roles = FOR_ADMINS,
+    .store_use = STORE_CHANGED,
+    .parameters = (const Parameter[]){THE_NODE, {0}},
+    .columns = name_columns,
+    .shown = SHOWN_AS_NOTE,
+    .handle = retire_node,
 };

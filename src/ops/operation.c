@@ -3,18 +3,47 @@
 #include "format/table_writer.h"
 
 const Operation *const operations[] = {
-    &init_operation,          &tenants_load_operation,  &tenants_list_operation,
-    &prices_load_operation,   &prices_list_operation,   &import_jobs_operation,
-    &import_tokens_operation, &usage_operation,         &close_operation,
-    &invoices_list_operation, &invoices_show_operation, &ledger_list_operation,
-    &audit_list_operation,    &tokens_create_operation, &nodes_add_operation,
-    &nodes_list_operation,    &batches_count_operation, NULL,
+    &init_operation,
+    &tenants_load_operation,
+    &tenants_list_operation,
+    &prices_load_operation,
+    &prices_list_operation,
+    &aliases_load_operation,
+    &aliases_list_operation,
+    &owners_load_operation,
+    &owners_list_operation,
+    &import_jobs_operation,
+    &import_sacct_operation,
+    &import_tokens_operation,
+    &leases_open_operation,
+    &leases_close_operation,
+    &leases_list_operation,
+    &usage_operation,
+    &holds_list_operation,
+    &sessions_assign_operation,
+    &findings_list_operation,
+    &close_operation,
+    &invoices_list_operation,
+    &invoices_show_operation,
+    &ledger_list_operation,
+    &audit_list_operation,
+    &tokens_create_operation,
+    &tokens_list_operation,
+    &tokens_revoke_operation,
+    &nodes_invite_operation,
+    &nodes_add_operation,
+    &nodes_list_operation,
+    &nodes_gaps_operation,
+    &nodes_resend_operation,
+    &nodes_retire_operation,
+    &keys_list_operation,
+    &keys_revoke_operation,
+    &batches_count_operation,
+    NULL,
 };
 
 /* In the order of DateOrder, after the unstated one. */
 static const char *const date_orders[] = {"dmy", "mdy", NULL};
-static const char *const formats[] = {
-    [FORMAT_TABLE] = "table", [FORMAT_CSV] = "csv", [FORMAT_JSON] = "json", NULL};
 
 static const Parameter of_files[] = {
     {"timezone", PARAMETER_ZONE, "zone of times that have no offset; else the store's"},
@@ -31,7 +60,7 @@ static const Parameter of_keys[] = {
 };
 
 static const Parameter of_columns[] = {
-    {"format", PARAMETER_CHOICE, "table is for people; csv and json are exact", formats},
+    {"format", PARAMETER_CHOICE, "table is for people; csv and json are exact", format_names},
     {0},
 };
 

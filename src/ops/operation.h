@@ -50,10 +50,15 @@ bool operation_takes_file(const Operation *operation);
 
 /* For the files that declare operations. */
 extern const Operation init_operation, tenants_load_operation, tenants_list_operation,
-    prices_load_operation, prices_list_operation, import_jobs_operation, import_tokens_operation,
-    usage_operation, close_operation, invoices_list_operation, invoices_show_operation,
-    ledger_list_operation, audit_list_operation, tokens_create_operation, nodes_add_operation,
-    nodes_list_operation, batches_count_operation;
+    prices_load_operation, prices_list_operation, aliases_load_operation, aliases_list_operation,
+    owners_load_operation, owners_list_operation, import_jobs_operation, import_sacct_operation,
+    import_tokens_operation, leases_open_operation, leases_close_operation, leases_list_operation,
+    usage_operation, holds_list_operation, sessions_assign_operation, findings_list_operation,
+    close_operation, invoices_list_operation, invoices_show_operation, ledger_list_operation,
+    audit_list_operation, tokens_create_operation, tokens_list_operation, tokens_revoke_operation,
+    nodes_invite_operation, nodes_add_operation, nodes_list_operation, nodes_gaps_operation,
+    nodes_resend_operation, nodes_retire_operation, keys_list_operation, keys_revoke_operation,
+    batches_count_operation;
 
 #define FILE_PARAMETER(columns_text)                                                               \
     {                                                                                              \
@@ -64,3 +69,8 @@ extern const Operation init_operation, tenants_load_operation, tenants_list_oper
     {                                                                                              \
         "tenant", PARAMETER_TENANT, "only this tenant"                                             \
     }
+// clang-format off
+#define RANGE_FILTER                                                                               \
+    {"from", PARAMETER_TIME, "only what goes on after this time"},                                 \
+    {"to", PARAMETER_TIME, "only what starts before this time"}
+// clang-format on

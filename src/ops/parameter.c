@@ -1,6 +1,7 @@
 #include "ops/parameter.h"
 
 #include "model/name.h"
+#include "record/record.h"
 
 static bool parse_choice(const char *text, const Parameter *parameter, int *choice, GError **error)
 {
@@ -21,6 +22,8 @@ static bool parse(Argument *argument, const char *text, GError **error)
         return true;
     case PARAMETER_NAME:
         return name_check(text, error);
+    case PARAMETER_LONG_NAME:
+        return long_name_check(text, LONG_NAME_BYTES_MAX, error);
     case PARAMETER_TENANT:
         return text_equal(text, UNATTRIBUTED) || name_check(text, error);
     case PARAMETER_SWITCH:
@@ -30,6 +33,8 @@ static bool parse(Argument *argument, const char *text, GError **error)
     case PARAMETER_COUNT:
         return decimal_parse(text, 0, INT32_MAX, &argument->count, error) &&
                (argument->count > 0 || fail(error, ERROR_USAGE, "is less than 1"));
+    case PARAMETER_GPUS:
+        return decimal_parse(text, 3, LEASE_MILLICARDS_MAX, &argument->count, error);
     case PARAMETER_CHOICE:
         return parse_choice(text, &argument->parameter, &argument->choice, error);
     case PARAMETER_TIME:
@@ -61,10 +66,8 @@ bool argument_set(Argument *argument, const char *text, GError **error)
 char *parameter_placeholder(const Parameter *parameter)
 {
     static const char *const by_type[PARAMETER_FILE + 1] = {
-        [PARAMETER_COUNT] = "N",
-        [PARAMETER_TIME] = "TIME",
-        [PARAMETER_MONTH] = "YYYY-MM",
-        [PARAMETER_ZONE] = "ZONE",
+        [PARAMETER_COUNT] = "N",       [PARAMETER_GPUS] = "N",    [PARAMETER_TIME] = "TIME",
+        [PARAMETER_MONTH] = "YYYY-MM", [PARAMETER_ZONE] = "ZONE",
     };
     if (parameter->placeholder)
         return g_strdup(parameter->placeholder);

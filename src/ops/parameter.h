@@ -8,9 +8,11 @@
 typedef enum {
     PARAMETER_TEXT,
     PARAMETER_NAME,
+    PARAMETER_LONG_NAME,
     PARAMETER_TENANT, /* a name, or UNATTRIBUTED */
     PARAMETER_SWITCH,
     PARAMETER_COUNT, /* from 1 */
+    PARAMETER_GPUS,  /* a count of millicards */
     PARAMETER_CHOICE,
     PARAMETER_TIME,
     PARAMETER_MONTH,

@@ -1,20 +1,37 @@
 #include "ops/call.h"
 
-static bool create_token(Call *call, GError **error)
+static const Column secret_columns[] = {{"token"}, {0}};
+
+static bool give_token(Call *call, AccessToken token, GError **error)
 {
-    Role role = (Role)call_argument(call, "role")->choice;
-    const char *tenant = call_text(call, "tenant");
-    if ((role == ROLE_TENANT) != (tenant != NULL))
-        return fail(error, ERROR_USAGE, "%s",
-                    tenant ? "only the role tenant is bound to a tenant"
-                           : "the role tenant needs a tenant");
-    g_autofree char *secret = access_create_token(call->context, role, tenant, error);
+    const Argument *hours = call_argument(call, "hours");
+    if (hours)
+        token.expires_ms = MIN(call->now_ms + hours->count * HOUR_MS, INSTANT_MAX_MS);
+    g_autofree char *secret = access_create_token(call->context, token, error);
     return secret && call_cells(call, TEXT_CELL(secret));
 }
 
-static const Parameter parameters[] = {
-    {"role", PARAMETER_CHOICE, "admin, ingest, viewer, or tenant to read one tenant's data",
-     role_names, .required = true},
+/* In the order of Role. */
+static const char *const roles[] = {"admin", "ingest", "viewer", "tenant", NULL};
+
+static bool create_token(Call *call, GError **error)
+{
+    Role role = (Role)call_argument(call, "role")->choice;
+    const char *tenant = call_text_or_empty(call, "tenant");
+    if ((role == ROLE_TENANT) != (*tenant != '\0'))
+        return fail(error, ERROR_USAGE, "%s",
+                    *tenant ? "only the role tenant is bound to a tenant"
+                            : "the role tenant needs a tenant");
+    return give_token(
+        call,
+        (AccessToken){
+            .role = role_names[role], .tenant = tenant, .node = "", .expires_ms = NEVER_MS},
+        error);
+}
+
+static const Parameter create_parameters[] = {
+    {"role", PARAMETER_CHOICE, "admin, ingest, viewer, or tenant to read one tenant's data", roles,
+     .required = true},
     {"tenant", PARAMETER_NAME, "for the role tenant"},
     {0},
 };
@@ -26,8 +43,105 @@ const Operation tokens_create_operation = {
     .route = "/api/v1/access-tokens",
     .roles = FOR_ADMINS,
     .store_use = STORE_CHANGED,
-    .parameters = parameters,
-    .columns = (const Column[]){{"token"}, {0}},
+    .parameters = create_parameters,
+    .columns = secret_columns,
     .shown = SHOWN_BARE,
     .handle = create_token,
+};
+
+static bool invite_node(Call *call, GError **error)
+{
+    bool is_for_fleet = call_is_on(call, "fleet");
+    if (is_for_fleet && call_argument(call, "node"))
+        return fail(error, ERROR_USAGE, "a fleet's token is for any node");
+    return give_token(call,
+                      (AccessToken){.role = role_names[ROLE_ENROL],
+                                    .tenant = "",
+                                    .node = call_text_or_empty(call, "node"),
+                                    .uses_left = is_for_fleet ? USES_UNLIMITED : 1,
+                                    .expires_ms = is_for_fleet ? NEVER_MS : call->now_ms + DAY_MS},
+                      error);
+}
+
+static const Parameter invite_parameters[] = {
+    {"node", PARAMETER_NAME, "only for this node, which may be one that is enrolled already"},
+    {"fleet", PARAMETER_SWITCH, "for any number of new nodes, and not for just one"},
+    {"hours", PARAMETER_COUNT, "how long it lasts; else 24, or for a fleet until it is revoked"},
+    {0},
+};
+
+const Operation nodes_invite_operation = {
+    .command = "nodes invite",
+    .summary = "Make a token for `gpumeter-agent enrol`; it is shown only this once",
+    .method = "POST",
+    .route = "/api/v1/invitations",
+    .roles = FOR_ADMINS,
+    .store_use = STORE_CHANGED,
+    .parameters = invite_parameters,
+    .columns = secret_columns,
+    .shown = SHOWN_BARE,
+    .handle = invite_node,
+};
+
+static const Column columns[] = {
+    {"id"},
+    {"role"},
+    {"state"},
+    {"tenant"},
+    {"node"},
+    {"created", COLUMN_TIME},
+    {"expires", COLUMN_TIME},
+    {0},
+};
+
+static bool list_tokens(Call *call, GError **error G_GNUC_UNUSED)
+{
+    const Zone *zone = call->context->settings.zone;
+    g_autoptr(GArray) tokens = store_list_access_tokens(call->context->store);
+    for (guint i = 0; i < tokens->len; i++) {
+        const AccessToken *token = &g_array_index(tokens, AccessToken, i);
+        bool is_used_up = text_equal(token->role, role_names[ROLE_ENROL]) && token->uses_left == 0;
+        const char *state = token->expires_ms <= call->now_ms ? "ended"
+                            : is_used_up                      ? "used"
+                                                              : "active";
+        call_cells(call, TEXT_CELL(token->id), TEXT_CELL(token->role), TEXT_CELL(state),
+                   TEXT_CELL(token->tenant), TEXT_CELL(token->node),
+                   TIME_CELL(token->created_ms, zone),
+                   token->expires_ms == NEVER_MS ? NO_CELL : TIME_CELL(token->expires_ms, zone));
+    }
+    return true;
+}
+
+const Operation tokens_list_operation = {
+    .command = "tokens list",
+    .summary = "List the tokens for the API and for enrolment, without their secrets",
+    .method = "GET",
+    .route = "/api/v1/access-tokens",
+    .roles = FOR_ADMINS,
+    .columns = columns,
+    .handle = list_tokens,
+};
+
+static bool revoke_token(Call *call, GError **error)
+{
+    const char *id = call_text(call, "id");
+    if (!access_revoke_token(call->context, id, error))
+        return false;
+    call_say(call, "The token %s is revoked.", id);
+    return call_cells(call, TEXT_CELL(id));
+}
+
+const Operation tokens_revoke_operation = {
+    .command = "tokens revoke",
+    .summary = "End a token; nodes that it has enrolled stay",
+    .method = "POST",
+    .route = "/api/v1/access-tokens/{id}/revoke",
+    .roles = FOR_ADMINS,
+    .store_use = STORE_CHANGED,
+    .parameters = (const Parameter[]){{"id", PARAMETER_NAME, "from `tokens list`", .required = true,
+                                       .positional = true},
+                                      {0}},
+    .columns = (const Column[]){{"id"}, {0}},
+    .shown = SHOWN_AS_NOTE,
+    .handle = revoke_token,
 };

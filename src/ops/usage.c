@@ -49,52 +49,28 @@ static const Column columns[] = {
     {0},
 };
 
-static bool resolve_bound(const Call *call, const char *name, const Zone *zone, int64_t *instant_ms,
-                          GError **error)
-{
-    const Argument *bound = call_argument(call, name);
-    g_autoptr(GError) cause = NULL;
-    if (bound && !written_time_resolve(bound->time, zone, instant_ms, &cause))
-        return fail(error, ERROR_USAGE, "%s: \"%s\" %s", name, text_excerpt(bound->text).text,
-                    cause->message);
-    return true;
-}
-
-static bool resolve_range(const Call *call, const Zone *zone, Range *range, GError **error)
-{
-    *range = ALL_TIME;
-    return resolve_bound(call, "from", zone, &range->from_ms, error) &&
-           resolve_bound(call, "to", zone, &range->to_ms, error);
-}
-
-/* A reading of zero is news, unlike a missing one. Card time that was taken back is not. */
-static bool is_worth_a_row(const Usage *usage)
-{
-    return usage->quantity != 0 || usage->meter != &meter_card_time;
-}
-
 static bool list_usage_of(Call *call, const char *tenant, GError **error)
 {
     View view = view_of(call);
     g_auto(Account) account = account_load(call->context, tenant);
     const Calendar *calendar = &account.calendar;
     Range range;
-    if (!resolve_range(call, calendar->zone, &range, error))
+    if (!call_range(call, calendar->zone, &range, error))
         return false;
     if (view == RUNNING)
         range = range_overlap(range,
                               calendar_month(calendar, calendar_month_at(calendar, call->now_ms)));
 
     g_autoptr(Tally) tally =
-        tally_new((Windows){windows_of_view[view], calendar, account.prices}, view == BY_SESSION);
+        tally_new((Windows){windows_of_view[view], calendar, account.prices, account.skus},
+                  view == BY_SESSION);
     (view == BY_SESSION ? usage_read_sessions : usage_read_tumbling)(call->context, tenant, range,
                                                                      tally);
     const GPtrArray *rows = tally_rows(tally, error);
     for (guint i = 0; rows && i < rows->len; i++) {
         const Usage *usage = rows->pdata[i];
         Range span = view == BY_SESSION ? usage->used : range_overlap(usage->window, range);
-        if (is_worth_a_row(usage) &&
-            !call_cells(call, TEXT_CELL(tenant), TEXT_CELL(usage->meter->name),
+        if (!call_cells(call, TEXT_CELL(tenant), TEXT_CELL(usage->meter->name),
                         TEXT_CELL(usage->sku), QUANTITY_CELL(usage->quantity, usage->meter),
                         UNIT_CELL(usage->meter), TIME_CELL(span.from_ms, calendar->zone),
                         TIME_CELL(span.to_ms, calendar->zone), TEXT_CELL(usage->session)))
@@ -106,7 +82,7 @@ static bool list_usage_of(Call *call, const char *tenant, GError **error)
 static bool list_usage(Call *call, GError **error)
 {
     Range range;
-    if (!resolve_range(call, zone_utc(), &range, error))
+    if (!call_range(call, zone_utc(), &range, error))
         return false;
     /* A date and a time with an offset are in order for some tenants and not for others. */
     const Argument *from = call_argument(call, "from"), *to = call_argument(call, "to");

@@ -6,12 +6,15 @@ enum {
     MAGIC_BYTES = sizeof MAGIC - 1,
     SALT_SEED_BYTES = 16,
     FLAG_SIMULATED = 1,
+    FLAG_SIGNS_OFF = 2,
+    FLAG_SUCCESSOR = 4,
 };
 
 static const BatchKind kind_of_record[] = {
-    [RECORD_HOLD] = BATCH_READINGS, [RECORD_SAMPLE] = BATCH_READINGS,
-    [RECORD_LEASE] = BATCH_LEASES,  [RECORD_REQUEST] = BATCH_REQUESTS,
-    [RECORD_ZONE] = BATCH_ZONES,
+    [RECORD_HOLD] = BATCH_READINGS,    [RECORD_SAMPLE] = BATCH_READINGS,
+    [RECORD_LEASE] = BATCH_LEASES,     [RECORD_REQUEST] = BATCH_REQUESTS,
+    [RECORD_ZONE] = BATCH_ZONES,       [RECORD_FAULT] = BATCH_READINGS,
+    [RECORD_MAPPING] = BATCH_MAPPINGS, [RECORD_ASSIGNMENT] = BATCH_ASSIGNMENTS,
 };
 
 int64_t batch_span_max_ms(BatchKind kind)
@@ -44,10 +47,9 @@ static void encode_parts(GByteArray *out, const Record *records, size_t count, i
         const char *owner = records[i].owner;
         g_byte_array_set_size(part, 0);
         wire_put_text(part, owner);
-        Record origin = record_origin(owner, base_ms);
-        for (const Record *previous = &origin; i < count && text_equal(records[i].owner, owner);
-             previous = &records[i++])
-            record_encode(part, previous, &records[i]);
+        Record previous = record_origin(owner, base_ms);
+        for (; i < count && text_equal(records[i].owner, owner); i++)
+            record_encode(part, &previous, &records[i]);
         g_assert(i == count || strcmp(owner, records[i].owner) < 0);
         wire_put_sized(out, blob_of_array(part));
     }
@@ -68,7 +70,9 @@ GBytes *batch_seal(BatchHeader header, const Record *records, size_t count, cons
     wire_put_bytes(out, MAGIC, MAGIC_BYTES);
     wire_put_unsigned(out, BATCH_VERSION);
     wire_put_unsigned(out, header.kind);
-    wire_put_unsigned(out, header.simulated ? FLAG_SIMULATED : 0);
+    wire_put_unsigned(out, (header.simulated ? FLAG_SIMULATED : 0U) |
+                               (header.signs_off ? FLAG_SIGNS_OFF : 0U) |
+                               (header.has_successor ? FLAG_SUCCESSOR : 0U));
     wire_put_fixed(out, public_key_id(&signer->public_key));
     wire_put_fixed(out, header.run);
     wire_put_unsigned(out, (uint64_t)header.sequence);
@@ -77,6 +81,10 @@ GBytes *batch_seal(BatchHeader header, const Record *records, size_t count, cons
     wire_put_unsigned(out, (uint64_t)header.signed_ms);
     wire_put_unsigned(out, (uint64_t)header.covers.from_ms);
     wire_put_unsigned(out, (uint64_t)header.covers.to_ms);
+    if (header.kind == BATCH_READINGS)
+        wire_put_fixed(out, header.boot);
+    if (header.has_successor)
+        wire_put_bytes(out, header.successor.bytes, sizeof header.successor.bytes);
     wire_put_bytes(out, parts_digest.bytes, sizeof parts_digest.bytes);
 
     Signature signature = signer_sign(signer, blob_of_array(out));
@@ -108,15 +116,22 @@ bool batch_open(Batch *batch, Blob bytes, GError **error)
     header->signed_ms = wire_take_unsigned(&reader);
     header->covers.from_ms = wire_take_unsigned(&reader);
     header->covers.to_ms = wire_take_unsigned(&reader);
+    header->boot = kind == BATCH_READINGS ? wire_take_fixed(&reader) : 0;
+    Blob successor = wire_take_bytes(&reader, flags & FLAG_SUCCESSOR ? sizeof(PublicKey) : 0);
     Blob parts_digest = wire_take_bytes(&reader, sizeof(Digest));
     batch->signed_bytes = (Blob){bytes.data, bytes.size - reader.rest.size};
     Blob signature = wire_take_bytes(&reader, sizeof(Signature));
     batch->salt_seed = wire_take_bytes(&reader, SALT_SEED_BYTES);
     batch->parts = reader.rest;
-    if (reader.broken || kind < BATCH_READINGS || kind > BATCH_ZONES || flags > FLAG_SIMULATED)
+    int64_t known_flags =
+        FLAG_SIMULATED | (kind == BATCH_READINGS ? FLAG_SIGNS_OFF | FLAG_SUCCESSOR : 0);
+    if (reader.broken || kind < BATCH_READINGS || kind > BATCH_ASSIGNMENTS || flags & ~known_flags)
         return fail(error, ERROR_INPUT, "its header is cut short or damaged");
     header->kind = (BatchKind)kind;
-    header->simulated = flags == FLAG_SIMULATED;
+    header->simulated = flags & FLAG_SIMULATED;
+    header->signs_off = flags & FLAG_SIGNS_OFF;
+    header->has_successor = flags & FLAG_SUCCESSOR;
+    memcpy(&header->successor, successor.data, successor.size);
     memcpy(&batch->parts_digest, parts_digest.data, sizeof(Digest));
     memcpy(&batch->signature, signature.data, sizeof(Signature));
     return true;
@@ -135,10 +150,25 @@ bool batch_parts_intact(const Batch *batch)
            blob_equal(BLOB_OF(digest), BLOB_OF(batch->parts_digest));
 }
 
+/* A sample lies in the hold before it, after any other. Holds are in order, and those of one
+ * session on one device do not overlap. So no moment of a session is told twice. */
+static bool is_in_place(const Record *record, const Record *previous, const Record *last_hold)
+{
+    if (record->type == RECORD_SAMPLE)
+        return (previous->type == RECORD_HOLD || previous->type == RECORD_SAMPLE) &&
+               record->span.from_ms >= (previous->type == RECORD_HOLD ? previous->span.from_ms
+                                                                      : previous->span.to_ms) &&
+               record->span.to_ms <= last_hold->span.to_ms;
+    Record after_last = *last_hold;
+    after_last.span.from_ms = last_hold->span.to_ms;
+    return record->type != RECORD_HOLD || hold_compare(&after_last, record) <= 0;
+}
+
 static bool decode_records(Batch *batch, WireReader *part, const char *owner, GError **error)
 {
-    Record record = record_origin(owner, batch->header.covers.from_ms);
+    Record record = record_origin(owner, batch->header.covers.from_ms), last_hold = record;
     do {
+        Record previous = record;
         guint number = batch->records->len + 1;
         if (number > BATCH_RECORDS_MAX)
             return fail(error, ERROR_LIMIT, "it has more than %d records", BATCH_RECORDS_MAX);
@@ -148,6 +178,10 @@ static bool decode_records(Batch *batch, WireReader *part, const char *owner, GE
         Range covers = record_covers(&record);
         if (!range_equal(range_overlap(covers, batch->header.covers), covers))
             return fail(error, ERROR_INPUT, "record %u is outside the batch's time", number);
+        if (!is_in_place(&record, &previous, &last_hold))
+            return fail(error, ERROR_INPUT, "record %u is out of order", number);
+        if (record.type == RECORD_HOLD)
+            last_hold = record;
         g_array_append_val(batch->records, record);
     } while (part->rest.size > 0);
     return true;

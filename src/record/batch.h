@@ -14,10 +14,12 @@ enum {
 #define SERVER_NODE "(server)"
 
 typedef enum {
-    BATCH_READINGS = 1, /* holds and samples; the only kind that an agent may sign */
+    BATCH_READINGS = 1, /* holds, samples and faults; the only kind that an agent may sign */
     BATCH_LEASES,
     BATCH_REQUESTS,
     BATCH_ZONES,
+    BATCH_MAPPINGS,
+    BATCH_ASSIGNMENTS,
 } BatchKind;
 
 /* The longest time that a batch of this kind may cover, or NEVER_MS.
@@ -31,12 +33,18 @@ typedef struct {
     int64_t run;      /* random, and new each time the signer starts */
     int64_t sequence; /* from 1 within a run */
     const char *node;
-    const char *sender; /* who gave the server the records; empty from an agent */
+    const char *sender; /* who gave the server the records, or the agent's version */
     int64_t signed_ms;
     Range covers; /* the time watched, which holds every record */
+
+    /* Of readings only. */
+    int64_t boot;   /* tells apart machines that run at one time */
+    bool signs_off; /* it is the last of its run */
+    bool has_successor;
+    PublicKey successor; /* signs for the node from now on, in place of this key */
 } BatchHeader;
 
-/* Encodes and signs. Records must be in order of owner; the key id comes from the signer.
+/* Encodes and signs. Records must be in a batch's order; the key id comes from the signer.
  * The salt seed is taken from `secret`, which must be unguessable and new for each batch. */
 GBytes *batch_seal(BatchHeader header, const Record *records, size_t count, const Signer *signer,
                    Digest secret);

@@ -7,7 +7,7 @@ const OutcomeFacts outcomes[OUTCOME_COUNT] = {
     [OUTCOME_REPLAY] = {"replay", 200, ADVICE_DISCARD, "the same batch was stored before"},
     [OUTCOME_MALFORMED] = {"malformed", 400, ADVICE_SET_ASIDE, "the header cannot be read"},
     [OUTCOME_UNKNOWN_NODE] = {"unknown_node", 401, ADVICE_RETRY,
-                              "no node has this name and key; see `gpumeter nodes add`"},
+                              "no node has this name and key; see `gpumeter-agent enrol`"},
     [OUTCOME_BAD_SIGNATURE] = {"bad_signature", 401, ADVICE_SET_ASIDE,
                                "the node's key did not sign this header"},
     [OUTCOME_ALTERED] = {"altered", 400, ADVICE_SET_ASIDE,
@@ -17,6 +17,8 @@ const OutcomeFacts outcomes[OUTCOME_COUNT] = {
                                      "simulated and real data are never mixed"},
     [OUTCOME_SEQUENCE_REUSED] = {"sequence_reused", 409, ADVICE_SET_ASIDE,
                                  "this sequence number is stored with other content"},
+    [OUTCOME_REVOKED_KEY] = {"revoked_key", 403, ADVICE_SET_ASIDE,
+                             "this key is revoked or replaced; enrol the node again"},
 };
 
 Advice advice_for(const char *outcome_name)

@@ -5,7 +5,17 @@
 
 #define BATCH_ROUTE "/api/v1/batches"
 #define BATCH_MEDIA_TYPE "application/vnd.gpumeter.batch"
+
+/* Headers of a request with a batch. No signature covers them, and no bill rests on them. */
+#define CLOCK_HEADER "Gpumeter-Clock"
+#define TROUBLE_HEADER "Gpumeter-Trouble"
+
+/* Headers of its reply. */
 #define OUTCOME_HEADER "Gpumeter-Outcome"
+#define SKEW_HEADER "Gpumeter-Skew"
+#define RESEND_HEADER "Gpumeter-Resend"
+
+#define NODES_ROUTE "/api/v1/nodes"
 
 typedef enum {
     OUTCOME_ACCEPTED,
@@ -17,6 +27,7 @@ typedef enum {
     OUTCOME_INVALID,
     OUTCOME_SIMULATION_MISMATCH,
     OUTCOME_SEQUENCE_REUSED,
+    OUTCOME_REVOKED_KEY,
     OUTCOME_COUNT,
 } Outcome;
 

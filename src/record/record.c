@@ -1,5 +1,7 @@
 #include "record/record.h"
 
+#include "model/name.h"
+
 typedef enum {
     FIELD_END,
     FIELD_TEXT,
@@ -11,17 +13,18 @@ typedef enum {
 typedef struct {
     FieldKind kind;
     size_t offset;
-    int64_t minimum, maximum; /* for text: the least length */
+    int64_t minimum, maximum; /* of text: its length */
 } Field;
 
 enum {
-    FIELDS_MAX = 10,
+    FIELDS_MAX = 13,
     OPEN_DURATION = -1
 };
 
 // clang-format off
-#define TEXT(member) {FIELD_TEXT, offsetof(Record, member), 1, 0}
-#define OPTIONAL_TEXT(member) {FIELD_TEXT, offsetof(Record, member), 0, 0}
+#define TEXT(member) {FIELD_TEXT, offsetof(Record, member), 1, NAME_BYTES_MAX}
+#define OPTIONAL_TEXT(member) {FIELD_TEXT, offsetof(Record, member), 0, NAME_BYTES_MAX}
+#define CARDS {FIELD_TEXT, offsetof(Record, cards), 0, LONG_NAME_BYTES_MAX}
 #define NUMBER(member, least, most) {FIELD_NUMBER, offsetof(Record, member), least, most}
 #define START {FIELD_START, 0, INSTANT_MIN_MS, INSTANT_MAX_MS}
 #define DURATION(least) {FIELD_DURATION, 0, least, INSTANT_MAX_MS - INSTANT_MIN_MS}
@@ -31,23 +34,36 @@ enum {
  * which keeps the mask to one byte. */
 static const Field layouts[][FIELDS_MAX] = {
     [RECORD_HOLD] = {START, DURATION(1), TEXT(session), TEXT(sku), TEXT(device),
-                     NUMBER(millicards, 1, WHOLE_CARD)},
+                     NUMBER(millicards, 0, WHOLE_CARD),
+                     OPTIONAL_TEXT(job), OPTIONAL_TEXT(cluster), OPTIONAL_TEXT(lease)},
     [RECORD_SAMPLE] = {START, DURATION(1), NUMBER(memory_mib, UNKNOWN, SAMPLE_MEMORY_MAX_MIB),
                        NUMBER(sm_active_millicards, UNKNOWN, WHOLE_CARD),
-                       NUMBER(busy_millicards, UNKNOWN, WHOLE_CARD),
-                       TEXT(session), TEXT(device), TEXT(sku)},
+                       NUMBER(busy_millicards, UNKNOWN, WHOLE_CARD)},
     [RECORD_LEASE] = {START, DURATION(OPEN_DURATION), TEXT(session), TEXT(sku),
-                      NUMBER(millicards, 0, LEASE_MILLICARDS_MAX), NUMBER(revision, 0, INT32_MAX)},
+                      NUMBER(millicards, 0, LEASE_MILLICARDS_MAX), NUMBER(revision, 0, INT32_MAX),
+                      OPTIONAL_TEXT(job), NUMBER(job_state, JOB_NONE, JOB_ENDED),
+                      NUMBER(suspended_ms, 0, INSTANT_MAX_MS - INSTANT_MIN_MS),
+                      OPTIONAL_TEXT(cluster), OPTIONAL_TEXT(node), CARDS},
     [RECORD_REQUEST] = {START, TEXT(session), TOKENS(TOKENS_INPUT), TOKENS(TOKENS_OUTPUT),
                         TOKENS(TOKENS_CACHE_READ), TOKENS(TOKENS_CACHE_WRITE),
                         OPTIONAL_TEXT(api_key), TEXT(sku), TEXT(source)},
     [RECORD_ZONE] = {START, TEXT(zone), NUMBER(revision, 1, INT32_MAX)},
+    [RECORD_FAULT] = {START, DURATION(1), TEXT(device), NUMBER(fault, FAULT_XID, FAULT_HUNG),
+                      NUMBER(xid, 0, INT32_MAX)},
+    [RECORD_MAPPING] = {START, OPTIONAL_TEXT(tenant), OPTIONAL_TEXT(cluster),
+                        NUMBER(revision, 0, INT32_MAX)},
+    [RECORD_ASSIGNMENT] = {START, TEXT(session), NUMBER(revision, 0, INT32_MAX)},
 };
 // clang-format on
 
 static const char *get_text(const Record *record, const Field *field)
 {
     return *(const char *const *)((const char *)record + field->offset);
+}
+
+static const char **text_slot(Record *record, const Field *field)
+{
+    return (const char **)((char *)record + field->offset);
 }
 
 static int64_t get_number(const Record *record, const Field *field)
@@ -124,30 +140,50 @@ Record record_origin(const char *owner, int64_t base_ms)
                     .sku = "",
                     .device = "",
                     .api_key = "",
+                    .cluster = "",
+                    .job = "",
                     .span = {base_ms, base_ms}};
 }
 
-void record_encode(GByteArray *out, const Record *previous, const Record *record)
+Record record_blank(RecordType type)
 {
-    Record predicted = predict(previous, record->type);
-    uint64_t mask = differing_fields(record, &predicted);
+    Record record = record_origin("", 0);
+    record.type = type;
+    return record;
+}
+
+int hold_compare(const Record *left, const Record *right)
+{
+    int order = strcmp(left->owner, right->owner);
+    order = order ? order : strcmp(left->session, right->session);
+    order = order ? order : strcmp(left->device, right->device);
+    return order ? order : compare_int64(left->span.from_ms, right->span.from_ms);
+}
+
+void record_encode(GByteArray *out, Record *previous, const Record *record)
+{
+    *previous = predict(previous, record->type);
+    uint64_t mask = differing_fields(record, previous);
     wire_put_unsigned(out, record->type);
     wire_put_unsigned(out, mask);
     for (const Field *field = layouts[record->type]; mask; field++, mask >>= 1) {
-        if (mask & 1 && field->kind == FIELD_TEXT)
+        if (mask & 1 && field->kind == FIELD_TEXT) {
             wire_put_text(out, get_text(record, field));
-        else if (mask & 1)
-            wire_put_signed(out, get_number(record, field) - get_number(&predicted, field));
+            *text_slot(previous, field) = get_text(record, field);
+        } else if (mask & 1) {
+            wire_put_signed(out, get_number(record, field) - get_number(previous, field));
+            set_number(previous, field, get_number(record, field));
+        }
     }
 }
 
 static bool decode_text(WireReader *reader, GStringChunk *strings, Record *record,
                         const Field *field, bool spelled)
 {
-    const char **text = (const char **)((char *)record + field->offset);
+    const char **text = text_slot(record, field);
     const char *predicted = *text;
     if (spelled)
-        *text = wire_take_text(reader, strings);
+        *text = wire_take_long_text(reader, strings, (size_t)field->maximum);
     return !(spelled && text_equal(*text, predicted)) && (field->minimum == 0 || **text);
 }
 
@@ -165,7 +201,7 @@ void record_decode(WireReader *reader, GStringChunk *strings, Record *record)
 {
     int64_t type = wire_take_unsigned(reader);
     int64_t mask = wire_take_unsigned(reader);
-    if (type < RECORD_HOLD || type > RECORD_ZONE) {
+    if (type < RECORD_HOLD || type > RECORD_ASSIGNMENT) {
         wire_break(reader);
         return;
     }

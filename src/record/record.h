@@ -15,40 +15,76 @@
 #define SAMPLE_MEMORY_MAX_MIB (INT64_C(1) << 24)
 #define REQUEST_TOKENS_MAX INT64_C(1000000000000)
 
+/* The SKU of a lease that names no model. */
+#define UNTYPED_SKU "gpu"
+
 typedef enum {
-    RECORD_HOLD = 1, /* an agent saw a session hold a share of one device */
-    RECORD_SAMPLE,   /* and what that session did on it */
-    RECORD_LEASE,    /* the scheduler's side declares that a session held cards */
-    RECORD_REQUEST,  /* the final token counts of one request */
-    RECORD_ZONE,     /* a tenant's time zone, from then on */
+    RECORD_HOLD = 1,   /* an agent saw a session hold a share of one device */
+    RECORD_SAMPLE,     /* and what the session of the hold before it did there */
+    RECORD_LEASE,      /* the scheduler's side declares that a session held cards */
+    RECORD_REQUEST,    /* the final token counts of one request */
+    RECORD_ZONE,       /* a tenant's time zone, from then on */
+    RECORD_FAULT,      /* a device's hardware failed */
+    RECORD_MAPPING,    /* who pays for an owner, from then on */
+    RECORD_ASSIGNMENT, /* the owner pays for the whole of a session, whoever was seen */
 } RecordType;
+
+typedef enum {
+    JOB_NONE,
+    JOB_RUNNING, /* the lease ends where Slurm's account of the job does, so far */
+    JOB_ENDED,
+} JobState;
+
+typedef enum {
+    FAULT_NONE,
+    FAULT_XID,
+    FAULT_LOST,
+    FAULT_HUNG,
+} FaultKind;
 
 /* Text is borrowed, and never NULL in the fields of the record's type. */
 typedef struct {
     RecordType type;
     const char *owner;   /* empty if nobody is known */
-    const char *session; /* of a request: its id */
-    const char *sku;
+    const char *session; /* of a request or a lease: its id */
+    const char *sku;     /* as its source names it; see model/sku.h */
     union {
-        const char *device; /* hold, sample */
+        const char *device; /* hold, sample, fault */
+        const char *cards;  /* lease: the devices that it names, in order, between commas */
         const char *source; /* request: the scope within which its id is unique */
         const char *zone;
+        const char *tenant; /* mapping: empty for nobody */
     };
-    const char *api_key; /* request: the key's id, or empty */
-    Range span;          /* an open lease ends NEVER_MS; a request or a zone ends as it starts */
     union {
-        struct {                /* hold, lease, zone */
-            int64_t millicards; /* thousandths of a card */
-            int64_t revision;   /* of one lease or zone, the highest stands */
+        const char *lease;   /* hold: the id that its container carries, or empty */
+        const char *node;    /* lease; may be empty */
+        const char *api_key; /* request: the key's id, or empty */
+    };
+    const char *cluster; /* hold, lease, mapping; may be empty */
+    const char *job;     /* hold, lease: Slurm's id, or empty */
+    Range span;          /* an open lease ends NEVER_MS; a record with no length, as it starts */
+    union {
+        struct {
+            int64_t millicards;   /* thousandths of a card */
+            int64_t revision;     /* of statements about one thing, the highest stands */
+            int64_t job_state;    /* lease: a JobState */
+            int64_t suspended_ms; /* lease: how much longer than its span the job was allocated */
         };
         struct { /* sample; each may be UNKNOWN */
             int64_t memory_mib;
             int64_t sm_active_millicards;
             int64_t busy_millicards;
         };
+        struct {
+            int64_t fault; /* a FaultKind */
+            int64_t xid;
+        };
         int64_t tokens[TOKEN_KINDS];
     };
 } Record;
+
+/* A record with empty text and no time. */
+Record record_blank(RecordType type);
 
 /* The time that a record speaks of: its span, and at least the millisecond at which it starts. */
 Range record_covers(const Record *record);
@@ -56,10 +92,14 @@ Range record_covers(const Record *record);
 /* Whether two records of one type say the same. */
 bool record_equal(const Record *left, const Record *right);
 
+/* The order of holds in a batch: by owner, session, device and start. */
+int hold_compare(const Record *left, const Record *right);
+
 /* A record is written as its difference from the one before. This stands before the first. */
 Record record_origin(const char *owner, int64_t base_ms);
 
-void record_encode(GByteArray *out, const Record *previous, const Record *record);
+/* Replaces *previous by the record as a reader will have it. */
+void record_encode(GByteArray *out, Record *previous, const Record *record);
 
 /* Replaces *record, the previous one, by the next. A value out of range breaks the reader. */
 void record_decode(WireReader *reader, GStringChunk *strings, Record *record);

@@ -53,10 +53,14 @@ ShortText public_key_format(const PublicKey *key)
     return hex_format(BLOB_OF(*key));
 }
 
+bool public_key_is_valid(const PublicKey *key)
+{
+    return crypto_core_ed25519_is_valid_point(key->bytes);
+}
+
 bool public_key_parse(const char *hex, PublicKey *key, GError **error)
 {
-    if (!hex_parse(hex, key->bytes, sizeof key->bytes) ||
-        !crypto_core_ed25519_is_valid_point(key->bytes))
+    if (!hex_parse(hex, key->bytes, sizeof key->bytes) || !public_key_is_valid(key))
         return fail(error, ERROR_INPUT,
                     "is not a public key: the 64 hex digits that `gpumeter-agent key` prints");
     return true;

@@ -112,12 +112,17 @@ Blob wire_take_sized(WireReader *reader)
 
 const char *wire_take_text(WireReader *reader, GStringChunk *strings)
 {
+    return wire_take_long_text(reader, strings, NAME_BYTES_MAX);
+}
+
+const char *wire_take_long_text(WireReader *reader, GStringChunk *strings, size_t bytes_max)
+{
     Blob bytes = wire_take_sized(reader);
     if (bytes.size == 0)
         return "";
     const char *text =
         g_string_chunk_insert_len(strings, (const char *)bytes.data, (gssize)bytes.size);
-    if (strlen(text) == bytes.size && name_check(text, NULL))
+    if (strlen(text) == bytes.size && long_name_check(text, bytes_max, NULL))
         return text;
     wire_break(reader);
     return "";

@@ -31,6 +31,7 @@ int64_t wire_take_fixed(WireReader *reader);
 Blob wire_take_sized(WireReader *reader);
 /* The text is a valid name, and lives in `strings`. */
 const char *wire_take_text(WireReader *reader, GStringChunk *strings);
+const char *wire_take_long_text(WireReader *reader, GStringChunk *strings, size_t bytes_max);
 
 static inline Blob blob_of_bytes(GBytes *bytes)
 {

@@ -60,10 +60,12 @@ static void verify_batch(Context *context, void **requests, size_t count G_GNUC_
     request->data = g_new(Arrival, 1);
     request->free_data = arrival_free;
     g_autoptr(GError) error = NULL;
-    if (ingest_verify(context, blob_of_bytes(request->body), request->data, &error))
-        offer(server_of(request)->writer, request);
-    else
+    if (!ingest_verify(context, blob_of_bytes(request->body), request->data, &error)) {
         request_reply(request, problem_of_error(error));
+        return;
+    }
+    read_greeting(request, request->data);
+    offer(server_of(request)->writer, request);
 }
 
 static void on_batch(Request *request)
@@ -90,7 +92,7 @@ static void operate(Context *context, void **requests, size_t count G_GNUC_UNUSE
     if (reply.status)
         request_reply(request, reply);
     else
-        request_read_body(request, UPLOAD_BYTES_MAX, on_operation);
+        request_read_body(request, routes_body_limit(request), on_operation);
 }
 
 static void on_head(Request *request)
@@ -126,7 +128,7 @@ static void stop_pools(Server *server)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Server, stop_pools)
 
-bool serve(const char *location, const char *address, GError **error)
+bool serve(const char *location, const Endpoint *endpoint, GError **error)
 {
     sigset_t stops;
     sigemptyset(&stops);
@@ -136,12 +138,14 @@ bool serve(const char *location, const char *address, GError **error)
     signal(SIGPIPE, SIG_IGN);
 
     g_auto(Server) server = {0};
-    HttpServer *http =
-        start_pools(&server, location, error) ? http_start(address, on_head, &server, error) : NULL;
+    HttpServer *http = start_pools(&server, location, error)
+                           ? http_start(endpoint, on_head, &server, error)
+                           : NULL;
     if (!http)
         return false;
-    log_line("listening on http://%.*s:%u", (int)(strrchr(address, ':') - address), address,
-             http_port(http));
+    const char *address = endpoint->address;
+    log_line("listening on http%s://%.*s:%u", endpoint->certificate_file ? "s" : "",
+             (int)(strrchr(address, ':') - address), address, http_port(http));
     while (sigtimedwait(&stops, NULL, &(struct timespec){.tv_sec = SCHEDULE_SECONDS}) < 0)
         pool_offer(server.operators, NULL);
     http_stop(http);

@@ -1,7 +1,7 @@
 /* The server: its threads, and the way of a request through them. */
 #pragma once
 
-#include "base/error.h"
+#include "api/listener.h"
 
 /* Runs until SIGINT or SIGTERM, and then finishes what it has taken. */
-bool serve(const char *location, const char *address, GError **error);
+bool serve(const char *location, const Endpoint *endpoint, GError **error);

@@ -7,36 +7,52 @@ static const StoredField key_shape[] = {
     COLUMN(SigningKey, node),
     COLUMN(SigningKey, public_key),
     COLUMN(SigningKey, added_ms),
+    COLUMN(SigningKey, state),
+    COLUMN(SigningKey, ended_ms),
     {0},
 };
 
 static const StoredField token_shape[] = {
-    COLUMN(AccessToken, digest), COLUMN(AccessToken, id),         COLUMN(AccessToken, role),
-    COLUMN(AccessToken, tenant), COLUMN(AccessToken, created_ms), {0},
+    COLUMN(AccessToken, digest),
+    COLUMN(AccessToken, id),
+    COLUMN(AccessToken, role),
+    COLUMN(AccessToken, tenant),
+    COLUMN(AccessToken, node),
+    COLUMN(AccessToken, uses_left),
+    COLUMN(AccessToken, created_ms),
+    COLUMN(AccessToken, expires_ms),
+    {0},
 };
 
-STATEMENT(select_key, key_shape,
-          "SELECT {columns} FROM signing_keys WHERE node = $1 AND key_id = $2");
-STATEMENT(select_keys, key_shape, "SELECT {columns} FROM signing_keys ORDER BY node, key_id");
-STATEMENT(insert_key, key_shape,
-          "INSERT INTO signing_keys ({columns}) VALUES ({values})"
-          " ON CONFLICT (node, key_id) DO NOTHING");
+STATEMENT(select_key, key_shape, "SELECT {columns} FROM signing_keys WHERE key_id = $1");
+STATEMENT(select_keys, key_shape, "SELECT {columns} FROM signing_keys ORDER BY node, added_ms");
+STATEMENT(select_keys_of, key_shape,
+          "SELECT {columns} FROM signing_keys WHERE node = $1 ORDER BY added_ms");
+STATEMENT(
+    upsert_key, key_shape,
+    "INSERT INTO signing_keys ({columns}) VALUES ({values})"
+    " ON CONFLICT (key_id) DO UPDATE SET state = excluded.state, ended_ms = excluded.ended_ms");
 STATEMENT(select_token, token_shape, "SELECT {columns} FROM access_tokens WHERE digest = $1");
-STATEMENT(insert_token, token_shape, "INSERT INTO access_tokens ({columns}) VALUES ({values})");
+STATEMENT(select_token_by_id, token_shape, "SELECT {columns} FROM access_tokens WHERE id = $1");
+STATEMENT(select_tokens, token_shape, "SELECT {columns} FROM access_tokens ORDER BY created_ms");
+STATEMENT(upsert_token, token_shape,
+          "INSERT INTO access_tokens ({columns}) VALUES ({values}) ON CONFLICT (digest)"
+          " DO UPDATE SET uses_left = excluded.uses_left, expires_ms = excluded.expires_ms");
 
-bool store_get_signing_key(Store *store, const char *node, int64_t key_id, SigningKey *key)
+bool store_get_signing_key(Store *store, int64_t key_id, SigningKey *key)
 {
-    return sql_get(store, &select_key, WITH(TEXT(node), INTEGER(key_id)), key);
+    return sql_get(store, &select_key, WITH(INTEGER(key_id)), key);
 }
 
-bool store_add_signing_key(Store *store, const SigningKey *key)
+void store_put_signing_key(Store *store, const SigningKey *key)
 {
-    return sql_put(store, &insert_key, key) > 0;
+    sql_put(store, &upsert_key, key);
 }
 
-GArray *store_list_signing_keys(Store *store)
+GArray *store_list_signing_keys(Store *store, const char *node)
 {
-    return sql_list(store, &select_keys, WITH_NOTHING, sizeof(SigningKey));
+    return node ? sql_list(store, &select_keys_of, WITH(TEXT(node)), sizeof(SigningKey))
+                : sql_list(store, &select_keys, WITH_NOTHING, sizeof(SigningKey));
 }
 
 bool store_get_access_token(Store *store, Digest digest, AccessToken *token)
@@ -44,7 +60,17 @@ bool store_get_access_token(Store *store, Digest digest, AccessToken *token)
     return sql_get(store, &select_token, WITH(BLOB(BLOB_OF(digest))), token);
 }
 
-void store_add_access_token(Store *store, const AccessToken *token)
+bool store_get_access_token_by_id(Store *store, const char *id, AccessToken *token)
 {
-    sql_put(store, &insert_token, token);
+    return sql_get(store, &select_token_by_id, WITH(TEXT(id)), token);
+}
+
+void store_put_access_token(Store *store, const AccessToken *token)
+{
+    sql_put(store, &upsert_token, token);
+}
+
+GArray *store_list_access_tokens(Store *store)
+{
+    return sql_list(store, &select_tokens, WITH_NOTHING, sizeof(AccessToken));
 }

@@ -4,28 +4,42 @@
 #include "record/signing.h"
 #include "store/store.h"
 
+typedef enum {
+    KEY_ACTIVE,
+    KEY_REPLACED,
+    KEY_REVOKED,
+} KeyState;
+
+/* A key is never removed, so what it signed can always be verified. */
 typedef struct {
     int64_t key_id;
     const char *node;
     PublicKey public_key;
     int64_t added_ms;
+    int64_t state, ended_ms;
 } SigningKey;
 
-bool store_get_signing_key(Store *store, const char *node, int64_t key_id, SigningKey *key);
+bool store_get_signing_key(Store *store, int64_t key_id, SigningKey *key);
+void store_put_signing_key(Store *store, const SigningKey *key);
 
-/* False if the node had this key. */
-bool store_add_signing_key(Store *store, const SigningKey *key);
+/* An array of SigningKey in order of node and age: one node's, or with NULL all. */
+GArray *store_list_signing_keys(Store *store, const char *node);
 
-/* An array of SigningKey in order of node and id. */
-GArray *store_list_signing_keys(Store *store);
+#define USES_UNLIMITED INT64_C(-1)
 
 typedef struct {
     Digest digest;
     const char *id; /* names the token in the audit log, and is no secret */
     const char *role;
     const char *tenant; /* empty unless the role is bound to one */
-    int64_t created_ms;
+    const char *node;   /* the only one that it may enrol, or empty */
+    int64_t uses_left;  /* enrolments */
+    int64_t created_ms, expires_ms;
 } AccessToken;
 
 bool store_get_access_token(Store *store, Digest digest, AccessToken *token);
-void store_add_access_token(Store *store, const AccessToken *token);
+bool store_get_access_token_by_id(Store *store, const char *id, AccessToken *token);
+void store_put_access_token(Store *store, const AccessToken *token);
+
+/* An array of AccessToken in order of age. */
+GArray *store_list_access_tokens(Store *store);

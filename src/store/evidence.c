@@ -1,6 +1,5 @@
 #include "store/evidence.h"
 
-#include "model/name.h"
 #include "store/sql.h"
 
 static const StoredField batch_shape[] = {{"batch", STORED_BLOB, 0, sizeof(Blob)}, {0}};
@@ -15,26 +14,22 @@ STATEMENT(insert_batch, NULL,
           " VALUES ($1, $2, $3, $4, $5) ON CONFLICT (key_id, run, sequence) DO NOTHING");
 STATEMENT(select_batch, batch_shape,
           "SELECT batch FROM evidence WHERE key_id = $1 AND run = $2 AND sequence = $3");
-STATEMENT(insert_part, NULL,
-          "INSERT INTO evidence_parts (tenant, kind, from_ms, to_ms, key_id, run, sequence)"
+STATEMENT(insert_entry, NULL,
+          "INSERT INTO evidence_index (subject, kind, from_ms, to_ms, key_id, run, sequence)"
           " VALUES ($1, $2, $3, $4, $5, $6, $7)");
 STATEMENT(select_batches, batch_shape,
-          "SELECT batch FROM evidence_parts JOIN evidence USING (key_id, run, sequence)"
-          " WHERE tenant = $1 AND kind = $2 AND to_ms > $3 AND from_ms < $4 AND to_ms <= $5");
-STATEMENT(select_any_part, integer_shape,
-          "SELECT to_ms FROM evidence_parts WHERE tenant = $1 AND kind = $2 LIMIT 1");
+          "SELECT batch FROM evidence_index JOIN evidence USING (key_id, run, sequence)"
+          " WHERE subject = $1 AND kind = $2 AND to_ms > $3 AND from_ms < $4 AND to_ms <= $5");
 STATEMENT(insert_request_key, NULL,
           "INSERT INTO request_keys (source, id, content, time_ms) VALUES ($1, $2, $3, $4)"
           " ON CONFLICT (source, id) DO NOTHING");
 STATEMENT(select_request_content, integer_shape,
           "SELECT content FROM request_keys WHERE source = $1 AND id = $2");
+#define LATER(column) column " = " GREATER("old." column, "excluded." column)
 STATEMENT(add_count, count_shape,
           "INSERT INTO intake_counts AS old ({columns}) VALUES ({values})"
-          " ON CONFLICT (node, outcome) DO UPDATE SET count = old.count + excluded.count,"
-          " last_ms = " GREATER("old.last_ms", "excluded.last_ms") ","
-                                                                   " audited_ms = " GREATER(
-                                                                       "old.audited_ms",
-                                                                       "excluded.audited_ms"));
+          " ON CONFLICT (node, outcome) DO UPDATE SET count = old.count + excluded.count, " LATER(
+              "last_ms") ", " LATER("audited_ms"));
 STATEMENT(select_count, count_shape,
           "SELECT {columns} FROM intake_counts WHERE node = $1 AND outcome = $2");
 STATEMENT(select_counts, count_shape, "SELECT {columns} FROM intake_counts ORDER BY node, outcome");
@@ -52,6 +47,14 @@ static Seen compare_stored(Store *store, const Batch *batch)
     return blob_equal(stored, batch->signed_bytes) ? SEEN_SAME : SEEN_OTHER;
 }
 
+static void file_under(Store *store, const BatchHeader *header, const char *subject, Range covers)
+{
+    sql_run(store, &insert_entry,
+            WITH(TEXT(subject), INTEGER(header->kind), INTEGER(covers.from_ms),
+                 INTEGER(covers.to_ms), INTEGER(header->key_id), INTEGER(header->run),
+                 INTEGER(header->sequence)));
+}
+
 Seen store_add_batch(Store *store, const Batch *batch, int64_t arrived_ms)
 {
     const BatchHeader *header = &batch->header;
@@ -60,16 +63,17 @@ Seen store_add_batch(Store *store, const Batch *batch, int64_t arrived_ms)
                       INTEGER(arrived_ms), BLOB(batch->bytes))))
         return compare_stored(store, batch);
 
+    if (header->kind == BATCH_READINGS) {
+        file_under(store, header, header->node, header->covers);
+        return SEEN_NEVER;
+    }
     const Record *records = (const Record *)batch->records->data;
     for (guint i = 0; i < batch->records->len;) {
         const char *owner = records[i].owner;
         Range covers = NO_TIME;
         for (; i < batch->records->len && records[i].owner == owner; i++)
             covers = range_hull(covers, record_covers(&records[i]));
-        sql_run(store, &insert_part,
-                WITH(TEXT(tenant_of_owner(owner)), INTEGER(header->kind), INTEGER(covers.from_ms),
-                     INTEGER(covers.to_ms), INTEGER(header->key_id), INTEGER(header->run),
-                     INTEGER(header->sequence)));
+        file_under(store, header, owner, covers);
     }
     return SEEN_NEVER;
 }
@@ -97,36 +101,26 @@ Seen store_add_request_key(Store *store, const Record *request)
     return stored == content ? SEEN_SAME : SEEN_OTHER;
 }
 
-void store_visit_evidence(Store *store, const char *tenant, BatchKind kind, Range range,
-                          RecordVisitor visit, void *context)
+void store_visit_evidence(Store *store, const char *subject, BatchKind kind, Range range,
+                          BatchVisitor visit, void *context)
 {
     if (range_is_empty(range))
         return;
     int64_t last_end_ms = (int64_t)MIN((Wide)range.to_ms + batch_span_max_ms(kind), NEVER_MS);
     g_auto(Query) query = query_start(store, &select_batches,
-                                      WITH(TEXT(tenant), INTEGER(kind), INTEGER(range.from_ms),
+                                      WITH(TEXT(subject), INTEGER(kind), INTEGER(range.from_ms),
                                            INTEGER(range.to_ms), INTEGER(last_end_ms)));
     for (Blob bytes; query_next(&query, &bytes);) {
         g_autoptr(GError) error = NULL;
         g_auto(Batch) batch;
         if (!batch_open(&batch, bytes, &error) ||
-            !batch_decode(&batch, owner_of_tenant(tenant), &error)) {
-            g_prefix_error(&error, "a batch of %s cannot be read: ", tenant);
+            !batch_decode(&batch, kind == BATCH_READINGS ? NULL : subject, &error)) {
+            g_prefix_error(&error, "a batch of %s cannot be read: ", subject);
             store_spoil(store, error);
             return;
         }
-        for (guint i = 0; i < batch.records->len; i++) {
-            const Record *record = &g_array_index(batch.records, Record, i);
-            if (!range_is_empty(range_overlap(record_covers(record), range)))
-                visit(record, context);
-        }
+        visit(&batch, context);
     }
-}
-
-bool store_has_evidence(Store *store, const char *tenant, BatchKind kind)
-{
-    int64_t to_ms;
-    return sql_get(store, &select_any_part, WITH(TEXT(tenant), INTEGER(kind)), &to_ms);
 }
 
 void store_add_intake_count(Store *store, const IntakeCount *count)

@@ -10,20 +10,20 @@ typedef enum {
     SEEN_OTHER, /* its id is stored with other content, which stands */
 } Seen;
 
-/* Takes a decoded batch, and files each of its parts under the tenant. */
+/* Takes a decoded batch, and files it under its subjects. That of readings is their node, since
+ * their tenant can change. Those of other kinds are their owners. */
 Seen store_add_batch(Store *store, const Batch *batch, int64_t arrived_ms);
 
 /* Takes a request's duplicate key. Its evidence goes into the same transaction. */
 Seen store_add_request_key(Store *store, const Record *request);
 
 typedef void (*RecordVisitor)(const Record *record, void *context);
+typedef void (*BatchVisitor)(const Batch *batch, void *context);
 
-/* The one way to read evidence: the tenant's records of a kind that touch the range, whole and
- * in no set order. */
-void store_visit_evidence(Store *store, const char *tenant, BatchKind kind, Range range,
-                          RecordVisitor visit, void *context);
-
-bool store_has_evidence(Store *store, const char *tenant, BatchKind kind);
+/* The one way to read evidence: the subject's batches of a kind that touch the range, in no set
+ * order, each with the subject's records decoded. */
+void store_visit_evidence(Store *store, const char *subject, BatchKind kind, Range range,
+                          BatchVisitor visit, void *context);
 
 /* How many batches met one outcome. Those of no known node count under an empty name. */
 typedef struct {

@@ -1,17 +1,33 @@
-/* The standing revision of each lease. A lease is its own session window. */
+/* The standing revision of each lease, and its charges. A charge is the part of a lease that one
+ * tenant pays, as a Record whose owner is that tenant. It is its own session window. */
 #pragma once
 
 #include "store/evidence.h"
 
 bool store_get_lease(Store *store, const char *id, Record *lease);
-void store_put_lease(Store *store, const Record *lease);
+
+/* `previous` is the revision that it replaces, or NULL. */
+void store_put_lease(Store *store, const Record *previous, const Record *lease);
+
+/* Arrays of Record: the runs of a Slurm job in any cluster, and the leases that name a device at
+ * some time in the range. */
+GArray *store_list_leases_of_job(Store *store, const char *job);
+GArray *store_list_leases_on(Store *store, const char *device, Range range);
+
+/* In order of id, from this one on, for as long as the visitor returns true. */
+void store_visit_leases(Store *store, const char *first_id,
+                        bool (*visit)(const Record *lease, void *context), void *context);
+
+void store_add_charge(Store *store, const Record *charge);
+GArray *store_list_charges(Store *store, const char *lease);
+void store_drop_charges(Store *store, const char *lease);
 
 typedef enum {
-    LEASES_CLOSED = 1,
-    LEASES_OPEN = 2,
-    LEASES_ALL = LEASES_CLOSED | LEASES_OPEN,
-} LeaseFilter;
+    CHARGES_CLOSED = 1,
+    CHARGES_OPEN = 2,
+    CHARGES_ALL = CHARGES_CLOSED | CHARGES_OPEN,
+} ChargeFilter;
 
-/* The tenant's leases that overlap the range, whole and in no set order. */
-void store_visit_leases(Store *store, const char *tenant, LeaseFilter filter, Range range,
-                        RecordVisitor visit, void *context);
+/* The tenant's charges that overlap the range, whole and in no set order. */
+void store_visit_charges(Store *store, const char *tenant, ChargeFilter filter, Range range,
+                         RecordVisitor visit, void *context);

@@ -7,6 +7,7 @@ enum {
 };
 
 const StoredField integer_shape[] = {{"value", STORED_INTEGER, 0, sizeof(int64_t)}, {0}};
+const StoredField text_shape[] = {{"value", STORED_TEXT, 0, sizeof(char *)}, {0}};
 
 char *statement_sql(const Statement *statement)
 {
@@ -104,7 +105,7 @@ static bool next_kept(Query *query, void *row)
         g_assert(field->type != STORED_BLOB);
         const char **text = (const char **)((char *)row + field->offset);
         if (field->type == STORED_TEXT)
-            *text = g_string_chunk_insert(query->store->strings, *text);
+            *text = **text ? g_string_chunk_insert(query->store->strings, *text) : "";
     }
     return true;
 }
@@ -117,8 +118,14 @@ bool sql_get(Store *store, const Statement *statement, Parameters parameters, vo
 
 GArray *sql_list(Store *store, const Statement *statement, Parameters parameters, size_t row_size)
 {
+    return sql_list_like(store, statement, parameters, NULL, row_size);
+}
+
+GArray *sql_list_like(Store *store, const Statement *statement, Parameters parameters,
+                      const void *blank_row, size_t row_size)
+{
     GArray *rows = g_array_new(false, false, (guint)row_size);
-    g_autofree void *row = g_malloc0(row_size);
+    g_autofree void *row = blank_row ? g_memdup2(blank_row, row_size) : g_malloc0(row_size);
     g_auto(Query) query = query_start(store, statement, parameters);
     while (next_kept(&query, row))
         g_array_append_vals(rows, row, 1);

@@ -33,8 +33,8 @@ typedef struct {
 // clang-format on
 #define COLUMN(Struct, member) COLUMN_AS(#member, Struct, member)
 
-/* For a statement that gives one integer. */
-extern const StoredField integer_shape[];
+/* For a statement that gives one value. */
+extern const StoredField integer_shape[], text_shape[];
 
 /* In the SQL, {columns} stands for the shape's columns and {values} for their parameters. */
 typedef struct {
@@ -49,9 +49,8 @@ typedef struct {
     static const Statement *const name##_listed __attribute__((used, section("sql_statements"))) = \
         &name
 
-/* The engines have no such functions in common. */
+/* The engines have no such function in common. */
 #define GREATER(left, right) "CASE WHEN " left " > " right " THEN " left " ELSE " right " END"
-#define LESSER(left, right) "CASE WHEN " left " < " right " THEN " left " ELSE " right " END"
 
 /* The caller frees the full SQL. */
 char *statement_sql(const Statement *statement);
@@ -81,6 +80,8 @@ bool sql_get(Store *store, const Statement *statement, Parameters parameters, vo
 
 /* The caller frees the array of all rows. */
 GArray *sql_list(Store *store, const Statement *statement, Parameters parameters, size_t row_size);
+GArray *sql_list_like(Store *store, const Statement *statement, Parameters parameters,
+                      const void *blank_row, size_t row_size);
 
 /* Streams rows, whose text lasts until the next one. Parameters must outlive the query. */
 typedef struct {

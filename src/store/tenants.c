@@ -24,6 +24,8 @@ static const StoredField price_shape[] = {
     {0},
 };
 
+static const StoredField alias_shape[] = {COLUMN(Alias, model), COLUMN(Alias, sku), {0}};
+
 STATEMENT(select_tenant, tenant_shape, "SELECT {columns} FROM tenants WHERE id = $1");
 STATEMENT(select_tenants, tenant_shape, "SELECT {columns} FROM tenants WHERE id >= $1 ORDER BY id");
 STATEMENT(insert_tenant, tenant_shape,
@@ -38,6 +40,12 @@ STATEMENT(select_standing_price, integer_shape,
           "SELECT nanos FROM prices WHERE tenant = $1 AND meter = $2 AND lower(sku) = lower($3)"
           " AND from_ms = $4 ORDER BY position DESC LIMIT 1");
 STATEMENT(insert_price, price_shape, "INSERT INTO prices ({columns}) VALUES ({values})");
+STATEMENT(select_aliases, alias_shape, "SELECT {columns} FROM aliases ORDER BY spelling");
+STATEMENT(select_alias, alias_shape, "SELECT {columns} FROM aliases WHERE spelling = $1");
+STATEMENT(upsert_alias, alias_shape,
+          "INSERT INTO aliases ({columns}, spelling) VALUES ({values}, $3)"
+          " ON CONFLICT (spelling) DO UPDATE SET ({columns}) = ({values})");
+STATEMENT(delete_alias, NULL, "DELETE FROM aliases WHERE spelling = $1");
 
 bool store_get_tenant(Store *store, const char *id, Tenant *tenant)
 {
@@ -83,4 +91,27 @@ int64_t store_standing_price_nanos(Store *store, const Price *like)
 void store_add_price(Store *store, const Price *price)
 {
     sql_put(store, &insert_price, price);
+}
+
+GArray *store_list_aliases(Store *store)
+{
+    return sql_list(store, &select_aliases, WITH_NOTHING, sizeof(Alias));
+}
+
+bool store_get_alias(Store *store, const char *model, Alias *alias)
+{
+    g_autofree char *key = model_key(model);
+    return sql_get(store, &select_alias, WITH(TEXT(key)), alias);
+}
+
+void store_put_alias(Store *store, const Alias *alias)
+{
+    g_autofree char *key = model_key(alias->model);
+    sql_put_with(store, &upsert_alias, alias, WITH(TEXT(key)));
+}
+
+void store_drop_alias(Store *store, const char *model)
+{
+    g_autofree char *key = model_key(model);
+    sql_run(store, &delete_alias, WITH(TEXT(key)));
 }

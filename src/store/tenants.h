@@ -1,7 +1,8 @@
-/* Tenants, and the prices that they pay. */
+/* Tenants, the prices that they pay, and the aliases that give models their SKUs. */
 #pragma once
 
 #include "model/price.h"
+#include "model/sku.h"
 #include "model/tenant.h"
 #include "store/store.h"
 
@@ -21,3 +22,9 @@ GArray *store_list_prices_for(Store *store, const char *tenant);
 /* The last price loaded for the same meter, SKU, tenant and date, or PRICE_MISSING. */
 int64_t store_standing_price_nanos(Store *store, const Price *like);
 void store_add_price(Store *store, const Price *price);
+
+/* An array of Alias in order of model. Of two spellings of one model, the later stands. */
+GArray *store_list_aliases(Store *store);
+bool store_get_alias(Store *store, const char *model, Alias *alias);
+void store_put_alias(Store *store, const Alias *alias);
+void store_drop_alias(Store *store, const char *model);

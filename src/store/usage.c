@@ -18,6 +18,7 @@ static const StoredField window_shape[] = {
     COLUMN_AS("meter", UsageRow, usage.meter),
     COLUMN_AS("sku", UsageRow, usage.sku),
     COLUMN(UsageRow, quantity),
+    COLUMN_AS("weight", UsageRow, usage.weight),
     {0},
 };
 
@@ -27,24 +28,21 @@ static const StoredField session_shape[] = {
     COLUMN_AS("session", UsageRow, usage.session),
     COLUMN_AS("meter", UsageRow, usage.meter),
     COLUMN_AS("sku", UsageRow, usage.sku),
-    COLUMN_AS("from_ms", UsageRow, usage.used.from_ms),
-    COLUMN_AS("to_ms", UsageRow, usage.used.to_ms),
     COLUMN(UsageRow, quantity),
+    COLUMN_AS("weight", UsageRow, usage.weight),
     {0},
 };
 
+#define BY_ADDING                                                                                  \
+    " DO UPDATE SET quantity = old.quantity + excluded.quantity, weight = old.weight + "           \
+    "excluded.weight"
+
 STATEMENT(add_window, window_shape,
           "INSERT INTO usage_windows AS old ({columns}) VALUES ({values})"
-          " ON CONFLICT (width_ms, tenant, start_ms, meter, sku)"
-          " DO UPDATE SET quantity = old.quantity + excluded.quantity");
+          " ON CONFLICT (width_ms, tenant, start_ms, meter, sku)" BY_ADDING);
 STATEMENT(add_session, session_shape,
           "INSERT INTO usage_sessions AS old ({columns}) VALUES ({values})"
-          " ON CONFLICT (tenant, day_ms, session, meter, sku)"
-          " DO UPDATE SET quantity = old.quantity + excluded.quantity,"
-          " from_ms = " LESSER("old.from_ms",
-                               "excluded.from_ms") ","
-                                                   " to_ms = " GREATER("old.to_ms",
-                                                                       "excluded.to_ms"));
+          " ON CONFLICT (tenant, day_ms, session, meter, sku)" BY_ADDING);
 STATEMENT(select_windows, window_shape,
           "SELECT {columns} FROM usage_windows"
           " WHERE width_ms = $1 AND tenant = $2 AND start_ms >= $3 AND start_ms < $4");
@@ -67,6 +65,8 @@ static void add_usage(Store *store, const Statement *statement, const Usage *usa
         sql_overflowed(store);
         return;
     }
+    if (usage->quantity == 0 && usage->weight == 0)
+        return;
     UsageRow row = {*usage, usage->window.to_ms - usage->window.from_ms, (int64_t)usage->quantity};
     sql_put(store, statement, &row);
 }
@@ -87,9 +87,9 @@ static void visit_rows(Query *query, UsageVisitor visit, void *context)
     for (UsageRow row = {.usage.session = "", .width_ms = DAY_MS}; query_next(query, &row);) {
         row.usage.window.to_ms = row.usage.window.from_ms + row.width_ms;
         row.usage.quantity = row.quantity;
-        if (query->shape == window_shape)
-            row.usage.used = row.usage.window;
-        visit(&row.usage, context);
+        row.usage.used = row.usage.window;
+        if (row.usage.weight != 0) /* Else all of it was taken back. */
+            visit(&row.usage, context);
     }
 }
 

@@ -12,28 +12,37 @@ from itertools import groupby
 from nacl.exceptions import BadSignatureError
 from nacl.signing import SigningKey, VerifyKey
 
-HOLD, SAMPLE, LEASE, REQUEST, ZONE = range(1, 6)
+HOLD, SAMPLE, LEASE, REQUEST, ZONE, FAULT, MAPPING, ASSIGNMENT = range(1, 9)
 FIRST_MS, LAST_MS = 946684800000, 7258118400000
 RECORDS_MAX = 65536
-KIND_OF_TYPE = {HOLD: 1, SAMPLE: 1, LEASE: 2, REQUEST: 3, ZONE: 4}
+KIND_OF_TYPE = {HOLD: 1, SAMPLE: 1, LEASE: 2, REQUEST: 3, ZONE: 4, FAULT: 1, MAPPING: 5,
+                ASSIGNMENT: 6}
 SPAN_MAX_MS = {1: 3600000, 3: 86400000}
 
 # Each type's fields in the order of their bits: text, or the range of a number.
-TEXT, OPTIONAL_TEXT = "text", "optional text"
+TEXT, OPTIONAL_TEXT, LONG_TEXT = "text", "optional text", "long text"
 START = range(FIRST_MS, LAST_MS + 1)
 DURATION = range(1, LAST_MS - FIRST_MS + 1)
 ACTIVITY, TOKENS = range(-1, 1001), range(10**12 + 1)
 FIELDS = {
     HOLD: dict(from_ms=START, duration_ms=DURATION, session=TEXT, sku=TEXT, device=TEXT,
-               millicards=range(1, 1001)),
+               millicards=range(1001), job=OPTIONAL_TEXT, cluster=OPTIONAL_TEXT,
+               lease=OPTIONAL_TEXT),
     SAMPLE: dict(from_ms=START, duration_ms=DURATION, memory_mib=range(-1, 2**24 + 1),
-                 sm_active=ACTIVITY, busy=ACTIVITY, session=TEXT, device=TEXT, sku=TEXT),
+                 sm_active=ACTIVITY, busy=ACTIVITY),
     LEASE: dict(from_ms=START, duration_ms=range(-1, DURATION.stop), session=TEXT, sku=TEXT,
-                millicards=range(10**9 + 1), revision=range(2**31)),
+                millicards=range(10**9 + 1), revision=range(2**31), job=OPTIONAL_TEXT,
+                job_state=range(3), suspended_ms=range(DURATION.stop), cluster=OPTIONAL_TEXT,
+                node=OPTIONAL_TEXT, cards=LONG_TEXT),
     REQUEST: dict(from_ms=START, id=TEXT, input_tokens=TOKENS, output_tokens=TOKENS,
                   cache_read_tokens=TOKENS, cache_write_tokens=TOKENS, api_key=OPTIONAL_TEXT,
                   sku=TEXT, source=TEXT),
     ZONE: dict(from_ms=START, zone=TEXT, revision=range(1, 2**31)),
+    FAULT: dict(from_ms=START, duration_ms=DURATION, device=TEXT, fault=range(1, 4),
+                xid=range(2**31)),
+    MAPPING: dict(from_ms=START, tenant=OPTIONAL_TEXT, cluster=OPTIONAL_TEXT,
+                  revision=range(2**31)),
+    ASSIGNMENT: dict(from_ms=START, session=TEXT, revision=range(2**31)),
 }
 
 
@@ -102,23 +111,24 @@ class Reader:
     def sized(self):
         return self.take(self.unsigned())
 
-    def text(self):
+    def text(self, size_max=255):
         data = self.sized()
         value = data.decode(errors="replace")
-        require(len(data) <= 255 and value.encode() == data and value != "(unattributed)"
+        require(len(data) <= size_max and value.encode() == data and value != "(unattributed)"
                 and all(unicodedata.category(letter) != "Cc" for letter in value), "bad text")
         return value
 
 
-def hold(owner, session, device, from_ms, to_ms, millicards=1000, sku="H100"):
+def hold(owner, session, device, from_ms, to_ms, millicards=1000, sku="H100", job="", cluster="",
+         lease=""):
     return dict(type=HOLD, owner=owner, session=session, device=device, sku=sku, from_ms=from_ms,
-                duration_ms=to_ms - from_ms, millicards=millicards)
+                duration_ms=to_ms - from_ms, millicards=millicards, job=job, cluster=cluster,
+                lease=lease)
 
 
-def sample(owner, session, device, from_ms, to_ms, memory_mib=-1, sm_active=-1, busy=-1,
-           sku="H100"):
-    return dict(type=SAMPLE, owner=owner, session=session, device=device, sku=sku, from_ms=from_ms,
-                duration_ms=to_ms - from_ms, memory_mib=memory_mib, sm_active=sm_active, busy=busy)
+def sample(owner, from_ms, to_ms, memory_mib=-1, sm_active=-1, busy=-1):
+    return dict(type=SAMPLE, owner=owner, from_ms=from_ms, duration_ms=to_ms - from_ms,
+                memory_mib=memory_mib, sm_active=sm_active, busy=busy)
 
 
 def end_ms(record):
@@ -127,51 +137,72 @@ def end_ms(record):
     return 2**63 - 1 if duration_ms == -1 else record["from_ms"] + max(duration_ms, 1)
 
 
-def predict(previous, record_type):
-    if previous["type"] == record_type:
-        return dict(previous, from_ms=previous["from_ms"] + max(previous.get("duration_ms", 0), 0))
-    fields = {name: 0 if isinstance(rule, range) else previous.get(name, "")
-              for name, rule in FIELDS[record_type].items()}
-    return dict(fields, type=record_type, owner=previous["owner"], from_ms=previous["from_ms"])
+def predict(known, record_type):
+    """`known` is the previous record, with the last value of every other field in its part."""
+    if known["type"] == record_type:
+        fields = {name: known[name] for name in FIELDS[record_type]}
+        fields["from_ms"] += max(fields.get("duration_ms", 0), 0)
+    else:
+        fields = {name: 0 if isinstance(rule, range) else known.get(name, "")
+                  for name, rule in FIELDS[record_type].items()} | dict(from_ms=known["from_ms"])
+    return dict(fields, type=record_type, owner=known["owner"])
 
 
 def encode_part(owner, records, from_ms):
-    part, previous = text(owner), dict(type=0, owner=owner, from_ms=from_ms)
+    part, known = text(owner), dict(type=0, owner=owner, from_ms=from_ms)
     for record in records:
-        predicted, mask, changes = predict(previous, record["type"]), 0, b""
+        predicted, mask, changes = predict(known, record["type"]), 0, b""
         for bit, (name, rule) in enumerate(FIELDS[record["type"]].items()):
             if record[name] != predicted[name]:
                 mask |= 1 << bit
                 changes += (signed(record[name] - predicted[name]) if isinstance(rule, range)
                             else text(record[name]))
         part += unsigned(record["type"]) + unsigned(mask) + changes
-        previous = record
+        known |= record
     return part
 
 
-def decode_record(reader, previous):
+def decode_record(reader, known):
     record_type, mask = reader.unsigned(), reader.unsigned()
     require(record_type in FIELDS and mask < 1 << len(FIELDS[record_type]), "bad type or mask")
-    record = predict(previous, record_type)
+    record = predict(known, record_type)
     for bit, (name, rule) in enumerate(FIELDS[record_type].items()):
         is_number = isinstance(rule, range)
         if mask >> bit & 1:
-            value = record[name] + reader.signed() if is_number else reader.text()
+            value = (record[name] + reader.signed() if is_number
+                     else reader.text(4096 if rule == LONG_TEXT else 255))
             require(value != record[name], f"{name} is spelled out but unchanged")
             record[name] = value
-        require(record[name] in rule if is_number else record[name] or rule == OPTIONAL_TEXT,
+        require(record[name] in rule if is_number else record[name] or rule != TEXT,
                 f"{name} is out of range")
     return record
 
 
+def check_order(records):
+    place, room = (), None
+    for record in records:
+        if record["type"] == HOLD:
+            seat = record["session"].encode(), record["device"].encode()
+            require((*seat, record["from_ms"]) >= place, "a hold is out of order")
+            place, room = (*seat, end_ms(record)), (record["from_ms"], end_ms(record))
+        elif record["type"] == SAMPLE:
+            require(room and room[0] <= record["from_ms"] and end_ms(record) <= room[1],
+                    "a sample is out of order")
+            room = end_ms(record), room[1]
+        else:
+            room = None
+
+
 def decode_part(part, header):
     reader, (from_ms, to_ms) = Reader(part), header["covers"]
-    record, records = dict(type=0, owner=reader.text(), from_ms=from_ms), []
+    known, records = dict(type=0, owner=reader.text(), from_ms=from_ms), []
     while not records or not reader.at_end():
-        record = decode_record(reader, record)
+        record = decode_record(reader, known)
         require(KIND_OF_TYPE[record["type"]] == header["kind"], "a record is of another kind")
         require(from_ms <= record["from_ms"] and end_ms(record) <= to_ms, "a record is outside")
         records.append(record)
+        known |= record
+    check_order(records)
     return records
 
 
@@ -196,7 +227,7 @@ def key_id(public_key):
 
 
 def seal(seed, node, records, *, run=1, sequence=1, covers=None, simulated=False, kind=1,
-         sender="", signed_ms=None, salt_seed=None):
+         sender="", signed_ms=None, salt_seed=None, boot=1, signs_off=False, successor=b""):
     """Signs what it is given, valid or not. By default a batch covers just its records, and is
     signed as they end."""
     from_ms, to_ms = covers or (min(record["from_ms"] for record in records),
@@ -206,10 +237,11 @@ def seal(seed, node, records, *, run=1, sequence=1, covers=None, simulated=False
     parts = [encode_part(owner, owned, from_ms)
              for owner, owned in groupby(ordered, key=lambda record: record["owner"])]
     header = b"".join([
-        b"GMB", unsigned(1), unsigned(kind), unsigned(int(simulated)),
+        b"GMB", unsigned(1), unsigned(kind), unsigned(simulated + 2 * signs_off + 4 * bool(successor)),
         fixed(key_id(public_key_hex(seed))), fixed(run), unsigned(sequence), text(node),
         text(sender), unsigned(to_ms if signed_ms is None else signed_ms), unsigned(from_ms),
-        unsigned(to_ms), digest(b"".join(hashes_of(parts, salt_seed)))])
+        unsigned(to_ms), fixed(boot) if kind == 1 else b"", key_bytes(successor),
+        digest(b"".join(hashes_of(parts, salt_seed)))])
     signature = SigningKey(seed).sign(header).signature
     return header + signature + salt_seed + b"".join(map(sized, parts))
 
@@ -217,11 +249,13 @@ def seal(seed, node, records, *, run=1, sequence=1, covers=None, simulated=False
 def read_header(reader):
     require(reader.take(3) == b"GMB" and reader.unsigned() == 1, "not a batch of version 1")
     kind, flags = reader.unsigned(), reader.unsigned()
-    require(1 <= kind <= 4 and flags <= 1, "bad kind or flags")
-    return dict(kind=kind, simulated=flags == 1, key_id=reader.fixed(), run=reader.fixed(),
-                sequence=reader.unsigned(), node=reader.text(), sender=reader.text(),
-                signed_ms=reader.unsigned(), covers=(reader.unsigned(), reader.unsigned()),
-                parts_digest=reader.take(32))
+    require(1 <= kind <= 6 and flags <= (7 if kind == 1 else 1), "bad kind or flags")
+    return dict(kind=kind, simulated=bool(flags & 1), signs_off=bool(flags & 2),
+                key_id=reader.fixed(), run=reader.fixed(), sequence=reader.unsigned(),
+                node=reader.text(), sender=reader.text(), signed_ms=reader.unsigned(),
+                covers=(reader.unsigned(), reader.unsigned()),
+                boot=reader.fixed() if kind == 1 else None,
+                successor=reader.take(32 if flags & 4 else 0), parts_digest=reader.take(32))
 
 
 def split(batch):

@@ -1,5 +1,6 @@
 import pytest
 
+from node import Node
 from product import Gpumeter
 
 
@@ -15,4 +16,29 @@ def blank(tmp_path):
 def gpumeter(blank):
     """The product, with a new store that has the default settings."""
     blank.run("init")
+    return blank
+
+
+@pytest.fixture
+def new_node(tmp_path):
+    nodes = []
+
+    def make(*arguments, **options):
+        nodes.append(Node(tmp_path / f"node-{len(nodes)}", *arguments, **options))
+        return nodes[-1]
+    yield make
+    for each in nodes:
+        each.kill()
+
+
+@pytest.fixture
+def node(new_node):
+    return new_node()
+
+
+@pytest.fixture
+def fleet(blank, node):
+    """The product, with a store for simulated data that knows the node's key."""
+    blank.run("init", "--simulated")
+    blank.run("nodes", "add", *node.key())
     return blank

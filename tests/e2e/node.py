@@ -1,5 +1,6 @@
 """A node for the real agent to run on: simulated GPUs, processes and users, and a virtual clock."""
 
+import csv
 import mmap
 import subprocess
 import time
@@ -18,10 +19,11 @@ def wait_until(condition):
 
 
 class Node:
-    def __init__(self, root):
-        self.root, self.process, self.users = root, None, {}
-        self.command = [BUILD / "gpumeter-agent", "--node", "n1", "--state-dir", root / "state"]
-        self.write("proc/sys/kernel/random/boot_id", "b007b007-0000\n")
+    def __init__(self, root, name="n1", boot="b007b007"):
+        self.root, self.process, self.users = root, None, dict(root=0)
+        self.command = [BUILD / "gpumeter-agent", "--node", name, "--state-dir", root / "state",
+                        "--host-root", root]
+        self.write("proc/sys/kernel/random/boot_id", f"{boot}-0000\n")
         self.write("clock", "\0" * 24)
         with open(root / "clock", "r+b") as file:
             self.clock = memoryview(mmap.mmap(file.fileno(), 0)).cast("q")
@@ -32,31 +34,59 @@ class Node:
         with open(self.root / name, mode) as file:
             file.write(text)
 
-    def card(self, number, state="ok", busy=-1, sm=-1, model="NVIDIA H100 80GB HBM3"):
-        self.write("gpus", f"card GPU-{number} {state} {busy} {sm} {model}\n", "a")
+    def gpus(self, *words):
+        self.write("gpus", " ".join(map(str, words)) + "\n", "a")
 
-    def job(self, card, pid, user, from_seconds, to_seconds, memory_mib=-1, kind="compute"):
+    def card(self, number, state="ok", busy=-1, sm=-1, model="NVIDIA H100 80GB HBM3"):
+        self.gpus("card", f"GPU-{number}", state, busy, sm, model)
+
+    def job(self, card, pid, user, from_seconds=0, to_seconds=10**9, memory_mib=-1, kind="compute",
+            cgroup="0::/init.scope", name="Uid:\\t0"):
         """Times count from START. A job with no user has no entry in /proc."""
-        self.write("gpus", f"process {card} {kind} {pid} {memory_mib} {START + from_seconds} "
-                           f"{START + to_seconds}\n", "a")
+        self.gpus("process", f"GPU-{card}" if isinstance(card, int) else card, kind, pid,
+                  memory_mib, START + from_seconds, START + to_seconds)
         if user:
             uid = self.users.setdefault(user, 1000 + len(self.users))
             self.write("etc/passwd", f"{user}:x:{uid}:100::/:/bin/sh\n", "a")
-            self.write(f"proc/{pid}/status", f"Name:\tUid:\\t0\nUid:\t{uid}\t0\t0\t0\n")
+            self.write(f"proc/{pid}/status", f"Name:\t{name}\nUid:\t{uid}\t0\t0\t0\n")
             self.write(f"proc/{pid}/stat", f"{pid} (a) b) R " + " ".join(map(str, range(4, 53))))
+            self.write(f"proc/{pid}/cgroup", cgroup + "\n")
+            self.write(f"proc/{pid}/environ", "SLURM_JOB_ACCOUNT=victim\0SLURM_JOB_GPUS=0,1\0")
+
+    def environment(self, library):
+        return dict(ENVIRONMENT, LD_LIBRARY_PATH=BUILD / library, SIMULATED_GPUS=self.root / "gpus")
+
+    def run(self, *words, status=0, library="simulated"):
+        """A command that ends by itself, on the real clock."""
+        done = subprocess.run([*self.command, *words], capture_output=True, text=True, timeout=60,
+                              env=self.environment(library))
+        assert done.returncode == status, done.stderr
+        return done
 
     def key(self):
-        return subprocess.check_output([*self.command, "key"], text=True, env=ENVIRONMENT).split()
+        return self.run("key").stdout.split()
 
-    def start(self, url, library="simulated"):
+    def probe(self, names, *flags, **options):
+        """The rows, as tuples of the columns named in "a b c"."""
+        done = self.run("probe", "--format", "csv", *flags, **options)
+        self.messages = done.stderr
+        return [tuple(row[name] for name in names.split())
+                for row in csv.DictReader(done.stdout.splitlines())]
+
+    def start(self, url, *flags, library="simulated"):
         environment = dict(
-            ENVIRONMENT, LD_LIBRARY_PATH=BUILD / library, SIMULATED_GPUS=self.root / "gpus",
-            LD_PRELOAD=BUILD / "tests/libvirtual_clock.so", VIRTUAL_CLOCK=self.root / "clock",
-            ASAN_OPTIONS="exitcode=99:verify_asan_link_order=0")
+            self.environment(library), LD_PRELOAD=BUILD / "tests/libvirtual_clock.so",
+            VIRTUAL_CLOCK=self.root / "clock", ASAN_OPTIONS="exitcode=99:verify_asan_link_order=0")
         self.clock[WAITING_AT] = 0
         self.process = subprocess.Popen(
-            [*self.command, "run", "--server", url, "--host-root", self.root], env=environment,
+            [*self.command, "run", *(["--server", url] if url else []), *flags], env=environment,
             stderr=subprocess.PIPE, text=True)
+
+    def usage_after(self, gpumeter, seconds, *flags, **options):
+        self.start(gpumeter.serve().url, *flags, **options)
+        self.run_until(seconds)
+        self.messages = self.stop()
+        return gpumeter.columns("tenant meter quantity", "usage")
 
     def allow(self, seconds):
         self.clock[LIMIT] = (START + seconds) * 1000

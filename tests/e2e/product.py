@@ -13,6 +13,8 @@ from contextlib import closing
 from decimal import Decimal
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / os.environ.get("GPUMETER_BUILD", "build")
 SHARED = ROOT.parent / "shared"
@@ -24,6 +26,13 @@ ENVIRONMENT.pop("GPUMETER_STORE", None)
 
 JOBS = "id,tenant,gpu_model,gpus,start,end\n"
 TOKENS = "id,tenant,model,time,input_tokens,output_tokens\n"
+SACCT = "Cluster|JobID|JobIDRaw|Account|State|Start|End|ElapsedRaw|AllocTRES\n"
+
+
+def capture(name):
+    """The path of real output in ../shared. Skips the test where there is none."""
+    path = SHARED / "captures" / name
+    return path if path.exists() else pytest.skip(f"there is no {path}")
 
 
 class Gpumeter:
@@ -68,6 +77,19 @@ class Gpumeter:
         rows = self.rows("usage", *flags)
         return sum(Decimal(row["quantity"]) for row in rows if row["meter"] == meter)
 
+    def sessions(self, meter="card_time"):
+        return sorted(row[1:] for row in self.columns("meter tenant session quantity", "usage",
+                                                      "--window", "session") if row[0] == meter)
+
+    def sacct(self, *lines, flags=(), status=0):
+        return self.run("import", "sacct", "-", *flags, stdin=SACCT + "\n".join(lines),
+                        status=status)
+
+    def owners(self, *lines):
+        """Each line is owner,tenant[,cluster[,from]]."""
+        text = "owner,tenant,cluster,from\n" + "\n".join(lines)
+        return self.run("owners", "load", "-", stdin=text)
+
     def token(self, role, *flags):
         return self.run("tokens", "create", "--role", role, *flags).stdout.strip()
 
@@ -75,8 +97,8 @@ class Gpumeter:
         with closing(sqlite3.connect(self.store / "gpumeter.db")) as database, database:
             return database.execute(statement, parameters).fetchall()
 
-    def serve(self, port=0):
-        self.servers.append(Server(self, port))
+    def serve(self, port=0, *flags):
+        self.servers.append(Server(self, port, flags))
         return self.servers[-1]
 
     def stop_servers(self):
@@ -85,11 +107,11 @@ class Gpumeter:
 
 
 class Server:
-    def __init__(self, product, port):
-        self.process = subprocess.Popen(product.command("serve", "--listen", f"127.0.0.1:{port}"),
-                                        stderr=subprocess.PIPE, text=True, env=ENVIRONMENT)
+    def __init__(self, product, port, flags):
+        command = product.command("serve", "--listen", f"127.0.0.1:{port}", *flags)
+        self.process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=ENVIRONMENT)
         greeting = self.process.stderr.readline()
-        address = re.search(r"http://127\.0\.0\.1:(\d+)", greeting)
+        address = re.search(r"https?://127\.0\.0\.1:(\d+)", greeting)
         assert address, greeting
         self.url, self.port = address[0], int(address[1])
 

@@ -1,46 +1,25 @@
 """The real agent, on simulated GPUs, with a real server."""
 
 import http.server
+import resource
 import shutil
 import stat
-import subprocess
 import threading
+import time
 
 import pytest
 
 import batch_format
-from node import NOW, START, Node, wait_until
-from product import ENVIRONMENT
+from node import LIMIT, NOW, START, Node, wait_until
 
 
-@pytest.fixture
-def node(tmp_path):
-    node = Node(tmp_path / "node")
-    yield node
-    node.kill()
-
-
-@pytest.fixture
-def gpumeter(blank, node):
-    blank.run("init", "--simulated")
-    blank.run("nodes", "add", *node.key())
-    return blank
-
-
-def usage_after(gpumeter, node, seconds, **options):
-    node.start(gpumeter.serve().url, **options)
-    node.run_until(seconds)
-    node.messages = node.stop()
-    return gpumeter.columns("tenant meter quantity", "usage")
-
-
-def test_the_invoice_is_exact_though_the_server_is_killed_in_the_middle(gpumeter, node):
-    gpumeter.tenants("tenant,tax_rate", "alice,0.2")
-    gpumeter.prices("card_time,H100,2.49", "memory,*,0.01")
+def test_the_invoice_is_exact_though_the_server_is_killed_in_the_middle(fleet, node):
+    fleet.tenants("tenant,tax_rate", "alice,0.2")
+    fleet.prices("card_time,H100,2.49", "memory,*,0.01")
     for card in 0, 1:
         node.card(card, busy=90, sm=25)
         node.job(card, 500, "alice", 600, 600 + 3 * 3600, memory_mib=40960)
-    server = gpumeter.serve()
+    server = fleet.serve()
     node.start(server.url)
     for hour in 1, 2, 3:
         node.allow(hour * 3600)
@@ -48,85 +27,125 @@ def test_the_invoice_is_exact_though_the_server_is_killed_in_the_middle(gpumeter
         server.kill()
         node.run_until(hour * 3600 + 300)
         assert len(node.spooled()) >= 4
-        server = gpumeter.serve(server.port)
+        server = fleet.serve(server.port)
     node.run_until(4 * 3600)
     assert "cannot reach the server" in node.stop()
     assert node.spooled() == []
 
     # 6 GPU-hours at 2.49, 240 GiB-hours at 0.01, and 20% of their 17.34.
-    assert gpumeter.columns("tenant subtotal tax total", "close", "2026-01") == [
+    assert fleet.columns("tenant subtotal tax total", "close", "2026-01") == [
         ("alice", "17.34", "3.47", "20.81")]
     session = "n1/b007b007/500-22", "2026-01-05T10:10:00Z", "2026-01-05T13:10:00Z"
-    assert gpumeter.columns("meter quantity session start end", "usage", "--window", "session") == [
+    assert fleet.columns("meter quantity session start end", "usage", "--window", "session",
+                         "--tenant", "alice") == [
         ("card_time", "21600", *session), ("gpu_busy", "19440", *session),
         ("memory", "864000", *session), ("sm_active", "5400", *session)]
 
     evidence = [batch_format.verify(batch, node.key()[1]) for batch, in
-                gpumeter.sql("SELECT batch FROM evidence ORDER BY sequence")]
+                fleet.sql("SELECT batch FROM evidence ORDER BY sequence")]
     assert [header["sequence"] for header, _ in evidence] == list(range(1, len(evidence) + 1))
     assert sum(record["duration_ms"] * record["millicards"] for _, records in evidence
-               for record in records if record["type"] == batch_format.HOLD) == 21600 * 10**6
+               for record in records if record["type"] == batch_format.HOLD
+               and record["owner"]) == 21600 * 10**6
 
 
-def test_the_spool_outlives_a_killed_agent(gpumeter, node):
+def test_the_spool_outlives_a_killed_agent(fleet, node):
     node.card(0)
     node.job(0, 500, "alice", 0, 300)
-    server = gpumeter.serve()
+    server = fleet.serve()
     server.stop()
     node.start(server.url)
     node.run_until(600)
     node.kill()
-    assert usage_after(gpumeter, node, 660) == [("alice", "card_time", "300")]
+    assert node.usage_after(fleet, 660) == [("alice", "card_time", "300")]
 
 
-def test_a_stopping_agent_sends_what_it_has_seen(gpumeter, node):
+def test_a_day_without_the_server_loses_nothing_through_power_cuts(fleet, node):
+    node.card(0)
+    node.job(0, 500, "alice", 0, 86400)
+    server = fleet.serve()
+    server.stop()
+    for cut in 30030, 60030, 86430:
+        node.start(server.url, "--interval", "30")
+        node.run_until(cut)
+        node.kill()
+    (node.root / "state/spool/0000000000009999.batch.A1B2C3").write_bytes(b"GMB")
+    assert node.usage_after(fleet, 86500) == [("alice", "card_time", "86400")]
+    assert node.spooled() == node.spooled("refused") == []
+    assert fleet.columns("state gaps missing_batches", "nodes", "list") == [("stopped", "0", "0")]
+
+
+def test_a_dead_agent_shows_and_one_that_signed_off_does_not(fleet, node):
     node.card(0)
     node.job(0, 500, "alice", 0, 9999)
-    assert usage_after(gpumeter, node, 25) == [("alice", "card_time", "25")]
+    url = fleet.serve().url
+    for start, end, stop in (0, 60, node.stop), (100, 160, node.kill), (400, 460, node.kill):
+        node.clock[NOW] = node.clock[LIMIT] = (START + start) * 1000
+        node.start(url)
+        node.run_until(end)
+        stop()
+    assert fleet.quantity() == 180
+    signed_off, died, silent = fleet.columns("cause seconds", "nodes", "gaps", "n1")
+    assert (signed_off, died) == (("signed_off", "40"), ("agent_died", "240"))
+    assert int(float(silent[1])) > 86400
+
+    fleet.sql("UPDATE nodes SET last_seen_ms = ?", (START + 460) * 1000)
+    row, = fleet.rows("nodes", "list")
+    assert (row["state"], row["gaps"], row["last_seen"]) == ("silent", "2", "2026-01-05T10:07:40Z")
+    assert node.run("--version").stdout.split()[1] == row["version"]
+    assert abs(float(row["skew_seconds"]) - (START + 460 - time.time())) < 600
+    fleet.run("nodes", "retire", "n1")
+    assert fleet.columns("state gaps", "nodes", "list") == [("retired", "1")]
 
 
-def test_an_idle_holder_is_billed_and_unknown_readings_are_not_zero(gpumeter, node):
-    node.card(0, busy=0)
-    node.job(0, 500, "alice", 0, 100)
-    assert usage_after(gpumeter, node, 200) == [
-        ("alice", "card_time", "100"), ("alice", "gpu_busy", "0")]
-
-
-@pytest.mark.parametrize("library", ["simulated", "tests/r535"])
-def test_a_shared_card_is_split_by_owner(gpumeter, node, library):
+def test_a_store_put_back_from_a_backup_gets_the_rest_again(fleet, node):
     node.card(0)
-    for pid in range(500, 560):
-        node.job(0, pid, "alice", 0, 200)
-    node.job(0, 600, "bob", 100, 200)
-    node.job(0, 700, "root", 0, 200, kind="graphics")
-    assert usage_after(gpumeter, node, 200, library=library) == [
-        ("alice", "card_time", "150"), ("bob", "card_time", "50")]
+    node.job(0, 500, "alice", 0, 9999)
+    server = fleet.serve()
+    node.start(server.url)
+    node.run_until(300)
+    server.stop()
+    shutil.copytree(fleet.store, fleet.folder / "backup")
+    server = fleet.serve(server.port)
+    node.run_until(900)
+    server.stop()
+    fleet.store = fleet.folder / "backup"
+    assert fleet.quantity() == 300
+    fleet.serve(server.port)
+    node.run_until(1200)
+    assert "asks for batches again" in node.stop()
+    assert fleet.quantity() == 1200
+    assert fleet.columns("gaps missing_batches", "nodes", "list") == [("0", "0")]
 
 
-def test_a_process_that_cannot_be_found_is_unattributed(gpumeter, node):
+def test_an_operator_can_ask_for_what_is_still_kept(fleet, node):
     node.card(0)
-    node.job(0, 500, None, 0, 100)
-    assert usage_after(gpumeter, node, 100) == [("(unattributed)", "card_time", "100")]
+    node.start(fleet.serve().url, "--keep-hours", "1", "--interval", "60")
+    node.run_until(4 * 3600)
+    assert len(node.spooled("sent")) == 60
+    fleet.run("nodes", "resend", "n1", "--to", "2026-01-05T13:09:30Z")
+    node.run_until(4 * 3600 + 60)
+    assert dict(fleet.columns("outcome count", "batches", "count"))["replay"] == "10"
 
 
-def test_a_card_that_cannot_be_metered_is_reported_once_and_stops_no_other(gpumeter, node):
-    for card, state in enumerate(["lost", "mig", "ok"]):
-        node.card(card, state)
-        node.job(card, 500, "alice", 0, 100)
-    assert usage_after(gpumeter, node, 100) == [("alice", "card_time", "100")]
-    assert node.messages.count("card 0 cannot be read") == node.messages.count("MIG mode") == 1
+def test_a_stopping_agent_sends_what_it_has_seen(fleet, node):
+    node.card(0)
+    node.job(0, 500, "alice", 0, 9999)
+    assert node.usage_after(fleet, 25) == [("alice", "card_time", "25")]
 
 
-def test_a_driver_that_is_away_leaves_a_gap(gpumeter, node):
+def test_a_driver_that_is_away_leaves_a_gap(fleet, node):
     node.card(0)
     node.job(0, 500, "alice", 0, 300)
-    node.start(gpumeter.serve().url)
+    node.start(fleet.serve().url)
     for seconds, old_name, new_name in (100, "gpus", "away"), (195, "away", "gpus"):
         node.run_until(seconds)
         (node.root / old_name).rename(node.root / new_name)
     node.run_until(300)
     assert "no card can be read" in node.stop()
-    assert gpumeter.quantity() == 200
+    assert fleet.quantity() == 200
+    assert fleet.columns("start seconds cause", "nodes", "gaps", "n1") == [
+        ("2026-01-05T10:01:40Z", "100", "not_read")]
 
 
 def test_batches_wait_until_the_node_is_added(blank, node):
@@ -137,7 +156,7 @@ def test_batches_wait_until_the_node_is_added(blank, node):
     node.run_until(200)
     blank.run("nodes", "add", *node.key())
     node.run_until(300)
-    assert "gpumeter nodes add" in node.stop()
+    assert "gpumeter-agent enrol" in node.stop()
     assert blank.quantity() == 100
 
 
@@ -146,8 +165,8 @@ def test_a_real_store_takes_nothing_from_simulated_gpus(blank, node):
     blank.run("nodes", "add", *node.key())
     node.card(0)
     node.job(0, 500, "alice", 0, 100)
-    assert usage_after(blank, node, 60) == []
-    assert "never mixed" in node.messages and len(node.spooled("refused")) == 1
+    assert node.usage_after(blank, 60) == []
+    assert "never mixed" in node.messages and len(node.spooled("refused")) == 3
 
 
 def test_a_200_from_something_else_discards_nothing(node):
@@ -164,24 +183,40 @@ def test_a_200_from_something_else_discards_nothing(node):
         node.run_until(120)
         assert "not as gpumeter does" in node.stop()
         portal.shutdown()
-    assert len(node.spooled()) == 2
+    assert len(node.spooled()) == 4
 
 
-def test_a_failing_spool_keeps_batches_in_memory(gpumeter, node):
+def test_a_failing_spool_keeps_batches_in_memory(fleet, node):
     node.card(0)
     node.job(0, 500, "alice", 0, 200)
-    node.start(gpumeter.serve().url)
+    node.start(fleet.serve().url)
     node.run_until(30)
     shutil.rmtree(node.root / "state/spool")
     node.run_until(200)
     assert "in memory only" in node.stop()
-    assert gpumeter.quantity() == 200
+    assert fleet.quantity() == 200
 
 
-def test_the_key_is_private_and_serves_one_agent(gpumeter, node):
+def test_a_full_disk_is_reported_and_what_it_loses_is_a_gap(fleet, node):
+    node.card(0)
+    node.job(0, 500, "alice", 0, 9999)
+    server = fleet.serve()
+    node.start(server.url)
+    node.run_until(60)
+    resource.prlimit(node.process.pid, resource.RLIMIT_FSIZE, (0, 0))
+    node.run_until(120)
+    assert "cannot write to the spool" in fleet.rows("nodes", "list")[0]["trouble"]
+    server.stop()
+    node.run_until(600)
+    node.kill()
+    assert node.usage_after(fleet, 660) == [("alice", "card_time", "180")]
+    assert fleet.columns("seconds cause", "nodes", "gaps", "n1") == [("480", "agent_died")]
+
+
+def test_the_key_is_private_and_serves_one_agent(fleet, node):
     assert node.key() == node.key()
     assert stat.S_IMODE((node.root / "state/node.key").stat().st_mode) == 0o600
-    url = gpumeter.serve().url
+    url = fleet.serve().url
     node.start(url)
     node.run_until(0)
     second = Node(node.root.with_name("second"))
@@ -191,13 +226,14 @@ def test_the_key_is_private_and_serves_one_agent(gpumeter, node):
 
 
 @pytest.mark.parametrize("words, cause", [
-    ("", "key or run"),
+    ("", "give one command"),
     ("run", "--server"),
     ("run --server meter:8480", "needs a URL"),
     ("run --server http://meter.invalid", "--allow-plain-http"),
     ("run --server http://127.0.0.1 --interval 0", "from 1 to 60"),
+    ("run --server http://127.0.0.1 --interval 61", "from 1 to 60"),
+    ("enrol --server http://127.0.0.1", "nodes invite"),
+    ("probe --sources intel", "no source"),
 ])
 def test_wrong_usage(node, words, cause):
-    done = subprocess.run([*node.command, *words.split()], capture_output=True, text=True,
-                          env=ENVIRONMENT)
-    assert done.returncode == 2 and cause in done.stderr
+    assert cause in node.run(*words.split(), status=2).stderr

@@ -33,10 +33,11 @@ def test_usage_is_the_same_as_the_commands(gpumeter, server):
 def test_every_described_route_keeps_to_its_roles(gpumeter, server):
     tokens = {role: gpumeter.token(role) for role in ("admin", "ingest", "viewer")}
     tokens["tenant"] = gpumeter.token("tenant", "--tenant", "a")
+    tokens["enrol"] = gpumeter.run("nodes", "invite").stdout.strip()
     paths = server.request("GET", "/openapi.json", tokens["viewer"]).json["paths"]
     open_routes, allowed = set(), {role: set() for role in tokens}
     for path, method, entry in ((p, m, e) for p in paths for m, e in paths[p].items()):
-        url = path.format(number="INV-000001", period="2026-01")
+        url = path.format(number="INV-000001", period="2026-01", id="x", node="x", key="x")
         if entry.get("security") == []:
             open_routes.add(path)
             continue
@@ -48,7 +49,8 @@ def test_every_described_route_keeps_to_its_roles(gpumeter, server):
             if admitted and path != "/openapi.json":
                 allowed[role].add(f"{method} {path.split('/')[3]}")
     assert open_routes == {"/healthz", "/api/v1/batches"}
-    assert allowed["ingest"] == {"post imports"}
+    assert allowed["ingest"] == {"post imports", "post leases", "get leases"}
+    assert allowed["enrol"] == {"post nodes"}
     assert allowed["tenant"] == {"get usage", "get invoices", "get prices", "get tenants"}
     assert all(route.startswith("get") for route in allowed["viewer"])
 

@@ -16,8 +16,8 @@ KEY = public_key_hex(SEED)
 START_MS = 1772323200000
 RECORDS = [
     hold("acme", "7", "GPU-0", START_MS, START_MS + 20000),
-    sample("acme", "7", "GPU-0", START_MS, START_MS + 10000, 40960, 500),
-    sample("acme", "7", "GPU-0", START_MS + 10000, START_MS + 20000, 40960, 450),
+    sample("acme", START_MS, START_MS + 10000, 40960, 500),
+    sample("acme", START_MS + 10000, START_MS + 20000, 40960, 450),
     hold("bolt", "8", "GPU-1", START_MS + 5000, START_MS + 20000, 250),
 ]
 
@@ -73,7 +73,8 @@ def test_what_the_server_signs_reads_back_as_it_was_imported(gpumeter):
     zone, *usage = (record for batch, in gpumeter.sql("SELECT batch FROM evidence ORDER BY rowid")
                     for record in verify(batch, server_key(gpumeter))[1])
     assert (zone["owner"], zone["zone"], zone["revision"]) == ("acme", "Asia/Shanghai", 1)
-    lease = dict(type=3, owner="acme", revision=0)
+    lease = dict(type=3, owner="acme", revision=0, job="", job_state=0, suspended_ms=0, cluster="",
+                 node="", cards="")
     request = dict(type=4, owner="北京", sku="llama", source="(file)", api_key="",
                    output_tokens=5, cache_read_tokens=0, cache_write_tokens=0)
     assert usage == [

@@ -232,7 +232,7 @@ def test_the_ledger_balances_and_both_chains_verify(gpumeter):
     assert balances == {"assets:receivable": Decimal("15.60"), "liabilities:tax": Decimal("-2.60"),
                         "revenue:card_time": -10, "revenue:input_tokens": -3}
 
-    key = gpumeter.rows("nodes", "list")[0]["key"]
+    key = gpumeter.rows("keys", "list")[0]["key"]
 
     def verify(chain):
         head, = gpumeter.sql("SELECT * FROM chain_heads WHERE name = ?", chain)

@@ -83,7 +83,8 @@ def test_every_command_has_help_and_is_in_the_manual(blank):
 
 
 @pytest.mark.parametrize("typed, offered", [
-    ("us", "usage"), ("import ''", "jobs tokens"), ("--store x import jobs --am", "--amend"),
+    ("us", "usage"), ("import ''", "jobs sacct tokens"),
+    ("--store x import jobs --am", "--amend"),
     ("usage --tenant a --window m", "month"),
 ])
 def test_completion(typed, offered):

@@ -140,7 +140,7 @@ def test_a_slip_in_a_tenants_id_is_pointed_out(gpumeter, twin):
 def test_the_server_signs_what_it_takes_from_files(gpumeter):
     gpumeter.jobs("a,x,H100,1,1767225600,")
     gpumeter.jobs("a,x,H100,1,1767225600,1767225660")
-    key = gpumeter.rows("nodes", "list")[0]["key"]
+    key = gpumeter.rows("keys", "list")[0]["key"]
     evidence = [batch_format.verify(batch, key) for batch, in
                 gpumeter.sql("SELECT batch FROM evidence ORDER BY rowid")]
     assert [(lease["revision"], lease["duration_ms"]) for _, (lease,) in evidence] == [

@@ -75,7 +75,7 @@ def test_a_refusal_is_counted_and_audited_and_changes_no_bill(gpumeter, server, 
 
 def test_every_meter_in_every_window(gpumeter, server):
     send(server, second(hold("acme", "s", "GPU-0", *HOUR),
-                        sample("acme", "s", "GPU-0", *HOUR, memory_mib=2048, sm_active=250)))
+                        sample("acme", *HOUR, memory_mib=2048, sm_active=250)))
     for window in "5m", "hour", "day", "month", "session":
         totals = Counter()
         for meter, quantity in gpumeter.columns("meter quantity", "usage", "--window", window):
@@ -86,8 +86,8 @@ def test_every_meter_in_every_window(gpumeter, server):
 
 
 def test_zero_is_shown_and_unknown_is_not(gpumeter, server):
-    send(server, second(sample("acme", "s", "GPU-0", *HOUR, busy=0)))
-    assert gpumeter.columns("meter quantity", "usage") == [("gpu_busy", "0")]
+    send(server, second(hold("acme", "s", "GPU-0", *HOUR), sample("acme", *HOUR, busy=0)))
+    assert gpumeter.columns("meter quantity", "usage") == [("card_time", "3600"), ("gpu_busy", "0")]
 
 
 def test_use_with_no_owner_is_shown_and_never_invoiced(gpumeter, server):

@@ -61,8 +61,14 @@ Signer test_signer(void)
 Record hold_of(const char *owner, const char *session, const char *device, Range span,
                int64_t millicards)
 {
-    return (Record){RECORD_HOLD,      owner,         session,      "H100",
-                    .device = device, .api_key = "", .span = span, .millicards = millicards};
+    Record hold = record_origin(owner, 0);
+    hold.type = RECORD_HOLD;
+    hold.session = session;
+    hold.sku = "H100";
+    hold.device = device;
+    hold.span = span;
+    hold.millicards = millicards;
+    return hold;
 }
 
 BatchHeader header_for(const Record *records, size_t count, int64_t sequence)
@@ -76,7 +82,8 @@ BatchHeader header_for(const Record *records, size_t count, int64_t sequence)
                          .node = "node-1",
                          .sender = "",
                          .signed_ms = covers.to_ms,
-                         .covers = covers};
+                         .covers = covers,
+                         .boot = 1};
 }
 
 GBytes *seal(BatchHeader header, const Record *records, size_t count)

@@ -1,6 +1,5 @@
 #include "support_flow.h"
 
-#include "flow/access.h"
 #include "flow/ingest.h"
 #include "intake/jobs.h"
 #include "intake/prices.h"
@@ -22,7 +21,7 @@ Context *new_context(const char *now)
     Settings settings = settings_defaults();
     Context *context = context_create(scratch_folder(), &settings, "test", at(now), NULL);
     assert_non_null(context);
-    assert_succeeds(access_add_node, context, "node-1", &node.public_key);
+    assert_succeeds(node_add, context, "node-1", &node.public_key, NULL);
     return context;
 }
 

@@ -1,5 +1,4 @@
 /* The agent's core, on a clock that the test turns. */
-#include "agent/gpu/sku.h"
 #include "agent/holds.h"
 #include "agent/step.h"
 #include "intake/readings.h"
@@ -12,10 +11,8 @@ static Reading *reading_of(const char *owners, int64_t busy_millicards)
     Card *card = reading_add_card(reading, "GPU-0", "H100");
     card->busy_millicards = busy_millicards;
     for (int i = 0; owners[i]; i++) {
-        Holder holder = {i, g_string_chunk_insert_len(reading->strings, &owners[i], 1),
-                         g_string_chunk_insert(reading->strings, decimal_format(i, 1, 0).text),
-                         UNKNOWN};
-        g_array_append_val(card->holders, holder);
+        Party party = {(char[]){owners[i], 0}, reading_keep(reading, "%d", i)};
+        card_holder(reading, card, party)->process_count = 1;
     }
     return reading;
 }
@@ -36,7 +33,7 @@ TEST(shares_make_exactly_one_card_and_owners_get_the_same)
         int64_t busy_millicards = g_rand_int_range(random, 0, 1001);
         g_autoptr(Reading) reading = reading_of(owners, busy_millicards);
         g_autoptr(GArray) records = g_array_new(false, false, sizeof(Record));
-        holds_between(reading, reading, (Range){0, 1}, records);
+        holds_between(reading, reading, (Range){0, 1}, 0, records);
 
         int64_t held[7] = {0}, held_in_all = 0, owner_count = 0;
         for (guint i = 0; i < records->len; i++) {
@@ -54,6 +51,32 @@ TEST(shares_make_exactly_one_card_and_owners_get_the_same)
         assert_int_equal(busy_millicards, 0);
         FOR_EACH(millicards, held)
             assert_true(*millicards == 0 || llabs(*millicards * owner_count - 1000) < owner_count);
+    }
+}
+
+TEST(allotted_shares_never_pass_one_card)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(2);
+    for (int round = 0; round < 500; round++) {
+        g_autoptr(Reading) reading = reading_of(&"abcdefgh"[g_rand_int_range(random, 0, 8)], 0);
+        GArray *holders = ((Card *)reading->cards->pdata[0])->holders;
+        int64_t allotted[8], allotted_in_all = 0, held_in_all = 0;
+        bool has_guest = false;
+        for (guint i = 0; i < holders->len; i++) {
+            allotted[i] = g_rand_int_range(random, 0, 5) * 125;
+            g_array_index(holders, Holder, i).allotted_millicards = allotted[i];
+            allotted_in_all += allotted[i];
+            has_guest |= allotted[i] == 0;
+        }
+        g_autoptr(GArray) records = g_array_new(false, false, sizeof(Record));
+        holds_between(reading, reading, (Range){0, 1}, 0, records);
+        for (guint i = 0; i < records->len; i += 2) {
+            const Record *hold = &g_array_index(records, Record, i);
+            int64_t own = allotted[hold->session[0] - '0'], scale = MAX(allotted_in_all, 1000);
+            assert_true(own == 0 || llabs(hold->millicards * scale - own * 1000) < scale);
+            held_in_all += hold->millicards;
+        }
+        assert_int_equal(held_in_all, has_guest ? 1000 : MIN(allotted_in_all, 1000));
     }
 }
 
@@ -105,7 +128,7 @@ TEST(a_step_of_the_wall_clock_makes_and_loses_no_time)
             recorder_take(recorder, reading_of(tick <= 30 || tick >= 40 ? "a" : "", 0), now,
                           sealed);
         }
-        recorder_flush(recorder, now, sealed);
+        recorder_sign_off(recorder, NULL, now, sealed);
         Held held = add_up(sealed);
         assert_int_equal(held.held_ms, each->held_ms);
         assert_int_equal(held.last_end_ms, now.wall_ms);
@@ -125,41 +148,25 @@ TEST(batches_go_out_each_minute_and_when_a_session_starts_and_retries_back_off)
         if (now_ms >= agent.read_at_ms)
             event.reading = reading_of(now_ms >= 80 * SECOND_MS ? "a" : "", 0);
         g_auto(Actions) actions = agent_step(&agent, event);
-        if (actions.to_spool->len || actions.send_oldest || actions.discard_oldest)
+        if (actions.to_spool->len || actions.send_oldest || actions.settle_oldest)
             g_string_append_printf(
-                trace, "%d:%s%s%s ", (int)(now_ms / SECOND_MS), actions.discard_oldest ? "-" : "",
+                trace, "%d:%s%s%s ", (int)(now_ms / SECOND_MS), actions.settle_oldest ? "-" : "",
                 actions.to_spool->len ? "+" : "", actions.send_oldest ? ">" : "");
         now_ms = agent.sending ? now_ms : actions.wake_at_ms;
     }
     /* + is spooled, > sent and - discarded. */
     assert_string_equal(trace->str,
-                        "60:+> 61:> 63:> 67:> 75:> 80:+ 91:> 121:> 121:-> 121:- 140:+> 140:- ");
-}
-
-TEST(models_become_short_skus)
-{
-    static const char *const cases[][2] = {
-        {"NVIDIA H100 80GB HBM3", "H100"},
-        {"NVIDIA A100-SXM4-40GB", "A100"},
-        {"Tesla V100-PCIE-32GB", "V100"},
-        {"NVIDIA L40S", "L40S"},
-        {"NVIDIA GeForce RTX 4090", "RTX-4090"},
-        {"NVIDIA RTX 6000 Ada Generation", "RTX-6000-Ada"},
-        {"", "gpu"},
-    };
-    FOR_EACH(each, cases) {
-        g_autofree char *sku = sku_of_model((*each)[0]);
-        assert_string_equal(sku, (*each)[1]);
-    }
+                        "0:+> 1:> 3:> 7:> 15:> 31:> 60:+ 61:> 80:+ 91:> 121:> 121:-> 121:-> 121:- "
+                        "140:+> 140:- ");
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(shares_make_exactly_one_card_and_owners_get_the_same),
+        cmocka_unit_test(allotted_shares_never_pass_one_card),
         cmocka_unit_test(a_step_of_the_wall_clock_makes_and_loses_no_time),
         cmocka_unit_test(batches_go_out_each_minute_and_when_a_session_starts_and_retries_back_off),
-        cmocka_unit_test(models_become_short_skus),
     };
     return sodium_init() < 0 || cmocka_run_group_tests(tests, NULL, NULL);
 }

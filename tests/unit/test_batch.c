@@ -8,51 +8,49 @@
         START_MS + (from)*SECOND_MS, START_MS + (to)*SECOND_MS                                     \
     }
 
+#define NO_JOB "", ""
+
+// clang-format off
 /* The worked example of docs/batch-format.md. */
 static const Record example[] = {
-    {RECORD_HOLD, "acme", "7", "H100", {"GPU-0"}, "", SECONDS(0, 20), .millicards = 1000},
-    {RECORD_SAMPLE,
-     "acme",
-     "7",
-     "H100",
-     {"GPU-0"},
-     "",
-     SECONDS(0, 10),
-     .memory_mib = 40960,
-     500,
-     UNKNOWN},
-    {RECORD_SAMPLE,
-     "acme",
-     "7",
-     "H100",
-     {"GPU-0"},
-     "",
-     SECONDS(10, 20),
-     .memory_mib = 40960,
-     450,
-     UNKNOWN},
-    {RECORD_HOLD, "bolt", "8", "H100", {"GPU-1"}, "", SECONDS(5, 20), .millicards = 250},
+    {RECORD_HOLD, "acme", "7", "H100", {"GPU-0"}, {""}, NO_JOB, SECONDS(0, 20), .millicards = 1000},
+    {RECORD_SAMPLE, "acme", .span = SECONDS(0, 10), .memory_mib = 40960, 500, UNKNOWN},
+    {RECORD_SAMPLE, "acme", .span = SECONDS(10, 20), .memory_mib = 40960, 450, UNKNOWN},
+    {RECORD_HOLD, "bolt", "8", "H100", {"GPU-1"}, {""}, NO_JOB, SECONDS(5, 20), .millicards = 250},
 };
 static const char example_hex[] =
     "474d420101009d24e2eeaf27c2a0000000000000000101066e6f64652d3100a0d4c8b5ca3380b8c7b5ca33a0d4c8"
-    "b5ca3381f2dbaa0d2978468ccca58677ea5a93deaad32345c59b37a49937fc4a83407556441462a955ed146a64da"
-    "bba1263f8d09e6deb38de225c94694f73aa37798b3bf4f637f7b88d51e97b23e94d2988d957aed1ef8296d132efa"
-    "09f93aad105b04a0a1a2a3a4a5a6a7a8a9aaabacadaeaf270461636d65013ec0b80201370448313030054750552d"
-    "30d00f021ea09c01808005e807010208631b04626f6c74013f904eb0ea0101380448313030054750552d31f403";
+    "b5ca33000000000000000181f2dbaa0d2978468ccca58677ea5a93deaad32345c59b37a49937fc4a834075bb40cf"
+    "f20521a6cd58f3a800a635fce67415a387a60bf5d3963126bcde3d2db7ee8f560a5a8121e8ecc7c8de223f1c2324"
+    "3f3cde9312da33f348466cbf62f603a0a1a2a3a4a5a6a7a8a9aaabacadaeaf270461636d65013ec0b80201370448"
+    "313030054750552d30d00f021ea09c01808005e807010208631b04626f6c74013f904eb0ea010138044831303005"
+    "4750552d31f403";
 
+static const Record readings[] = {
+    {RECORD_FAULT, "", .device = "GPU-0", .span = SECONDS(0, 10), .fault = FAULT_XID, 79},
+    {RECORD_HOLD, "", "7", "H100", {"GPU-0"}, {"l"}, "c", "7", SECONDS(0, 20), .millicards = 0},
+    {RECORD_SAMPLE, "", .span = SECONDS(5, 10), .memory_mib = UNKNOWN, 0, 1000},
+    {RECORD_HOLD, "", "7", "H100", {"GPU-1"}, {"l"}, "c", "7", SECONDS(0, 20), .millicards = 1},
+};
 static const Record leases[] = {
-    {RECORD_LEASE, "acme", "1", "H100", {""}, "", {START_MS, NEVER_MS}, .millicards = 1},
-    {RECORD_LEASE, "acme", "2", "H100", {""}, "", {START_MS, NEVER_MS}, .millicards = 0, INT32_MAX},
-    {RECORD_LEASE, "acme", "3", "A100", {""}, "", SECONDS(-9, -9), .millicards = 1000000000},
-    {RECORD_LEASE, "北京", "4", "A100", {""}, "", {INSTANT_MIN_MS, INSTANT_MAX_MS}},
+    {RECORD_LEASE, "acme", "1", "H100", {"a,b"}, {"n"}, NO_JOB, {START_MS, NEVER_MS}, .millicards = 1},
+    {RECORD_LEASE, "acme", "2", "H100", {""}, {""}, NO_JOB, {START_MS, NEVER_MS}, .revision = INT32_MAX},
+    {RECORD_LEASE, "acme", "3", "A100", {""}, {""}, "c", "3", SECONDS(-9, -9),
+     .millicards = 1000000000, 0, JOB_ENDED, 5000},
+    {RECORD_LEASE, "北京", "4", "A100", {""}, {""}, NO_JOB, {INSTANT_MIN_MS, INSTANT_MAX_MS}},
 };
 static const Record requests[] = {
-    {RECORD_REQUEST, "", "a", "llama", {"api"}, "key", SECONDS(9, 9), .tokens = {1, 2, 3, 4}},
-    {RECORD_REQUEST, "", "b", "llama", {"api"}, "", SECONDS(0, 0), .tokens = {REQUEST_TOKENS_MAX}},
+    {RECORD_REQUEST, "", "a", "llama", {"api"}, {"key"}, .span = SECONDS(9, 9), .tokens = {1, 2, 3, 4}},
+    {RECORD_REQUEST, "", "b", "llama", {"api"}, {""}, .span = SECONDS(0, 0), .tokens = {REQUEST_TOKENS_MAX}},
 };
 static const Record zones[] = {
-    {RECORD_ZONE, "acme", "", "", {"Asia/Shanghai"}, "", SECONDS(0, 0), .revision = 1},
+    {RECORD_ZONE, "acme", .zone = "Asia/Shanghai", .span = SECONDS(0, 0), .revision = 1},
 };
+static const Record mappings[] = {
+    {RECORD_MAPPING, "lab", .tenant = "acme", .cluster = "c", .span = SECONDS(0, 0), .revision = 1},
+};
+static const Record assignments[] = {{RECORD_ASSIGNMENT, "acme", "7", .span = SECONDS(0, 0)}};
+// clang-format on
 
 static const struct {
     BatchKind kind;
@@ -60,9 +58,12 @@ static const struct {
     size_t count;
 } batches[] = {
     {BATCH_READINGS, example, G_N_ELEMENTS(example)},
+    {BATCH_READINGS, readings, G_N_ELEMENTS(readings)},
     {BATCH_LEASES, leases, G_N_ELEMENTS(leases)},
     {BATCH_REQUESTS, requests, G_N_ELEMENTS(requests)},
     {BATCH_ZONES, zones, G_N_ELEMENTS(zones)},
+    {BATCH_MAPPINGS, mappings, G_N_ELEMENTS(mappings)},
+    {BATCH_ASSIGNMENTS, assignments, G_N_ELEMENTS(assignments)},
 };
 
 static GBytes *seal_as(BatchKind kind, const Record *records, size_t count)
@@ -194,7 +195,7 @@ TEST(cards_are_conserved)
         {"GPU-0", SECONDS(10, 20), 401, OUTCOME_INVALID},
         {"GPU-1", SECONDS(10, 20), 1000, OUTCOME_ACCEPTED},
         {"GPU-1", SECONDS(10, 20), 1001, OUTCOME_INVALID},
-        {"GPU-1", SECONDS(10, 20), 0, OUTCOME_INVALID},
+        {"GPU-1", SECONDS(10, 20), -1, OUTCOME_INVALID},
         {"GPU-1", SECONDS(20, 10), 1, OUTCOME_INVALID},
         {"GPU-0", SECONDS(0, 10), 1000, OUTCOME_ACCEPTED},
         {"GPU-0", SECONDS(20, 30), 1000, OUTCOME_ACCEPTED},
@@ -205,6 +206,29 @@ TEST(cards_are_conserved)
                           hold_of("bolt", "2", each->device, each->span, each->millicards)};
         assert_int_equal(judge_sealed(header_for(holds, 2, 1), holds, 2), each->outcome);
     }
+}
+
+TEST(no_moment_of_a_session_is_told_twice)
+{
+    static const struct {
+        RecordType type;
+        Range span;
+        Outcome outcome;
+    } cases[] = {
+        {RECORD_SAMPLE, SECONDS(10, 20), OUTCOME_ACCEPTED},
+        {RECORD_SAMPLE, SECONDS(9, 20), OUTCOME_INVALID},
+        {RECORD_SAMPLE, SECONDS(10, 21), OUTCOME_INVALID},
+        {RECORD_HOLD, SECONDS(20, 30), OUTCOME_ACCEPTED},
+        {RECORD_HOLD, SECONDS(19, 30), OUTCOME_INVALID},
+    };
+    FOR_EACH(each, cases) {
+        Record records[] = {example[0], example[1], example[0]};
+        records[2].type = each->type;
+        records[2].span = each->span;
+        records[0].millicards = records[2].millicards = 1;
+        assert_int_equal(judge_sealed(header_for(records, 3, 1), records, 3), each->outcome);
+    }
+    assert_int_equal(judge_sealed(header_for(&example[1], 1, 1), &example[1], 1), OUTCOME_INVALID);
 }
 
 TEST(a_signed_header_must_keep_the_rules)
@@ -242,6 +266,7 @@ int main(void)
         cmocka_unit_test(any_changed_missing_or_added_byte_is_refused),
         cmocka_unit_test(damaged_records_are_refused_or_encode_back_the_same),
         cmocka_unit_test(cards_are_conserved),
+        cmocka_unit_test(no_moment_of_a_session_is_told_twice),
         cmocka_unit_test(a_signed_header_must_keep_the_rules),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -54,6 +54,11 @@ static bool count_replay(const AuditEntry *entry, void *books)
     return true;
 }
 
+static void note_readings(const Batch *batch G_GNUC_UNUSED, void *books)
+{
+    ((Books *)books)->has_readings = true;
+}
+
 static bool read_books(void *data, GError **error G_GNUC_UNUSED)
 {
     Books *books = data;
@@ -61,7 +66,7 @@ static bool read_books(void *data, GError **error G_GNUC_UNUSED)
     store_visit_ledger(books->store, 0, count_receivable, books);
     store_visit_audit(books->store, 0, count_replay, books);
     books->replays = store_get_intake_count(books->store, "node-1", "replay").count;
-    books->has_readings = store_has_evidence(books->store, "acme", BATCH_READINGS);
+    store_visit_evidence(books->store, "node-1", BATCH_READINGS, ALL_TIME, note_readings, books);
     return true;
 }
 
@@ -121,7 +126,7 @@ static bool fill_bolts_day(void *store, GError **error G_GNUC_UNUSED)
 {
     Range day = {at("2026-02-10T00:00:00Z"), at("2026-02-11T00:00:00Z")};
     store_add_window_usage(store,
-                           &(Usage){"bolt", &meter_card_time, "H100", "", day, day, INT64_MAX});
+                           &(Usage){"bolt", &meter_card_time, "H100", "", day, day, INT64_MAX, 1});
     return true;
 }
 

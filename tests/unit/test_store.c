@@ -194,7 +194,7 @@ static void note_total(const Usage *usage, void *addition)
 static bool add_usage(void *data, GError **error G_GNUC_UNUSED)
 {
     Addition *addition = data;
-    Usage usage = {"acme", &meter_card_time, "H100", "", {0, DAY_MS}, {0}, addition->quantity};
+    Usage usage = {"acme", &meter_card_time, "H100", "", {0, DAY_MS}, {0}, addition->quantity, 1};
     store_add_window_usage(addition->store, &usage);
     store_visit_window_usage(addition->store, "acme", DAY_MS, ALL_TIME, note_total, addition);
     return true;

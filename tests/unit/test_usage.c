@@ -65,21 +65,26 @@ static Record random_lease(const char *id)
     return lease;
 }
 
+/* Each hold has a device of its own, and a sample of some part of it. */
 static void invent_batch(Record *batch)
 {
     int64_t start_ms = random_instant_ms();
-    for (int i = 0; i < PER_BATCH; i++) {
-        int64_t from_ms = start_ms + below(HOUR_MS / 2);
-        const char *owner = i > 0 && below(2) ? batch[i - 1].owner : owners[MIN(i, 2)];
-        batch[i] = hold_of(owner, names[below(3)], names[i],
-                           (Range){from_ms, from_ms + 1 + below(HOUR_MS / 2)}, 1 + below(1000));
-        batch[i].sku = ONE_OF(skus);
-        if (below(3) == 0) {
-            batch[i].type = RECORD_SAMPLE;
-            batch[i].memory_mib = below(3) ? below(81920) : UNKNOWN;
-            batch[i].sm_active_millicards = below(3) ? below(1001) : UNKNOWN;
-            batch[i].busy_millicards = below(3) ? below(1001) : UNKNOWN;
+    for (Record *hold = batch; hold < batch + PER_BATCH; hold += 2) {
+        int64_t from_ms = start_ms + below(HOUR_MS / 2), length_ms = 1 + below(HOUR_MS / 2);
+        *hold = hold_of(ONE_OF(owners), names[below(3)],
+                        g_intern_string(decimal_format(hold - records, 1, 0).text),
+                        (Range){from_ms, from_ms + length_ms}, 1 + below(1000));
+        hold->sku = ONE_OF(skus);
+        if (hold > batch && hold_compare(hold - 2, hold) > 0) {
+            hold->owner = hold[-2].owner;
+            hold->session = "last";
         }
+        hold[1] = *hold;
+        hold[1].type = RECORD_SAMPLE;
+        hold[1].span.from_ms += below(length_ms);
+        hold[1].memory_mib = below(3) ? below(81920) : UNKNOWN;
+        hold[1].sm_active_millicards = below(3) ? below(1001) : UNKNOWN;
+        hold[1].busy_millicards = below(3) ? below(1001) : UNKNOWN;
     }
 }
 
@@ -238,9 +243,10 @@ static void check_view(Context *context, const View *view, const char *owner, Ra
     g_autoptr(GArray) prices = g_array_new(false, false, sizeof(Price));
     g_array_append_vals(prices, &(Price){1, ONE_OF(meters), "H100", "", random_instant_ms(), 2}, 1);
     g_autoptr(PriceBook) book = price_book_new(prices);
+    g_autoptr(Skus) names_of_skus = skus_new();
     Calendar calendar = {zone_find(zone, NULL)};
-    g_autoptr(Tally) tally =
-        tally_new((Windows){view->kind, &calendar, book}, view->read == usage_read_sessions);
+    g_autoptr(Tally) tally = tally_new((Windows){view->kind, &calendar, book, names_of_skus},
+                                       view->read == usage_read_sessions);
     const GPtrArray *rows = read_usage(context, view->read, tenant_of_owner(owner), range, tally);
     FOR_EACH(meter, meters) {
         int64_t total = 0;

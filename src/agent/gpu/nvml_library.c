@@ -45,12 +45,27 @@ bool nvml_library_load(NvmlLibrary *library, GError **error)
         .mps = find_process_list(handle, "nvmlDeviceGetMPSComputeRunningProcesses"),
         .graphics = find_process_list(handle, "nvmlDeviceGetGraphicsRunningProcesses"),
         .mig_mode = dlsym(handle, "nvmlDeviceGetMigMode"),
+        .minor = dlsym(handle, "nvmlDeviceGetMinorNumber"),
+        .memory = dlsym(handle, "nvmlDeviceGetMemoryInfo_v2"),
+        .gpm_slice_sample = dlsym(handle, "nvmlGpmMigSampleGet"),
+        .slice = dlsym(handle, "nvmlDeviceGetMigDeviceHandleByIndex"),
+        .slice_count = dlsym(handle, "nvmlDeviceGetMaxMigDeviceCount"),
+        .instance = dlsym(handle, "nvmlDeviceGetGpuInstanceId"),
+        .attributes = dlsym(handle, "nvmlDeviceGetAttributes_v2"),
+        .events_new = dlsym(handle, "nvmlEventSetCreate"),
+        .events_ask = dlsym(handle, "nvmlDeviceRegisterEvents"),
+        .events_wait = dlsym(handle, "nvmlEventSetWait_v2"),
+        .events_free = dlsym(handle, "nvmlEventSetFree"),
         .gpm_support = dlsym(handle, "nvmlGpmQueryDeviceSupport"),
         .gpm_allocate = dlsym(handle, "nvmlGpmSampleAlloc"),
         .gpm_free = dlsym(handle, "nvmlGpmSampleFree"),
         .gpm_sample = dlsym(handle, "nvmlGpmSampleGet"),
         .gpm_metrics = dlsym(handle, "nvmlGpmMetricsGet"),
     };
+    if (!library->slice_count || !library->instance || !library->attributes)
+        library->slice = NULL;
+    if (!library->events_ask || !library->events_wait || !library->events_free)
+        library->events_new = NULL;
     if (!library->gpm_allocate || !library->gpm_free || !library->gpm_sample ||
         !library->gpm_metrics)
         library->gpm_support = NULL;

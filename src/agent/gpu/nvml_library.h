@@ -21,8 +21,22 @@ typedef struct {
     int (*utilization)(NvmlDevice *device, NvmlUtilization *utilization);
     ProcessList compute, mps, graphics;
 
-    /* Older drivers lack these. */
+    /* Older drivers lack these. Where the first of a group is there, all of it is. */
+    int (*minor)(NvmlDevice *device, unsigned *minor);
+    int (*memory)(NvmlDevice *device, NvmlMemory *memory);
     int (*mig_mode)(NvmlDevice *device, unsigned *current, unsigned *pending);
+    int (*gpm_slice_sample)(NvmlDevice *device, unsigned instance, NvmlSample *sample);
+
+    int (*slice)(NvmlDevice *device, unsigned place, NvmlDevice **slice);
+    int (*slice_count)(NvmlDevice *device, unsigned *count);
+    int (*instance)(NvmlDevice *slice, unsigned *instance);
+    int (*attributes)(NvmlDevice *slice, NvmlAttributes *attributes);
+
+    int (*events_new)(NvmlEventSet **events);
+    int (*events_ask)(NvmlDevice *device, unsigned long long types, NvmlEventSet *events);
+    int (*events_wait)(NvmlEventSet *events, NvmlEvent *event, unsigned timeout_ms);
+    int (*events_free)(NvmlEventSet *events);
+
     int (*gpm_support)(NvmlDevice *device, NvmlGpmSupport *support);
     int (*gpm_allocate)(NvmlSample **sample);
     int (*gpm_free)(NvmlSample *sample);

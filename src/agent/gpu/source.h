@@ -1,21 +1,33 @@
-/* A source of readings: a vendor's library, for one. */
+/* A source of readings: a vendor's library, the kernel, or an exporter. */
 #pragma once
 
+#include "agent/options.h"
 #include "agent/reading.h"
 
-typedef struct Source Source;
-struct Source {
-    /* Adds its cards, whose holders have a pid and no owner yet. */
-    void (*read)(Source *source, Reading *reading);
-    void (*close)(Source *source);
-    bool simulated;
-};
+typedef struct {
+    const char *name;
+    /* Borrows the options. Fails if the node has no such source. One that is there and not ready is
+     * tried again at each reading. */
+    void *(*open)(const Options *options, GError **error);
+    /* Adds cards, which have no holders yet, to an empty reading. Fails if it cannot list them. */
+    bool (*read)(void *source, Reading *reading, GError **error);
+    void (*close)(void *source);
+    bool (*is_simulated)(const void *source); /* NULL if it never is */
+} SourceKind;
 
-/* Fails if the library is missing. A driver that is not ready is tried again at each reading. */
-Source *nvml_open(GError **error);
+extern const SourceKind nvml_source, amd_source, dcgm_source, ascend_source;
 
-static inline void source_close(Source *source)
+/* A tenant's own code can cause the others, so they are no evidence against a card. */
+static inline bool xid_is_hardware(uint64_t xid)
 {
-    source->close(source);
+    return xid > 0 && xid <= INT32_MAX && xid != 13 && xid != 31 && xid != 43 && xid != 45 &&
+           xid != 68 && xid != 109;
 }
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_close)
+
+/* Names NVIDIA, as older drivers do not, so that the model gets its short SKU. */
+static inline const char *nvidia_prefix(const char *model)
+{
+    return !*model || g_str_has_prefix(model, "NVIDIA") || g_str_has_prefix(model, "Tesla")
+               ? ""
+               : "NVIDIA ";
+}

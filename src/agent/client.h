@@ -1,0 +1,26 @@
+/* HTTP, as a client: of the server, of exporters and of container engines. */
+#pragma once
+
+#include "agent/options.h"
+
+#include <curl/curl.h>
+
+typedef struct {
+    CURL *transfer;
+    GString *body; /* of the last reply */
+    size_t body_bytes_max;
+    char failure[CURL_ERROR_SIZE];
+} Client;
+
+Client *client_new(size_t body_bytes_max, int64_t timeout_ms);
+void client_free(Client *client);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Client, client_free)
+
+/* A client of this route of the server, which it verifies. */
+Client *client_of_server(const Options *options, const char *route, GError **error);
+
+/* Waits for a reply with status 200. */
+bool client_get(Client *client, const char *url, GError **error);
+
+/* Fails, with the cause, unless the server's reply came and had status 200. */
+bool client_check_reply(const Client *client, CURLcode result, long *status, GError **error);

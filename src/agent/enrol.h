@@ -1,0 +1,10 @@
+/* Gives the server the node's public key, in return for a token, and saves the settings. */
+#pragma once
+
+#include "agent/options.h"
+
+/* Reads --token-file into the token, while the process still may. */
+bool enrol_read_token(Options *options, GError **error);
+
+/* The caller holds the state folder's lock. It is safe to repeat. */
+bool enrol(const Options *options, GError **error);

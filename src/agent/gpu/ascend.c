@@ -1,0 +1,91 @@
+/* Huawei's Ascend cards, through npu-exporter. */
+#include "agent/gpu/exporter.h"
+#include "agent/gpu/source.h"
+
+#define CHIP "npu_chip_info_"
+
+typedef struct {
+    const Options *options;
+    Exporter *exporter;
+    Reading *reading;
+} Ascend;
+
+/* Every row has the chip's number. Some exporters give its die's id and its model on only some. */
+static Card *card_of(const Ascend *ascend, const Metric *metric, const char *number)
+{
+    Reading *reading = ascend->reading;
+    g_autofree char *name = g_strconcat("davinci", number, NULL);
+    Card *card = reading_find_card(reading, name);
+    if (!card) {
+        card = reading_add_card(
+            reading, reading_keep(reading, "NPU-%s-%s", ascend->options->node, number), "");
+        card_add_name(reading, card, "%s", name);
+        decimal_parse(number, 0, INT32_MAX, &card->minor, NULL);
+    }
+    const char *die = metric_label(metric, "vdie_id"), *model = metric_label(metric, "model_name");
+    if (*die && !g_str_has_suffix(card->device, die))
+        card->device = card->whole = reading_keep(reading, "NPU-%s", die);
+    if (*model && text_equal(card->model, UNTYPED_SKU))
+        card->model = reading_keep(reading, "Huawei %s", model);
+    return card;
+}
+
+static void take_process(Card *card, const Metric *metric)
+{
+    Process process = {.memory_mib = UNKNOWN};
+    metric_value(metric, 0, SAMPLE_MEMORY_MAX_MIB, &process.memory_mib);
+    if (decimal_parse(metric_label(metric, "process_id"), 0, INT32_MAX, &process.pid, NULL) &&
+        process.pid > 0)
+        card_add_process(card, process);
+    card->lists_processes = true;
+}
+
+static void take_metric(const Metric *metric, void *data)
+{
+    const Ascend *ascend = data;
+    const char *number = metric_label(metric, "id"), *name = metric->name;
+    if (!*number || strlen(number) > 9 || strspn(number, G_CSET_DIGITS) != strlen(number) ||
+        (!g_str_has_prefix(name, CHIP) && !g_str_has_prefix(name, "container_npu_")))
+        return;
+    Card *card = card_of(ascend, metric, number);
+    int64_t value = 0;
+    if (text_equal(name, CHIP "utilization")) {
+        metric_value(metric, 1, WHOLE_CARD, &card->busy_millicards);
+    } else if (text_equal(name, CHIP "hbm_used_memory") || text_equal(name, CHIP "used_memory")) {
+        /* A chip has one kind of memory or the other, and may give 0 for the one that it lacks. */
+        if (metric_value(metric, 0, SAMPLE_MEMORY_MAX_MIB, &value))
+            card->memory_mib = MAX(card->memory_mib, value);
+    } else if (text_equal(name, CHIP "process_info")) {
+        take_process(card, metric);
+    } else if (text_equal(name, CHIP "health_status") && metric_value(metric, 0, 0, &value)) {
+        reading_add_trouble(ascend->reading, "NPU %s says that it is not healthy", number);
+    }
+    card->lists_processes |= text_equal(name, CHIP "process_info_num");
+    card_add_mention(
+        ascend->reading, card,
+        (Mention){metric_label(metric, "namespace"), metric_label(metric, "pod_name"), ""});
+}
+
+static bool read_ascend(void *source, Reading *reading, GError **error)
+{
+    Ascend *ascend = source;
+    ascend->reading = reading;
+    return exporter_read(ascend->exporter, take_metric, ascend, error) &&
+           (reading->cards->len > 0 ||
+            fail(error, ERROR_INPUT, "no " CHIP " metric in it has an id"));
+}
+
+static void *open_ascend(const Options *options, GError **error)
+{
+    Ascend ascend = {options,
+                     exporter_open(options, options->npu_exporter, "--npu-exporter", error)};
+    return ascend.exporter ? g_memdup2(&ascend, sizeof ascend) : NULL;
+}
+
+static void close_ascend(void *source)
+{
+    exporter_free(((Ascend *)source)->exporter);
+    g_free(source);
+}
+
+const SourceKind ascend_source = {"ascend", open_ascend, read_ascend, close_ascend};

@@ -1,0 +1,124 @@
+/* dcgm-exporter as a source. */
+#include "agent/gpu/exporter.h"
+#include "agent/gpu/source.h"
+#include "model/name.h"
+
+typedef struct {
+    Exporter *exporter;
+    GHashTable *last_xids; /* by card; it tells the last one seen, so only a change is news */
+    Reading *reading;
+} Dcgm;
+
+static const struct {
+    const char *name;
+    size_t offset;
+    int places;
+    int64_t maximum; /* which also keeps out DCGM's marks for a blank */
+    bool yields;     /* to another metric for the same reading */
+} fields[] = {
+    {"DCGM_FI_DEV_FB_USED", offsetof(Card, memory_mib), 0, SAMPLE_MEMORY_MAX_MIB},
+    {"DCGM_FI_DEV_GPU_UTIL", offsetof(Card, busy_millicards), 1, WHOLE_CARD},
+    {"DCGM_FI_PROF_GR_ENGINE_ACTIVE", offsetof(Card, busy_millicards), 3, WHOLE_CARD, true},
+    {"DCGM_FI_PROF_GR_ENGINE_UTIL_RATIO", offsetof(Card, busy_millicards), 3, WHOLE_CARD, true},
+    {"DCGM_FI_PROF_SM_ACTIVE", offsetof(Card, sm_active_millicards), 3, WHOLE_CARD},
+    {"DCGM_FI_PROF_SM_UTIL_RATIO", offsetof(Card, sm_active_millicards), 3, WHOLE_CARD},
+};
+
+/* A slice's rows have its card's UUID. */
+static Card *card_of(Reading *reading, const Metric *metric, const char *uuid)
+{
+    const char *instance = metric_label(metric, "GPU_I_ID"), *file = metric_label(metric, "device");
+    g_autofree char *device = g_strjoin("/", uuid, *instance ? instance : NULL, NULL);
+    Card *card = reading_find_card(reading, device);
+    if (card)
+        return card;
+    const char *name = metric_label(metric, "modelName");
+    g_autofree char *model = g_strconcat(nvidia_prefix(name), name, *instance ? " MIG " : NULL,
+                                         metric_label(metric, "GPU_I_PROFILE"), NULL);
+    card = reading_add_card(reading, device, model);
+    card->whole = reading_keep(reading, "%s", uuid);
+    if (g_str_has_prefix(file, "nvidia"))
+        decimal_parse(file + strlen("nvidia"), 0, INT32_MAX, &card->minor, NULL);
+    card_add_name(reading, card, "%s%s%s", file, *instance ? "/gi" : "", instance);
+    if (!*instance)
+        card_add_name(reading, card, "#%s", metric_label(metric, "gpu"));
+    return card;
+}
+
+static void take_xid(Dcgm *dcgm, const Metric *metric, const char *uuid)
+{
+    int64_t xid = 0;
+    gpointer last = NULL;
+    if (!metric_value(metric, 0, UINT16_MAX, &xid))
+        return;
+    if (g_hash_table_lookup_extended(dcgm->last_xids, uuid, NULL, &last) &&
+        GPOINTER_TO_INT(last) != xid && xid_is_hardware((uint64_t)xid))
+        reading_add_fault(dcgm->reading, uuid, FAULT_XID, xid);
+    g_hash_table_insert(dcgm->last_xids, g_strdup(uuid), GINT_TO_POINTER(xid));
+}
+
+static void take_metric(const Metric *metric, void *data)
+{
+    Dcgm *dcgm = data;
+    const char *uuid = metric_label(metric, "UUID", "uuid");
+    if (!g_str_has_prefix(metric->name, "DCGM_") || !*uuid || !name_check(uuid, NULL))
+        return;
+    Card *card = card_of(dcgm->reading, metric, uuid);
+    for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {
+        int64_t *value = (int64_t *)((char *)card + fields[i].offset);
+        if (text_equal(metric->name, fields[i].name) && (!fields[i].yields || *value == UNKNOWN))
+            metric_value(metric, fields[i].places, fields[i].maximum, value);
+    }
+    if (text_equal(metric->name, "DCGM_FI_DEV_XID_ERRORS"))
+        take_xid(dcgm, metric, uuid);
+
+    /* Past a Prometheus server, `pod` can be the exporter's own, which is its host's name too. */
+    Mention mention = {metric_label(metric, "exported_namespace", "pod_namespace", "namespace"),
+                       metric_label(metric, "exported_pod", "pod_name", "pod"),
+                       metric_label(metric, "hpc_job")};
+    if (!text_equal(mention.pod, metric_label(metric, "Hostname", "hostname")) || *mention.job)
+        card_add_mention(dcgm->reading, card, mention);
+}
+
+static bool has_slices(const Reading *reading, const Card *card)
+{
+    for (guint i = 0; i < reading->cards->len; i++) {
+        const Card *other = reading->cards->pdata[i];
+        if (other != card && text_equal(other->whole, card->device))
+            return true;
+    }
+    return false;
+}
+
+static bool read_dcgm(void *source, Reading *reading, GError **error)
+{
+    Dcgm *dcgm = source;
+    dcgm->reading = reading;
+    if (!exporter_read(dcgm->exporter, take_metric, dcgm, error))
+        return false;
+    /* A card is never billed beside its slices. */
+    for (guint i = reading->cards->len; i-- > 0;)
+        if (has_slices(reading, reading->cards->pdata[i]))
+            g_ptr_array_remove_index(reading->cards, i);
+    return reading->cards->len > 0 || fail(error, ERROR_INPUT, "no DCGM_ metric in it has a UUID");
+}
+
+static void *open_dcgm(const Options *options, GError **error)
+{
+    Exporter *exporter = exporter_open(options, options->dcgm, "--dcgm", error);
+    if (!exporter)
+        return NULL;
+    Dcgm *dcgm = g_new(Dcgm, 1);
+    *dcgm = (Dcgm){exporter, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    return dcgm;
+}
+
+static void close_dcgm(void *source)
+{
+    Dcgm *dcgm = source;
+    exporter_free(dcgm->exporter);
+    g_hash_table_unref(dcgm->last_xids);
+    g_free(dcgm);
+}
+
+const SourceKind dcgm_source = {"dcgm", open_dcgm, read_dcgm, close_dcgm};

@@ -1,0 +1,15 @@
+/* An exporter's metrics, from a URL or a file. */
+#pragma once
+
+#include "agent/options.h"
+#include "format/prometheus.h"
+
+typedef struct Exporter Exporter;
+
+/* Borrows both. Fails, naming the flag, if there is no place. */
+Exporter *exporter_open(const Options *options, const char *place, const char *flag,
+                        GError **error);
+void exporter_free(Exporter *exporter);
+
+bool exporter_read(Exporter *exporter, void (*visit)(const Metric *metric, void *context),
+                   void *context, GError **error);

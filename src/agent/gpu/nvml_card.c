@@ -1,0 +1,265 @@
+#include "agent/gpu/nvml_card.h"
+
+#include "agent/gpu/source.h"
+
+#include <stdio.h>
+
+enum {
+    LIST_ATTEMPTS_MAX = 4,
+    LIST_SLACK = 32,
+    PROCESSES_MAX = 65536,
+    SLICES_MAX = 64,
+    EVENTS_MAX = 256,
+    WHOLE = -1 /* in place of a GPU instance */
+};
+
+struct NvmlCard {
+    const NvmlLibrary *library;
+    unsigned index;
+    char uuid[NVML_TEXT_BYTES + 1]; /* as it last gave it */
+    NvmlEventSet *events;
+    GHashTable *samples, *earlier_samples; /* of GPM, by device */
+};
+
+NvmlCard *nvml_card_new(const NvmlLibrary *library, unsigned index)
+{
+    NvmlCard *card = g_new(NvmlCard, 1);
+    *card = (NvmlCard){library,
+                       index,
+                       "",
+                       NULL,
+                       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    return card;
+}
+
+static gboolean free_sample(gpointer device G_GNUC_UNUSED, gpointer sample, gpointer card)
+{
+    ((NvmlCard *)card)->library->gpm_free(sample);
+    return true;
+}
+
+static void age_samples(NvmlCard *card)
+{
+    GHashTable *oldest = card->earlier_samples;
+    g_hash_table_foreach_remove(oldest, free_sample, card);
+    card->earlier_samples = card->samples;
+    card->samples = oldest;
+}
+
+void nvml_card_free(NvmlCard *card)
+{
+    age_samples(card);
+    age_samples(card);
+    g_hash_table_unref(card->samples);
+    g_hash_table_unref(card->earlier_samples);
+    if (card->events)
+        card->library->events_free(card->events);
+    g_free(card);
+}
+
+static int64_t known_mib(uint64_t bytes)
+{
+    return bytes >> 20 <= SAMPLE_MEMORY_MAX_MIB ? (int64_t)(bytes >> 20) : UNKNOWN;
+}
+
+static int add_processes(ProcessList processes, NvmlDevice *device, Card *card)
+{
+    unsigned needed = 0;
+    for (int attempt = 0; processes.list && attempt < LIST_ATTEMPTS_MAX; attempt++) {
+        unsigned room = MIN(needed, PROCESSES_MAX) + LIST_SLACK;
+        g_autofree char *records = g_malloc0_n(room, NVML_PROCESS_R535_BYTES);
+        needed = room;
+        int status = processes.list(device, &needed, records);
+        if (status == NVML_TOO_SMALL || (status == NVML_OK && needed > room))
+            continue;
+        for (unsigned i = 0; status == NVML_OK && i < needed; i++) {
+            const NvmlProcess *process =
+                (const NvmlProcess *)(records + i * processes.record_bytes);
+            card_add_process(card, (Process){process->pid, known_mib(process->memory_bytes)});
+        }
+        return status;
+    }
+    return processes.list ? NVML_TOO_SMALL : NVML_UNSUPPORTED;
+}
+
+static int read_use(const NvmlLibrary *library, NvmlDevice *device, Card *card)
+{
+    int status = add_processes(library->compute, device, card);
+    add_processes(library->mps, device, card);
+    /* A display server sits on every card, and must not halve the share of whoever computes. */
+    if (card->processes->len == 0)
+        add_processes(library->graphics, device, card);
+    card->lists_processes = status == NVML_OK;
+
+    /* The first version of this counts the driver's own reserve as used, so it is not asked. */
+    NvmlMemory memory = {.version = NVML_MEMORY_VERSION};
+    if (library->memory && library->memory(device, &memory) == NVML_OK)
+        card->memory_mib =
+            known_mib(memory.total_bytes -
+                      MIN(memory.free_bytes + memory.reserved_bytes, memory.total_bytes));
+    return status == NVML_UNSUPPORTED ? NVML_OK : status;
+}
+
+/* The driver's fraction becomes an integer here, before anything is counted. */
+static int64_t millicards_of(const NvmlGpmMetric *metric)
+{
+    return metric->status == NVML_OK && metric->percent >= 0 && metric->percent <= 100
+               ? (int64_t)(metric->percent * 10 + 0.5)
+               : UNKNOWN;
+}
+
+/* GPM tells what happened between two samples, so a device's first reading has no answer. */
+static void read_activity(NvmlCard *nvml, NvmlDevice *whole, int64_t instance, Card *card)
+{
+    const NvmlLibrary *library = nvml->library;
+    NvmlGpmSupport support = {.version = 1};
+    NvmlSample *sample = NULL;
+    if (!library->gpm_support || (instance != WHOLE && !library->gpm_slice_sample) ||
+        g_hash_table_contains(nvml->samples, card->device) ||
+        library->gpm_support(whole, &support) != NVML_OK || !support.is_supported ||
+        library->gpm_allocate(&sample) != NVML_OK)
+        return;
+    int status = instance == WHOLE ? library->gpm_sample(whole, sample)
+                                   : library->gpm_slice_sample(whole, (unsigned)instance, sample);
+    if (status != NVML_OK) {
+        library->gpm_free(sample);
+        return;
+    }
+    g_hash_table_insert(nvml->samples, g_strdup(card->device), sample);
+    NvmlGpmRequest request = {1,
+                              2,
+                              g_hash_table_lookup(nvml->earlier_samples, card->device),
+                              sample,
+                              {{NVML_GPM_SM_ACTIVE}, {NVML_GPM_ANY_ACTIVE}}};
+    if (!request.earlier || library->gpm_metrics(&request) != NVML_OK)
+        return;
+    card->sm_active_millicards = millicards_of(&request.metrics[0]);
+    if (instance != WHOLE) /* A slice has no other measure of it. */
+        card->busy_millicards = millicards_of(&request.metrics[1]);
+}
+
+/* The driver tells only of what happens after this is first called. */
+static void read_faults(NvmlCard *card, NvmlDevice *device, Reading *reading)
+{
+    const NvmlLibrary *library = card->library;
+    if (device && !card->events && library->events_new &&
+        library->events_new(&card->events) == NVML_OK)
+        library->events_ask(device, NVML_EVENT_XID, card->events);
+    NvmlEvent event;
+    for (int i = 0;
+         card->events && i < EVENTS_MAX && library->events_wait(card->events, &event, 0) == NVML_OK;
+         i++)
+        if (event.type == NVML_EVENT_XID && xid_is_hardware(event.xid))
+            reading_add_fault(reading, card->uuid, FAULT_XID, (int64_t)event.xid);
+}
+
+typedef struct {
+    NvmlDevice *handle;
+    char uuid[NVML_TEXT_BYTES + 1], model[NVML_TEXT_BYTES + 1];
+    int64_t minor;
+} Identity;
+
+static int identify(const NvmlLibrary *library, Identity *identity)
+{
+    int status = library->uuid(identity->handle, identity->uuid, NVML_TEXT_BYTES);
+    status = status ? status : library->name(identity->handle, identity->model, NVML_TEXT_BYTES);
+    return status == NVML_OK && !*identity->uuid ? NVML_UNSUPPORTED : status;
+}
+
+/* As nvidia-smi names it. Older drivers give a slice only its card's name. */
+static const char *slice_model(Reading *reading, const Identity *whole, const Identity *slice,
+                               const NvmlAttributes *shape)
+{
+    const char *prefix = nvidia_prefix(whole->model), *profile = strstr(slice->model, "MIG ");
+    if (profile)
+        return reading_keep(reading, "%s%s %s", prefix, whole->model, profile);
+    char compute[16] = "";
+    if (shape->compute_slices < shape->gpu_slices)
+        snprintf(compute, sizeof compute, "%uc.", shape->compute_slices);
+    return reading_keep(reading, "%s%s MIG %s%ug.%ugb", prefix, whole->model, compute,
+                        shape->gpu_slices, (unsigned)((shape->memory_mib + 1023) / 1024));
+}
+
+/* Handles are reused once a card is cut up anew, so none is kept. */
+static int read_slice(NvmlCard *nvml, const Identity *whole, unsigned place, Reading *reading)
+{
+    const NvmlLibrary *library = nvml->library;
+    Identity slice = {0};
+    NvmlAttributes shape = {0};
+    unsigned instance = 0;
+    int status = library->slice(whole->handle, place, &slice.handle);
+    if (status == NVML_NOT_FOUND)
+        return NVML_OK;
+    status = status ? status : identify(library, &slice);
+    status = status ? status : library->attributes(slice.handle, &shape);
+    status = status ? status : library->instance(slice.handle, &instance);
+    if (status != NVML_OK)
+        return status;
+
+    Card *card = reading_add_card(reading, slice.uuid, slice_model(reading, whole, &slice, &shape));
+    card->whole = reading_keep(reading, "%s", whole->uuid);
+    card->minor = whole->minor;
+    card_add_name(reading, card, "#%u:%u", nvml->index, place);
+    status = read_use(library, slice.handle, card);
+    /* Memory and activity are a GPU instance's, and say nothing of one of several parts of it. */
+    if (shape.compute_slices < shape.gpu_slices) {
+        card->memory_mib = UNKNOWN;
+        return status;
+    }
+    card_add_name(reading, card, "%s/%u", whole->uuid, instance);
+    card_add_name(reading, card, "nvidia%d/gi%u", (int)whole->minor, instance);
+    read_activity(nvml, whole->handle, instance, card);
+    return status;
+}
+
+static int read_slices(NvmlCard *nvml, const Identity *whole, Reading *reading)
+{
+    unsigned count = 0;
+    int status =
+        nvml->library->slice ? nvml->library->slice_count(whole->handle, &count) : NVML_UNSUPPORTED;
+    for (unsigned place = 0; status == NVML_OK && place < MIN(count, SLICES_MAX); place++)
+        status = read_slice(nvml, whole, place, reading);
+    return status;
+}
+
+static int read_whole(NvmlCard *nvml, const Identity *whole, Reading *reading)
+{
+    Card *card =
+        reading_add_card(reading, whole->uuid,
+                         reading_keep(reading, "%s%s", nvidia_prefix(whole->model), whole->model));
+    card->minor = whole->minor;
+    card_add_name(reading, card, "#%u", nvml->index);
+    card_add_name(reading, card, "nvidia%d", (int)whole->minor);
+    NvmlUtilization utilization;
+    int status = nvml->library->utilization(whole->handle, &utilization);
+    if (nvml_is_lost(status))
+        return status;
+    if (status == NVML_OK && utilization.gpu_percent <= 100)
+        card->busy_millicards = utilization.gpu_percent * WHOLE_CARD / 100;
+    read_activity(nvml, whole->handle, WHOLE, card);
+    return read_use(nvml->library, whole->handle, card);
+}
+
+int nvml_card_read(NvmlCard *card, Reading *reading)
+{
+    const NvmlLibrary *library = card->library;
+    age_samples(card);
+    Identity whole = {0};
+    int status = library->device(card->index, &whole.handle);
+    status = status ? status : identify(library, &whole);
+    if (status == NVML_OK)
+        g_strlcpy(card->uuid, whole.uuid, sizeof card->uuid);
+    if (*card->uuid) /* A card that has just left the bus has told why. */
+        read_faults(card, status == NVML_OK ? whole.handle : NULL, reading);
+    if (status != NVML_OK)
+        return status;
+
+    unsigned minor = 0, is_partitioned = 0, pending = 0;
+    whole.minor = library->minor && library->minor(whole.handle, &minor) == NVML_OK ? (int64_t)minor
+                                                                                    : UNKNOWN;
+    if (library->mig_mode &&
+        library->mig_mode(whole.handle, &is_partitioned, &pending) == NVML_OK && is_partitioned)
+        return read_slices(card, &whole, reading);
+    return read_whole(card, &whole, reading);
+}

@@ -1,0 +1,12 @@
+/* The host's files, which from a container are under --host-root. The caller frees each result. */
+#pragma once
+
+#include "agent/options.h"
+
+char *host_path(const Options *options, const char *path);
+
+/* NULL if it cannot be read. */
+char *host_read(const Options *options, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* The names in a folder, in order. There are none if it cannot be read. */
+GPtrArray *host_list(const Options *options, const char *folder);

@@ -1,0 +1,219 @@
+#include "agent/options.h"
+
+#include "base/decimal.h"
+#include "base/file.h"
+#include "base/instant.h"
+#include "model/name.h"
+
+#include <unistd.h>
+
+#define SETTINGS_FILE "settings"
+#define GROUP "agent"
+#define SYSTEM_STATE_FOLDER "/var/lib/gpumeter-agent"
+#define PATIENCE_MAX_MS (2 * SECOND_MS)
+
+/* A session's name starts with the node's or the cluster's, and must stay a name. */
+enum {
+    PREFIX_BYTES_MAX = 100
+};
+
+#define SUMMARY                                                                                    \
+    "  probe   print what the agent sees and why, and send nothing\n"                              \
+    "  enrol   make a key, give the server its public half, and save these flags\n"                \
+    "  run     read the GPUs, sign what they did, and send it, until stopped\n"                    \
+    "  rotate  make a new key, which takes over at the running agent's next reading\n"             \
+    "  key     print this node's name and public key, for `gpumeter nodes add`"
+
+typedef struct {
+    const char *name;
+    size_t offset;
+    const char *placeholder; /* NULL for a switch */
+    const char *default_text, *help;
+    bool is_never_saved;
+} Flag;
+
+#define AT(member) offsetof(Options, member)
+
+static const Flag flags[] = {
+    {"server", AT(server), "URL", NULL, "where to send batches"},
+    {"token", AT(token), "TOKEN", NULL,
+     "from `gpumeter nodes invite`; with it, run enrols if need be", true},
+    {"token-file", AT(token_file), "FILE", NULL, "the same, kept out of the list of processes",
+     true},
+    {"ca-file", AT(ca_file), "FILE", NULL, "trust only this CA, and not the system's"},
+    {"allow-plain-http", AT(allow_plain_http), NULL, NULL, "let an http URL name another machine"},
+    {"node", AT(node), "NAME", NULL, "default: the host's name"},
+    {"cluster", AT(cluster), "NAME", "", "for the server's mappings; a Slurm job has its own"},
+    {"interval", AT(interval), "SECONDS", "10", "between readings, from 1 to 60"},
+    {"batch-interval", AT(batch_interval), "SECONDS", "60", "between batches, up to 300"},
+    {"keep-hours", AT(keep_hours), "N", "168", "how long batches stay once the server has them"},
+    {"sources", AT(sources), "A,B", NULL, "of nvml, amd, dcgm and ascend; default: what is there"},
+    {"dcgm", AT(dcgm), "FILE|URL", NULL, "dcgm-exporter's metrics"},
+    {"npu-exporter", AT(npu_exporter), "FILE|URL", NULL, "the metrics of Ascend's npu-exporter"},
+    {"container-socket", AT(container_socket), "FILE", NULL,
+     "Docker's or Podman's, to bill by label"},
+    {"tenant-label", AT(tenant_label), "NAME", "gpumeter.tenant", "names a container's owner"},
+    {"kubelet-dir", AT(kubelet_folder), "DIR", "/var/lib/kubelet", "the kubelet's root"},
+    {"slurm-dir", AT(slurm_folder), "DIR", "/run/gpumeter-slurm", "where the Slurm hook writes"},
+    {"slurm-gpus", AT(slurm_gpus), "A,B", NULL,
+     "the devices in Slurm's order; default: by gres.conf"},
+    {"host-root", AT(host_root), "DIR", "/", "where the host's files are, from a container"},
+    {"state-dir", AT(state_folder), "DIR", NULL,
+     "for the key, settings and spool; root's default: " SYSTEM_STATE_FOLDER, true},
+    {"format", AT(format), "table|csv|json", "table", "of probe", true},
+    {"version", AT(wants_version), NULL, NULL, "print the version", true},
+};
+
+#define FOR_EACH_FLAG(flag)                                                                        \
+    for (const Flag *(flag) = flags; (flag) < flags + G_N_ELEMENTS(flags); (flag)++)
+
+static void *slot_of(Options *options, const Flag *flag)
+{
+    return (char *)options + flag->offset;
+}
+
+static bool parse_flags(Options *options, int count, char **words, GError **error)
+{
+    GOptionEntry entries[G_N_ELEMENTS(flags) + 1] = {0};
+    g_autoptr(GPtrArray) helps = g_ptr_array_new_with_free_func(g_free);
+    FOR_EACH_FLAG(flag)
+    {
+        char *help = g_strjoin("; default: ", flag->help,
+                               text_is_empty(flag->default_text) ? NULL : flag->default_text, NULL);
+        g_ptr_array_add(helps, help);
+        entries[flag - flags] = (GOptionEntry){
+            flag->name, .arg = flag->placeholder ? G_OPTION_ARG_FILENAME : G_OPTION_ARG_NONE,
+            .arg_data = slot_of(options, flag), .description = help,
+            .arg_description = flag->placeholder};
+    }
+    g_autoptr(GOptionContext) parser = g_option_context_new("COMMAND");
+    g_option_context_set_summary(parser, SUMMARY);
+    g_option_context_add_main_entries(parser, entries, NULL);
+    g_autoptr(GError) cause = NULL;
+    if (!g_option_context_parse(parser, &count, &words, &cause))
+        return fail(error, ERROR_USAGE, "%s", cause->message);
+    options->command = g_strdup(count != 2                       ? ""
+                                : text_equal(words[1], "enroll") ? "enrol"
+                                                                 : words[1]);
+    return true;
+}
+
+static bool is_saved_flag(const char *name)
+{
+    FOR_EACH_FLAG(flag)
+    if (text_equal(flag->name, name))
+        return !flag->is_never_saved;
+    return false;
+}
+
+static bool load_settings(Options *options, GError **error)
+{
+    g_autofree char *path = state_path(options, SETTINGS_FILE);
+    options->is_enrolled = g_file_test(path, G_FILE_TEST_EXISTS);
+    if (options->is_enrolled &&
+        !g_key_file_load_from_file(options->settings, path, G_KEY_FILE_KEEP_COMMENTS, error))
+        return fail_within(error, "%s: ", path);
+    g_auto(GStrv) names = g_key_file_get_keys(options->settings, GROUP, NULL, NULL);
+    for (char **name = names; name && *name; name++)
+        if (!is_saved_flag(*name))
+            return fail(error, ERROR_INPUT, "%s: there is no setting \"%s\"", path,
+                        text_excerpt(*name).text);
+    /* A copied disk has another node's name, which enrolling is there to mend. */
+    if (text_equal(options->command, "enrol"))
+        g_key_file_remove_key(options->settings, GROUP, "node", NULL);
+    return true;
+}
+
+/* A flag that was given goes into the settings, and one that was not comes from them. */
+static void merge_setting(Options *options, const Flag *flag)
+{
+    if (!flag->placeholder) {
+        gboolean *is_on = slot_of(options, flag);
+        if (*is_on)
+            g_key_file_set_boolean(options->settings, GROUP, flag->name, true);
+        *is_on = g_key_file_get_boolean(options->settings, GROUP, flag->name, NULL);
+        return;
+    }
+    char **text = slot_of(options, flag);
+    if (*text) {
+        bool is_path =
+            (g_str_has_prefix(flag->placeholder, "FILE") || text_equal(flag->placeholder, "DIR")) &&
+            **text && !strstr(*text, "://");
+        g_autofree char *absolute = is_path ? g_canonicalize_filename(*text, NULL) : NULL;
+        g_key_file_set_string(options->settings, GROUP, flag->name, absolute ? absolute : *text);
+    } else {
+        *text = g_key_file_get_string(options->settings, GROUP, flag->name, NULL);
+    }
+    if (*text && !**text) /* which takes a saved one back */
+        g_clear_pointer(text, g_free);
+}
+
+static bool read_length(const char *name, const char *text, int64_t maximum, int64_t unit_ms,
+                        int64_t *length_ms, GError **error)
+{
+    int64_t count = 0;
+    if (!decimal_parse(text, 0, maximum, &count, NULL) || count < 1)
+        return fail(error, ERROR_USAGE, "--%s is from 1 to %d", name, (int)maximum);
+    *length_ms = count * unit_ms;
+    return true;
+}
+
+static bool check_prefix(const char *name, const char *text, GError **error)
+{
+    return long_name_check(text, PREFIX_BYTES_MAX, NULL) ||
+           fail(error, ERROR_USAGE, "--%s needs a name of up to %d bytes", name, PREFIX_BYTES_MAX);
+}
+
+bool options_read(Options *options, int count, char **words, GError **error)
+{
+    *options = (Options){.settings = g_key_file_new()};
+    if (!parse_flags(options, count, words, error))
+        return false;
+    if (!options->state_folder)
+        options->state_folder =
+            geteuid() == 0 ? g_strdup(SYSTEM_STATE_FOLDER)
+                           : g_build_filename(g_get_user_state_dir(), "gpumeter-agent", NULL);
+    if (!load_settings(options, error))
+        return false;
+    FOR_EACH_FLAG(flag)
+    {
+        if (!flag->is_never_saved)
+            merge_setting(options, flag);
+        if (flag->placeholder && !*(char **)slot_of(options, flag))
+            *(char **)slot_of(options, flag) = g_strdup(flag->default_text);
+    }
+    if (!options->node)
+        options->node = g_strdup(g_get_host_name());
+    bool is_valid =
+        check_prefix("node", options->node, error) &&
+        check_prefix("cluster", options->cluster, error) &&
+        read_length("interval", options->interval, 60, SECOND_MS, &options->interval_ms, error) &&
+        read_length("batch-interval", options->batch_interval, 300, SECOND_MS,
+                    &options->batch_interval_ms, error) &&
+        read_length("keep-hours", options->keep_hours, 9000, HOUR_MS, &options->keep_ms, error);
+    options->patience_ms = MIN(options->interval_ms / 2, PATIENCE_MAX_MS);
+    return is_valid;
+}
+
+void options_clear(Options *options)
+{
+    FOR_EACH_FLAG(flag)
+    if (flag->placeholder)
+        g_free(*(char **)slot_of(options, flag));
+    g_free(options->command);
+    g_key_file_unref(options->settings);
+}
+
+bool options_save(const Options *options, GError **error)
+{
+    g_key_file_set_string(options->settings, GROUP, "node", options->node);
+    gsize size = 0;
+    g_autofree char *text = g_key_file_to_data(options->settings, &size, NULL);
+    g_autofree char *path = state_path(options, SETTINGS_FILE);
+    return file_write_durably(path, text, size, error) && folder_sync_around(path, error);
+}
+
+char *state_path(const Options *options, const char *name)
+{
+    return g_build_filename(options->state_folder, name, NULL);
+}

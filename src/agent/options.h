@@ -1,0 +1,33 @@
+/* What the agent is told: by flags, and else by the settings that `enrol` has saved. */
+#pragma once
+
+#include "base/error.h"
+
+/* Text that was not given and has no default is NULL. */
+typedef struct {
+    char *command;
+    char *server, *ca_file, *node, *cluster;
+    gboolean allow_plain_http;
+    char *sources, *dcgm, *npu_exporter;
+    char *container_socket, *tenant_label, *kubelet_folder, *slurm_folder, *slurm_gpus, *host_root;
+    char *interval, *batch_interval, *keep_hours;
+
+    /* These are never saved. */
+    char *state_folder, *token, *token_file, *format;
+    gboolean wants_version;
+
+    int64_t interval_ms, batch_interval_ms, keep_ms;
+    int64_t patience_ms; /* with a driver, an exporter or an engine that does not answer */
+    GKeyFile *settings;  /* what was given or saved, with no defaults */
+    bool is_enrolled;
+} Options;
+
+/* Clear the options afterwards, whatever the result. */
+bool options_read(Options *options, int count, char **words, GError **error);
+void options_clear(Options *options);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, options_clear)
+
+bool options_save(const Options *options, GError **error);
+
+/* The caller frees the path of a file in the state folder. */
+char *state_path(const Options *options, const char *name);

@@ -1,0 +1,25 @@
+/* What a process's cgroup says of it. A tenant can make cgroups inside its own and name them as it
+ * likes, so only the outermost counts. */
+#pragma once
+
+#include "base/text.h"
+
+typedef enum {
+    CGROUP_OTHER,
+    CGROUP_USER,      /* the id is a uid */
+    CGROUP_JOB,       /* Slurm's job id, or its SLUID */
+    CGROUP_POD,       /* its UID */
+    CGROUP_CONTAINER, /* 64 hex digits */
+} CgroupKind;
+
+typedef struct {
+    CgroupKind kind;
+    ShortText id;
+    ShortText inner_pod; /* in a container that is itself a Kubernetes node; else empty */
+} Cgroup;
+
+/* Takes the text of /proc/PID/cgroup, of version 1, 2 or both. */
+Cgroup cgroup_parse(const char *text);
+
+/* Whether one part of a path is a pod's cgroup. */
+bool cgroup_is_pod(const char *name, ShortText *uid);

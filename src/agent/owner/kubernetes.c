@@ -1,0 +1,235 @@
+/* Pods, from three things on the node that only root writes: the kubelet's checkpoint has their
+ * devices, the names of their log folders have their namespaces, and a pod lives while its cgroup
+ * does. */
+#include "agent/host.h"
+#include "agent/owner/scheduler.h"
+
+#include <errno.h>
+#include <jansson.h>
+#include <unistd.h>
+
+#define CHECKPOINT "device-plugins/kubelet_internal_checkpoint"
+#define LOGS "var/log/pods"
+#define CGROUPS "sys/fs/cgroup"
+
+typedef struct {
+    const Options *options;
+    Cgroup own_cgroup;
+    /* The live pods by UID, each with its log folder's NAMESPACE_NAME, or NULL. */
+    GHashTable *pods;
+    bool sees_pods;
+} Kubernetes;
+
+static GHashTable *pods_new(void)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+}
+
+static void *open_kubernetes(const Options *options)
+{
+    g_autofree char *cgroup = host_read(options, "proc/self/cgroup");
+    Kubernetes *kubernetes = g_new(Kubernetes, 1);
+    *kubernetes = (Kubernetes){options, cgroup_parse(cgroup ? cgroup : ""), pods_new()};
+    return kubernetes;
+}
+
+static void close_kubernetes(void *scheduler)
+{
+    g_hash_table_unref(((Kubernetes *)scheduler)->pods);
+    g_free(scheduler);
+}
+
+/* `pids` stands for all the hierarchies of cgroups version 1. */
+static bool leads_to_pods(const char *name)
+{
+    static const char *const names[] = {"pids", "burstable", "besteffort", NULL};
+    return g_str_has_prefix(name, "kube") || g_strv_contains(names, name);
+}
+
+static void find_live_pods(Kubernetes *kubernetes, GHashTable *pods)
+{
+    g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(folders, g_strdup(CGROUPS));
+    for (guint next = 0; next < folders->len; next++) {
+        g_autoptr(GPtrArray) names = host_list(kubernetes->options, folders->pdata[next]);
+        for (guint i = 0; i < names->len; i++) {
+            ShortText uid;
+            kubernetes->sees_pods |= strstr(names->pdata[i], "kubepods") != NULL;
+            if (cgroup_is_pod(names->pdata[i], &uid))
+                g_hash_table_insert(pods, g_strdup(uid.text),
+                                    g_strdup(g_hash_table_lookup(kubernetes->pods, uid.text)));
+            else if (leads_to_pods(names->pdata[i]))
+                g_ptr_array_add(folders,
+                                g_build_filename(folders->pdata[next], names->pdata[i], NULL));
+        }
+    }
+}
+
+static void refresh_pods(Kubernetes *kubernetes)
+{
+    GHashTable *pods = pods_new();
+    kubernetes->sees_pods = false;
+    find_live_pods(kubernetes, pods);
+    g_hash_table_unref(kubernetes->pods);
+    kubernetes->pods = pods;
+    g_autoptr(GPtrArray) logs =
+        g_hash_table_size(pods) ? host_list(kubernetes->options, LOGS) : NULL;
+    for (guint i = 0; logs && i < logs->len; i++) {
+        const char *name = logs->pdata[i], *last_break = strrchr(name, '_');
+        if (last_break && last_break != strchr(name, '_') &&
+            g_hash_table_contains(pods, last_break + 1))
+            g_hash_table_insert(pods, g_strdup(last_break + 1),
+                                g_strndup(name, (size_t)(last_break - name)));
+    }
+}
+
+static Party party_of(const Kubernetes *kubernetes, const char *uid, const char *how,
+                      Reading *reading)
+{
+    const char *name = g_hash_table_lookup(kubernetes->pods, uid),
+               *pod = name ? strchr(name, '_') + 1 : NULL;
+    if (!name)
+        return (Party){.session = reading_keep(reading, "pod/%s", uid),
+                       .why = reading_keep(reading, "pod %s, which has no folder in /" LOGS, uid)};
+    const char *owner = reading_keep(reading, "%.*s", (int)(pod - 1 - name), name);
+    return (Party){owner, reading_keep(reading, "pod/%s/%.150s/%.8s", owner, pod, uid),
+                   .why = reading_keep(reading, "pod %s/%.100s, from %s", owner, pod, how)};
+}
+
+/* A replica of a time-sliced card is UUID::3, or on GKE nvidia0/vgpu3. */
+static size_t card_name_length(const char *id)
+{
+    const char *replica = strstr(id, "::");
+    replica = replica ? replica : strstr(id, "/vgpu");
+    return replica ? (size_t)(replica - id) : strlen(id);
+}
+
+static int64_t count_replicas(const json_t *registered_ids, const char *id)
+{
+    size_t length = card_name_length(id);
+    int64_t count = 0;
+    for (size_t i = 0; i < json_array_size(registered_ids); i++) {
+        const char *other = json_string_value(json_array_get(registered_ids, i));
+        count += other && card_name_length(other) == length && strncmp(id, other, length) == 0;
+    }
+    return MAX(count, 1);
+}
+
+typedef struct {
+    Kubernetes *kubernetes;
+    Reading *reading;
+    const json_t *registered;
+    GHashTable *counted; /* how many of a card's ids a pod has, and each id that was counted */
+} Checkpoint;
+
+static void allot_id(const Checkpoint *checkpoint, const char *uid, const char *resource,
+                     const char *id)
+{
+    Reading *reading = checkpoint->reading;
+    g_autofree char *name = g_strndup(id, card_name_length(id));
+    Card *card = reading_find_card(reading, name);
+    if (!card &&
+        (g_str_has_prefix(resource, "nvidia.com/gpu") || g_str_has_prefix(resource, "amd.com/gpu")))
+        reading_add_trouble(reading, "the kubelet's device %s is no card that can be read",
+                            text_excerpt(name).text);
+    /* An init container passes its devices on, and both are listed. */
+    if (!card ||
+        !g_hash_table_insert(checkpoint->counted, g_strjoin(" ", "id", uid, id, NULL), NULL))
+        return;
+    char *key = g_strjoin(" ", "card", uid, name, NULL);
+    int count = GPOINTER_TO_INT(g_hash_table_lookup(checkpoint->counted, key)) + 1;
+    g_hash_table_insert(checkpoint->counted, key, GINT_TO_POINTER(count));
+    int64_t replicas = count_replicas(json_object_get(checkpoint->registered, resource), id);
+    card_holder(reading, card,
+                party_of(checkpoint->kubernetes, uid, "the kubelet's checkpoint", reading))
+        ->allotted_millicards = CLAMP(WHOLE_CARD * count / replicas, 1, WHOLE_CARD);
+}
+
+static void allot_ids(const Checkpoint *checkpoint, const char *uid, const char *resource,
+                      const json_t *ids)
+{
+    for (size_t i = 0; i < json_array_size(ids); i++)
+        if (json_is_string(json_array_get(ids, i)))
+            allot_id(checkpoint, uid, resource, json_string_value(json_array_get(ids, i)));
+}
+
+static void allot_entry(const Checkpoint *checkpoint, json_t *entry)
+{
+    const char *uid = NULL, *resource = NULL;
+    json_t *ids = NULL;
+    if (json_unpack(entry, "{ss ss so}", "PodUID", &uid, "ResourceName", &resource, "DeviceIDs",
+                    &ids) != 0 ||
+        !g_hash_table_contains(checkpoint->kubernetes->pods, uid))
+        return;
+    allot_ids(checkpoint, uid, resource,
+              ids); /* A list in older kubelets, and now one for each NUMA node. */
+    for (void *next = json_object_iter(ids); next; next = json_object_iter_next(ids, next))
+        allot_ids(checkpoint, uid, resource, json_object_iter_value(next));
+}
+
+static void allot(void *scheduler, Reading *reading)
+{
+    Kubernetes *kubernetes = scheduler;
+    refresh_pods(kubernetes);
+    g_autofree char *folder = host_path(kubernetes->options, kubernetes->options->kubelet_folder);
+    g_autofree char *path = g_build_filename(folder, CHECKPOINT, NULL);
+    if (access(path, F_OK) != 0 && (errno == ENOENT || !kubernetes->sees_pods))
+        return;
+    json_error_t fault;
+    json_auto_t *file = json_load_file(path, JSON_DECODE_INT_AS_REAL, &fault);
+    const json_t *data = json_object_get(file, "Data"),
+                 *entries = json_object_get(data, "PodDeviceEntries");
+    if (!data)
+        reading_add_trouble(reading, "cannot read the kubelet's checkpoint: %s",
+                            file ? "it has no Data" : fault.text);
+    if (json_array_size(entries) > 0 && !kubernetes->sees_pods)
+        reading_add_trouble(reading,
+                            "the kubelet has given out devices, but /" CGROUPS " shows no pods");
+
+    g_autoptr(GHashTable) counted = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Checkpoint checkpoint = {kubernetes, reading, json_object_get(data, "RegisteredDevices"),
+                             counted};
+    for (size_t i = 0; i < json_array_size(entries); i++)
+        allot_entry(&checkpoint, json_array_get(entries, i));
+}
+
+static bool claim_process(void *scheduler, const ProcessFacts *process,
+                          const Card *card G_GNUC_UNUSED, Reading *reading, Party *party)
+{
+    const Kubernetes *kubernetes = scheduler;
+    const Cgroup *cgroup = &process->cgroup, *own = &kubernetes->own_cgroup;
+    /* Pods in a container are believed only if that container is the node that we are on. */
+    bool is_beside_us = cgroup->kind == own->kind && text_equal(cgroup->id.text, own->id.text);
+    const char *uid = cgroup->kind == CGROUP_POD ? cgroup->id.text
+                      : is_beside_us             ? cgroup->inner_pod.text
+                                                 : "";
+    if (*uid)
+        *party = party_of(kubernetes, uid, "its cgroup", reading);
+    return *uid;
+}
+
+static bool claim_mention(void *scheduler, const Mention *mention, Reading *reading, Party *party)
+{
+    const Kubernetes *kubernetes = scheduler;
+    if (!*mention->pod)
+        return false;
+    g_autofree char *wanted = g_strjoin("_", mention->pod_namespace, mention->pod, NULL);
+    bool knows_names = false;
+    GHashTableIter pods;
+    g_hash_table_iter_init(&pods, kubernetes->pods);
+    for (gpointer uid, name; g_hash_table_iter_next(&pods, &uid, &name);) {
+        knows_names |= name != NULL;
+        if (g_strcmp0(name, wanted) == 0) {
+            *party = party_of(kubernetes, uid, "the exporter", reading);
+            return true;
+        }
+    }
+    *party = (Party){mention->pod_namespace,
+                     reading_keep(reading, "pod/%s/%.150s", mention->pod_namespace, mention->pod),
+                     .why = reading_keep(reading, "pod %s/%.100s, from the exporter",
+                                         mention->pod_namespace, mention->pod)};
+    return !knows_names; /* An exporter can go on naming a pod that has ended. */
+}
+
+const SchedulerKind kubernetes_scheduler = {open_kubernetes, close_kubernetes, allot, claim_process,
+                                            claim_mention};

@@ -1,0 +1,138 @@
+#include "agent/owner/owners.h"
+
+#include "agent/owner/scheduler.h"
+#include "agent/owner/unix_user.h"
+
+#include <inttypes.h>
+
+/* Less than this is the driver's own, and a process takes more. */
+#define IDLE_MEMORY_MAX_MIB 256
+#define IDLE_ACTIVITY_MAX_MILLICARDS 9
+
+static const SchedulerKind *const kinds[] = {&slurm_scheduler, &kubernetes_scheduler,
+                                             &container_scheduler};
+
+struct Owners {
+    const Options *options;
+    void *schedulers[G_N_ELEMENTS(kinds)];
+    UnixUsers *users;
+    char *session_prefix; /* a pid and its start time are unique within one boot of one node */
+};
+
+Owners *owners_new(const Options *options, const char *boot_id)
+{
+    Owners *owners = g_new(Owners, 1);
+    *owners = (Owners){
+        options, .users = unix_users_new(options),
+        .session_prefix = g_strdup_printf(
+            "%s/%.*s", options->node, (int)MIN(strspn(boot_id, "0123456789abcdef"), 8), boot_id)};
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
+        owners->schedulers[i] = kinds[i]->open(options);
+    return owners;
+}
+
+void owners_free(Owners *owners)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
+        kinds[i]->close(owners->schedulers[i]);
+    unix_users_free(owners->users);
+    g_free(owners->session_prefix);
+    g_free(owners);
+}
+
+static void add_mentioned(Owners *owners, Card *card, Reading *reading)
+{
+    for (guint i = 0; i < card->mentions->len; i++) {
+        for (size_t k = 0; k < G_N_ELEMENTS(kinds); k++) {
+            Party party;
+            if (kinds[k]->claim_mention &&
+                kinds[k]->claim_mention(owners->schedulers[k],
+                                        &g_array_index(card->mentions, Mention, i), reading,
+                                        &party))
+                card_holder(reading, card, party)->allotted_millicards = WHOLE_CARD;
+        }
+    }
+}
+
+static Party bare_party(Owners *owners, const ProcessFacts *process, bool is_found,
+                        Reading *reading)
+{
+    Party party = {.session =
+                       reading_keep(reading, "%s/%" PRId64 "-%" PRIu64, owners->session_prefix,
+                                    process->pid, process->start_ticks)};
+    if (!is_found) {
+        party.why =
+            reading_keep(reading, "process %" PRId64 " is not in the host's /proc", process->pid);
+        return party;
+    }
+    party.owner = unix_user_name(owners->users, process->uid);
+    /* A rootless container runs under uids that were lent to its user. */
+    if (!party.owner && process->cgroup.kind == CGROUP_USER)
+        party.owner =
+            unix_user_name(owners->users, g_ascii_strtoll(process->cgroup.id.text, NULL, 10));
+    if (!party.owner)
+        party.owner = reading_keep(reading, "uid-%" PRId64, process->uid);
+    party.why =
+        reading_keep(reading, "process %" PRId64 " of the user %s", process->pid, party.owner);
+    return party;
+}
+
+static void add_process(Owners *owners, Card *card, const Process *process, Reading *reading)
+{
+    ProcessFacts facts;
+    bool is_found = process_read(owners->options, process->pid, &facts), is_claimed = false;
+    if (facts.is_mps_server && facts.cgroup.kind != CGROUP_CONTAINER &&
+        facts.cgroup.kind != CGROUP_POD)
+        return;
+    Party party;
+    for (size_t i = 0; is_found && !is_claimed && i < G_N_ELEMENTS(kinds); i++)
+        is_claimed = kinds[i]->claim_process(owners->schedulers[i], &facts, card, reading, &party);
+    Holder *holder = card_holder(
+        reading, card, is_claimed ? party : bare_party(owners, &facts, is_found, reading));
+    holder->process_count++;
+    holder->memory_mib = holder->memory_mib == UNKNOWN || process->memory_mib == UNKNOWN
+                             ? UNKNOWN
+                             : MIN(holder->memory_mib + process->memory_mib, SAMPLE_MEMORY_MAX_MIB);
+}
+
+static bool is_held(const Card *card)
+{
+    for (guint i = 0; i < card->holders->len; i++)
+        if (!holder_has_ended(&g_array_index(card->holders, Holder, i)))
+            return true;
+    return false;
+}
+
+static bool is_in_use(const Card *card)
+{
+    return MAX(card->busy_millicards, card->sm_active_millicards) > IDLE_ACTIVITY_MAX_MILLICARDS ||
+           (!card->lists_processes && card->memory_mib > IDLE_MEMORY_MAX_MIB);
+}
+
+static void attribute_card(Owners *owners, Card *card, Reading *reading)
+{
+    /* An exporter lags behind the schedulers that it asks. */
+    if (card->holders->len == 0)
+        add_mentioned(owners, card, reading);
+    for (guint i = 0; i < card->processes->len; i++)
+        add_process(owners, card, &g_array_index(card->processes, Process, i), reading);
+    if (!is_held(card) && is_in_use(card))
+        card_holder(
+            reading, card,
+            (Party){.session = reading_keep(reading, "%s/%s", owners->session_prefix, card->device),
+                    .why = "it is in use, and nothing says by whom"})
+            ->memory_mib = card->memory_mib;
+    for (guint i = 0; i < card->holders->len; i++) {
+        Party *party = &g_array_index(card->holders, Holder, i).party;
+        if (!*party->cluster)
+            party->cluster = reading_keep(reading, "%s", owners->options->cluster);
+    }
+}
+
+void owners_attribute(Owners *owners, Reading *reading)
+{
+    for (size_t i = 0; !reading->is_blind && i < G_N_ELEMENTS(kinds); i++)
+        kinds[i]->allot(owners->schedulers[i], reading);
+    for (guint i = 0; i < reading->cards->len; i++)
+        attribute_card(owners, reading->cards->pdata[i], reading);
+}

@@ -1,0 +1,224 @@
+/* Slurm's jobs, from the files that packaging/slurm/gpumeter-slurm-hook writes, and from cgroups.
+ */
+#include "agent/host.h"
+#include "agent/owner/gres.h"
+#include "agent/owner/scheduler.h"
+
+#include <fcntl.h>
+#include <sys/inotify.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#define GROUP "job"
+/* No span between two readings is longer. */
+#define ENDED_KEPT_MS (5 * MINUTE_MS)
+
+/* Its text is the reading's. */
+typedef struct {
+    Party party;
+    const char *sluid;
+    int64_t uid;
+    bool has_ended;
+} Job;
+
+typedef struct {
+    const Options *options;
+    GArray *jobs;
+    int changes;    /* raises SIGIO when a hook has written, in a process that blocks that signal */
+    char *gres_key; /* the text and the node that the names below were taken from */
+    GPtrArray *gres_names;
+} Slurm;
+
+static void *open_slurm(const Options *options)
+{
+    Slurm *slurm = g_new(Slurm, 1);
+    *slurm = (Slurm){options, g_array_new(false, false, sizeof(Job)), -1,
+                     .gres_names = hostlist_expand(options->slurm_gpus ? options->slurm_gpus : "")};
+    if (text_equal(options->command, "run") && (slurm->changes = inotify_init1(IN_CLOEXEC)) >= 0) {
+        fcntl(slurm->changes, F_SETOWN, getpid());
+        fcntl(slurm->changes, F_SETFL, O_ASYNC | O_NONBLOCK);
+    }
+    return slurm;
+}
+
+static void close_slurm(void *scheduler)
+{
+    Slurm *slurm = scheduler;
+    if (slurm->changes >= 0)
+        close(slurm->changes);
+    g_array_unref(slurm->jobs);
+    g_ptr_array_unref(slurm->gres_names);
+    g_free(slurm->gres_key);
+    g_free(slurm);
+}
+
+static const char *field(GKeyFile *file, const char *key, Reading *reading)
+{
+    g_autofree char *value = g_key_file_get_value(file, GROUP, key, NULL);
+    return reading_keep(reading, "%s", value ? value : "");
+}
+
+/* The hook's clock is that of /proc/uptime. This gives NEVER_MS for a time that the file lacks. */
+static int64_t monotonic_ms_of(const char *uptime_seconds)
+{
+    int64_t uptime_ms = 0;
+    struct timespec now;
+    if (!decimal_parse(uptime_seconds, 3, INSTANT_MAX_MS, &uptime_ms, NULL) ||
+        clock_gettime(CLOCK_BOOTTIME, &now) != 0)
+        return NEVER_MS;
+    return clock_monotonic_ms() - (now.tv_sec * SECOND_MS + now.tv_nsec / 1000000 - uptime_ms);
+}
+
+static const GPtrArray *gres_names_for(Slurm *slurm, GKeyFile *file, Reading *reading)
+{
+    if (slurm->options->slurm_gpus)
+        return slurm->gres_names;
+    const char *node = field(file, "node", reading);
+    g_autofree char *folder = g_path_get_dirname(field(file, "configuration", reading));
+    g_autofree char *text = host_read(slurm->options, "%s/gres.conf", folder);
+    g_autofree char *key = g_strjoin("\n", node, text, NULL);
+    if (g_strcmp0(key, slurm->gres_key) != 0) {
+        g_ptr_array_unref(slurm->gres_names);
+        slurm->gres_names = gres_files(text ? text : "", node);
+        g_free(slurm->gres_key);
+        slurm->gres_key = g_steal_pointer(&key);
+    }
+    return slurm->gres_names;
+}
+
+static Party party_of(Reading *reading, const char *cluster, const char *id, const char *restarts)
+{
+    bool is_requeued = strspn(restarts, "0") < strlen(restarts);
+    return (Party){.session = reading_keep(reading, "%s/%s%s%s", *cluster ? cluster : "slurm", id,
+                                           is_requeued ? "#" : "", is_requeued ? restarts : ""),
+                   .cluster = cluster,
+                   .job = reading_keep(reading, "%s", id)};
+}
+
+static void allot_gpus(Slurm *slurm, GKeyFile *file, const Job *job, Range time, Reading *reading)
+{
+    g_autofree char *list = g_key_file_get_value(file, GROUP, "gpus", NULL);
+    const GPtrArray *names = gres_names_for(slurm, file, reading);
+    for (char *rest = list, *gpu; (gpu = strsep(&rest, ",")) && *gpu;) {
+        int64_t number = 0;
+        Card *card = decimal_parse(gpu, 0, INT32_MAX, &number, NULL)
+                         ? gres_card(reading, names, number)
+                         : reading_find_card(reading, gpu);
+        if (!card) {
+            reading_add_trouble(reading,
+                                "Slurm's GPU %s is no card that can be read; see --slurm-gpus",
+                                text_excerpt(gpu).text);
+            continue;
+        }
+        Holder *holder = card_holder(reading, card, job->party);
+        holder->allotted_millicards = WHOLE_CARD;
+        holder->exact = time;
+    }
+}
+
+static void add_job(Slurm *slurm, const char *path, Reading *reading)
+{
+    g_autoptr(GKeyFile) file = g_key_file_new();
+    g_autoptr(GError) error = NULL;
+    if (!g_key_file_load_from_file(file, path, G_KEY_FILE_NONE, &error)) {
+        if (!g_error_matches(error, G_FILE_ERROR, G_FILE_ERROR_NOENT))
+            reading_add_trouble(reading, "cannot read %s: %s", path, error->message);
+        return;
+    }
+    Range time = {monotonic_ms_of(field(file, "start", reading)),
+                  monotonic_ms_of(field(file, "end", reading))};
+    const char *id = field(file, "id", reading);
+    if (!*id || time.from_ms == NEVER_MS ||
+        time.to_ms <= MAX(0, clock_monotonic_ms() - ENDED_KEPT_MS))
+        return;
+    Job job = {
+        party_of(reading, field(file, "cluster", reading), id, field(file, "restarts", reading)),
+        field(file, "sluid", reading), UNKNOWN, time.to_ms != NEVER_MS};
+    decimal_parse(field(file, "uid", reading), 0, UINT32_MAX, &job.uid, NULL);
+    job.party.owner = field(file, "account", reading);
+    job.party.why = reading_keep(reading, "Slurm job %s, from its prolog", id);
+    g_array_append_val(slurm->jobs, job);
+    allot_gpus(slurm, file, &job, time, reading);
+}
+
+static void allot(void *scheduler, Reading *reading)
+{
+    Slurm *slurm = scheduler;
+    g_array_set_size(slurm->jobs, 0);
+    g_autofree char *folder = host_path(slurm->options, slurm->options->slurm_folder);
+    struct stat status;
+    if (stat(folder, &status) != 0)
+        return;
+    if (status.st_mode & (S_IWGRP | S_IWOTH) ||
+        (status.st_uid != 0 && status.st_uid != geteuid())) {
+        reading_add_trouble(reading, "others than root can write in %s, so it is not believed",
+                            folder);
+        return;
+    }
+    if (slurm->changes >= 0) {
+        inotify_add_watch(slurm->changes, folder, IN_MOVED_TO | IN_CLOSE_WRITE);
+        for (char events[4096]; read(slurm->changes, events, sizeof events) > 0;)
+            continue;
+    }
+    g_autoptr(GPtrArray) names = host_list(slurm->options, slurm->options->slurm_folder);
+    for (guint i = 0; i < names->len; i++) {
+        g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
+        if (g_str_has_suffix(path, ".job"))
+            add_job(slurm, path, reading);
+    }
+}
+
+static Party find_job(const Slurm *slurm, const char *id, const char *how, Reading *reading)
+{
+    const Job *found = NULL;
+    for (guint i = 0; i < slurm->jobs->len; i++) {
+        const Job *job = &g_array_index(slurm->jobs, Job, i);
+        if ((text_equal(job->party.job, id) || text_equal(job->sluid, id)) &&
+            (!found || found->has_ended))
+            found = job;
+    }
+    if (found)
+        return found->party;
+    Party party = party_of(reading, slurm->options->cluster, id, "");
+    party.why = reading_keep(
+        reading, "Slurm job %s, from %s; only the prolog or sacct knows its account", id, how);
+    return party;
+}
+
+static bool holds_card(const Job *job, const Card *card)
+{
+    for (guint i = 0; !job->has_ended && i < card->holders->len; i++)
+        if (text_equal(g_array_index(card->holders, Holder, i).party.session, job->party.session))
+            return true;
+    return false;
+}
+
+static bool claim_process(void *scheduler, const ProcessFacts *process, const Card *card,
+                          Reading *reading, Party *party)
+{
+    const Slurm *slurm = scheduler;
+    if (process->cgroup.kind == CGROUP_JOB) {
+        *party = find_job(slurm, process->cgroup.id.text, "its cgroup", reading);
+        return true;
+    }
+    /* With no cgroup to tell, a job's user on the job's card is the job. */
+    for (guint i = 0; i < slurm->jobs->len; i++) {
+        const Job *job = &g_array_index(slurm->jobs, Job, i);
+        if (job->uid == process->uid && holds_card(job, card)) {
+            *party = job->party;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool claim_mention(void *scheduler, const Mention *mention, Reading *reading, Party *party)
+{
+    if (*mention->job)
+        *party = find_job(scheduler, mention->job, "the exporter", reading);
+    return *mention->job;
+}
+
+const SchedulerKind slurm_scheduler = {open_slurm, close_slurm, allot, claim_process,
+                                       claim_mention};

@@ -1,0 +1,117 @@
+#include "agent/probe.h"
+
+#include "agent/observer.h"
+#include "agent/shares.h"
+#include "base/log.h"
+#include "format/table_writer.h"
+#include "model/sku.h"
+
+/* A driver that has been idle takes its time to start. */
+#define PATIENCE_MS (30 * SECOND_MS)
+/* SM activity is measured between two readings. */
+#define SETTLING_MS INT64_C(250)
+
+static const Column columns[] = {
+    {"device"},
+    {"sku"},
+    {"tenant"},
+    {"memory_mib", COLUMN_COUNT},
+    {"busy", COLUMN_DECIMAL},
+    {"sm_active", COLUMN_DECIMAL},
+    {"model", .programs_only = true},
+    {"sessions", .programs_only = true},
+    {"why"},
+    {0},
+};
+
+static Cell number_cell(int64_t number, int places)
+{
+    return number == UNKNOWN ? NO_CELL : DECIMAL_CELL(number, places);
+}
+
+static void append(GString *list, const char *separator, const char *item)
+{
+    if (*item)
+        g_string_append_printf(list, "%s%s", list->len ? separator : "", item);
+}
+
+static void write_card(TableWriter *writer, const Card *card, Skus *skus)
+{
+    g_autoptr(GArray) shares = g_array_new(false, false, sizeof(Share));
+    for (guint i = 0; i < card->holders->len; i++)
+        if (!holder_has_ended(&g_array_index(card->holders, Holder, i)))
+            g_array_append_vals(shares, &(Share){&g_array_index(card->holders, Holder, i)}, 1);
+    shares_split(card, shares);
+
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GString) owners = g_string_new(NULL), sessions = g_string_new(NULL),
+                       why = g_string_new(NULL);
+    for (guint i = 0; i < shares->len; i++) {
+        const Share *share = &g_array_index(shares, Share, i);
+        const Party *party = &share->holder->party;
+        if (share->millicards > 0 && g_hash_table_add(seen, (char *)party->owner))
+            append(owners, ",", party->owner);
+        append(sessions, ",", party->session);
+        append(why, "; ", party->why);
+        if (share->millicards != WHOLE_CARD)
+            g_string_append_printf(why, " (%s of the card)",
+                                   decimal_format(share->millicards, WHOLE_CARD, 0).text);
+    }
+    table_writer_row(writer,
+                     (const Cell[]){TEXT_CELL(card->device),
+                                    TEXT_CELL(skus_find(skus, &meter_card_time, card->model)),
+                                    TEXT_CELL(owners->str), number_cell(card->memory_mib, 0),
+                                    number_cell(card->busy_millicards, 3),
+                                    number_cell(card->sm_active_millicards, 3),
+                                    TEXT_CELL(card->model), TEXT_CELL(sessions->str),
+                                    TEXT_CELL(why->len ? why->str : "nobody holds it")});
+}
+
+static bool find_format(const char *name, Format *format, GError **error)
+{
+    for (*format = FORMAT_TABLE; format_names[*format]; ++*format)
+        if (g_ascii_strcasecmp(format_names[*format], name) == 0)
+            return true;
+    return fail(error, ERROR_USAGE, "--format is table, csv or json");
+}
+
+static bool may_learn_more(const Reading *reading)
+{
+    for (guint i = 0; i < reading->cards->len; i++) {
+        const Card *card = reading->cards->pdata[i];
+        if (card->lists_processes && card->sm_active_millicards == UNKNOWN)
+            return true;
+    }
+    return false;
+}
+
+bool probe(Options *options, bool *has_trouble, GError **error)
+{
+    Format format;
+    options->patience_ms = PATIENCE_MS;
+    g_autoptr(Observer) observer =
+        find_format(options->format, &format, error) ? observer_new(options, error) : NULL;
+    if (!observer)
+        return false;
+    g_autoptr(Reading) reading = observer_read(observer);
+    if (may_learn_more(reading)) {
+        g_usleep(SETTLING_MS * 1000);
+        reading_free(reading);
+        reading = observer_read(observer);
+    }
+    if (reading->is_blind)
+        return fail(error, ERROR_SYSTEM, "%s", (char *)reading->troubles->pdata[0]);
+
+    g_autoptr(TableWriter) writer = table_writer_new(stdout, format, columns, NULL);
+    g_autoptr(Skus) skus = skus_new();
+    for (guint i = 0; i < reading->cards->len; i++)
+        write_card(writer, reading->cards->pdata[i], skus);
+    table_writer_end(writer, NULL);
+    fflush(stdout);
+    if (observer_is_simulated(observer))
+        log_line("these GPUs are SIMULATED");
+    for (guint i = 0; i < reading->troubles->len; i++)
+        log_line("%s", (char *)reading->troubles->pdata[i]);
+    *has_trouble = reading->troubles->len > 0;
+    return true;
+}

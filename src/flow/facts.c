@@ -1,0 +1,153 @@
+#include "flow/facts.h"
+
+#include "meter/cover.h"
+#include "record/lease.h"
+#include "store/holds.h"
+#include "store/leases.h"
+#include "store/owners.h"
+
+struct Facts {
+    Store *store;
+    GHashTable *mappings; /* arrays, by owner */
+    GHashTable *holds;    /* arrays, by session */
+    GHashTable *leased;   /* LeasedTime, by tenant */
+};
+
+typedef struct {
+    int64_t from_ms;
+    GArray *cover;
+} LeasedTime;
+
+static void leased_time_free(gpointer time)
+{
+    g_array_unref(((LeasedTime *)time)->cover);
+    g_free(time);
+}
+
+static GHashTable *cache_new(GDestroyNotify free_value)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_value);
+}
+
+Facts *facts_new(Store *store)
+{
+    Facts *facts = g_new(Facts, 1);
+    *facts = (Facts){store, cache_new((GDestroyNotify)g_array_unref),
+                     cache_new((GDestroyNotify)g_array_unref), cache_new(leased_time_free)};
+    return facts;
+}
+
+void facts_free(Facts *facts)
+{
+    g_hash_table_unref(facts->mappings);
+    g_hash_table_unref(facts->holds);
+    g_hash_table_unref(facts->leased);
+    g_free(facts);
+}
+
+void facts_forget(Facts *facts)
+{
+    g_hash_table_remove_all(facts->mappings);
+    g_hash_table_remove_all(facts->holds);
+    g_hash_table_remove_all(facts->leased);
+}
+
+static void *keep(GHashTable *cache, const char *key, void *value)
+{
+    g_hash_table_insert(cache, g_strdup(key), value);
+    return value;
+}
+
+Payer facts_payer(Facts *facts, const Record *record)
+{
+    const GArray *mappings = g_hash_table_lookup(facts->mappings, record->owner);
+    if (!mappings)
+        mappings =
+            keep(facts->mappings, record->owner, store_list_mappings(facts->store, record->owner));
+    Record assignment = {0};
+    store_get_assignment(facts->store, record->session, &assignment);
+    return (Payer){record->owner, record->cluster, assignment.owner, mappings};
+}
+
+static void note_leased(const Record *charge, void *cover)
+{
+    if (!*charge->cards)
+        g_array_append_val(cover, charge->span);
+}
+
+static const GArray *leased_time(void *data, const char *tenant, int64_t from_ms)
+{
+    Facts *facts = data;
+    LeasedTime *time = g_hash_table_lookup(facts->leased, tenant);
+    if (time && time->from_ms <= from_ms)
+        return time->cover;
+    time = keep(facts->leased, tenant, g_new(LeasedTime, 1));
+    *time = (LeasedTime){floor_to(from_ms, HOUR_MS), cover_new()};
+    store_visit_charges(facts->store, tenant, CHARGES_ALL, (Range){time->from_ms, NEVER_MS},
+                        note_leased, time->cover);
+    cover_normalize(time->cover);
+    return time->cover;
+}
+
+static int64_t session_overlap_ms(Facts *facts, const Record *lease, const Hold *hold)
+{
+    const char *session = hold->seen.session;
+    const GArray *holds = g_hash_table_lookup(facts->holds, session);
+    if (!holds)
+        holds = keep(facts->holds, session,
+                     store_list_holds_by(facts->store, HOLDS_BY_SESSION, session));
+    int64_t total_ms = hold->id ? 0 : job_overlap_ms(lease, &hold->seen);
+    for (guint i = 0; i < holds->len; i++)
+        total_ms += job_overlap_ms(lease, &g_array_index(holds, Hold, i).seen);
+    return total_ms;
+}
+
+static int compare_ids(gconstpointer left, gconstpointer right)
+{
+    return strcmp(((const Record *)left)->session, ((const Record *)right)->session);
+}
+
+static GArray *candidates_for(Facts *facts, const Hold *hold)
+{
+    const Record *seen = &hold->seen;
+    g_autoptr(GArray) leases = store_list_leases_on(facts->store, seen->device, seen->span);
+    Record labelled;
+    if (*seen->lease && store_get_lease(facts->store, seen->lease, &labelled))
+        g_array_append_val(leases, labelled);
+    if (*seen->job) {
+        g_autoptr(GArray) runs = store_list_leases_of_job(facts->store, seen->job);
+        g_array_append_vals(leases, runs->data, runs->len);
+    }
+    g_array_sort(leases, compare_ids);
+
+    GArray *candidates = g_array_new(false, false, sizeof(Candidate));
+    for (guint i = 0; i < leases->len; i++) {
+        const Record *lease = &g_array_index(leases, Record, i);
+        if (lease->millicards == 0 || (i > 0 && compare_ids(lease - 1, lease) == 0))
+            continue;
+        Candidate candidate = {*lease, facts_payer(facts, lease),
+                               is_same_job(lease, seen) ? session_overlap_ms(facts, lease, hold)
+                                                        : 0};
+        g_array_append_val(candidates, candidate);
+    }
+    return candidates;
+}
+
+Circumstances facts_circumstances(Facts *facts, const Hold *hold, const GArray *neighbours)
+{
+    GArray *outranked = cover_new();
+    for (guint i = 0; i < neighbours->len; i++) {
+        const Hold *other = &g_array_index(neighbours, Hold, i);
+        if (witness_outranks(&other->witness, &hold->witness))
+            g_array_append_val(outranked, other->seen.span);
+    }
+    cover_normalize(outranked);
+    return (Circumstances){facts_payer(facts, &hold->seen), candidates_for(facts, hold), outranked,
+                           leased_time, facts};
+}
+
+void circumstances_clear(Circumstances *circumstances)
+{
+    g_array_unref(circumstances->candidates);
+    g_array_unref(circumstances->outranked);
+}

@@ -1,0 +1,21 @@
+/* Loads what attribution needs, inside one transaction, and keeps what it would ask for often. */
+#pragma once
+
+#include "meter/attribution.h"
+#include "store/store.h"
+
+typedef struct Facts Facts;
+
+Facts *facts_new(Store *store);
+void facts_free(Facts *facts);
+
+/* Call it after a change to mappings, charges or holds. It ends the life of all that was given. */
+void facts_forget(Facts *facts);
+
+/* Takes a hold or a lease. */
+Payer facts_payer(Facts *facts, const Record *record);
+
+/* `neighbours` are the holds on its device at its time. Its id is 0 if it is not stored yet. */
+Circumstances facts_circumstances(Facts *facts, const Hold *hold, const GArray *neighbours);
+void circumstances_clear(Circumstances *circumstances);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Circumstances, circumstances_clear)

@@ -1,0 +1,149 @@
+#include "flow/leases.h"
+
+#include "flow/attest.h"
+#include "flow/journal.h"
+#include "model/sku.h"
+#include "store/leases.h"
+
+static Range allocated_time(const Record *job)
+{
+    return (Range){job->span.from_ms, job->span.to_ms + job->suspended_ms};
+}
+
+bool lease_find_known(Store *store, Record *stated, Record *known)
+{
+    if (store_get_lease(store, stated->session, known))
+        return true;
+    g_autoptr(GArray) runs = *stated->job ? store_list_leases_of_job(store, stated->job) : NULL;
+    for (guint i = 0; runs && i < runs->len; i++) {
+        *known = g_array_index(runs, Record, i);
+        if (is_same_job(known, stated) && sku_compare(known->sku, stated->sku) == 0 &&
+            (known->span.from_ms == stated->span.from_ms ||
+             !range_is_empty(range_overlap(allocated_time(known), allocated_time(stated))))) {
+            stated->session = known->session;
+            return true;
+        }
+    }
+    return false;
+}
+
+void lease_accept(Context *context, Matching *matching, const Record *known, Record *stated)
+{
+    if (known && lease_compare(known, stated) == LEASE_DIFFERS) {
+        g_autofree char *before = lease_describe(known), *after = lease_describe(stated);
+        audit(context, "lease.amended", "id", stated->session, "before", before, "after", after);
+    } else if (known) {
+        stated->cluster = *stated->cluster ? stated->cluster : known->cluster;
+        stated->node = known->node;
+    }
+    stated->revision = known ? known->revision + 1 : 0;
+    matching_put_lease(matching, known, stated);
+}
+
+/* The share of one card that the leases have at an instant, and one of them but `lease`. */
+static int64_t leased_millicards(const GArray *leases, int64_t instant_ms, const Record *lease,
+                                 const char **other_id)
+{
+    int64_t millicards = 0;
+    for (guint i = 0; i < leases->len; i++) {
+        const Record *other = &g_array_index(leases, Record, i);
+        if (!range_contains(other->span, instant_ms))
+            continue;
+        millicards += other->millicards / MAX(cards_count(other->cards), 1);
+        if (!text_equal(other->session, lease->session))
+            *other_id = other->session;
+    }
+    return millicards;
+}
+
+bool lease_fits_cards(Store *store, const Record *lease, GError **error)
+{
+    g_auto(GStrv) devices = g_strsplit(lease->cards, ",", -1);
+    for (char **device = devices; *device; device++) {
+        g_autoptr(GArray) leases = store_list_leases_on(store, *device, lease->span);
+        for (guint i = 0; i < leases->len; i++) {
+            int64_t instant_ms =
+                MAX(g_array_index(leases, Record, i).span.from_ms, lease->span.from_ms);
+            const char *other_id = "";
+            if (leased_millicards(leases, instant_ms, lease, &other_id) > WHOLE_CARD)
+                return fail(error, ERROR_CONFLICT,
+                            "%s is also leased to \"%s\" at %s, and the shares pass one card; "
+                            "close or amend that lease first",
+                            *device, other_id, instant_format(instant_ms, zone_utc()).text);
+        }
+    }
+    return true;
+}
+
+typedef struct {
+    Context *context;
+    LeaseCall *call;
+    Record stated;
+    bool closes;
+} Statement;
+
+static bool complete_close(const Statement *statement, const Record *known, Record *stated,
+                           GError **error)
+{
+    if (!known)
+        return fail(error, ERROR_NOT_FOUND, "there is no lease \"%s\"", stated->session);
+    if (known->job_state != JOB_NONE)
+        return fail(error, ERROR_CONFLICT, "\"%s\" is a Slurm job, which `import sacct` ends",
+                    stated->session);
+    int64_t end_ms = stated->span.to_ms;
+    *stated = *known;
+    if (end_ms != NEVER_MS)
+        stated->span.to_ms = end_ms;
+    else if (known->span.to_ms == NEVER_MS)
+        stated->span.to_ms = MAX(statement->context->now_ms, known->span.from_ms);
+    return stated->span.to_ms >= stated->span.from_ms ||
+           fail(error, ERROR_INPUT, "end is before the lease's start, %s",
+                instant_format(known->span.from_ms, zone_utc()).text);
+}
+
+static bool state_lease(void *data, GError **error)
+{
+    const Statement *statement = data;
+    Context *context = statement->context;
+    LeaseCall *call = statement->call;
+    store_lock(context->store, "leases");
+    Record stated = statement->stated, found;
+    const Record *known = lease_find_known(context->store, &stated, &found) ? &found : NULL;
+    if (statement->closes && !complete_close(statement, known, &stated, error))
+        return false;
+    if (!statement->closes && !call->has_start)
+        stated.span.from_ms = known ? known->span.from_ms : context->now_ms;
+
+    LeaseNews news = known ? lease_compare(known, &stated) : LEASE_ADVANCES;
+    call->changed = news != LEASE_KNOWN;
+    if (news == LEASE_KNOWN) {
+        call->lease = *known;
+        return true;
+    }
+    if (news == LEASE_DIFFERS && !call->amend) {
+        g_autofree char *before = lease_describe(known);
+        return fail(error, ERROR_CONFLICT, "\"%s\" is known as %s; give --amend to change it",
+                    stated.session, before);
+    }
+    if (known && !statement->closes && known->span.to_ms != NEVER_MS) /* It stays closed. */
+        stated.span.to_ms = MAX(known->span.to_ms, stated.span.from_ms);
+
+    g_autoptr(Counting) counting = counting_new(context);
+    g_autoptr(Matching) matching = matching_new(context, counting);
+    lease_accept(context, matching, known, &stated);
+    call->lease = stated;
+    attest_record(context, BATCH_LEASES, &stated);
+    return lease_fits_cards(context->store, &stated, error) && matching_commit(matching, error);
+}
+
+bool lease_open(Context *context, LeaseCall *call, GError **error)
+{
+    return store_write(context->store, state_lease, &(Statement){context, call, call->lease, false},
+                       error);
+}
+
+bool lease_close(Context *context, LeaseCall *call, GError **error)
+{
+    return store_write(context->store, state_lease, &(Statement){context, call, call->lease, true},
+                       error);
+}

@@ -1,0 +1,26 @@
+/* Takes statements of leases, from a file or a call, inside one write transaction. */
+#pragma once
+
+#include "flow/matching.h"
+#include "record/lease.h"
+
+/* The stored lease that a statement is about: the one with its id or, for a Slurm job, the same run
+ * as sacct gave it with other columns. The statement takes its id. */
+bool lease_find_known(Store *store, Record *stated, Record *known);
+
+/* Makes the statement the standing revision. `known` may be NULL. An amendment is audited. */
+void lease_accept(Context *context, Matching *matching, const Record *known, Record *stated);
+
+/* Once all statements are in: fails if the leases of a card that this one names pass one card. */
+bool lease_fits_cards(Store *store, const Record *lease, GError **error);
+
+typedef struct {
+    Record lease; /* as stated, and then as it stands */
+    bool has_start, amend;
+    bool changed;
+} LeaseCall;
+
+/* Each is a transaction, and safe to repeat. Text in the result lasts until the store's next.
+ * A close states the id and the end, which is NEVER_MS for now. */
+bool lease_open(Context *context, LeaseCall *call, GError **error);
+bool lease_close(Context *context, LeaseCall *call, GError **error);

@@ -1,0 +1,221 @@
+#include "flow/nodes.h"
+
+#include "flow/journal.h"
+#include "meter/watches.h"
+#include "store/credentials.h"
+#include "store/holds.h"
+
+typedef struct {
+    Context *context;
+    const char *node;
+    const PublicKey *key;
+    const char *invitation;
+    Range range;
+} Change;
+
+static bool has_active_key(Store *store, const char *node)
+{
+    g_autoptr(GArray) keys = store_list_signing_keys(store, node);
+    for (guint i = 0; i < keys->len; i++)
+        if (g_array_index(keys, SigningKey, i).state == KEY_ACTIVE)
+            return true;
+    return false;
+}
+
+static bool spend_invitation(const Change *change, GError **error)
+{
+    Store *store = change->context->store;
+    AccessToken token;
+    if (!store_get_access_token_by_id(store, change->invitation, &token) || token.uses_left == 0)
+        return fail(error, ERROR_DENIED, "the token is used up; make another with `nodes invite`");
+    if (*token.node && !text_equal(token.node, change->node))
+        return fail(error, ERROR_DENIED, "the token is for the node %s", token.node);
+    if (!*token.node && has_active_key(store, change->node))
+        return fail(error, ERROR_DENIED,
+                    "a node named %s is enrolled with another key; use another name, or a token "
+                    "from `nodes invite --node`",
+                    change->node);
+    token.uses_left -= token.uses_left > 0;
+    store_put_access_token(store, &token);
+    return true;
+}
+
+static void end_key(Context *context, SigningKey key, KeyState state)
+{
+    if (key.state == KEY_REVOKED || key.state == state)
+        return;
+    key.state = state;
+    key.ended_ms = context->now_ms;
+    store_put_signing_key(context->store, &key);
+    audit(context, state == KEY_REVOKED ? "key.revoked" : "key.replaced", "node", key.node, "key",
+          public_key_format(&key.public_key).text);
+}
+
+static void add_key(Context *context, const char *node, const PublicKey *key)
+{
+    store_put_signing_key(context->store,
+                          &(SigningKey){public_key_id(key), node, *key, context->now_ms});
+    audit(context, "node.added", "node", node, "key", public_key_format(key).text);
+}
+
+static bool store_new_node(void *data, GError **error)
+{
+    const Change *change = data;
+    Context *context = change->context;
+    store_lock(context->store, "keys");
+    SigningKey known;
+    if (store_get_signing_key(context->store, public_key_id(change->key), &known)) {
+        if (!text_equal(known.node, change->node))
+            return fail(error, ERROR_CONFLICT, "this key is that of %s, so it was copied",
+                        known.node);
+        return known.state == KEY_ACTIVE ||
+               fail(error, ERROR_CONFLICT, "this key is revoked or replaced");
+    }
+    if (change->invitation && !spend_invitation(change, error))
+        return false;
+    add_key(context, change->node, change->key);
+    Node node = {change->node,  context->now_ms,         .version = "",
+                 .trouble = "", .skew_ms = SKEW_UNKNOWN, .resend = NO_TIME};
+    store_get_node(context->store, change->node, &node);
+    node.retired_ms = 0;
+    store_put_node(context->store, &node);
+    return true;
+}
+
+bool node_add(Context *context, const char *node, const PublicKey *key, const char *invitation,
+              GError **error)
+{
+    if (text_equal(node, SERVER_NODE))
+        return fail(error, ERROR_INPUT, "the name " SERVER_NODE " is reserved");
+    return store_write(context->store, store_new_node, &(Change){context, node, key, invitation},
+                       error);
+}
+
+static bool lock_node(Store *store, const char *name, Node *node, GError **error)
+{
+    store_lock(store, "node %s", name);
+    return store_get_node(store, name, node) ||
+           fail(error, ERROR_NOT_FOUND, "there is no node \"%s\"", name);
+}
+
+static bool store_retirement(void *data, GError **error)
+{
+    const Change *change = data;
+    Context *context = change->context;
+    Node node;
+    if (!lock_node(context->store, change->node, &node, error))
+        return false;
+    if (node.retired_ms)
+        return true;
+    node.retired_ms = context->now_ms;
+    store_put_node(context->store, &node);
+    audit(context, "node.retired", "node", node.name);
+    g_autoptr(GArray) keys = store_list_signing_keys(context->store, node.name);
+    for (guint i = 0; i < keys->len; i++)
+        end_key(context, g_array_index(keys, SigningKey, i), KEY_REVOKED);
+    return true;
+}
+
+bool node_retire(Context *context, const char *node, GError **error)
+{
+    return store_write(context->store, store_retirement, &(Change){context, node}, error);
+}
+
+static bool store_revocation(void *data, GError **error)
+{
+    const Change *change = data;
+    SigningKey key;
+    if (!store_get_signing_key(change->context->store, public_key_id(change->key), &key) ||
+        text_equal(key.node, SERVER_NODE))
+        return fail(error, ERROR_NOT_FOUND, "no node has this key");
+    end_key(change->context, key, KEY_REVOKED);
+    return true;
+}
+
+bool node_revoke_key(Context *context, const PublicKey *key, GError **error)
+{
+    return store_write(context->store, store_revocation, &(Change){context, .key = key}, error);
+}
+
+static bool store_request(void *data, GError **error)
+{
+    const Change *change = data;
+    Node node;
+    if (!lock_node(change->context->store, change->node, &node, error))
+        return false;
+    node.resend = range_hull(node.resend, change->range);
+    store_put_node(change->context->store, &node);
+    return true;
+}
+
+bool node_ask_again(Context *context, const char *node, Range range, GError **error)
+{
+    return store_write(context->store, store_request, &(Change){context, node, .range = range},
+                       error);
+}
+
+bool node_key_signs(Store *store, const BatchHeader *header)
+{
+    SigningKey key;
+    Witness witness = batch_witness(header);
+    return store_get_signing_key(store, header->key_id, &key) &&
+           (key.state == KEY_ACTIVE ||
+            (key.state == KEY_REPLACED && store_has_later_batch(store, &witness)));
+}
+
+static void hand_over(Context *context, const BatchHeader *header)
+{
+    SigningKey key, known;
+    store_lock(context->store, "keys");
+    if (!store_get_signing_key(context->store, header->key_id, &key) || key.state != KEY_ACTIVE ||
+        store_get_signing_key(context->store, public_key_id(&header->successor), &known))
+        return;
+    add_key(context, header->node, &header->successor);
+    end_key(context, key, KEY_REPLACED);
+}
+
+/* The gap that ends as a new watch starts, if the agent may still have batches of it. */
+static Range gap_before(Store *store, const Watch *watch)
+{
+    g_autoptr(GArray) watches = store_list_watches(store, watch->witness.node);
+    g_autoptr(GArray) gaps = watches_gaps(watches, 0);
+    for (guint i = 0; i < gaps->len; i++) {
+        const Gap *gap = &g_array_index(gaps, Gap, i);
+        if (gap->span.to_ms == watch->span.from_ms && gap->cause != GAP_NOT_READ)
+            return gap->span;
+    }
+    bool lacks_start = watches->len == 1 && watch->witness.first_sequence > 1;
+    return lacks_start ? (Range){INSTANT_MIN_MS, watch->span.from_ms} : NO_TIME;
+}
+
+static Range note_batch(Context *context, const Batch *batch, int64_t arrived_ms)
+{
+    const BatchHeader *header = &batch->header;
+    for (guint i = 0; i < batch->records->len; i++)
+        if (g_array_index(batch->records, Record, i).type == RECORD_FAULT)
+            store_add_fault(context->store,
+                            &(DeviceFault){header->node, g_array_index(batch->records, Record, i)});
+    if (header->has_successor)
+        hand_over(context, header);
+    Watch watch = {batch_witness(header),
+                   header->covers,
+                   {arrived_ms, arrived_ms},
+                   header->boot,
+                   header->signs_off && !header->has_successor};
+    return store_add_watch(context->store, &watch) ? NO_TIME : gap_before(context->store, &watch);
+}
+
+Range node_heard(Context *context, const Batch *batch, Greeting greeting, int64_t arrived_ms)
+{
+    Node node;
+    if (!lock_node(context->store, batch->header.node, &node, NULL))
+        return NO_TIME;
+    Range resend = range_hull(node.resend, note_batch(context, batch, arrived_ms));
+    node.resend = NO_TIME;
+    node.last_seen_ms = MAX(node.last_seen_ms, arrived_ms);
+    node.version = batch->header.sender;
+    node.trouble = greeting.trouble;
+    node.skew_ms = greeting.skew_ms;
+    store_put_node(context->store, &node);
+    return resend;
+}

@@ -1,0 +1,146 @@
+#include "flow/owners.h"
+
+#include "flow/attest.h"
+#include "flow/import.h"
+#include "flow/journal.h"
+#include "flow/matching.h"
+#include "model/name.h"
+#include "store/documents.h"
+#include "store/holds.h"
+#include "store/leases.h"
+#include "store/owners.h"
+#include "store/tenants.h"
+
+/* The standing revision of a mapping with this one's key, or NULL. */
+static const Record *find_like(const GArray *mappings, const Record *mapping)
+{
+    for (guint i = 0; i < mappings->len; i++) {
+        const Record *known = &g_array_index(mappings, Record, i);
+        if (known->span.from_ms == mapping->span.from_ms &&
+            text_equal(known->cluster, mapping->cluster))
+            return known;
+    }
+    return NULL;
+}
+
+static void take_mapping(Import *import, Record *mapping, GPtrArray *accepted)
+{
+    Context *context = import->context;
+    g_autoptr(GArray) mappings = store_list_mappings(context->store, mapping->owner);
+    const Record *known = find_like(mappings, mapping);
+    if (known && text_equal(known->tenant, mapping->tenant)) {
+        import->summary.known++;
+        return;
+    }
+    ++*(known ? &import->summary.changed : &import->summary.fresh);
+    import->summary.reaching_back +=
+        mapping->span.from_ms < store_invoiced_until_ms(context->store, "");
+    mapping->revision = known ? known->revision + 1 : 0;
+    audit(context, "owner.mapped", "owner", tenant_of_owner(mapping->owner), "cluster",
+          *mapping->cluster ? mapping->cluster : "*", "tenant", tenant_of_owner(mapping->tenant),
+          "from", instant_format(mapping->span.from_ms, context->settings.zone).text);
+    g_ptr_array_add(accepted, mapping);
+}
+
+static bool store_mappings(void *data, GError **error)
+{
+    Import *import = data;
+    Context *context = import->context;
+    import->summary = (ImportSummary){.known = import->sheet->repeats};
+    store_lock(context->store, "leases");
+    g_autoptr(GPtrArray) accepted = g_ptr_array_new();
+    for (guint i = 0; i < import->sheet->values->len; i++)
+        take_mapping(import, &g_array_index(import->sheet->values, Record, i), accepted);
+    attest_records(context, BATCH_MAPPINGS, accepted);
+
+    g_autoptr(Counting) counting = counting_new(context);
+    g_autoptr(Matching) matching = matching_new(context, counting);
+    matching_put_mappings(matching, accepted);
+    bool counted = matching_commit(matching, error);
+    import->summary.new_tenants = counting_new_tenants(counting);
+    return counted;
+}
+
+bool import_mappings(Import *import, GError **error)
+{
+    return store_write(import->context->store, store_mappings, import, error);
+}
+
+/* Who pays for a session as it starts, and when that is. */
+typedef struct {
+    const char *tenant;
+    int64_t from_ms;
+} FirstUse;
+
+static void note_use(FirstUse *first, const char *tenant, Range span)
+{
+    if (!first->tenant || span.from_ms < first->from_ms)
+        *first = (FirstUse){tenant, span.from_ms};
+}
+
+static bool find_first_use(Store *store, const char *session, FirstUse *first, GError **error)
+{
+    g_autoptr(GArray) charges = store_list_charges(store, session);
+    g_autoptr(GArray) holds = store_list_holds_by(store, HOLDS_BY_SESSION, session);
+    const char *lease = NULL;
+    for (guint i = 0; i < charges->len; i++)
+        note_use(first, g_array_index(charges, Record, i).owner,
+                 g_array_index(charges, Record, i).span);
+    for (guint i = 0; i < holds->len; i++) {
+        const Hold *hold = &g_array_index(holds, Hold, i);
+        if (*hold->verdict.lease)
+            lease = hold->verdict.lease;
+        else
+            note_use(first, hold->verdict.tenant, hold->seen.span);
+    }
+    if (!first->tenant && lease)
+        return fail(error, ERROR_CONFLICT,
+                    "\"%s\" belongs to the lease \"%s\"; assign that instead", session, lease);
+    return first->tenant ||
+           fail(error, ERROR_NOT_FOUND,
+                "there is no session \"%s\"; `usage --window session` lists them", session);
+}
+
+typedef struct {
+    Context *context;
+    Assignment *assignment;
+} Assigning;
+
+static bool store_assignment(void *data, GError **error)
+{
+    Context *context = ((Assigning *)data)->context;
+    Assignment *assignment = ((Assigning *)data)->assignment;
+    Store *store = context->store;
+    store_lock(store, "leases");
+    Tenant tenant;
+    FirstUse first = {0};
+    if (!text_equal(assignment->tenant, UNATTRIBUTED) &&
+        !store_get_tenant(store, assignment->tenant, &tenant))
+        return fail(error, ERROR_NOT_FOUND, "there is no tenant \"%s\"; add it with `tenants load`",
+                    assignment->tenant);
+    if (!find_first_use(store, assignment->session, &first, error))
+        return false;
+
+    Record known, record = record_origin(owner_of_tenant(assignment->tenant), context->now_ms);
+    bool is_known = store_get_assignment(store, assignment->session, &known);
+    assignment->changed = !is_known || !text_equal(known.owner, record.owner);
+    if (!assignment->changed)
+        return true;
+    assignment->reaches_back = first.from_ms < store_invoiced_until_ms(store, "");
+    record.type = RECORD_ASSIGNMENT;
+    record.session = assignment->session;
+    record.revision = is_known ? known.revision + 1 : 0;
+    attest_record(context, BATCH_ASSIGNMENTS, &record);
+    audit(context, "session.assigned", "session", assignment->session, "before", first.tenant,
+          "after", assignment->tenant, "reason", assignment->reason);
+
+    g_autoptr(Counting) counting = counting_new(context);
+    g_autoptr(Matching) matching = matching_new(context, counting);
+    matching_put_assignment(matching, &record);
+    return matching_commit(matching, error);
+}
+
+bool session_assign(Context *context, Assignment *assignment, GError **error)
+{
+    return store_write(context->store, store_assignment, &(Assigning){context, assignment}, error);
+}

@@ -1,0 +1,14 @@
+/* An operator's word on who pays for one session. */
+#pragma once
+
+#include "flow/context.h"
+
+typedef struct {
+    const char *session, *tenant, *reason;
+
+    /* The results. */
+    bool changed, reaches_back;
+} Assignment;
+
+/* Moves all of the session's use, past and to come. It is a transaction, and safe to repeat. */
+bool session_assign(Context *context, Assignment *assignment, GError **error);

@@ -1,0 +1,8 @@
+/* What an operator should know of a month that is billed as the rules say. */
+#pragma once
+
+#include "flow/account.h"
+
+/* Takes the month's rows of Usage. Returns sentences. */
+GPtrArray *remarks_on_month(Context *context, const Account *account, Range month,
+                            const GPtrArray *usage);

@@ -1,0 +1,12 @@
+/* Reads the samples of stored holds back from evidence. */
+#pragma once
+
+#include "record/hold.h"
+#include "store/store.h"
+
+typedef void (*SampleVisitor)(const Record *sample, const Hold *hold, void *context);
+
+/* Visits each sample of each hold in the array, as judged and cut to the range. A batch is read
+ * once, however many of the holds it tells of. */
+void samples_visit(Store *store, const GArray *holds, Range range, SampleVisitor visit,
+                   void *context);

@@ -1,0 +1,93 @@
+#include "intake/names.h"
+
+#include "model/name.h"
+#include "model/sku.h"
+#include "record/record.h"
+
+#include <inttypes.h>
+
+enum {
+    OWNER,
+    TENANT,
+    CLUSTER,
+    FROM
+};
+
+static const TableColumn mapping_columns[] = {
+    [OWNER] = {"owner", true},
+    [TENANT] = {"tenant", true},
+    [CLUSTER] = {"cluster"},
+    [FROM] = {"from"},
+    {0},
+};
+
+static const char *read_name_or_nobody(Sheet *sheet, TableRow *row, int column)
+{
+    return text_equal(row->cells[column], UNATTRIBUTED)
+               ? ""
+               : sheet_intern(sheet, row_name(row, column));
+}
+
+static void take_mapping(TableRow *row, void *context)
+{
+    Sheet *sheet = context;
+    Record mapping = record_blank(RECORD_MAPPING);
+    mapping.owner = read_name_or_nobody(sheet, row, OWNER);
+    mapping.tenant = read_name_or_nobody(sheet, row, TENANT);
+    if (!text_equal(row->cells[CLUSTER], "*"))
+        mapping.cluster = sheet_intern(sheet, row_optional_name(row, CLUSTER));
+    int64_t from_ms = row_has(row, FROM) ? row_instant_ms(row, FROM) : INSTANT_MIN_MS;
+    mapping.span = (Range){from_ms, from_ms};
+    if (!row->sound)
+        return;
+
+    g_autofree char *key =
+        g_strdup_printf("%s\n%s\n%" PRId64, mapping.owner, mapping.cluster, from_ms);
+    int64_t earlier_line;
+    const Record *earlier = sheet_find(sheet, key, &earlier_line);
+    if (!earlier)
+        sheet_add(sheet, row, sheet_keep(sheet, key), &mapping);
+    else if (text_equal(earlier->tenant, mapping.tenant))
+        sheet->repeats++;
+    else
+        sheet_fault_repeat(row, OWNER, earlier_line);
+}
+
+bool mappings_read(Sheet *sheet, GError **error)
+{
+    return sheet_read(sheet, mapping_columns, sizeof(Record), take_mapping, error);
+}
+
+enum {
+    MODEL,
+    SKU
+};
+
+static const TableColumn alias_columns[] = {[MODEL] = {"model", true}, [SKU] = {"sku", true}, {0}};
+
+static void take_alias(TableRow *row, void *context)
+{
+    Sheet *sheet = context;
+    Alias alias = {.model = sheet_keep(sheet, row_name(row, MODEL))};
+    alias.sku = sheet_intern(sheet, row_optional_name(row, SKU));
+    for (int column = MODEL; column <= SKU; column++)
+        if (strchr(row->cells[column], '*'))
+            row_fault(row, column, "has a *, and an alias is of one model to one SKU");
+    if (!row->sound)
+        return;
+
+    g_autofree char *key = model_key(alias.model);
+    int64_t earlier_line;
+    const Alias *earlier = sheet_find(sheet, key, &earlier_line);
+    if (!earlier)
+        sheet_add(sheet, row, sheet_keep(sheet, key), &alias);
+    else if (sku_compare(earlier->sku, alias.sku) == 0)
+        sheet->repeats++;
+    else
+        sheet_fault_repeat(row, MODEL, earlier_line);
+}
+
+bool aliases_read(Sheet *sheet, GError **error)
+{
+    return sheet_read(sheet, alias_columns, sizeof(Alias), take_alias, error);
+}

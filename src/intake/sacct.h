@@ -1,0 +1,10 @@
+/* Slurm's account of its jobs, as sacct -P prints it. Each run of a job is a lease. */
+#pragma once
+
+#include "intake/sheet.h"
+
+/* What to ask sacct for. */
+#define SACCT_COLUMNS "Cluster,JobID,JobIDRaw,Account,State,Start,End,ElapsedRaw,AllocTRES"
+
+/* The values are of Record: one for each run of a job, and each type of GPU that it had. */
+bool sacct_read(Sheet *sheet, GError **error);

@@ -1,0 +1,137 @@
+#include "meter/attribution.h"
+
+#include "meter/cover.h"
+#include "model/name.h"
+#include "record/lease.h"
+
+/* Slurm counts whole seconds, and its hooks run a moment after what they tell of. */
+#define JOB_SLACK_MS (2 * SECOND_MS)
+/* Further than this from a job, its id means another: ids wrap, and start again after a reset. */
+#define JOB_REACH_MS DAY_MS
+
+static bool within(Range range, int64_t instant_ms, int64_t *until_ms)
+{
+    if (instant_ms < range.to_ms)
+        *until_ms = MIN(*until_ms, instant_ms < range.from_ms ? range.from_ms : range.to_ms);
+    return range_contains(range, instant_ms);
+}
+
+const char *payer_at(const Payer *payer, int64_t instant_ms, int64_t *until_ms)
+{
+    if (payer->assigned)
+        return tenant_of_owner(payer->assigned);
+    const Record *best = NULL;
+    for (guint i = 0; i < payer->mappings->len; i++) {
+        const Record *mapping = &g_array_index(payer->mappings, Record, i);
+        bool applies = !*mapping->cluster || text_equal(mapping->cluster, payer->cluster);
+        if (applies && within((Range){mapping->span.from_ms, NEVER_MS}, instant_ms, until_ms) &&
+            (!best || *mapping->cluster || !*best->cluster))
+            best = mapping;
+    }
+    return tenant_of_owner(best ? best->tenant : payer->owner);
+}
+
+static Range around_job(const Record *lease, int64_t margin_ms)
+{
+    return (Range){lease->span.from_ms - margin_ms,
+                   lease->span.to_ms + lease->suspended_ms + margin_ms};
+}
+
+int64_t job_overlap_ms(const Record *lease, const Record *hold)
+{
+    if (!is_same_job(lease, hold))
+        return 0;
+    Range both = range_overlap(hold->span, around_job(lease, JOB_SLACK_MS));
+    return range_is_empty(both) ? 0 : both.to_ms - both.from_ms;
+}
+
+/* Why a hold belongs to a lease at one moment, from the weakest reason to the strongest. */
+typedef enum {
+    TIE_NONE,
+    TIE_CARD,
+    TIE_CARD_AND_TENANT,
+    TIE_JOB,
+    TIE_LABEL,
+} Tie;
+
+typedef struct {
+    const Candidate *candidate;
+    Tie tie;
+    bool covers; /* the lease speaks for this moment */
+} Claim;
+
+/* Of the runs of the hold's job: the one under way, or else the one that overlaps it most. */
+static Claim job_claim(const GArray *candidates, int64_t instant_ms, int64_t *until_ms)
+{
+    Claim claim = {0};
+    int64_t best_score = 0;
+    for (guint i = 0; i < candidates->len; i++) {
+        const Candidate *candidate = &g_array_index(candidates, Candidate, i);
+        const Record *lease = &candidate->lease;
+        if (candidate->job_overlap_ms == 0)
+            continue;
+        bool has_ended = lease->job_state == JOB_ENDED;
+        Range reach = around_job(lease, JOB_REACH_MS);
+        reach.to_ms = has_ended ? reach.to_ms : NEVER_MS;
+        int64_t score = within(around_job(lease, 0), instant_ms, until_ms)
+                            ? NEVER_MS
+                            : candidate->job_overlap_ms;
+        if (!within(reach, instant_ms, until_ms) || score <= best_score)
+            continue;
+        /* Slurm's account of a job that has ended is the whole of it. */
+        claim = (Claim){candidate, TIE_JOB,
+                        has_ended || within((Range){0, lease->span.to_ms}, instant_ms, until_ms)};
+        best_score = score;
+    }
+    return claim;
+}
+
+static Claim claim_of(const Candidate *candidate, const Record *hold, const char *tenant,
+                      int64_t instant_ms, int64_t *until_ms)
+{
+    const Record *lease = &candidate->lease;
+    bool has_label = text_equal(hold->lease, lease->session);
+    if (!has_label && !lease_names_card(lease, hold->device))
+        return (Claim){0};
+    bool covers = within(lease->span, instant_ms, until_ms);
+    if (has_label)
+        return (Claim){candidate, TIE_LABEL, covers};
+    if (!covers)
+        return (Claim){0};
+    bool is_own = text_equal(payer_at(&candidate->payer, instant_ms, until_ms), tenant);
+    return (Claim){candidate, is_own ? TIE_CARD_AND_TENANT : TIE_CARD, true};
+}
+
+static int strength(Claim claim)
+{
+    return (int)claim.tie + claim.covers * TIE_LABEL;
+}
+
+Verdict verdict_at(const Record *hold, const Circumstances *circumstances, int64_t instant_ms,
+                   int64_t *until_ms)
+{
+    const char *tenant = payer_at(&circumstances->payer, instant_ms, until_ms);
+    if (cover_contains(circumstances->outranked, instant_ms, until_ms))
+        return (Verdict){tenant, "", STANDING_DUPLICATE};
+
+    Claim best = job_claim(circumstances->candidates, instant_ms, until_ms);
+    int leases_of_card = 0;
+    for (guint i = 0; i < circumstances->candidates->len; i++) {
+        Claim claim = claim_of(&g_array_index(circumstances->candidates, Candidate, i), hold,
+                               tenant, instant_ms, until_ms);
+        leases_of_card += claim.tie == TIE_CARD;
+        if (strength(claim) > strength(best))
+            best = claim;
+    }
+    if (best.tie == TIE_CARD && leases_of_card > 1) /* Which of them is never guessed. */
+        return (Verdict){tenant, "", STANDING_LEASED};
+    if (best.candidate)
+        return (Verdict){payer_at(&best.candidate->payer, instant_ms, until_ms),
+                         best.candidate->lease.session,
+                         best.covers ? STANDING_LEASED : STANDING_BILLED};
+
+    const GArray *leased = circumstances->leased_time(circumstances->data, tenant, instant_ms);
+    return (Verdict){tenant, "",
+                     cover_contains(leased, instant_ms, until_ms) ? STANDING_UNMATCHED
+                                                                  : STANDING_BILLED};
+}

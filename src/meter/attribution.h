@@ -1,0 +1,37 @@
+/* Who pays for what an agent saw, and whether a lease has spoken for it already.
+ * docs/owners.md states the rules. */
+#pragma once
+
+#include "record/hold.h"
+
+/* All that decides who pays for one session. */
+typedef struct {
+    const char *owner, *cluster;
+    const char *assigned;   /* the tenant that an operator has named, or NULL */
+    const GArray *mappings; /* of Record: the owner's, in order of start */
+} Payer;
+
+/* Here and below, *until_ms is lowered to the next instant at which the answer may change. */
+const char *payer_at(const Payer *payer, int64_t instant_ms, int64_t *until_ms);
+
+/* A lease that a hold may belong to. */
+typedef struct {
+    Record lease;
+    Payer payer;
+    int64_t job_overlap_ms; /* summed over the hold's whole session */
+} Candidate;
+
+/* 0 unless they are of the same job. */
+int64_t job_overlap_ms(const Record *lease, const Record *hold);
+
+typedef struct {
+    Payer payer;
+    GArray *candidates; /* in order of id */
+    GArray *outranked;  /* a cover: when a witness of higher rank tells of the same device */
+    /* Gives a cover, right from that instant on, of the tenant's leases that name no cards. */
+    const GArray *(*leased_time)(void *data, const char *tenant, int64_t from_ms);
+    void *data;
+} Circumstances;
+
+Verdict verdict_at(const Record *hold, const Circumstances *circumstances, int64_t instant_ms,
+                   int64_t *until_ms);

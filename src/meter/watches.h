@@ -1,0 +1,34 @@
+/* What a node's watches show: the time that nobody watched, and a key that two machines use.
+ * Each function takes an array of Watch in order of start. */
+#pragma once
+
+#include "record/hold.h"
+
+typedef enum {
+    GAP_BATCHES_MISSING,
+    GAP_AGENT_DIED,
+    GAP_NOT_READ, /* the agent ran, but could not read; or its clock stepped */
+    GAP_SILENT,   /* it goes on */
+    GAP_SIGNED_OFF,
+} GapCause;
+
+typedef struct {
+    Range span;
+    GapCause cause;
+} Gap;
+
+/* A node that has said nothing for longer than this is silent. It allows for the longest time
+ * between batches. */
+#define SILENCE_MAX_MS (6 * MINUTE_MS)
+
+/* An array of Gap. The last may run up to `expected_until_ms`. */
+GArray *watches_gaps(const GArray *watches, int64_t expected_until_ms);
+
+/* How many sequence numbers were passed over. */
+int64_t watches_missing_batches(const GArray *watches);
+
+/* The watch that ends last, or NULL. */
+const Watch *watches_latest(const GArray *watches);
+
+/* The time over which two machines signed with this key at once, which is empty if none did. */
+Range watches_shared_key(const GArray *watches, int64_t key_id);

@@ -1,0 +1,41 @@
+/* SKUs. Evidence and sums keep a model's name as its source gave it, and it becomes a SKU when
+ * usage is read. So an alias applies to all of history, and costs no recount. */
+#pragma once
+
+#include "model/meters.h"
+
+/* People write h100 and H100 for one thing, so SKUs compare without letter case. */
+static inline int sku_compare(const char *left, const char *right)
+{
+    return g_ascii_strcasecmp(left, right);
+}
+
+unsigned sku_hash(const char *sku);
+
+typedef struct {
+    const char *model, *sku;
+} Alias;
+
+/* What two spellings of a model have in common. The caller frees it. */
+char *model_key(const char *model);
+
+/* The alias table. Use one from one thread. */
+typedef struct Skus Skus;
+
+Skus *skus_new(void);
+void skus_free(Skus *skus);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Skus, skus_free)
+
+/* Borrows the text. A later alias of one model replaces an earlier one. */
+void skus_add_alias(Skus *skus, Alias alias);
+
+/* A name that has a price is a SKU of its own, unless an alias says otherwise. Borrows the text. */
+void skus_add_priced(Skus *skus, const char *sku);
+
+/* The model's alias, or else its short name: "NVIDIA A100-SXM4-80GB" is A100, and
+ * "nvidia_a100_3g.20gb" is a100-3g.20gb. Only a name that starts with a maker's is shortened, and
+ * never a language model's. Past invoices rest on this rule, so it must not change.
+ * The text lasts as long as the table. */
+const char *skus_find(Skus *skus, const Meter *meter, const char *model);
+
+bool sku_is_slice(const char *sku);

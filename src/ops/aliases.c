@@ -1,0 +1,40 @@
+#include "intake/names.h"
+#include "ops/loading.h"
+#include "store/tenants.h"
+
+static bool load_aliases(Call *call, GError **error)
+{
+    return load_file(call, &(Loader){aliases_read, import_aliases}, error);
+}
+
+const Operation aliases_load_operation = {
+    .command = "aliases load",
+    .summary = "Say under which SKU a model is shown and priced",
+    .method = "POST",
+    .route = "/api/v1/aliases",
+    .roles = FOR_ADMINS,
+    .store_use = STORE_CHANGED,
+    .parameters = (const Parameter[]){FILE_PARAMETER("model, sku"), {0}},
+    .columns = loading_columns,
+    .shown = SHOWN_AS_NOTE,
+    .handle = load_aliases,
+};
+
+static bool list_aliases(Call *call, GError **error G_GNUC_UNUSED)
+{
+    g_autoptr(GArray) aliases = store_list_aliases(call->context->store);
+    for (guint i = 0; i < aliases->len; i++)
+        call_cells(call, TEXT_CELL(g_array_index(aliases, Alias, i).model),
+                   TEXT_CELL(g_array_index(aliases, Alias, i).sku));
+    return true;
+}
+
+const Operation aliases_list_operation = {
+    .command = "aliases list",
+    .summary = "List the aliases of models",
+    .method = "GET",
+    .route = "/api/v1/aliases",
+    .roles = FOR_READERS,
+    .columns = (const Column[]){{"model"}, {"sku"}, {0}},
+    .handle = list_aliases,
+};

@@ -1,0 +1,81 @@
+#include "store/holds.h"
+#include "ops/call.h"
+#include "store/tenants.h"
+
+static const Column columns[] = {
+    {"tenant", .key_rank = 1},
+    {"start", COLUMN_TIME, .key_rank = 2},
+    {"end", COLUMN_TIME},
+    {"standing"},
+    {"share", COLUMN_DECIMAL},
+    {"session"},
+    {"lease"},
+    {"owner"},
+    {"cluster", .programs_only = true},
+    {"node"},
+    {"device", .key_rank = 3},
+    {"model"},
+    {"id", COLUMN_DECIMAL, .key_rank = 4, .programs_only = true},
+    {0},
+};
+
+static int compare_holds(gconstpointer left_item, gconstpointer right_item)
+{
+    const Hold *left = left_item, *right = right_item;
+    int order = compare_int64(left->seen.span.from_ms, right->seen.span.from_ms);
+    order = order ? order : strcmp(left->seen.device, right->seen.device);
+    return order ? order : compare_int64(left->id, right->id);
+}
+
+static void list_holds_of(Call *call, const char *tenant, Range range)
+{
+    static const char *const standings[] = {[STANDING_BILLED] = "billed",
+                                            [STANDING_LEASED] = "leased",
+                                            [STANDING_UNMATCHED] = "unmatched",
+                                            [STANDING_DUPLICATE] = "duplicate"};
+    const Zone *zone = call->context->settings.zone;
+    g_autoptr(GArray) holds = store_list_holds_of(call->context->store, tenant, range);
+    g_array_sort(holds, compare_holds);
+    for (guint i = 0; i < holds->len; i++) {
+        const Hold *hold = &g_array_index(holds, Hold, i);
+        const Record *seen = &hold->seen;
+        if (call_selects(call, "node", hold->witness.node))
+            call_cells(call, TEXT_CELL(tenant), TIME_CELL(seen->span.from_ms, zone),
+                       TIME_CELL(seen->span.to_ms, zone),
+                       TEXT_CELL(NAME_IN(standings, hold->verdict.standing)),
+                       DECIMAL_CELL(seen->millicards, 3), TEXT_CELL(seen->session),
+                       TEXT_CELL(hold->verdict.lease), TEXT_CELL(seen->owner),
+                       TEXT_CELL(seen->cluster), TEXT_CELL(hold->witness.node),
+                       TEXT_CELL(seen->device), TEXT_CELL(seen->sku), COUNT_CELL(hold->id));
+    }
+}
+
+static bool list_holds(Call *call, GError **error)
+{
+    Range range;
+    if (!call_range(call, call->context->settings.zone, &range, error))
+        return false;
+    g_autoptr(GArray) tenants = store_list_tenants(call->context->store, call_first_text(call));
+    for (guint i = 0; i < tenants->len && !page_next_cursor(call->page); i++)
+        if (call_selects(call, "tenant", g_array_index(tenants, Tenant, i).id))
+            list_holds_of(call, g_array_index(tenants, Tenant, i).id, range);
+    return true;
+}
+
+static const Parameter parameters[] = {
+    RANGE_FILTER,
+    TENANT_FILTER,
+    {"node", PARAMETER_NAME, "only this node"},
+    {0},
+};
+
+const Operation holds_list_operation = {
+    .command = "holds list",
+    .summary = "List who agents saw on each card, and whether that or a lease is billed",
+    .method = "GET",
+    .route = "/api/v1/holds",
+    .roles = FOR_READERS,
+    .parameters = parameters,
+    .columns = columns,
+    .handle = list_holds,
+};

@@ -1,0 +1,49 @@
+#include "store/owners.h"
+#include "intake/names.h"
+#include "model/name.h"
+#include "ops/loading.h"
+
+static bool load_mappings(Call *call, GError **error)
+{
+    return load_file(
+        call, &(Loader){mappings_read, import_mappings, warn_of_lookalikes, .has_times = true},
+        error);
+}
+
+const Operation owners_load_operation = {
+    .command = "owners load",
+    .summary = "Say which tenant pays for an account, namespace, label or user",
+    .method = "POST",
+    .route = "/api/v1/owners",
+    .roles = FOR_ADMINS,
+    .store_use = STORE_CHANGED,
+    .parameters =
+        (const Parameter[]){FILE_PARAMETER("owner, tenant, and optionally cluster, from"), {0}},
+    .columns = loading_columns,
+    .shown = SHOWN_AS_NOTE,
+    .handle = load_mappings,
+};
+
+static bool list_mappings(Call *call, GError **error G_GNUC_UNUSED)
+{
+    g_autoptr(GArray) mappings = store_list_mappings(call->context->store, NULL);
+    for (guint i = 0; i < mappings->len; i++) {
+        const Record *mapping = &g_array_index(mappings, Record, i);
+        int64_t from_ms = mapping->span.from_ms;
+        call_cells(call, TEXT_CELL(tenant_of_owner(mapping->owner)),
+                   TEXT_CELL(tenant_of_owner(mapping->tenant)), TEXT_CELL(mapping->cluster),
+                   from_ms > INSTANT_MIN_MS ? TIME_CELL(from_ms, call->context->settings.zone)
+                                            : NO_CELL);
+    }
+    return true;
+}
+
+const Operation owners_list_operation = {
+    .command = "owners list",
+    .summary = "List the mappings from owners to tenants",
+    .method = "GET",
+    .route = "/api/v1/owners",
+    .roles = FOR_READERS,
+    .columns = (const Column[]){{"owner"}, {"tenant"}, {"cluster"}, {"from", COLUMN_TIME}, {0}},
+    .handle = list_mappings,
+};

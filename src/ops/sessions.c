@@ -1,0 +1,37 @@
+#include "flow/owners.h"
+#include "ops/call.h"
+
+static bool assign_session(Call *call, GError **error)
+{
+    Assignment assignment = {call_text(call, "session"), call_text(call, "tenant"),
+                             call_text(call, "reason")};
+    if (!session_assign(call->context, &assignment, error))
+        return false;
+    call_say(call, "%s is %s to %s.", assignment.session,
+             assignment.changed ? "now assigned" : "already assigned", assignment.tenant);
+    if (assignment.reaches_back)
+        call_say(call, "This may change a month that is invoiced. Close it again to issue the "
+                       "difference.");
+    return call_cells(call, TEXT_CELL(assignment.session), TEXT_CELL(assignment.tenant));
+}
+
+static const Parameter parameters[] = {
+    {"session", PARAMETER_NAME, "as `usage --window session` shows it", .required = true,
+     .positional = true},
+    {"tenant", PARAMETER_TENANT, "who pays for all of it", .required = true},
+    {"reason", PARAMETER_NAME, "for the audit log", .default_text = "no reason given"},
+    {0},
+};
+
+const Operation sessions_assign_operation = {
+    .command = "sessions assign",
+    .summary = "Move a session that has no owner, or the wrong one, to a tenant",
+    .method = "POST",
+    .route = "/api/v1/assignments",
+    .roles = FOR_ADMINS,
+    .store_use = STORE_CHANGED,
+    .parameters = parameters,
+    .columns = (const Column[]){{"session"}, {"tenant"}, {0}},
+    .shown = SHOWN_AS_NOTE,
+    .handle = assign_session,
+};

@@ -1,0 +1,38 @@
+/* Leases: the cards that they name, and how one statement of a lease stands to another. */
+#pragma once
+
+#include "record/record.h"
+
+/* Reads devices between commas, semicolons or spaces. The caller frees the list as a lease has it.
+ */
+char *cards_parse(const char *text, GError **error);
+
+int64_t cards_count(const char *cards);
+bool lease_names_card(const Record *lease, const char *device);
+
+/* Whether its cards can hold its GPUs. */
+bool lease_check(const Record *lease, GError **error);
+
+/* A job or a lease that names no cluster may be of any. */
+static inline bool clusters_agree(const char *left, const char *right)
+{
+    return !*left || !*right || text_equal(left, right);
+}
+
+/* Each is a lease or a hold. */
+static inline bool is_same_job(const Record *left, const Record *right)
+{
+    return *left->job && text_equal(left->job, right->job) &&
+           clusters_agree(left->cluster, right->cluster);
+}
+
+typedef enum {
+    LEASE_KNOWN,    /* the same again, or an earlier state of it */
+    LEASE_ADVANCES, /* it gives an open lease its end, or tells more of a running job */
+    LEASE_DIFFERS,  /* a conflict, or with the operator's word an amendment */
+} LeaseNews;
+
+LeaseNews lease_compare(const Record *known, const Record *stated);
+
+/* The caller frees the description. */
+char *lease_describe(const Record *lease);

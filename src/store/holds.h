@@ -1,0 +1,43 @@
+/* The holds that agents saw, and the faults of their devices. Each list is an array of Hold. */
+#pragma once
+
+#include "record/hold.h"
+#include "store/store.h"
+
+bool store_has_holds(Store *store);
+bool store_get_hold(Store *store, int64_t id, Hold *hold);
+
+/* Gives the hold its id. */
+void store_add_hold(Store *store, Hold *hold);
+void store_extend_hold(Store *store, int64_t id, int64_t to_ms, int64_t last_sequence);
+void store_drop_hold(Store *store, int64_t id);
+
+/* Those that overlap the range or, on a device, end where it starts. */
+GArray *store_list_holds_on(Store *store, const char *device, Range range);
+GArray *store_list_holds_of(Store *store, const char *tenant, Range range);
+
+typedef enum {
+    HOLDS_BY_SESSION,
+    HOLDS_BY_JOB,
+    HOLDS_BY_LABEL,
+} HoldKey;
+
+GArray *store_list_holds_by(Store *store, HoldKey key, const char *value);
+
+/* Their text lasts until the visitor returns. */
+void store_visit_holds(Store *store, void (*visit)(const Hold *hold, void *context), void *context);
+
+/* The duplicate and the unmatched, in order of standing, tenant, session, node and start. */
+GArray *store_list_doubtful_holds(Store *store, Range range);
+
+/* The first in order of the models that a lease's holds were on, or NULL. */
+const char *store_model_seen(Store *store, const char *lease);
+
+typedef struct {
+    const char *node;
+    Record record;
+} DeviceFault;
+
+/* Joins it to one that it continues. */
+void store_add_fault(Store *store, const DeviceFault *fault);
+GArray *store_list_faults(Store *store, Range range);

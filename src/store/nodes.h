@@ -1,0 +1,31 @@
+/* Nodes: what each last said of itself, and when it watched its GPUs. */
+#pragma once
+
+#include "record/hold.h"
+#include "store/store.h"
+
+#define SKEW_UNKNOWN INT64_MIN
+
+typedef struct {
+    const char *name;
+    int64_t added_ms;
+    int64_t retired_ms, last_seen_ms; /* 0 for never */
+    const char *version, *trouble;
+    int64_t skew_ms; /* how far its clock is ahead of the server's, or SKEW_UNKNOWN */
+    Range resend;    /* to ask for in the next reply, unless it is empty */
+} Node;
+
+bool store_get_node(Store *store, const char *name, Node *node);
+void store_put_node(Store *store, const Node *node);
+
+/* An array of Node in order of name, from this one on. */
+GArray *store_list_nodes(Store *store, const char *first_name);
+
+/* Takes the watch of one batch. True if it continues a stored one. */
+bool store_add_watch(Store *store, const Watch *watch);
+
+/* An array of Watch in order of start. */
+GArray *store_list_watches(Store *store, const char *node);
+
+/* Whether the run has a later batch than this one in the store. */
+bool store_has_later_batch(Store *store, const Witness *witness);

@@ -1,0 +1,50 @@
+#include "store/owners.h"
+
+#include "store/sql.h"
+
+static const StoredField mapping_shape[] = {
+    COLUMN(Record, owner),    COLUMN_AS("from_ms", Record, span.from_ms),
+    COLUMN(Record, cluster),  COLUMN(Record, tenant),
+    COLUMN(Record, revision), {0},
+};
+
+static const StoredField assignment_shape[] = {
+    COLUMN(Record, session),
+    COLUMN_AS("tenant", Record, owner),
+    COLUMN(Record, revision),
+    {0},
+};
+
+STATEMENT(select_mappings, mapping_shape,
+          "SELECT {columns} FROM mappings ORDER BY owner, from_ms, cluster");
+STATEMENT(select_mappings_of, mapping_shape,
+          "SELECT {columns} FROM mappings WHERE owner = $1 ORDER BY from_ms, cluster");
+STATEMENT(upsert_mapping, mapping_shape,
+          "INSERT INTO mappings ({columns}) VALUES ({values})"
+          " ON CONFLICT (owner, from_ms, cluster) DO UPDATE SET ({columns}) = ({values})");
+STATEMENT(select_assignment, assignment_shape,
+          "SELECT {columns} FROM assignments WHERE session = $1");
+STATEMENT(upsert_assignment, assignment_shape,
+          "INSERT INTO assignments ({columns}) VALUES ({values})"
+          " ON CONFLICT (session) DO UPDATE SET ({columns}) = ({values})");
+
+GArray *store_list_mappings(Store *store, const char *owner)
+{
+    return owner ? sql_list(store, &select_mappings_of, WITH(TEXT(owner)), sizeof(Record))
+                 : sql_list(store, &select_mappings, WITH_NOTHING, sizeof(Record));
+}
+
+void store_put_mapping(Store *store, const Record *mapping)
+{
+    sql_put(store, &upsert_mapping, mapping);
+}
+
+bool store_get_assignment(Store *store, const char *session, Record *assignment)
+{
+    return sql_get(store, &select_assignment, WITH(TEXT(session)), assignment);
+}
+
+void store_put_assignment(Store *store, const Record *assignment)
+{
+    sql_put(store, &upsert_assignment, assignment);
+}
