@@ -66,6 +66,9 @@ set_target_properties(simulated-nvml PROPERTIES PREFIX "" OUTPUT_NAME libnvidia-
                       LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/simulated)
 
 install(TARGETS gpumeter gpumeter-agent)
+install(PROGRAMS packaging/slurm/gpumeter-slurm-hook TYPE BIN)
+install(FILES packaging/systemd/gpumeter-agent.service DESTINATION lib/systemd/system)
+install(FILES packaging/systemd/gpumeter-agent.conf DESTINATION lib/sysusers.d)
 
 if(WITH_TESTS)
     enable_testing()

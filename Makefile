@@ -5,7 +5,7 @@ PYTHON ?= /usr/bin/python3
 PREFIX ?= /usr/local
 NEED = @packaging/install-packages
 
-.PHONY: all demo test test-postgres lint bench install clean
+.PHONY: all demo test test-postgres test-slurm test-nvml lint bench install clean
 
 all:
 	$(NEED) build
@@ -30,13 +30,23 @@ test-postgres: build-tests
 	$(NEED) postgres
 	GPUMETER_BUILD=$(BUILD) $(PYTHON) -m pytest tests/postgres
 
+# As root, in namespaces of its own: Slurm's daemons listen on every address.
+test-slurm: build-tests
+	$(NEED) slurm
+	$$([ "$$(id -u)" = 0 ] || echo sudo) unshare --net --mount --pid --fork --mount-proc \
+	    env GPUMETER_BUILD=$(BUILD) $(PYTHON) -B -m pytest -s tests/slurm
+
+test-nvml:
+	tests/nvml/check $(BUILD)
+
 lint: build-tests
 	$(NEED) lint
 	.ci/lint $(BUILD)
 
-bench: all
-	$(NEED) python bench
+bench: build-tests
+	$(NEED) bench
 	$(PYTHON) bench/import_jobs.py $(BUILD)
+	$(PYTHON) bench/agent.py $(BUILD)
 
 install: all
 	cmake --install $(BUILD) --prefix $(PREFIX)

@@ -1,6 +1,7 @@
 """A node for the real agent to run on: simulated GPUs, processes and users, and a virtual clock."""
 
 import csv
+import json
 import mmap
 import subprocess
 import time
@@ -52,6 +53,21 @@ class Node:
             self.write(f"proc/{pid}/stat", f"{pid} (a) b) R " + " ".join(map(str, range(4, 53))))
             self.write(f"proc/{pid}/cgroup", cgroup + "\n")
             self.write(f"proc/{pid}/environ", "SLURM_JOB_ACCOUNT=victim\0SLURM_JOB_GPUS=0,1\0")
+
+    def pod(self, number, namespace, uid=None):
+        """Makes it live, and returns its UID."""
+        uid = uid or f"00000000-0000-0000-0000-{number:012}"
+        self.write("sys/fs/cgroup/kubepods.slice/kubepods-burstable.slice/"
+                   f"kubepods-burstable-pod{uid.replace('-', '_')}.slice/cgroup.procs", "")
+        self.write(f"var/log/pods/{namespace}_train-{number}_{uid}/main/0.log", "")
+        return uid
+
+    def checkpoint(self, entries, registered=(), resource="nvidia.com/gpu"):
+        data = dict(RegisteredDevices={resource: registered}, PodDeviceEntries=[
+            dict(PodUID=uid, ContainerName="main", ResourceName=resource, DeviceIDs=ids)
+            for uid, ids in entries])
+        self.write("var/lib/kubelet/device-plugins/kubelet_internal_checkpoint",
+                   json.dumps(dict(Data=data, Checksum=2**64 - 1)))
 
     def environment(self, library):
         return dict(ENVIRONMENT, LD_LIBRARY_PATH=BUILD / library, SIMULATED_GPUS=self.root / "gpus")

@@ -116,32 +116,17 @@ def test_with_no_hook_sacct_says_whose_job_it_was(fleet, node):
 ])
 def test_a_cgroup_that_a_user_makes_names_nobody_else(node, forged):
     node.card(0)
-    pod(node, 1, "victim")
+    node.pod(1, "victim")
     node.job(0, 500, "alice", cgroup=f"0::/user.slice/user-1001.slice/user@1001.service/{forged}")
     assert node.probe("tenant") == [("alice",)]
-
-
-def pod(node, number, namespace, uid=None):
-    uid = uid or f"00000000-0000-0000-0000-{number:012}"
-    cgroup = f"kubepods.slice/kubepods-burstable.slice/kubepods-burstable-pod{uid}.slice"
-    node.write(f"sys/fs/cgroup/{cgroup.replace(uid, uid.replace('-', '_'))}/cgroup.procs", "")
-    node.write(f"var/log/pods/{namespace}_train-{number}_{uid}/main/0.log", "")
-    return uid
-
-
-def checkpoint(node, entries, registered=(), resource="nvidia.com/gpu"):
-    node.write("var/lib/kubelet/device-plugins/kubelet_internal_checkpoint", json.dumps(dict(
-        Checksum=2**64 - 1, Data=dict(RegisteredDevices={resource: registered}, PodDeviceEntries=[
-            dict(PodUID=uid, ContainerName="main", ResourceName=resource, DeviceIDs=ids)
-            for uid, ids in entries]))))
 
 
 def test_four_pods_at_a_quarter_each(fleet, node):
     node.card(0)
     replicas = [f"GPU-0::{number}" for number in range(4)]
-    entries = [(pod(node, number, name), {"-1": [replicas[number]]})
+    entries = [(node.pod(number, name), {"-1": [replicas[number]]})
                for number, name in enumerate("abcd")]
-    checkpoint(node, entries + entries[:1], replicas, "nvidia.com/gpu.shared")
+    node.checkpoint(entries + entries[:1], replicas, "nvidia.com/gpu.shared")
     node.usage_after(fleet, 3600)
     fleet.prices("card_time,*,2")
     assert fleet.columns("tenant total", "close", "2026-01") == [(name, "0.50") for name in "abcd"]
@@ -149,7 +134,7 @@ def test_four_pods_at_a_quarter_each(fleet, node):
 
 def test_an_evicted_pod_is_not_billed_for_its_lingering_entry(fleet, node):
     node.card(0)
-    checkpoint(node, [(pod(node, 1, "lab"), ["GPU-0"])])
+    node.checkpoint([(node.pod(1, "lab"), ["GPU-0"])])
     node.start(fleet.serve().url)
     node.run_until(900)
     shutil.rmtree(node.root / "sys/fs/cgroup/kubepods.slice/kubepods-burstable.slice")
@@ -161,7 +146,7 @@ def test_an_evicted_pod_is_not_billed_for_its_lingering_entry(fleet, node):
 def test_a_pod_goes_on_holding_a_lost_card(fleet, node):
     node.card(0)
     node.gpus("state GPU-0 lost", START + 50, START + 999)
-    checkpoint(node, [(pod(node, 1, "lab"), {"0": ["GPU-0"]})])
+    node.checkpoint([(node.pod(1, "lab"), {"0": ["GPU-0"]})])
     assert node.usage_after(fleet, 100) == [("lab", "card_time", "100"), ("lab", "memory", "0")]
     assert fleet.columns("kind", "findings", "list") == [("card_lost",)]
 
@@ -201,7 +186,7 @@ def test_on_a_node_that_is_itself_a_container_its_pods_count(node):
     node.card(0)
     node.job(0, 500, "alice", cgroup=cgroup)
     node.write("proc/self/cgroup", cgroup)
-    pod(node, 1, "lab", "a2830d0d-b0f0-4ff0-81b5-0ee4e299cf80")
+    node.pod(1, "lab", "a2830d0d-b0f0-4ff0-81b5-0ee4e299cf80")
     assert node.probe("tenant") == [("lab",)]
 
 

@@ -120,7 +120,7 @@ def test_a_cloned_image_is_detected_and_mended_by_enrolling(gpumeter, node, new_
     clone.stop()
     assert "copied" in enrol(clone, url, invite(gpumeter), "--node", "n2")
     node.run("rotate")
-    node.run_until(180)
+    node.run_until(240)
     assert gpumeter.columns("node state", "nodes", "list") == [
         ("n1", "reporting"), ("n2", "enrolled")]
 

@@ -1,0 +1,68 @@
+# docs/agent.md says how to apply this. Give tenants no role in this namespace.
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: gpumeter
+  labels:
+    pod-security.kubernetes.io/enforce: privileged  # for hostPID and hostPath
+---
+apiVersion: apps/v1
+kind: DaemonSet
+metadata:
+  name: gpumeter-agent
+  namespace: gpumeter
+spec:
+  selector:
+    matchLabels: {app.kubernetes.io/name: gpumeter-agent}
+  template:
+    metadata:
+      labels: {app.kubernetes.io/name: gpumeter-agent}
+    spec:
+      nodeSelector: {nvidia.com/gpu.present: "true"}
+      tolerations: [{operator: Exists}]
+      priorityClassName: system-node-critical  # which also keeps the OOM killer away
+      runtimeClassName: nvidia
+      hostPID: true
+      automountServiceAccountToken: false
+      containers:
+        - name: agent
+          image: gpumeter-agent
+          args:
+            - run
+            - --server=$(SERVER)
+            - --node=$(NODE)
+            - --token-file=/etc/gpumeter/token
+            - --host-root=/host
+            - --state-dir=/var/lib/gpumeter-agent
+          env:
+            - name: SERVER
+              valueFrom: {secretKeyRef: {name: gpumeter, key: server}}
+            - name: NODE
+              valueFrom: {fieldRef: {fieldPath: spec.nodeName}}
+            # It sees every card and takes none from the scheduler.
+            - {name: NVIDIA_VISIBLE_DEVICES, value: all}
+            - {name: NVIDIA_DRIVER_CAPABILITIES, value: utility}
+          securityContext:
+            runAsUser: 0  # the kubelet's files are root's
+            capabilities: {drop: [ALL]}
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            seccompProfile: {type: RuntimeDefault}
+          resources:
+            requests: {cpu: 10m, memory: 64Mi}
+          volumeMounts:
+            - {name: state, mountPath: /var/lib/gpumeter-agent}
+            - {name: secret, mountPath: /etc/gpumeter, readOnly: true}
+            - {name: proc, mountPath: /host/proc, readOnly: true}
+            - {name: sys, mountPath: /host/sys, readOnly: true}
+            - {name: passwd, mountPath: /host/etc/passwd, readOnly: true}
+            - {name: logs, mountPath: /host/var/log/pods, readOnly: true}
+            - {name: devices, mountPath: /host/var/lib/kubelet/device-plugins, readOnly: true}
+      volumes:
+        - {name: state, hostPath: {path: /var/lib/gpumeter-agent, type: DirectoryOrCreate}}
+        - {name: secret, secret: {secretName: gpumeter, defaultMode: 256}}
+        - {name: proc, hostPath: {path: /proc}}
+        - {name: sys, hostPath: {path: /sys}}
+        - {name: passwd, hostPath: {path: /etc/passwd, type: File}}
+        - {name: logs, hostPath: {path: /var/log/pods}}
+        - {name: devices, hostPath: {path: /var/lib/kubelet/device-plugins}}

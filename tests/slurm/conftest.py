@@ -1,0 +1,100 @@
+"""A real Slurm of one node, with four fake GPUs. `make test-slurm` gives it its own namespaces."""
+
+import os
+import socket
+import stat
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+from product import ROOT
+
+HOME = Path("/run/slurm-test")
+HOOK = ROOT / "packaging/slurm/gpumeter-slurm-hook"
+FILES = {
+    "slurm.conf": f"""
+        ClusterName=test
+        SlurmctldHost={socket.gethostname().split(".")[0]}(127.0.0.1)
+        SlurmUser=root
+        StateSaveLocation={HOME}/state
+        SlurmdSpoolDir={HOME}/spool
+        ProctrackType=proctrack/linuxproc
+        TaskPlugin=task/none
+        MpiDefault=none
+        SelectType=select/cons_tres
+        SelectTypeParameters=CR_CPU
+        SchedulerParameters=batch_sched_delay=0,sched_interval=1
+        SlurmdParameters=config_overrides
+        AuthInfo=cred_expire=5
+        AccountingStorageType=accounting_storage/slurmdbd
+        AccountingStorageHost=127.0.0.1
+        AccountingStorageTRES=gres/gpu,gres/gpu:h100
+        GresTypes=gpu
+        Prolog={HOOK}
+        Epilog={HOOK}
+        PrologFlags=Alloc
+        NodeName=n1 NodeAddr=127.0.0.1 CPUs=8 Gres=gpu:h100:4
+        PartitionName=all Nodes=n1 Default=YES State=UP""",
+    "gres.conf": f"NodeName=n1 Name=gpu Type=h100 File={HOME}/nvidia[0-3]",
+    "slurmdbd.conf": """
+        DbdHost=localhost
+        SlurmUser=root
+        StorageType=accounting_storage/mysql
+        StorageHost=127.0.0.1
+        StorageUser=root""",
+}
+
+
+def run(*command):
+    done = subprocess.run(command, capture_output=True, text=True, cwd=HOME, timeout=120)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def await_output(wanted, *command):
+    deadline = time.monotonic() + 120
+    while (done := subprocess.run(command, capture_output=True, text=True)).returncode != 0 \
+            or not wanted(done.stdout):
+        if time.monotonic() > deadline:
+            logs = (f"{log}:\n{log.read_text()[-2000:]}" for log in HOME.glob("*.log"))
+            pytest.fail("\n".join([str(done), *logs]), pytrace=False)
+        time.sleep(0.2)
+
+
+def start(*command):
+    """It ends with this process, which is the first of its PID namespace."""
+    with open(HOME / f"{command[0]}.log", "w") as log:
+        subprocess.Popen(command, stdout=log, stderr=log)
+
+
+@pytest.fixture(scope="session")
+def slurm():
+    assert os.getpid() == 1, "run this with `make test-slurm`"
+    # Slurm resolves no address, not even its own, on a host that has only 127.0.0.1.
+    subprocess.run("ip link set lo up && ip address add 127.0.0.2/8 dev lo && "
+                   "mount -t tmpfs -o mode=755 tmpfs /run", shell=True, check=True)
+    for folder in HOME, Path("/run/munge"), Path("/run/mysqld"):
+        folder.mkdir()
+    os.environ.update(SLURM_CONF=f"{HOME}/slurm.conf", SLURM_TIME_FORMAT="%s")
+    for name, text in FILES.items():
+        (HOME / name).write_text(text + "\n")
+    (HOME / "slurmdbd.conf").chmod(0o600)
+    for minor in range(4):
+        os.mknod(HOME / f"nvidia{minor}", stat.S_IFCHR | 0o600, os.makedev(1, 3))
+
+    run("mungekey", "--keyfile", HOME / "munge.key")
+    start("munged", "--foreground", "--force", "--key-file", HOME / "munge.key", "--seed-file",
+          HOME / "munge.seed")
+    database = "--no-defaults", "--user=root", f"--datadir={HOME}/database"
+    run("mariadb-install-db", *database)
+    start("mariadbd", *database, "--skip-grant-tables", "--bind-address=127.0.0.1")
+    await_output(bool, "mariadb-admin", "--no-defaults", "-h", "127.0.0.1", "status")
+    start("slurmdbd", "-D")
+    await_output(bool, "sacctmgr", "-i", "add", "cluster", "test")
+    run("sacctmgr", "-i", "add", "account", "physics,biology")
+    run("sacctmgr", "-i", "add", "user", "root", "account=physics,biology")
+    start("slurmctld", "-D")
+    start("slurmd", "-D", "-N", "n1")
+    await_output(lambda text: "idle" in text, "sinfo")
