@@ -146,7 +146,7 @@ def bill_while_measuring(server: list[str], agent: list[str], workload: Workload
                 workload.products_per_second(ROUND_SECONDS)
                 measure_slowdown(workload, metering.pid)
                 with open(f"/proc/{metering.pid}/status") as status:
-                    print("The agent's memory:", *(line.split() for line in status if "Rss" in line))
+                    print(*(line for line in status if line.startswith(("VmRSS", "RssAnon"))))
             finally:
                 metering.send_signal(signal.SIGCONT)
                 metering.terminate()

@@ -54,9 +54,8 @@ class Demo:
         host = self.folder / node
         fleet.make_host(host, node)
         agent = [str(self.build / "gpumeter-agent"), "--node", node, "--state-dir", f"{host}/state"]
-        self.run("nodes", "add", *subprocess.check_output([*agent, "key"], text=True).split())
         self.start([*agent, "run", "--server", url, "--host-root", str(host), "--interval", "1",
-                    "--batch-interval", "1"],
+                    "--batch-interval", "1", "--token", self.run("nodes", "invite").strip()],
                    LD_LIBRARY_PATH=str(self.build / "simulated"), SIMULATED_GPUS=f"{host}/gpus")
 
     def await_batches(self) -> None:
@@ -94,7 +93,7 @@ def present(demo: Demo) -> None:
     demo.show("Last month's invoices", "close", f"{last_month:%Y-%m}")
     demo.show("One of them", "invoices", "show", "--tenant", fleet.OWNERS[1])
     demo.await_batches()
-    demo.show("Signed batches from the live agents", "batches", "count")
+    demo.show("The live agents", "nodes", "list")
     demo.show("Live totals: this month so far", "usage", "--window", "running")
 
     print("\nAll of this was simulated, and its store is removed when the demo ends.", flush=True)

@@ -76,8 +76,7 @@ static bool parse_flags(Options *options, int count, char **words, GError **erro
 {
     GOptionEntry entries[G_N_ELEMENTS(flags) + 1] = {0};
     g_autoptr(GPtrArray) helps = g_ptr_array_new_with_free_func(g_free);
-    FOR_EACH_FLAG(flag)
-    {
+    FOR_EACH_FLAG (flag) {
         char *help = g_strjoin("; default: ", flag->help,
                                text_is_empty(flag->default_text) ? NULL : flag->default_text, NULL);
         g_ptr_array_add(helps, help);
@@ -100,9 +99,9 @@ static bool parse_flags(Options *options, int count, char **words, GError **erro
 
 static bool is_saved_flag(const char *name)
 {
-    FOR_EACH_FLAG(flag)
-    if (text_equal(flag->name, name))
-        return !flag->is_never_saved;
+    FOR_EACH_FLAG (flag)
+        if (text_equal(flag->name, name))
+            return !flag->is_never_saved;
     return false;
 }
 
@@ -175,8 +174,7 @@ bool options_read(Options *options, int count, char **words, GError **error)
                            : g_build_filename(g_get_user_state_dir(), "gpumeter-agent", NULL);
     if (!load_settings(options, error))
         return false;
-    FOR_EACH_FLAG(flag)
-    {
+    FOR_EACH_FLAG (flag) {
         if (!flag->is_never_saved)
             merge_setting(options, flag);
         if (flag->placeholder && !*(char **)slot_of(options, flag))
@@ -197,9 +195,9 @@ bool options_read(Options *options, int count, char **words, GError **error)
 
 void options_clear(Options *options)
 {
-    FOR_EACH_FLAG(flag)
-    if (flag->placeholder)
-        g_free(*(char **)slot_of(options, flag));
+    FOR_EACH_FLAG (flag)
+        if (flag->placeholder)
+            g_free(*(char **)slot_of(options, flag));
     g_free(options->command);
     g_key_file_unref(options->settings);
 }

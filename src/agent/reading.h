@@ -8,8 +8,7 @@ typedef struct {
     int64_t memory_mib; /* or UNKNOWN */
 } Process;
 
-/* A session, and all that is known of who it belongs to. Text is empty, or NULL, where nothing is.
- */
+/* A session, and all that is known of who it belongs to. Other text is empty or NULL. */
 typedef struct {
     const char *owner, *session, *cluster, *job, *lease;
     const char *why; /* for the operator: how that is known */

@@ -227,9 +227,11 @@ static void deliver_row(const Splitter *splitter, const Header *header, TableRow
     if ((may_be_padded ? filled_width : width) > header->width || width < header->width_required) {
         faults_add(row->faults, row->line, NULL, "it has %u cell%s where the header has %u%s",
                    width, plural(width), header->width,
-                   header->layout.is_unquoted ? "; leave out columns of free text, such as JobName"
-                   : width > header->width    ? "; quote any cell that contains the separator"
-                                              : "");
+                   reading->file->columns ? "; --columns must have a name, or a blank, for each"
+                   : header->layout.is_unquoted
+                       ? "; leave out columns of free text, such as JobName"
+                   : width > header->width ? "; quote any cell that contains the separator"
+                                           : "");
     } else if (*cell_at(splitter, header->simulated_position) && !reading->takes_simulated) {
         faults_add(row->faults, row->line, SIMULATED_COLUMN,
                    "the row is marked as simulated, and this store is for real data");
@@ -247,7 +249,7 @@ bool table_read(const TableReading *reading, GError **error)
     Slice rest = {g_bytes_get_data(text, NULL), g_bytes_get_size(text)};
     size_t total = rest.size;
     int64_t line_number = 0;
-    Header header = {0};
+    Header header = {.layout.separator = ""};
     if (reading->file->columns ? !take_given_header(&header, reading, error)
                                : !find_header(&rest, &line_number, &header, reading, error))
         return false;

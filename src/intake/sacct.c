@@ -108,8 +108,8 @@ static GArray *read_gpus(TableRow *row, char *resources)
     int64_t untyped_millicards = 0;
     for (char *value; (value = strsep(&resources, ","));) {
         const char *key = g_strstrip(strsep(&value, "="));
-        bool is_typed = g_str_has_prefix(key, GPU_KEY ":");
-        if (!is_typed && !text_equal(key, GPU_KEY))
+        bool is_typed = g_ascii_strncasecmp(key, GPU_KEY ":", strlen(GPU_KEY ":")) == 0;
+        if (!is_typed && g_ascii_strcasecmp(key, GPU_KEY) != 0)
             continue;
         const char *type = key + strlen(GPU_KEY) + is_typed;
         int64_t count = 0;

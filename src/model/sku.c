@@ -19,7 +19,8 @@ unsigned sku_hash(const char *sku)
 
 char *model_key(const char *model)
 {
-    return g_strdelimit(g_ascii_strdown(model, -1), WORD_BREAKS, ' ');
+    g_autofree char *plain = g_utf8_normalize(model, -1, G_NORMALIZE_NFKC);
+    return g_strdelimit(g_ascii_strdown(plain, -1), WORD_BREAKS, ' ');
 }
 
 Skus *skus_new(void)

@@ -3,8 +3,7 @@
 
 #include "record/record.h"
 
-/* Reads devices between commas, semicolons or spaces. The caller frees the list as a lease has it.
- */
+/* Reads devices between commas, semicolons or spaces. The caller frees the sorted list. */
 char *cards_parse(const char *text, GError **error);
 
 int64_t cards_count(const char *cards);

@@ -237,7 +237,8 @@ def seal(seed, node, records, *, run=1, sequence=1, covers=None, simulated=False
     parts = [encode_part(owner, owned, from_ms)
              for owner, owned in groupby(ordered, key=lambda record: record["owner"])]
     header = b"".join([
-        b"GMB", unsigned(1), unsigned(kind), unsigned(simulated + 2 * signs_off + 4 * bool(successor)),
+        b"GMB", unsigned(1), unsigned(kind),
+        unsigned(simulated + 2 * signs_off + 4 * bool(successor)),
         fixed(key_id(public_key_hex(seed))), fixed(run), unsigned(sequence), text(node),
         text(sender), unsigned(to_ms if signed_ms is None else signed_ms), unsigned(from_ms),
         unsigned(to_ms), fixed(boot) if kind == 1 else b"", key_bytes(successor),

@@ -59,7 +59,8 @@ def allowed():
                 [shutil.copy(BUILD / "gpumeter-agent", root), "run", "--state-dir", root / "state",
                  "--server", f"http://127.0.0.1:{silent_server.getsockname()[1]}", "--sources",
                  "dcgm", "--dcgm", root / "metrics", "--slurm-dir", root / "hooks"],
-                user=AGENT_UID, group=AGENT_UID, extra_groups=[], umask=0, env=ENVIRONMENT) as agent:
+                user=AGENT_UID, group=AGENT_UID, extra_groups=[], umask=0,
+                env=ENVIRONMENT) as agent:
             try:
                 wait_until(lambda: list(root.glob("state/spool/*.batch")))
                 yield lambda uid, *prefix: subprocess.check_output(

@@ -175,8 +175,8 @@ def stretches(chance):
 
 
 def invent(chance):
-    holds = [dict(owner=chance.choice(OWNERS), id=f"{device}-{time.start}", device=device, time=time,
-                  label=chance.choice(["", "", "free-0", "free-1"]))
+    holds = [dict(owner=chance.choice(OWNERS), id=f"{device}-{time.start}", device=device,
+                  time=time, label=chance.choice(["", "", "free-0", "free-1"]))
              for device in DEVICES for time in stretches(chance)]
     leases = [dict(owner=chance.choice(OWNERS), id=f"{device}@{time.start}", device=device,
                    time=time) for device in DEVICES[:2] for time in stretches(chance)[:2]]
@@ -192,8 +192,8 @@ def count_by_minutes(holds, leases, mappings, assigned):
     used = Counter()
     for minute in MINUTES:
         def payer(item):
-            return assigned.get(item["id"]) or [item["owner"], *(
-                to for owner, start, to in mappings if owner == item["owner"] and start <= minute)][-1]
+            mapped = {owner: tenant for owner, start, tenant in mappings if start <= minute}
+            return assigned.get(item["id"], mapped.get(item["owner"], item["owner"]))
         current = [lease for lease in leases if minute in lease["time"]]
         used.update((payer(lease), "card_time", lease["id"]) for lease in current)
         for seen in (each for each in holds if minute in each["time"]):
@@ -226,7 +226,8 @@ def test_any_order_gives_what_a_count_by_minutes_does(gpumeter, agent, seed):
             partial(opening, chance.choice(OWNERS)),
             partial(gpumeter.run, "leases", "close", lease["id"], "--end",
                     START + lease["time"].stop * 60),
-            partial(opening, lease["owner"], *(["--cards", lease["device"]] * bool(lease["device"])))])
+            partial(opening, lease["owner"], *["--cards", lease["device"]] * bool(lease["device"]))
+        ])
         if lease["id"] in assigned:
             chores[-1].insert(chance.randint(1, 3), partial(
                 gpumeter.run, "sessions", "assign", lease["id"], "--tenant", assigned[lease["id"]]))

@@ -12,7 +12,7 @@ SONAR = {1: "JobID", 2: "JobIDRaw", 3: "User", 4: "Account", 5: "State", 6: "Sta
          32: "JobName"}
 
 
-def job(job_id, resources="gres/gpu=1", start=0, elapsed=100, state="COMPLETED", end=None, raw=None):
+def job(job_id, resources="gres/gpu=1", start=0, elapsed=100, state="COMPLETED", end=0, raw=0):
     end = end or ("Unknown" if state == "RUNNING" else START + start + elapsed)
     return f"c|{job_id}|{raw or job_id}|lab|{state}|{START + start}|{end}|{elapsed}|{resources}"
 
@@ -21,6 +21,8 @@ def test_steps_are_not_jobs(gpumeter):
     path = capture("slurm/sonar-2024.sacct")
     assert "--columns" in gpumeter.run("import", "sacct", path, status=1).stderr
     columns = ",".join(SONAR.get(place, f"other{place}") for place in range(1, 33))
+    done = gpumeter.run("import", "sacct", path, "--columns", columns.rsplit(",", 2)[0], status=1)
+    assert "--columns must" in done.stderr
     for _ in range(2):
         gpumeter.run("import", "sacct", path, "--columns", columns)
         assert gpumeter.quantity() == 3007
@@ -52,6 +54,7 @@ def test_captured_arrays_steps_and_requeues_once_they_have_resources(gpumeter):
     ("gres/gpu=3,gres/gpu:a100=2", [("a100", "200"), ("gpu", "100")]),
     ("gres/gpu:a100_3g.20gb=1,gres/gpu=1", [("a100-3g.20gb", "100")]),
     ("gres/gpu:nvidia_h100_80gb_hbm3=8", [("h100", "800")]),
+    ("CPU=4, GRES/GPU=2", [("gpu", "200")]),
     ("gres/gpumem=40G,gres/gpuutil=90,gres/shard=2,gres/mps=50", []),
 ])
 def test_typed_and_untyped_gpus(gpumeter, resources, used):

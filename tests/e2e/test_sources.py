@@ -175,7 +175,7 @@ def test_captured_slices_are_named_as_nvidia_smi_does(node, name, sku, library):
                                   "mig-idle-1g-5gb-allocated"])
 def test_every_dcgm_capture(node, name):
     path, cards = capture(f"dcgm-exporter/{name}.prom"), {}
-    for metric, labels, value in re.findall(r"^DCGM_FI_(\w+)\{(.*)\} (\S+)", path.read_text(), re.M):
+    for metric, labels, value in re.findall(r"DCGM_FI_(\w+)\{(.*)\} (\S+)", path.read_text()):
         label = dict(re.findall(r'(\w+)="([^"]*)"', labels))
         key = ("/".join(filter(None, [label["UUID"], label.get("GPU_I_ID")])),
                "-".join(filter(None, ["A100", label.get("GPU_I_PROFILE")])))

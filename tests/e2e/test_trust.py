@@ -31,7 +31,8 @@ def test_one_command_enrols_and_a_token_serves_once(gpumeter, node, new_node):
     enrol(node, url, token, "--interval", "5")
     enrol(node, url, token)
     assert "used up" in enrol(new_node("n2"), url, token, status=1)
-    assert gpumeter.columns("node state key", "nodes", "list") == [("n1", "enrolled", node.key()[1])]
+    assert gpumeter.columns("node state key", "nodes", "list") == [
+        ("n1", "enrolled", node.key()[1])]
 
     key_file = node.root / "state/node.key"
     assert stat.S_IMODE(key_file.stat().st_mode) == 0o600

@@ -31,6 +31,7 @@ TEST(an_alias_or_a_price_names_a_model_and_its_slices)
         {"NVIDIA A100-SXM4-80GB", "A100-80"},
         {"nvidia_a100_sxm4_80gb", "A100-80"},
         {"NVIDIA A100-SXM4-80GB MIG 1g.10gb", "A100-80-1g.10gb"},
+        {"NVIDIA\u00a0A100-SXM4-80GB", "A100-80"},
         {"NVIDIA A100-SXM4-40GB", "A100"},
         {"NVIDIA H100 NVL", "NVIDIA H100 NVL"},
         {"NVIDIA H100 PCIe", "hopper"},

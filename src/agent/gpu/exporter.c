@@ -58,7 +58,7 @@ bool exporter_read(Exporter *exporter, void (*visit)(const Metric *metric, void 
     if (exporter->client ? !client_get(exporter->client, exporter->place, error)
                          : !read_file(exporter, &content, error))
         return fail_within(error, "%s: ", exporter->place);
-    char *text = content ? content : exporter->client->body->str;
+    char *text = exporter->client ? exporter->client->body->str : content;
     prometheus_read(text + (g_str_has_prefix(text, "\ufeff") ? strlen("\ufeff") : 0), visit,
                     context);
     return true;

@@ -9,6 +9,5 @@ typedef struct NvmlCard NvmlCard;
 NvmlCard *nvml_card_new(const NvmlLibrary *library, unsigned index);
 void nvml_card_free(NvmlCard *card);
 
-/* Adds the card or else its MIG slices, and its faults since the last time. Returns NVML's status.
- */
+/* Adds the card or else its MIG slices, and its new faults. Returns NVML's status. */
 int nvml_card_read(NvmlCard *card, Reading *reading);

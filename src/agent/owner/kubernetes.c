@@ -161,8 +161,8 @@ static void allot_entry(const Checkpoint *checkpoint, json_t *entry)
                     &ids) != 0 ||
         !g_hash_table_contains(checkpoint->kubernetes->pods, uid))
         return;
-    allot_ids(checkpoint, uid, resource,
-              ids); /* A list in older kubelets, and now one for each NUMA node. */
+    /* A list in older kubelets, and now one for each NUMA node. */
+    allot_ids(checkpoint, uid, resource, ids);
     for (void *next = json_object_iter(ids); next; next = json_object_iter_next(ids, next))
         allot_ids(checkpoint, uid, resource, json_object_iter_value(next));
 }

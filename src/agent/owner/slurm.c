@@ -1,5 +1,4 @@
-/* Slurm's jobs, from the files that packaging/slurm/gpumeter-slurm-hook writes, and from cgroups.
- */
+/* Slurm's jobs, from what packaging/slurm/gpumeter-slurm-hook writes, and from cgroups. */
 #include "agent/host.h"
 #include "agent/owner/gres.h"
 #include "agent/owner/scheduler.h"
