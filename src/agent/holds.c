@@ -39,6 +39,7 @@ static void add_share(GArray *records, const Card *card, const Share *share, Ran
                    .lease = party->lease,
                    .cluster = party->cluster,
                    .job = party->job,
+                   .whole = text_equal(card->whole, card->device) ? "" : card->whole,
                    .span = span};
     Record sample = hold;
     hold.millicards = share->millicards;
@@ -52,9 +53,10 @@ static void add_share(GArray *records, const Card *card, const Share *share, Ran
         g_array_append_val(records, sample);
 }
 
+/* A process can outlive its job, which then has two holders on the card. */
 static bool has_share(const GArray *shares, const Holder *holder)
 {
-    for (guint i = 0; holder_is_timed(holder) && i < shares->len; i++)
+    for (guint i = 0; i < shares->len; i++)
         if (same_party(g_array_index(shares, Share, i).holder, holder))
             return true;
     return false;

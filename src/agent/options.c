@@ -170,8 +170,9 @@ bool options_read(Options *options, int count, char **words, GError **error)
         return false;
     if (!options->state_folder)
         options->state_folder =
-            geteuid() == 0 ? g_strdup(SYSTEM_STATE_FOLDER)
-                           : g_build_filename(g_get_user_state_dir(), "gpumeter-agent", NULL);
+            geteuid() == 0 || access(SYSTEM_STATE_FOLDER, W_OK) == 0
+                ? g_strdup(SYSTEM_STATE_FOLDER)
+                : g_build_filename(g_get_user_state_dir(), "gpumeter-agent", NULL);
     if (!load_settings(options, error))
         return false;
     FOR_EACH_FLAG (flag) {

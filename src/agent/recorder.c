@@ -130,8 +130,8 @@ void recorder_sign_off(Recorder *recorder, const Signer *successor, Moment now, 
 
 static void keep_text(Recorder *recorder, Record *record)
 {
-    const char **texts[] = {&record->owner, &record->session, &record->sku,    &record->device,
-                            &record->lease, &record->job,     &record->cluster};
+    const char **texts[] = {&record->owner, &record->session, &record->sku,     &record->device,
+                            &record->lease, &record->job,     &record->cluster, &record->whole};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         *texts[i] = g_string_chunk_insert_const(recorder->strings, *texts[i]);
 }

@@ -138,7 +138,10 @@ static int64_t await_answer(Runner *runner, int64_t wake_at_ms)
     g_prefix_error(&error, answer.advice == ADVICE_RETRY
                                ? "batches wait in the spool: "
                                : "batches are set aside in spool/refused: ");
-    note_error(runner, TROUBLE_SENDING, error);
+    note_error(runner, answer.advice == ADVICE_SET_ASIDE ? TROUBLE_REFUSAL : TROUBLE_SENDING,
+               error);
+    if (answer.is_key_unknown) /* as to a store that was put back to before a rotation */
+        runner->agent.spooled += spool_recall_handovers(runner->spool);
     if (answer.advice == ADVICE_DISCARD)
         heed(runner, &answer);
     return step(runner, (Event){.reply = &answer.advice});

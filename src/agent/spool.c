@@ -7,6 +7,7 @@
 #include <inttypes.h>
 
 #define SUFFIX ".batch"
+#define HANDOVER_MARK "-handover"
 #define SENT_FOLDER "sent"
 #define REFUSED_FOLDER "refused"
 
@@ -175,10 +176,10 @@ void spool_settle_oldest(Spool *spool)
     if (bytes)
         batch_open(&batch, blob_of_bytes(bytes), NULL);
     const BatchHeader *header = &batch.header;
-    g_autofree char *path =
-        g_strdup_printf("%s/%" PRId64 "-%" PRId64 "-%" PRIx64 "-%" PRId64 SUFFIX,
-                        spool->sent_folder, header->covers.from_ms, header->covers.to_ms,
-                        (uint64_t)(header->key_id ^ header->run), header->sequence);
+    g_autofree char *path = g_strdup_printf(
+        "%s/%" PRId64 "-%" PRId64 "-%" PRIx64 "-%" PRId64 "%s" SUFFIX, spool->sent_folder,
+        header->covers.from_ms, header->covers.to_ms, (uint64_t)(header->key_id ^ header->run),
+        header->sequence, header->has_successor ? HANDOVER_MARK : "");
     move_oldest(spool, path);
 }
 
@@ -206,17 +207,32 @@ static GPtrArray *list_sent(const Spool *spool, Range range)
     return paths;
 }
 
+static void recall(Spool *spool, const char *sent_path, void (*place)(GQueue *, gpointer))
+{
+    /* Under its own name, since the next number may be the draft's. */
+    g_autofree char *name = g_path_get_basename(sent_path);
+    g_autofree char *path = g_build_filename(spool->folder, name, NULL);
+    if (g_rename(sent_path, path) == 0)
+        place(&spool->entries, g_memdup2(&(Entry){g_steal_pointer(&path)}, sizeof(Entry)));
+}
+
 int64_t spool_recall(Spool *spool, Range range)
 {
+    int64_t length = spool_length(spool);
     g_autoptr(GPtrArray) paths = list_sent(spool, range);
-    for (guint i = 0; i < paths->len; i++) {
-        /* Under its own name, since the next number may be the draft's. */
-        g_autofree char *name = g_path_get_basename(paths->pdata[i]);
-        g_autofree char *path = g_build_filename(spool->folder, name, NULL);
-        if (g_rename(paths->pdata[i], path) == 0)
-            push(spool, (Entry){.path = g_steal_pointer(&path)});
-    }
-    return paths->len;
+    for (guint i = 0; i < paths->len; i++)
+        recall(spool, paths->pdata[i], g_queue_push_tail);
+    return spool_length(spool) - length;
+}
+
+int64_t spool_recall_handovers(Spool *spool)
+{
+    int64_t length = spool_length(spool);
+    g_autoptr(GPtrArray) paths = list_sent(spool, ALL_TIME);
+    for (guint i = paths->len; i-- > 0;)
+        if (g_str_has_suffix(paths->pdata[i], HANDOVER_MARK SUFFIX))
+            recall(spool, paths->pdata[i], g_queue_push_head);
+    return spool_length(spool) - length;
 }
 
 void spool_prune(Spool *spool, int64_t before_ms)

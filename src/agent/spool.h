@@ -30,5 +30,8 @@ void spool_set_aside_oldest(Spool *spool);
 /* Makes the acknowledged batches that touch the range wait again, and returns how many. */
 int64_t spool_recall(Spool *spool, Range range);
 
+/* Puts the acknowledged batches that name a new key before all others, and returns how many. */
+int64_t spool_recall_handovers(Spool *spool);
+
 /* Removes the acknowledged batches that start before this instant. */
 void spool_prune(Spool *spool, int64_t before_ms);

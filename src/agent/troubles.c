@@ -5,7 +5,7 @@
 void troubles_set_all(Troubles *troubles, TroubleKind kind, const char *const *messages,
                       guint count)
 {
-    static const char *const endings[] = {
+    static const char *const endings[TROUBLE_KINDS] = {
         [TROUBLE_DISK] = "the spool can be written again",
         [TROUBLE_KEY] = "the key is in order again",
         [TROUBLE_READING] = "all can be read again",

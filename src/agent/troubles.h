@@ -11,6 +11,7 @@ typedef enum {
     TROUBLE_READING,
     TROUBLE_CLOCK,
     TROUBLE_SENDING,
+    TROUBLE_REFUSAL, /* never ends, since what was refused stays so */
     TROUBLE_KINDS,
 } TroubleKind;
 

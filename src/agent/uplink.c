@@ -75,7 +75,8 @@ static const char *header_of(const Uplink *uplink, const char *name)
 
 static Answer read_answer(const Uplink *uplink)
 {
-    Answer answer = {.advice = advice_for(header_of(uplink, OUTCOME_HEADER))};
+    const char *outcome = header_of(uplink, OUTCOME_HEADER);
+    Answer answer = {advice_for(outcome), text_equal(outcome, outcomes[OUTCOME_UNKNOWN_NODE].name)};
     g_ascii_string_to_signed(header_of(uplink, SKEW_HEADER), 10, -INSTANT_MAX_MS, INSTANT_MAX_MS,
                              &answer.skew_ms, NULL);
     char *rest = NULL;

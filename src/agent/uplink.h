@@ -16,6 +16,7 @@ void uplink_send(Uplink *uplink, GBytes *batch, int64_t wall_ms, const char *tro
 
 typedef struct {
     Advice advice;
+    bool is_key_unknown;
     int64_t skew_ms; /* how far our clock is ahead of the server's; 0 if it did not say */
     Range resend;    /* empty unless the server asks for this time again */
 } Answer;

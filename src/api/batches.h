@@ -4,8 +4,8 @@
 #include "api/http.h"
 #include "flow/ingest.h"
 
-/* Takes an arrival that has been committed. */
 /* Fills in the greeting of a verified arrival. */
 void read_greeting(const Request *request, Arrival *arrival);
 
+/* Takes an arrival that has been committed. */
 Reply reply_to_batch(const Arrival *arrival);

@@ -10,7 +10,7 @@ struct Facts {
     Store *store;
     GHashTable *mappings; /* arrays, by owner */
     GHashTable *holds;    /* arrays, by session */
-    GHashTable *leased;   /* LeasedTime, by tenant */
+    GHashTable *leased;   /* LeasedTime, by tenant and kind of hold */
 };
 
 typedef struct {
@@ -69,22 +69,31 @@ Payer facts_payer(Facts *facts, const Record *record)
     return (Payer){record->owner, record->cluster, assignment.owner, mappings};
 }
 
-static void note_leased(const Record *charge, void *cover)
+typedef struct {
+    const Record *hold;
+    GArray *cover;
+} LeaseSearch;
+
+static void note_leased(const Record *charge, void *data)
 {
-    if (!*charge->cards)
-        g_array_append_val(cover, charge->span);
+    const LeaseSearch *search = data;
+    if (may_be_same_use(charge, search->hold))
+        g_array_append_val(search->cover, charge->span);
 }
 
-static const GArray *leased_time(void *data, const char *tenant, int64_t from_ms)
+static const GArray *leased_time(void *data, const Record *hold, const char *tenant,
+                                 int64_t from_ms)
 {
     Facts *facts = data;
-    LeasedTime *time = g_hash_table_lookup(facts->leased, tenant);
+    g_autofree char *key =
+        g_strjoin("\n", tenant, hold->cluster, has_job_number(hold) ? "job" : "", NULL);
+    LeasedTime *time = g_hash_table_lookup(facts->leased, key);
     if (time && time->from_ms <= from_ms)
         return time->cover;
-    time = keep(facts->leased, tenant, g_new(LeasedTime, 1));
+    time = keep(facts->leased, key, g_new(LeasedTime, 1));
     *time = (LeasedTime){floor_to(from_ms, HOUR_MS), cover_new()};
     store_visit_charges(facts->store, tenant, CHARGES_ALL, (Range){time->from_ms, NEVER_MS},
-                        note_leased, time->cover);
+                        note_leased, &(LeaseSearch){hold, time->cover});
     cover_normalize(time->cover);
     return time->cover;
 }
@@ -111,6 +120,10 @@ static GArray *candidates_for(Facts *facts, const Hold *hold)
 {
     const Record *seen = &hold->seen;
     g_autoptr(GArray) leases = store_list_leases_on(facts->store, seen->device, seen->span);
+    if (*seen->whole) {
+        g_autoptr(GArray) of_card = store_list_leases_on(facts->store, seen->whole, seen->span);
+        g_array_append_vals(leases, of_card->data, of_card->len);
+    }
     Record labelled;
     if (*seen->lease && store_get_lease(facts->store, seen->lease, &labelled))
         g_array_append_val(leases, labelled);

@@ -1,5 +1,6 @@
 #include "flow/findings.h"
 
+#include "flow/cross_check.h"
 #include "meter/watches.h"
 #include "model/words.h"
 #include "record/outcome.h"
@@ -25,13 +26,16 @@ static void add_doubtful_holds(GArray *findings, Store *store, Range range)
     for (guint i = 0; i < holds->len; i++) {
         const Hold *hold = &g_array_index(holds, Hold, i);
         if (i == 0 || !same_doubt(hold - 1, hold)) {
-            Finding first = {hold->verdict.standing == STANDING_DUPLICATE ? "duplicate"
-                                                                          : "unmatched",
-                             NO_TIME,
-                             hold->verdict.tenant,
-                             hold->seen.session,
-                             hold->witness.node,
-                             .arguments = words_arguments("device", hold->seen.device)};
+            Finding first = {
+                hold->verdict.standing == STANDING_DUPLICATE ? "duplicate" : "unmatched",
+                NO_TIME,
+                hold->verdict.tenant,
+                hold->seen.session,
+                hold->witness.node,
+                .arguments = words_arguments("device", hold->seen.device, "lease",
+                                             hold->verdict.standing == STANDING_DUPLICATE
+                                                 ? ""
+                                                 : lease_in_the_way(store, hold))};
             g_array_append_val(findings, first);
         }
         Finding *finding = &g_array_index(findings, Finding, findings->len - 1);
@@ -104,6 +108,7 @@ GArray *findings_list(Context *context, Range range)
     GArray *findings = g_array_new(false, false, sizeof(Finding));
     g_array_set_clear_func(findings, finding_clear);
     add_doubtful_holds(findings, context->store, range);
+    cross_check_leases(findings, context->store, range);
     add_faults(findings, context->store, range);
     add_clones(findings, context->store, range);
     g_array_sort(findings, compare_starts);

@@ -76,8 +76,10 @@ void judging_doubt_lease(Judging *judging, const Record *lease)
     if (*lease->job)
         doubt_all(judging, store_list_holds_by(judging->store, HOLDS_BY_JOB, lease->job));
     g_auto(GStrv) devices = g_strsplit(lease->cards, ",", -1);
-    for (char **device = devices; *device; device++)
+    for (char **device = devices; *device; device++) {
         doubt_all(judging, store_list_holds_on(judging->store, *device, lease->span));
+        doubt_all(judging, store_list_holds_on_slices(judging->store, *device, lease->span));
+    }
 }
 
 void judging_doubt_time(Judging *judging, const char *tenant, Range range)
@@ -121,11 +123,10 @@ static GArray *judge(const Hold *hold, const Circumstances *circumstances)
     return parts;
 }
 
-static void note_lease(Judging *judging, const Hold *hold)
+static void note_lease(Judging *judging, const char *id)
 {
-    if (*hold->verdict.lease)
-        g_hash_table_add(judging->leases,
-                         g_string_chunk_insert_const(judging->strings, hold->verdict.lease));
+    if (*id)
+        g_hash_table_add(judging->leases, g_string_chunk_insert_const(judging->strings, id));
 }
 
 static void count_as_judged(Judging *judging, const Record *record, const Hold *hold)
@@ -139,6 +140,7 @@ static bool continues(const Hold *earlier, const Hold *later)
     Record same_time = later->seen;
     same_time.span = earlier->seen.span;
     return earlier->seen.span.to_ms == later->seen.span.from_ms &&
+           later->seen.span.to_ms - earlier->seen.span.from_ms <= HOLD_LENGTH_MAX_MS &&
            earlier->witness.key_id == later->witness.key_id &&
            earlier->witness.run == later->witness.run &&
            earlier->witness.last_sequence == later->witness.first_sequence - 1 &&
@@ -159,7 +161,7 @@ static void store_new_part(Judging *judging, Hold *part, const GArray *neighbour
         }
     }
     store_add_hold(judging->store, part);
-    note_lease(judging, part);
+    note_lease(judging, part->verdict.lease);
 }
 
 /* A new hold can outrank others, and change which run of its job the session overlaps most. */
@@ -172,9 +174,17 @@ static void doubt_around(Judging *judging, const Hold *hold, const GArray *neigh
             witness_outranks(&hold->witness, &other->witness))
             doubt(judging, other);
     }
+    int overlapped_runs = 0;
     for (guint i = 0; i < candidates->len; i++)
-        if (job_overlap_ms(&g_array_index(candidates, Candidate, i).lease, &hold->seen) > 0)
+        overlapped_runs += g_array_index(candidates, Candidate, i).job_overlap_ms > 0;
+    for (guint i = 0; i < candidates->len; i++) {
+        const Candidate *run = &g_array_index(candidates, Candidate, i);
+        int64_t overlap_ms = job_overlap_ms(&run->lease, &hold->seen);
+        if (overlap_ms > 0 && (overlapped_runs > 1 || overlap_ms == run->job_overlap_ms))
             judging_doubt_session(judging, hold->seen.session);
+        if (range_contains(hold->seen.span, run->lease.span.from_ms)) /* It may tell the model. */
+            note_lease(judging, run->lease.session);
+    }
 }
 
 /* `records` start with a hold, and its samples follow. */
@@ -214,8 +224,8 @@ static void move_usage(Judging *judging, Hold before, const Hold *after)
     Record card_time = record_as_judged(&before.seen, &before);
     counting_take_back(judging->counting, &card_time);
     count_as_judged(judging, &after->seen, after);
-    note_lease(judging, &before);
-    note_lease(judging, after);
+    note_lease(judging, before.verdict.lease);
+    note_lease(judging, after->verdict.lease);
 
     Verdict but_for_standing = after->verdict;
     if (after->verdict.standing != STANDING_DUPLICATE)

@@ -87,9 +87,6 @@ static bool complete_close(const Statement *statement, const Record *known, Reco
 {
     if (!known)
         return fail(error, ERROR_NOT_FOUND, "there is no lease \"%s\"", stated->session);
-    if (known->job_state != JOB_NONE)
-        return fail(error, ERROR_CONFLICT, "\"%s\" is a Slurm job, which `import sacct` ends",
-                    stated->session);
     int64_t end_ms = stated->span.to_ms;
     *stated = *known;
     if (end_ms != NEVER_MS)
@@ -109,6 +106,9 @@ static bool state_lease(void *data, GError **error)
     store_lock(context->store, "leases");
     Record stated = statement->stated, found;
     const Record *known = lease_find_known(context->store, &stated, &found) ? &found : NULL;
+    if (known && known->job_state != JOB_NONE)
+        return fail(error, ERROR_CONFLICT,
+                    "\"%s\" is a Slurm job, which only `import sacct` changes", stated.session);
     if (statement->closes && !complete_close(statement, known, &stated, error))
         return false;
     if (!statement->closes && !call->has_start)

@@ -71,7 +71,7 @@ static void charge_again(Matching *matching, const Record *lease)
 {
     drop_charges(matching, lease);
     add_charges(matching, lease,
-                is_untyped(lease) ? store_model_seen(matching->store, lease->session) : NULL);
+                is_untyped(lease) ? store_model_seen(matching->store, lease) : NULL);
 }
 
 void matching_put_lease(Matching *matching, const Record *previous, const Record *lease)

@@ -13,15 +13,6 @@ typedef struct {
     Range range;
 } Change;
 
-static bool has_active_key(Store *store, const char *node)
-{
-    g_autoptr(GArray) keys = store_list_signing_keys(store, node);
-    for (guint i = 0; i < keys->len; i++)
-        if (g_array_index(keys, SigningKey, i).state == KEY_ACTIVE)
-            return true;
-    return false;
-}
-
 static bool spend_invitation(const Change *change, GError **error)
 {
     Store *store = change->context->store;
@@ -30,7 +21,8 @@ static bool spend_invitation(const Change *change, GError **error)
         return fail(error, ERROR_DENIED, "the token is used up; make another with `nodes invite`");
     if (*token.node && !text_equal(token.node, change->node))
         return fail(error, ERROR_DENIED, "the token is for the node %s", token.node);
-    if (!*token.node && has_active_key(store, change->node))
+    Node known;
+    if (!*token.node && store_get_node(store, change->node, &known) && !known.retired_ms)
         return fail(error, ERROR_DENIED,
                     "a node named %s is enrolled with another key; use another name, or a token "
                     "from `nodes invite --node`",
@@ -49,6 +41,13 @@ static void end_key(Context *context, SigningKey key, KeyState state)
     store_put_signing_key(context->store, &key);
     audit(context, state == KEY_REVOKED ? "key.revoked" : "key.replaced", "node", key.node, "key",
           public_key_format(&key.public_key).text);
+}
+
+static void end_keys(Context *context, const char *node, KeyState state)
+{
+    g_autoptr(GArray) keys = store_list_signing_keys(context->store, node);
+    for (guint i = 0; i < keys->len; i++)
+        end_key(context, g_array_index(keys, SigningKey, i), state);
 }
 
 static void add_key(Context *context, const char *node, const PublicKey *key)
@@ -73,6 +72,8 @@ static bool store_new_node(void *data, GError **error)
     }
     if (change->invitation && !spend_invitation(change, error))
         return false;
+    if (change->invitation)
+        end_keys(context, change->node, KEY_REPLACED);
     add_key(context, change->node, change->key);
     Node node = {change->node,  context->now_ms,         .version = "",
                  .trouble = "", .skew_ms = SKEW_UNKNOWN, .resend = NO_TIME};
@@ -110,9 +111,7 @@ static bool store_retirement(void *data, GError **error)
     node.retired_ms = context->now_ms;
     store_put_node(context->store, &node);
     audit(context, "node.retired", "node", node.name);
-    g_autoptr(GArray) keys = store_list_signing_keys(context->store, node.name);
-    for (guint i = 0; i < keys->len; i++)
-        end_key(context, g_array_index(keys, SigningKey, i), KEY_REVOKED);
+    end_keys(context, node.name, KEY_REVOKED);
     return true;
 }
 

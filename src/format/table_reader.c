@@ -254,6 +254,8 @@ bool table_read(const TableReading *reading, GError **error)
                                : !find_header(&rest, &line_number, &header, reading, error))
         return false;
 
+    if (header.layout.is_unquoted && header.first_free != ABSENT)
+        *reading->can_be_forged = true;
     g_auto(Faults) faults = FAULTS_OF(reading->file->name);
     TableRow row = {.line = line_number + 1,
                     .decimal_mark = *header.layout.separator == ';' ? ',' : '.',

@@ -35,6 +35,7 @@ typedef struct {
     void *context;
     bool takes_simulated; /* otherwise a row marked in a column `simulated` is a fault */
     Progress progress;
+    bool *can_be_forged;      /* set if the file has such text, which could spell a whole row */
     GString *ignored_columns; /* receives the names in the header that nothing reads */
 } TableReading;
 

@@ -20,6 +20,7 @@ typedef struct {
     GArray *lines;        /* of int64_t, one for each value */
     int64_t repeats;      /* rows that said nothing new, and were left out */
     int64_t without_gpus; /* rows that were left out for that */
+    bool can_be_forged;
     GString *ignored_columns;
     Faults remarks; /* on rows that were taken, and may not do what was meant */
     GStringChunk *strings;

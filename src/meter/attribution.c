@@ -6,7 +6,8 @@
 
 /* Slurm counts whole seconds, and its hooks run a moment after what they tell of. */
 #define JOB_SLACK_MS (2 * SECOND_MS)
-/* Further than this from a job, its id means another: ids wrap, and start again after a reset. */
+/* Further than this from a job, its id may mean another: ids wrap, and start again after a reset.
+ */
 #define JOB_REACH_MS DAY_MS
 
 static bool within(Range range, int64_t instant_ms, int64_t *until_ms)
@@ -57,7 +58,8 @@ typedef enum {
 typedef struct {
     const Candidate *candidate;
     Tie tie;
-    bool covers; /* the lease speaks for this moment */
+    bool covers;   /* the lease speaks for this moment */
+    bool is_stale; /* with no candidate: its job ended long ago */
 } Claim;
 
 /* Of the runs of the hold's job: the one under way, or else the one that overlaps it most. */
@@ -76,6 +78,7 @@ static Claim job_claim(const GArray *candidates, int64_t instant_ms, int64_t *un
         int64_t score = within(around_job(lease, 0), instant_ms, until_ms)
                             ? NEVER_MS
                             : candidate->job_overlap_ms;
+        claim.is_stale |= instant_ms >= reach.to_ms;
         if (!within(reach, instant_ms, until_ms) || score <= best_score)
             continue;
         /* Slurm's account of a job that has ended is the whole of it. */
@@ -91,7 +94,8 @@ static Claim claim_of(const Candidate *candidate, const Record *hold, const char
 {
     const Record *lease = &candidate->lease;
     bool has_label = text_equal(hold->lease, lease->session);
-    if (!has_label && !lease_names_card(lease, hold->device))
+    if (!has_label && !lease_names_card(lease, hold->device) &&
+        !lease_names_card(lease, hold->whole))
         return (Claim){0};
     bool covers = within(lease->span, instant_ms, until_ms);
     if (has_label)
@@ -115,14 +119,23 @@ Verdict verdict_at(const Record *hold, const Circumstances *circumstances, int64
         return (Verdict){tenant, "", STANDING_DUPLICATE};
 
     Claim best = job_claim(circumstances->candidates, instant_ms, until_ms);
-    int leases_of_card = 0;
+    int64_t leases_of_card = 0, leased_millicards = 0;
     for (guint i = 0; i < circumstances->candidates->len; i++) {
         Claim claim = claim_of(&g_array_index(circumstances->candidates, Candidate, i), hold,
                                tenant, instant_ms, until_ms);
-        leases_of_card += claim.tie == TIE_CARD;
+        if (claim.tie == TIE_CARD) {
+            leases_of_card++;
+            leased_millicards +=
+                claim.candidate->lease.millicards / cards_count(claim.candidate->lease.cards);
+        }
         if (strength(claim) > strength(best))
             best = claim;
     }
+    /* Another's use of a card that is leased in part is neither the lease's, nor sure to fit. */
+    bool is_neighbour =
+        best.tie == TIE_CARD && leased_millicards < WHOLE_CARD && !text_equal(tenant, UNATTRIBUTED);
+    if (is_neighbour || (!best.candidate && best.is_stale))
+        return (Verdict){tenant, "", STANDING_UNMATCHED};
     if (best.tie == TIE_CARD && leases_of_card > 1) /* Which of them is never guessed. */
         return (Verdict){tenant, "", STANDING_LEASED};
     if (best.candidate)
@@ -130,7 +143,8 @@ Verdict verdict_at(const Record *hold, const Circumstances *circumstances, int64
                          best.candidate->lease.session,
                          best.covers ? STANDING_LEASED : STANDING_BILLED};
 
-    const GArray *leased = circumstances->leased_time(circumstances->data, tenant, instant_ms);
+    const GArray *leased =
+        circumstances->leased_time(circumstances->data, hold, tenant, instant_ms);
     return (Verdict){tenant, "",
                      cover_contains(leased, instant_ms, until_ms) ? STANDING_UNMATCHED
                                                                   : STANDING_BILLED};

@@ -28,8 +28,10 @@ typedef struct {
     Payer payer;
     GArray *candidates; /* in order of id */
     GArray *outranked;  /* a cover: when a witness of higher rank tells of the same device */
-    /* Gives a cover, right from that instant on, of the tenant's leases that name no cards. */
-    const GArray *(*leased_time)(void *data, const char *tenant, int64_t from_ms);
+    /* Gives a cover, right from that instant on, of the tenant's leases that may be the hold's use.
+     */
+    const GArray *(*leased_time)(void *data, const Record *hold, const char *tenant,
+                                 int64_t from_ms);
     void *data;
 } Circumstances;
 

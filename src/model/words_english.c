@@ -14,7 +14,12 @@ const Phrase english[] = {
 
     {"finding.duplicate", "another agent or batch tells of {device} at this time; counted once"},
     {"finding.unmatched",
-     "matches no lease, while its tenant has one that names no cards; not billed"},
+     "belongs to no lease, and is not billed, since {lease} may be the same use"},
+    {"finding.beyond_lease", "agents saw this much more than the lease bills"},
+    {"finding.mixed_models",
+     "the lease names no model, and is billed as {model} though it ran on {other} too"},
+    {"finding.unseen_card",
+     "no agent has seen {device}; if it is misspelt, {other} bills the same use again"},
     {"finding.xid", "{device} had the hardware fault Xid {xid}"},
     {"finding.card_lost", "{device} was lost, or needed a reset"},
     {"finding.card_hung", "{device} did not answer"},

@@ -26,7 +26,7 @@ static bool list_findings(Call *call, GError **error)
         const Finding *finding = &g_array_index(findings, Finding, i);
         g_autofree char *code = g_strconcat("finding.", finding->kind, NULL);
         g_autofree char *message = words_render(english, code, finding->arguments);
-        bool has_time = *finding->session != '\0';
+        bool has_time = finding->card_time > 0;
         call_cells(call, TIME_CELL(finding->span.from_ms, zone),
                    TIME_CELL(finding->span.to_ms, zone), TEXT_CELL(finding->kind),
                    TEXT_CELL(finding->node), TEXT_CELL(finding->tenant),

@@ -42,6 +42,9 @@ static void report(Call *call, const Loader *loader, const Import *import)
     say_summary(call, loader, summary);
     if (import->sheet->ignored_columns->len > 0)
         call_say(call, "Columns that were not read: %s.", import->sheet->ignored_columns->str);
+    if (import->sheet->can_be_forged)
+        call_say(call, "Users can make a column of free text, such as JobName, look like rows of "
+                       "other jobs. Leave it out of what you bill from.");
     const Faults *remarks = &import->sheet->remarks;
     if (remarks->count > 0)
         call_say(call, "Please check %s row%s:%s", counted(remarks->count).text,

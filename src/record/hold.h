@@ -30,7 +30,7 @@ static inline bool witness_outranks(const Witness *left, const Witness *right)
 typedef enum {
     STANDING_BILLED,    /* nothing else speaks for this time */
     STANDING_LEASED,    /* its lease is billed instead */
-    STANDING_UNMATCHED, /* not billed: it may be part of a lease that names no cards */
+    STANDING_UNMATCHED, /* not billed: it may be part of a lease that it does not belong to */
     STANDING_DUPLICATE, /* not counted at all: another witness tells of the same device */
 } Standing;
 
@@ -45,6 +45,9 @@ static inline bool verdict_equal(Verdict left, Verdict right)
     return left.standing == right.standing && text_equal(left.tenant, right.tenant) &&
            text_equal(left.lease, right.lease);
 }
+
+/* A longer hold is kept in parts, so that those of some time can be found without reading on. */
+#define HOLD_LENGTH_MAX_MS DAY_MS
 
 typedef struct {
     int64_t id;

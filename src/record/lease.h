@@ -25,6 +25,19 @@ static inline bool is_same_job(const Record *left, const Record *right)
            clusters_agree(left->cluster, right->cluster);
 }
 
+/* Whether what a lease or a hold says of its job is Slurm's own number for it. */
+static inline bool has_job_number(const Record *record)
+{
+    return *record->job && strspn(record->job, G_CSET_DIGITS) == strlen(record->job);
+}
+
+/* Of a lease and a hold that does not belong to it. */
+static inline bool may_be_same_use(const Record *lease, const Record *hold)
+{
+    return !*lease->cards && clusters_agree(lease->cluster, hold->cluster) &&
+           !(has_job_number(lease) && has_job_number(hold));
+}
+
 typedef enum {
     LEASE_KNOWN,    /* the same again, or an earlier state of it */
     LEASE_ADVANCES, /* it gives an open lease its end, or tells more of a running job */

@@ -35,7 +35,8 @@ enum {
 static const Field layouts[][FIELDS_MAX] = {
     [RECORD_HOLD] = {START, DURATION(1), TEXT(session), TEXT(sku), TEXT(device),
                      NUMBER(millicards, 0, WHOLE_CARD),
-                     OPTIONAL_TEXT(job), OPTIONAL_TEXT(cluster), OPTIONAL_TEXT(lease)},
+                     OPTIONAL_TEXT(job), OPTIONAL_TEXT(cluster), OPTIONAL_TEXT(lease),
+                     OPTIONAL_TEXT(whole)},
     [RECORD_SAMPLE] = {START, DURATION(1), NUMBER(memory_mib, UNKNOWN, SAMPLE_MEMORY_MAX_MIB),
                        NUMBER(sm_active_millicards, UNKNOWN, WHOLE_CARD),
                        NUMBER(busy_millicards, UNKNOWN, WHOLE_CARD)},
@@ -142,6 +143,7 @@ Record record_origin(const char *owner, int64_t base_ms)
                     .api_key = "",
                     .cluster = "",
                     .job = "",
+                    .whole = "",
                     .span = {base_ms, base_ms}};
 }
 

@@ -81,6 +81,7 @@ typedef struct {
         };
         int64_t tokens[TOKEN_KINDS];
     };
+    const char *whole; /* hold: the card that its device is a slice of, or empty */
 } Record;
 
 /* A record with empty text and no time. */

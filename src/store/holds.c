@@ -21,6 +21,7 @@ static const StoredField hold_shape[] = {
     COLUMN_AS("last_sequence", Hold, witness.last_sequence),
     COLUMN_AS("tenant", Hold, verdict.tenant),
     COLUMN_AS("lease", Hold, verdict.lease),
+    COLUMN_AS("whole", Hold, seen.whole),
     COLUMN_AS("standing", Hold, verdict.standing),
     {0},
 };
@@ -35,26 +36,38 @@ static const StoredField fault_shape[] = {
     {0},
 };
 
+#define STARTS_BEFORE " AND from_ms < $3 AND to_ms <= $4"
+
 STATEMENT(select_any, integer_shape, "SELECT id FROM holds LIMIT 1");
 STATEMENT(select_hold, hold_shape, "SELECT {columns} FROM holds WHERE id = $1");
 STATEMENT(insert_hold, hold_shape, "INSERT INTO holds ({columns}) VALUES ({values})");
 STATEMENT(extend_hold, NULL, "UPDATE holds SET to_ms = $2, last_sequence = $3 WHERE id = $1");
 STATEMENT(delete_hold, NULL, "DELETE FROM holds WHERE id = $1");
 STATEMENT(select_on_device, hold_shape,
-          "SELECT {columns} FROM holds WHERE device = $1 AND to_ms >= $2 AND from_ms < $3");
+          "SELECT {columns} FROM holds WHERE device = $1 AND to_ms >= $2" STARTS_BEFORE);
+STATEMENT(
+    select_on_slices, hold_shape,
+    "SELECT {columns} FROM holds WHERE whole = $1 AND whole <> '' AND to_ms > $2" STARTS_BEFORE);
+STATEMENT(select_device, integer_shape,
+          "SELECT id FROM holds WHERE device = $1 OR (whole = $1 AND whole <> '') LIMIT 1");
 STATEMENT(select_of_tenant, hold_shape,
-          "SELECT {columns} FROM holds WHERE tenant = $1 AND to_ms > $2 AND from_ms < $3");
+          "SELECT {columns} FROM holds WHERE tenant = $1 AND to_ms > $2" STARTS_BEFORE);
 STATEMENT(select_by_session, hold_shape, "SELECT {columns} FROM holds WHERE session = $1");
 STATEMENT(select_by_job, hold_shape, "SELECT {columns} FROM holds WHERE job = $1 AND job <> ''");
 STATEMENT(select_by_label, hold_shape,
           "SELECT {columns} FROM holds WHERE label = $1 AND label <> ''");
 STATEMENT(select_all, hold_shape, "SELECT {columns} FROM holds");
-G_STATIC_ASSERT(STANDING_UNMATCHED == 2 && STANDING_DUPLICATE == 3);
+G_STATIC_ASSERT(STANDING_LEASED == 1 && STANDING_UNMATCHED == 2 && STANDING_DUPLICATE == 3);
 STATEMENT(select_doubtful, hold_shape,
           "SELECT {columns} FROM holds WHERE standing >= 2 AND to_ms > $1 AND from_ms < $2"
           " ORDER BY standing, tenant, session, node, from_ms");
 STATEMENT(select_model, text_shape,
-          "SELECT sku FROM holds WHERE lease = $1 AND lease <> '' ORDER BY sku LIMIT 1");
+          "SELECT sku FROM holds WHERE lease = $1 AND lease <> '' AND to_ms > $2"
+          " AND from_ms < $3 ORDER BY sku LIMIT 1");
+STATEMENT(
+    select_leased, hold_shape,
+    "SELECT {columns} FROM holds WHERE lease <> '' AND standing = 1 AND to_ms > $1 AND from_ms < $2"
+    " ORDER BY lease, sku");
 STATEMENT(extend_fault, fault_shape,
           "UPDATE faults SET to_ms = $6"
           " WHERE node = $1 AND device = $2 AND kind = $3 AND xid = $4 AND to_ms = $5");
@@ -98,16 +111,34 @@ void store_drop_hold(Store *store, int64_t id)
     sql_run(store, &delete_hold, WITH(INTEGER(id)));
 }
 
+static GArray *list_in_range(Store *store, const Statement *statement, const char *name,
+                             Range range)
+{
+    int64_t last_end_ms = (int64_t)MIN((Wide)range.to_ms + HOLD_LENGTH_MAX_MS, NEVER_MS);
+    return list_holds(
+        store, statement,
+        WITH(TEXT(name), INTEGER(range.from_ms), INTEGER(range.to_ms), INTEGER(last_end_ms)));
+}
+
 GArray *store_list_holds_on(Store *store, const char *device, Range range)
 {
-    return list_holds(store, &select_on_device,
-                      WITH(TEXT(device), INTEGER(range.from_ms), INTEGER(range.to_ms)));
+    return list_in_range(store, &select_on_device, device, range);
+}
+
+GArray *store_list_holds_on_slices(Store *store, const char *card, Range range)
+{
+    return list_in_range(store, &select_on_slices, card, range);
 }
 
 GArray *store_list_holds_of(Store *store, const char *tenant, Range range)
 {
-    return list_holds(store, &select_of_tenant,
-                      WITH(TEXT(tenant), INTEGER(range.from_ms), INTEGER(range.to_ms)));
+    return list_in_range(store, &select_of_tenant, tenant, range);
+}
+
+bool store_has_seen_device(Store *store, const char *device)
+{
+    int64_t id;
+    return sql_get(store, &select_device, WITH(TEXT(device)), &id);
 }
 
 GArray *store_list_holds_by(Store *store, HoldKey key, const char *value)
@@ -130,10 +161,17 @@ GArray *store_list_doubtful_holds(Store *store, Range range)
     return list_holds(store, &select_doubtful, WITH(INTEGER(range.from_ms), INTEGER(range.to_ms)));
 }
 
-const char *store_model_seen(Store *store, const char *lease)
+GArray *store_list_leased_holds(Store *store, Range range)
+{
+    return list_holds(store, &select_leased, WITH(INTEGER(range.from_ms), INTEGER(range.to_ms)));
+}
+
+const char *store_model_seen(Store *store, const Record *lease)
 {
     const char *model = NULL;
-    sql_get(store, &select_model, WITH(TEXT(lease)), &model);
+    sql_get(store, &select_model,
+            WITH(TEXT(lease->session), INTEGER(lease->span.from_ms), INTEGER(lease->span.to_ms)),
+            &model);
     return model;
 }
 

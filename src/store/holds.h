@@ -5,6 +5,7 @@
 #include "store/store.h"
 
 bool store_has_holds(Store *store);
+bool store_has_seen_device(Store *store, const char *device);
 bool store_get_hold(Store *store, int64_t id, Hold *hold);
 
 /* Gives the hold its id. */
@@ -14,6 +15,7 @@ void store_drop_hold(Store *store, int64_t id);
 
 /* Those that overlap the range or, on a device, end where it starts. */
 GArray *store_list_holds_on(Store *store, const char *device, Range range);
+GArray *store_list_holds_on_slices(Store *store, const char *card, Range range);
 GArray *store_list_holds_of(Store *store, const char *tenant, Range range);
 
 typedef enum {
@@ -30,8 +32,11 @@ void store_visit_holds(Store *store, void (*visit)(const Hold *hold, void *conte
 /* The duplicate and the unmatched, in order of standing, tenant, session, node and start. */
 GArray *store_list_doubtful_holds(Store *store, Range range);
 
-/* The first in order of the models that a lease's holds were on, or NULL. */
-const char *store_model_seen(Store *store, const char *lease);
+/* Those whose lease is billed instead, in order of lease and model. */
+GArray *store_list_leased_holds(Store *store, Range range);
+
+/* The first in order of the models that a lease's holds were on in its time, or NULL. */
+const char *store_model_seen(Store *store, const Record *lease);
 
 typedef struct {
     const char *node;

@@ -27,6 +27,8 @@ static const StoredField charge_shape[] = {
     COLUMN_AS("from_ms", Record, span.from_ms),
     COLUMN_AS("to_ms", Record, span.to_ms),
     COLUMN(Record, cards),
+    COLUMN(Record, cluster),
+    COLUMN(Record, job),
     {0},
 };
 
@@ -36,12 +38,14 @@ STATEMENT(upsert_lease, lease_shape,
           " ON CONFLICT (id) DO UPDATE SET ({columns}) = ({values})");
 STATEMENT(select_of_job, lease_shape, "SELECT {columns} FROM leases WHERE job = $1 AND job <> ''");
 STATEMENT(select_on_device, lease_shape,
-          "SELECT {columns} FROM leases WHERE from_ms < $3 AND id IN"
-          " (SELECT lease FROM leased_cards WHERE device = $1 AND leased_cards.to_ms > $2)");
+          "SELECT {columns} FROM leases WHERE id IN (SELECT lease FROM leased_cards AS card"
+          " WHERE device = $1 AND card.to_ms > $2 AND card.from_ms < $3)");
 STATEMENT(select_leases, lease_shape, "SELECT {columns} FROM leases WHERE id >= $1 ORDER BY id");
-STATEMENT(insert_card, NULL, "INSERT INTO leased_cards (device, to_ms, lease) VALUES ($1, $2, $3)");
-STATEMENT(delete_card, NULL,
-          "DELETE FROM leased_cards WHERE device = $1 AND to_ms = $2 AND lease = $3");
+STATEMENT(insert_card, NULL,
+          "INSERT INTO leased_cards (device, to_ms, lease, from_ms) VALUES ($1, $2, $3, $4)");
+STATEMENT(
+    delete_card, NULL,
+    "DELETE FROM leased_cards WHERE device = $1 AND to_ms = $2 AND lease = $3 AND from_ms = $4");
 STATEMENT(insert_charge, charge_shape, "INSERT INTO charges ({columns}) VALUES ({values})");
 STATEMENT(select_of_lease, charge_shape, "SELECT {columns} FROM charges WHERE lease = $1");
 STATEMENT(delete_charges, NULL, "DELETE FROM charges WHERE lease = $1");
@@ -66,7 +70,8 @@ static void for_each_card(Store *store, const Statement *statement, const Record
     g_auto(GStrv) devices = g_strsplit(lease->cards, ",", -1);
     for (char **device = devices; *device; device++)
         sql_run(store, statement,
-                WITH(TEXT(*device), INTEGER(lease->span.to_ms), TEXT(lease->session)));
+                WITH(TEXT(*device), INTEGER(lease->span.to_ms), TEXT(lease->session),
+                     INTEGER(lease->span.from_ms)));
 }
 
 void store_put_lease(Store *store, const Record *previous, const Record *lease)

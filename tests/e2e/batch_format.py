@@ -27,7 +27,7 @@ ACTIVITY, TOKENS = range(-1, 1001), range(10**12 + 1)
 FIELDS = {
     HOLD: dict(from_ms=START, duration_ms=DURATION, session=TEXT, sku=TEXT, device=TEXT,
                millicards=range(1001), job=OPTIONAL_TEXT, cluster=OPTIONAL_TEXT,
-               lease=OPTIONAL_TEXT),
+               lease=OPTIONAL_TEXT, whole=OPTIONAL_TEXT),
     SAMPLE: dict(from_ms=START, duration_ms=DURATION, memory_mib=range(-1, 2**24 + 1),
                  sm_active=ACTIVITY, busy=ACTIVITY),
     LEASE: dict(from_ms=START, duration_ms=range(-1, DURATION.stop), session=TEXT, sku=TEXT,
@@ -120,10 +120,10 @@ class Reader:
 
 
 def hold(owner, session, device, from_ms, to_ms, millicards=1000, sku="H100", job="", cluster="",
-         lease=""):
+         lease="", whole=""):
     return dict(type=HOLD, owner=owner, session=session, device=device, sku=sku, from_ms=from_ms,
                 duration_ms=to_ms - from_ms, millicards=millicards, job=job, cluster=cluster,
-                lease=lease)
+                lease=lease, whole=whole)
 
 
 def sample(owner, from_ms, to_ms, memory_mib=-1, sm_active=-1, busy=-1):

@@ -98,10 +98,10 @@ class Node:
             [*self.command, "run", *(["--server", url] if url else []), *flags], env=environment,
             stderr=subprocess.PIPE, text=True)
 
-    def usage_after(self, gpumeter, seconds, *flags, **options):
+    def usage_after(self, gpumeter, seconds, *flags, refused=0, **options):
         self.start(gpumeter.serve().url, *flags, **options)
         self.run_until(seconds)
-        self.messages = self.stop()
+        self.messages = self.stop(refused)
         return gpumeter.columns("tenant meter quantity", "usage")
 
     def allow(self, seconds):
@@ -115,11 +115,11 @@ class Node:
     def spooled(self, folder="."):
         return list((self.root / "state/spool" / folder).glob("*.batch"))
 
-    def stop(self):
+    def stop(self, refused=0):
         """Returns the agent's messages."""
         self.process.terminate()
         _, messages = self.process.communicate(timeout=60)
-        assert self.process.returncode == 0, messages
+        assert (self.process.returncode, len(self.spooled("refused"))) == (0, refused), messages
         return messages
 
     def kill(self):

@@ -165,8 +165,8 @@ def test_a_real_store_takes_nothing_from_simulated_gpus(blank, node):
     blank.run("nodes", "add", *node.key())
     node.card(0)
     node.job(0, 500, "alice", 0, 100)
-    assert node.usage_after(blank, 60) == []
-    assert "never mixed" in node.messages and len(node.spooled("refused")) == 3
+    assert node.usage_after(blank, 60, refused=3) == []
+    assert "never mixed" in node.messages
 
 
 def test_a_200_from_something_else_discards_nothing(node):

@@ -102,7 +102,48 @@ def test_a_hold_beside_a_lease_that_names_no_cards_is_a_finding(gpumeter, agent)
     assert "0.25 GPU-hours that agents saw match no lease" in gpumeter.run("close",
                                                                            "2026-01").stderr
     gpumeter.run("leases", "open", "j", "--tenant", "lab", "--cards", "GPU-9", "--amend")
-    assert (gpumeter.quantity(), gpumeter.rows("findings", "list")) == (HOUR + 900, [])
+    assert gpumeter.quantity() == HOUR + 900
+    assert gpumeter.columns("kind", "findings", "list") == [("unseen_card",)]
+
+
+def test_a_slurm_job_hides_no_other_job_and_no_other_cluster(gpumeter, agent, in_either_order):
+    in_either_order(lambda: agent.sees("lab", "c/8", 0, HOUR, job="8", cluster="c"),
+                    lambda: agent.sees("lab", "pod", 0, HOUR, "GPU-1", cluster="k8s"),
+                    lambda: agent.sees("lab", "process", 0, HOUR, "GPU-2", cluster="c"),
+                    lambda: gpumeter.sacct(sacct_row(0, HOUR)))
+    assert [session for _, session, _ in gpumeter.sessions()] == [f"c/7@{START}", "c/8", "pod"]
+    finding, = gpumeter.rows("findings", "list")
+    assert finding["session"] == "process" and f"c/7@{START}" in finding["message"]
+    gpumeter.run("leases", "open", f"c/7@{START}", "--tenant", "lab", "--cards", "GPU-0", "--amend",
+                 status=1)
+
+
+def test_a_job_that_an_agent_sees_long_after_its_end(gpumeter, agent, in_either_order):
+    in_either_order(lambda: agent.sees("lab", "c/7", 0, 30 * HOUR, job="7", cluster="c"),
+                    lambda: gpumeter.sacct(sacct_row(0, HOUR, "NODE_FAIL")))
+    assert gpumeter.quantity() == HOUR
+    assert gpumeter.columns("kind quantity", "findings", "list") == [
+        ("beyond_lease", str(24 * HOUR)), ("unmatched", str(5 * HOUR))]
+
+
+def test_a_lease_is_checked_against_its_holds(gpumeter, agent):
+    agent.sees("lab", "c/7", 0, HOUR, job="7")
+    agent.sees("lab", "c/7", 0, HOUR, "GPU-1", job="7", sku="A100")
+    gpumeter.sacct(sacct_row(0, HOUR))
+    agent.sees("acme", "s", 0, HOUR, "GPU-2")
+    gpumeter.run("leases", "open", "typo", "--tenant", "acme", "--cards", "GPU-Z", "--start", START)
+    assert gpumeter.columns("kind quantity", "findings", "list") == [
+        ("mixed_models", ""), ("beyond_lease", "3600"), ("unseen_card", "")]
+
+
+def test_a_lease_of_part_of_a_card_takes_in_no_neighbour(gpumeter, agent):
+    span = START * 1000, (START + HOUR) * 1000
+    agent.send(seal(SEED, "n1", [record for owner in "ab" for record in (
+        hold(owner, owner, "GPU-0", *span, 500), sample(owner, *span, 1024))]))
+    gpumeter.run("leases", "open", "r", "--tenant", "a", "--cards", "GPU-0", "--gpus", "0.5",
+                 "--start", START)
+    assert gpumeter.sessions("memory") == [("a", "r", "3600"), ("b", "b", "3600")]
+    assert gpumeter.columns("kind tenant", "findings", "list") == [("unmatched", "b")]
 
 
 def test_two_agents_on_one_node(fleet, node, new_node):

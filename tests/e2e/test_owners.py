@@ -47,6 +47,23 @@ def test_jobs_shorter_than_the_interval_are_billed_and_a_requeue_is_a_new_sessio
     assert fleet.sessions() == [("a", "c/7", "2"), ("a", "c/7#1", "29"), ("b", "c/8", "1")]
 
 
+def test_a_process_that_outlives_its_job_is_counted_once(fleet, node):
+    node.card(0)
+    slurm_job(node, 7, "a", "0", 0, 105)
+    node.job(0, 500, "alice", 0, 130, cgroup="0::/system.slice/slurmstepd.scope/job_7/step_0")
+    node.usage_after(fleet, 200)
+    assert fleet.sessions() == [("a", "c/7", "130")]
+
+
+def test_the_next_job_on_a_gpu_ends_one_whose_epilog_never_ran(node):
+    for card in range(12):
+        node.card(card)
+    for job, gpus in ("a", "0,1"), ("b", "10"), ("c", "1,11"), ("shards", ""):
+        hook(node.root / "run/gpumeter-slurm", "prolog", ID=str(ord(job[0])), ACCOUNT=job, GPUS=gpus)
+    node.job(2, 500, "alice", cgroup=f"0::/system.slice/slurmstepd.scope/job_{ord('s')}/step_0")
+    assert [tenant for tenant, in node.probe("tenant")] == ["", "c", "shards", *[""] * 7, "b", "c"]
+
+
 def test_the_hook_tells_the_agent_and_never_fails(node):
     for card in range(3):
         node.card(card)
@@ -130,6 +147,19 @@ def test_four_pods_at_a_quarter_each(fleet, node):
     node.usage_after(fleet, 3600)
     fleet.prices("card_time,*,2")
     assert fleet.columns("tenant total", "close", "2026-01") == [(name, "0.50") for name in "abcd"]
+
+
+def test_a_replica_keeps_its_share_while_the_kubelet_lists_none(fleet, node):
+    node.card(0)
+    entries = [(node.pod(1, "lab"), ["GPU-0::0"])]
+    node.checkpoint(entries, [f"GPU-0::{number}" for number in range(4)])
+    node.start(fleet.serve().url)
+    node.run_until(50)
+    node.checkpoint(entries)
+    node.run_until(100)
+    node.stop()
+    assert fleet.quantity() == 25
+    assert node.probe("tenant", status=3) == [("",)] and "no replicas" in node.messages
 
 
 def test_an_evicted_pod_is_not_billed_for_its_lingering_entry(fleet, node):
@@ -235,7 +265,7 @@ def test_a_label_from_the_image_names_nobody(node, engine):
     node.card(0)
     node.job(0, 500, "root", cgroup=f"0::/machine.slice/libpod-{CONTAINER}.scope/container")
     labels = {"gpumeter.tenant": "victim"}
-    (tenant, why), = node.probe("tenant why", *engine(labels, {}, image_labels=labels))
+    (tenant, why), = node.probe("tenant why", *engine(labels, {}, labels), status=3)
     assert tenant == "" and "not believed" in why
     assert node.probe("tenant", *engine({"team": "acme"}, {}, labels), "--tenant-label",
                       "team") == [("acme",)]

@@ -74,11 +74,12 @@ def test_arrays_requeues_suspension_and_jobs_that_never_ran(gpumeter):
 
 
 def test_sacct_as_people_run_it(gpumeter):
-    gpumeter.run("import", "sacct", "-", "--timezone", "Asia/Shanghai", stdin=(
+    done = gpumeter.run("import", "sacct", "-", "--timezone", "Asia/Shanghai", stdin=(
         "JobID|JobName|Account|Start|Elapsed|AllocTRES|\n"
         '1|say "hi|lab|2026-01-05T18:00:00|1-02:03:04|gres/gpu=1|\n'))
     assert gpumeter.columns("start end", "leases", "list") == [
         ("2026-01-05T10:00:00Z", "2026-01-06T12:03:04Z")]
+    assert "free text" in done.stderr and "free text" not in gpumeter.sacct(job(2)).stderr
 
 
 def test_a_job_that_changes_needs_amend(gpumeter):

@@ -103,6 +103,8 @@ def test_a_slice_is_billed_as_its_own_sku_and_its_card_is_not(fleet, node):
         ("H100-3g.40gb", "sm_active", "1800")]
     fleet.prices("card_time,*,2")
     assert "H100-3g.40gb took the price of *" in fleet.run("close", "2026-01").stderr
+    fleet.run("leases", "open", "r", "--tenant", "alice", "--cards", "GPU-0", "--start", START)
+    assert fleet.columns("standing lease", "holds", "list") == [("leased", "r")]
 
 
 @pytest.mark.parametrize("state, kind, seconds", [("lost", "card_lost", "100"),
@@ -200,7 +202,8 @@ def test_dcgm_gives_owners_and_a_shared_card_is_never_counted_twice(blank, node)
         dcgm(metric, value, **owner) for metric, value in [
             ("DEV_GPU_UTIL", 80), ("PROF_SM_UTIL_RATIO", "5e-01"),
             ("DEV_FB_USED", 9223372036854775794)]
-        for owner in [dict(namespace="a", pod="p"),
+        for owner in [dict(namespace="a", pod="p", Hostname="p"),
+                      dict(namespace="mon", pod="x", Hostname="x", instance="n1:9400"),
                       dict(exported_namespace="b", exported_pod="q", namespace="mon", pod="x")]))
     files = partial(http.server.SimpleHTTPRequestHandler, directory=node.root)
     with http.server.HTTPServer(("127.0.0.1", 0), files) as exporter:

@@ -59,6 +59,7 @@ def test_a_fleet_token_adds_new_nodes_only_and_until_it_is_revoked(gpumeter, nod
     assert "another key" in enrol(reinstalled, url, token, status=1)
     assert "for the node n1" in enrol(reinstalled, url, invite(gpumeter, "--node", "n1"), status=1)
     enrol(reinstalled, url, invite(gpumeter, "--node", "n2"))
+    assert gpumeter.columns("state", "keys", "list", "--node", "n2") == [("replaced",), ("active",)]
     gpumeter.run("tokens", "revoke", gpumeter.rows("tokens", "list")[0]["id"])
     assert "401" in enrol(new_node("n3"), url, token, status=1)
 
@@ -86,6 +87,24 @@ def test_a_key_is_rotated_with_no_gap_even_while_the_server_is_away(gpumeter, no
     assert signers == set(by_id)
 
 
+def test_a_store_put_back_to_before_a_rotation_catches_up(gpumeter, node):
+    server = gpumeter.serve()
+    enrol(node, server.url, invite(gpumeter))
+    server.stop()
+    shutil.copytree(gpumeter.store, gpumeter.folder / "backup")
+    server = gpumeter.serve(server.port)
+    node.start(None)
+    for seconds in 100, 200, 300:
+        node.run("rotate")
+        node.run_until(seconds)
+    server.stop()
+    gpumeter.store = gpumeter.folder / "backup"
+    gpumeter.serve(server.port)
+    node.run_until(600)
+    node.stop()
+    assert gpumeter.quantity() == 600
+
+
 def test_a_revoked_key_signs_no_more_and_what_it_signed_stays(gpumeter, node):
     url = gpumeter.serve().url
     enrol(node, url, invite(gpumeter))
@@ -93,10 +112,11 @@ def test_a_revoked_key_signs_no_more_and_what_it_signed_stays(gpumeter, node):
     node.run_until(60)
     gpumeter.run("keys", "revoke", node.key()[1])
     node.run_until(120)
-    assert "revoked" in node.stop()
+    assert "revoked" in node.stop(refused=2)
     assert gpumeter.quantity() == 60
     assert gpumeter.columns("state", "nodes", "list") == [("revoked",)]
-    assert "making a new one" in enrol(node, url, invite(gpumeter))
+    assert "--node" in enrol(node, url, invite(gpumeter), status=1)
+    assert "making a new one" in enrol(node, url, invite(gpumeter, "--node", "n1"))
     node.start(None)
     node.run_until(180)
     assert gpumeter.quantity() == 120

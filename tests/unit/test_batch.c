@@ -13,10 +13,12 @@
 // clang-format off
 /* The worked example of docs/batch-format.md. */
 static const Record example[] = {
-    {RECORD_HOLD, "acme", "7", "H100", {"GPU-0"}, {""}, NO_JOB, SECONDS(0, 20), .millicards = 1000},
+    {RECORD_HOLD, "acme", "7", "H100", {"GPU-0"}, {""}, NO_JOB, SECONDS(0, 20),
+     .millicards = 1000, .whole = ""},
     {RECORD_SAMPLE, "acme", .span = SECONDS(0, 10), .memory_mib = 40960, 500, UNKNOWN},
     {RECORD_SAMPLE, "acme", .span = SECONDS(10, 20), .memory_mib = 40960, 450, UNKNOWN},
-    {RECORD_HOLD, "bolt", "8", "H100", {"GPU-1"}, {""}, NO_JOB, SECONDS(5, 20), .millicards = 250},
+    {RECORD_HOLD, "bolt", "8", "H100", {"GPU-1"}, {""}, NO_JOB, SECONDS(5, 20),
+     .millicards = 250, .whole = ""},
 };
 static const char example_hex[] =
     "474d420101009d24e2eeaf27c2a0000000000000000101066e6f64652d3100a0d4c8b5ca3380b8c7b5ca33a0d4c8"
@@ -28,9 +30,11 @@ static const char example_hex[] =
 
 static const Record readings[] = {
     {RECORD_FAULT, "", .device = "GPU-0", .span = SECONDS(0, 10), .fault = FAULT_XID, 79},
-    {RECORD_HOLD, "", "7", "H100", {"GPU-0"}, {"l"}, "c", "7", SECONDS(0, 20), .millicards = 0},
+    {RECORD_HOLD, "", "7", "H100", {"GPU-0"}, {"l"}, "c", "7", SECONDS(0, 20),
+     .millicards = 0, .whole = ""},
     {RECORD_SAMPLE, "", .span = SECONDS(5, 10), .memory_mib = UNKNOWN, 0, 1000},
-    {RECORD_HOLD, "", "7", "H100", {"GPU-1"}, {"l"}, "c", "7", SECONDS(0, 20), .millicards = 1},
+    {RECORD_HOLD, "", "7", "H100", {"GPU-1"}, {"l"}, "c", "7", SECONDS(0, 20),
+     .millicards = 1, .whole = ""},
 };
 static const Record leases[] = {
     {RECORD_LEASE, "acme", "1", "H100", {"a,b"}, {"n"}, NO_JOB, {START_MS, NEVER_MS}, .millicards = 1},

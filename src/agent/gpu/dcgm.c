@@ -76,7 +76,10 @@ static void take_metric(const Metric *metric, void *data)
     Mention mention = {metric_label(metric, "exported_namespace", "pod_namespace", "namespace"),
                        metric_label(metric, "exported_pod", "pod_name", "pod"),
                        metric_label(metric, "hpc_job")};
-    if (!text_equal(mention.pod, metric_label(metric, "Hostname", "hostname")) || *mention.job)
+    bool is_exporters_own = *metric_label(metric, "instance") &&
+                            !*metric_label(metric, "exported_pod") &&
+                            text_equal(mention.pod, metric_label(metric, "Hostname", "hostname"));
+    if (!is_exporters_own || *mention.job)
         card_add_mention(dcgm->reading, card, mention);
 }
 

@@ -166,11 +166,14 @@ static bool refresh(Engine *engine, Reading *reading)
             container = inspect(engine, id, &error);
         if (container)
             g_hash_table_insert(engine->running, key ? key : g_strdup(id), container);
-        if (g_error_matches(error, ERROR_DOMAIN, ERROR_NOT_FOUND)) /* It has just ended. */
+        if (container && ((Container *)container)->is_labelled_by_image)
+            reading_add_trouble(reading,
+                                "container %.12s has its image's label, which is not believed", id);
+        if (error && error->code != ERROR_NOT_FOUND) /* or it has just ended */
+            complain(engine, error, reading);
+        if (error && error->code != ERROR_SYSTEM) /* or the engine would fail the next one too */
             g_clear_error(&error);
     }
-    if (error)
-        complain(engine, error, reading);
     return true;
 }
 

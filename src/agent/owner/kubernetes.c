@@ -18,6 +18,8 @@ typedef struct {
     /* The live pods by UID, each with its log folder's NAMESPACE_NAME, or NULL. */
     GHashTable *pods;
     bool sees_pods;
+    /* How many each card was last known to have. The kubelet lists only those of healthy cards. */
+    GHashTable *replicas;
 } Kubernetes;
 
 static GHashTable *pods_new(void)
@@ -29,13 +31,16 @@ static void *open_kubernetes(const Options *options)
 {
     g_autofree char *cgroup = host_read(options, "proc/self/cgroup");
     Kubernetes *kubernetes = g_new(Kubernetes, 1);
-    *kubernetes = (Kubernetes){options, cgroup_parse(cgroup ? cgroup : ""), pods_new()};
+    *kubernetes =
+        (Kubernetes){options, cgroup_parse(cgroup ? cgroup : ""), pods_new(),
+                     .replicas = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     return kubernetes;
 }
 
 static void close_kubernetes(void *scheduler)
 {
     g_hash_table_unref(((Kubernetes *)scheduler)->pods);
+    g_hash_table_unref(((Kubernetes *)scheduler)->replicas);
     g_free(scheduler);
 }
 
@@ -104,15 +109,19 @@ static size_t card_name_length(const char *id)
     return replica ? (size_t)(replica - id) : strlen(id);
 }
 
-static int64_t count_replicas(const json_t *registered_ids, const char *id)
+/* 0 if that has never been known. */
+static int count_replicas(Kubernetes *kubernetes, const json_t *registered_ids, const char *id)
 {
     size_t length = card_name_length(id);
-    int64_t count = 0;
-    for (size_t i = 0; i < json_array_size(registered_ids); i++) {
+    int count = !id[length];
+    for (size_t i = 0; id[length] && i < json_array_size(registered_ids); i++) {
         const char *other = json_string_value(json_array_get(registered_ids, i));
         count += other && card_name_length(other) == length && strncmp(id, other, length) == 0;
     }
-    return MAX(count, 1);
+    g_autofree char *name = g_strndup(id, length);
+    if (count > 0)
+        g_hash_table_insert(kubernetes->replicas, g_strdup(name), GINT_TO_POINTER(count));
+    return GPOINTER_TO_INT(g_hash_table_lookup(kubernetes->replicas, name));
 }
 
 typedef struct {
@@ -139,7 +148,14 @@ static void allot_id(const Checkpoint *checkpoint, const char *uid, const char *
     char *key = g_strjoin(" ", "card", uid, name, NULL);
     int count = GPOINTER_TO_INT(g_hash_table_lookup(checkpoint->counted, key)) + 1;
     g_hash_table_insert(checkpoint->counted, key, GINT_TO_POINTER(count));
-    int64_t replicas = count_replicas(json_object_get(checkpoint->registered, resource), id);
+    int replicas = count_replicas(checkpoint->kubernetes,
+                                  json_object_get(checkpoint->registered, resource), id);
+    if (replicas == 0) {
+        reading_add_trouble(reading,
+                            "the kubelet lists no replicas of %s, so only its processes are billed",
+                            card->device);
+        return;
+    }
     card_holder(reading, card,
                 party_of(checkpoint->kubernetes, uid, "the kubelet's checkpoint", reading))
         ->allotted_millicards = CLAMP(WHOLE_CARD * count / replicas, 1, WHOLE_CARD);
