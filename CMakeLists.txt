@@ -46,7 +46,7 @@ sources_in(format_sources format)
 add_library(format STATIC ${format_sources})
 target_link_libraries(format PUBLIC common PkgConfig::ZLIB csv)
 
-sources_in(core_sources store intake meter billing flow)
+sources_in(core_sources store intake meter billing recount documents flow)
 add_library(core STATIC ${core_sources})
 target_link_libraries(core PUBLIC format PkgConfig::SQLITE)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Iterator
 
 VALUES = {"base", "model", "record", "format"}
-STAGES = {"intake", "meter", "billing"}
+STAGES = {"intake", "meter", "billing", "recount", "documents"}
 FLOWS = VALUES | STAGES | {"store", "flow"}
 
 # What each folder may include, besides itself.

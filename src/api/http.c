@@ -104,7 +104,8 @@ static enum MHD_Result send_reply(Exchange *exchange)
                                               MHD_RESPMEM_MUST_COPY);
     if (!response)
         return MHD_NO;
-    MHD_add_response_header(response, "Content-Type", reply->content_type);
+    if (reply->content_type)
+        MHD_add_response_header(response, "Content-Type", reply->content_type);
     MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
     MHD_add_response_header(response, "Cache-Control", "no-store");
     for (guint i = 0; reply->headers && i < reply->headers->len; i += 2)

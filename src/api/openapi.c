@@ -56,7 +56,14 @@ static json_t *add_route(json_t *paths, const char *method, const char *route, c
 static void add_operation(json_t *paths, const Operation *operation)
 {
     json_t *entry = add_route(paths, operation->method, operation->route, operation->summary,
-                              result_schema(operation->columns));
+                              operation->columns ? result_schema(operation->columns) : NULL);
+    json_t *responses = json_object_get(entry, "responses");
+    if (operation->media_type) {
+        json_object_set_new(responses, "200", body_of("Done", operation->media_type, NULL));
+    } else if (!operation->columns) {
+        json_object_del(responses, "200");
+        json_object_set_new(responses, "204", json_pack("{ss}", "description", "Stored"));
+    }
     g_autofree char *id = g_strdelimit(g_strdup(operation->command), " ", '_');
     json_t *roles = json_array(), *listed = json_array();
     json_object_update_new(entry, json_pack("{ss s[{so}] so}", "operationId", id, "security",
@@ -71,8 +78,11 @@ static void add_operation(json_t *paths, const Operation *operation)
         g_autofree char *in_braces = g_strconcat("{", parameter->name, "}", NULL);
         bool in_path = strstr(operation->route, in_braces) != NULL;
         if (parameter->type == PARAMETER_FILE)
-            json_object_set_new(entry, "requestBody", body_of(parameter->help, "text/csv", NULL));
-        else
+            json_object_set_new(entry, "requestBody",
+                                body_of(parameter->help,
+                                        parameter->media_type ? parameter->media_type : "text/csv",
+                                        NULL));
+        else if (!parameter->is_local)
             json_array_append_new(listed, json_pack("{ss ss sb ss so}", "name", parameter->name,
                                                     "in", in_path ? "path" : "query", "required",
                                                     in_path || parameter->required, "description",

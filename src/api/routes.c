@@ -1,5 +1,6 @@
 #include "api/routes.h"
 
+#include "api/cloud_events.h"
 #include "api/openapi.h"
 #include "api/problem.h"
 
@@ -164,6 +165,7 @@ Reply routes_start(Context *context, Request *request)
             continue;
         }
         admission->call = call_new(operation);
+        admission->call->caller = &admission->caller;
         bool takes_file = operation_takes_file(operation);
         if (!admit(admission, pairs, request, &error) ||
             (takes_file && !complete(admission, NULL, &error)))
@@ -180,6 +182,14 @@ size_t routes_body_limit(const Request *request)
                                                             : PARAMETERS_BYTES_MAX;
 }
 
+static Reply take_events(Call *call, const Request *request)
+{
+    g_autoptr(GBytes) events = events_of_request(request);
+    g_autoptr(GError) error = NULL;
+    call->file = (InputFile){.name = "the body", .content = events};
+    return call_run(call, &error) ? (Reply){204, .text = g_strdup("")} : problem_of_error(error);
+}
+
 /* Rows go to a file: memory stays flat, a slow client holds no snapshot open, and a failure part
  * of the way through can still be told by its status. */
 Reply routes_finish(Context *context, Request *request)
@@ -193,15 +203,17 @@ Reply routes_finish(Context *context, Request *request)
     if (!operation_takes_file(call->operation) && !complete(admission, request->body, &error))
         return problem_of_error(error);
     call->format = FORMAT_JSON;
-    call->caller = &admission->caller;
     call->actor = admission->caller.actor;
     call->now_ms = context->now_ms;
     call->context = context;
+    if (call->operation == &import_events_operation)
+        return take_events(call, request);
     call->file = (InputFile){.name = "the body", .content = request->body};
     call->out = tmpfile();
     if (call->out && call_run(call, &error) && fflush(call->out) == 0 && !ferror(call->out)) {
-        Reply reply = {200, media_types[call->format], .file = call->out};
-        if (page_next_cursor(call->page))
+        const char *own_type = call->operation->media_type;
+        Reply reply = {200, own_type ? own_type : media_types[call->format], .file = call->out};
+        if (call->page && page_next_cursor(call->page))
             reply_add_header(&reply, "Gpumeter-Next", page_next_cursor(call->page));
         return reply;
     }

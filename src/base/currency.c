@@ -45,6 +45,15 @@ bool currency_find(const char *code, Currency *currency, GError **error)
     return fail(error, ERROR_INPUT, "is not an ISO 4217 currency code, such as USD, EUR or CNY");
 }
 
+bool money_parse(const Currency *currency, const char *text, int64_t *amount, GError **error)
+{
+    bool is_negative = *text == '-';
+    if (!decimal_parse(text + is_negative, currency->minor_places, MONEY_MAX, amount, error))
+        return false;
+    *amount = is_negative ? -*amount : *amount;
+    return true;
+}
+
 ShortText money_format(const Currency *currency, Wide amount)
 {
     return decimal_format(amount, power_of_ten(currency->minor_places), currency->minor_places);

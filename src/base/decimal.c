@@ -1,8 +1,12 @@
 #include "base/decimal.h"
 
+enum {
+    DIGITS_MAX = 18
+};
+
 int64_t power_of_ten(int exponent)
 {
-    g_assert(exponent >= 0 && exponent <= 18);
+    g_assert(exponent >= 0 && exponent <= DIGITS_MAX);
     int64_t power = 1;
     while (exponent-- > 0)
         power *= 10;
@@ -35,6 +39,35 @@ bool decimal_parse(const char *text, int places, int64_t maximum, int64_t *value
         return fail(error, ERROR_INPUT, "is not a whole number");
     if (finer)
         return fail(error, ERROR_INPUT, "has more than %d decimal places", places);
+    *value = (int64_t)scaled;
+    return true;
+}
+
+bool decimal_parse_rounded(const char *text, int places, int64_t maximum, int64_t *value)
+{
+    const char *next = text;
+    int64_t digits = 0, exponent = places, stated_exponent = 0;
+    bool in_fraction = false;
+    for (; g_ascii_isdigit(*next) || (*next == '.' && !in_fraction); next++) {
+        if (*next == '.') {
+            in_fraction = true;
+        } else if (digits < power_of_ten(DIGITS_MAX - 1)) {
+            digits = digits * 10 + (*next - '0');
+            exponent -= in_fraction;
+        } else {
+            exponent += !in_fraction;
+        }
+    }
+    if (!g_ascii_isdigit(*text) ||
+        (*next && (g_ascii_tolower(*next) != 'e' ||
+                   !g_ascii_string_to_signed(next + 1, 10, -999, 999, &stated_exponent, NULL))))
+        return false;
+    exponent += stated_exponent;
+    Wide scaled = exponent >= 0 ? (Wide)digits * power_of_ten((int)MIN(exponent, DIGITS_MAX))
+                  : exponent >= -DIGITS_MAX ? divide_rounded(digits, power_of_ten((int)-exponent))
+                                            : 0;
+    if (scaled > maximum)
+        return false;
     *value = (int64_t)scaled;
     return true;
 }

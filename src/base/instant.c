@@ -36,6 +36,18 @@ Date month_first_day(Month month)
     return (Date){month / 12, month % 12 + 1, 1};
 }
 
+Range month_in_any_zone(Month month)
+{
+    return (Range){date_to_wall_ms(month_first_day(month)) - 14 * HOUR_MS,
+                   date_to_wall_ms(month_first_day(month + 1)) + 12 * HOUR_MS};
+}
+
+Range month_middle(Month month)
+{
+    int64_t from_ms = date_to_wall_ms(month_first_day(month)) + 14 * DAY_MS;
+    return (Range){from_ms, from_ms + DAY_MS};
+}
+
 ShortText month_format(Month month)
 {
     Date first = month_first_day(month);

@@ -50,6 +50,11 @@ static inline Range range_overlap(Range left, Range right)
     return (Range){MAX(left.from_ms, right.from_ms), MIN(left.to_ms, right.to_ms)};
 }
 
+static inline bool range_touches(Range left, Range right)
+{
+    return !range_is_empty(range_overlap(left, right));
+}
+
 /* The shortest range around both. NO_TIME adds nothing to it. */
 static inline Range range_hull(Range left, Range right)
 {
@@ -69,6 +74,15 @@ static inline Range range_whole_steps(Range range, int64_t step_ms)
     return (Range){floor_to(range.from_ms + step_ms - 1, step_ms), floor_to(range.to_ms, step_ms)};
 }
 
+/* The UTC days that a range touches, as far as any instant is accepted. */
+static inline Range range_days_around(Range range)
+{
+    range = range_overlap(range, (Range){INSTANT_MIN_MS, INSTANT_MAX_MS});
+    return range_is_empty(range) ? NO_TIME
+                                 : (Range){floor_to(range.from_ms, DAY_MS),
+                                           floor_to(range.to_ms + DAY_MS - 1, DAY_MS)};
+}
+
 /* Only drivers read the clock. Everything below them is handed the time. */
 int64_t clock_now_ms(void);
 int64_t clock_monotonic_ms(void);
@@ -79,5 +93,7 @@ Date date_from_wall_ms(int64_t wall_ms);
 
 Month month_of_date(Date date);
 Date month_first_day(Month month);
-ShortText month_format(Month month); /* "2026-03" */
+Range month_in_any_zone(Month month); /* from its first start to its last end */
+Range month_middle(Month month);      /* a day that is in it in every zone */
+ShortText month_format(Month month);  /* "2026-03" */
 bool month_parse(const char *text, Month *month, GError **error);

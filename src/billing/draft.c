@@ -2,10 +2,27 @@
 
 #include "model/words.h"
 
-/* The rating's lines, less all that were issued. */
+static bool was_not_billed(const Meter *meter, Billed billed)
+{
+    for (guint i = 0; i < billed.lines->len; i++) {
+        const Line *line = &g_array_index(billed.lines, Line, i);
+        if (line->meter == meter && line->price_nanos == PRICE_NOT_BILLED)
+            return true;
+    }
+    return false;
+}
+
+/* The rating's lines, less all that were issued. A meter that gets its first price for a later
+ * time stays unbilled here, and so holds up no note. */
 static GArray *lines_due(const Rating *rating, Billed billed)
 {
-    GArray *lines = g_array_copy(rating->lines);
+    GArray *lines = g_array_new(false, false, sizeof(Line));
+    for (guint i = 0; i < rating->lines->len; i++) {
+        Line line = g_array_index(rating->lines, Line, i);
+        if (line.price_nanos == PRICE_MISSING && was_not_billed(line.meter, billed))
+            line.price_nanos = PRICE_NOT_BILLED;
+        lines_add(lines, line);
+    }
     for (guint i = 0; i < billed.lines->len; i++) {
         Line issued = g_array_index(billed.lines, Line, i);
         issued.quantity = -issued.quantity;
@@ -36,23 +53,30 @@ static void add_up(Document *document, const Rating *rating, Billed billed)
     document->total = document->subtotal + document->tax;
 }
 
-static void find_block(Draft *draft, const Rating *rating, bool has_prices)
+static const Line *first_with_price(const GArray *lines, int64_t nanos)
 {
-    const Usage *unpriced = rating->unpriced;
+    for (guint i = 0; i < lines->len; i++)
+        if (g_array_index(lines, Line, i).price_nanos == nanos)
+            return &g_array_index(lines, Line, i);
+    return NULL;
+}
+
+static const char *find_block(Draft *draft, const Rating *rating)
+{
+    const Document *document = &draft->document;
+    const Line *unpriced = first_with_price(draft->lines, PRICE_MISSING);
     if (unpriced) {
-        const Zone *zone = zone_find(draft->document.timezone, NULL);
-        draft->document.block_code = "block.missing_price";
+        const Zone *zone = zone_find(document->timezone, NULL);
         draft->block_arguments =
             words_arguments("meter", unpriced->meter->name, "sku", unpriced->sku, "time",
-                            instant_format(unpriced->used.from_ms, zone ? zone : zone_utc()).text);
-    } else if (rating->too_large) {
-        draft->document.block_code = "block.too_large";
-    } else if (!has_prices && rating->lines->len > 0) {
-        draft->document.block_code = "block.no_prices";
-    } else {
-        draft->document.block_code = "";
+                            instant_format(unpriced->first_ms, zone ? zone : zone_utc()).text);
+        return "block.missing_price";
     }
-    draft->document.block_arguments = draft->block_arguments ? draft->block_arguments : "{}";
+    if (rating->too_large)
+        return "block.too_large";
+    if (!rating->has_prices && first_with_price(draft->lines, PRICE_NOT_BILLED))
+        return "block.no_prices";
+    return document->revision == 0 && document->subtotal < 0 ? "block.negative" : "";
 }
 
 static DraftState state_of(const Draft *draft)
@@ -67,22 +91,24 @@ static DraftState state_of(const Draft *draft)
     return draft->lines->len > 0 ? DRAFT_UNBILLED : DRAFT_NONE;
 }
 
-Draft draft_document(const Document *terms, const Rating *rating, Billed billed, bool has_prices)
+Draft draft_document(const Document *terms, const Rating *rating, Billed billed)
 {
     Draft draft = {.document = *terms, .lines = lines_due(rating, billed)};
     Document *document = &draft.document;
-    document->number = "";
+    document->number = document->corrects = document->causes = document->evidence = "";
     document->revision = billed.documents->len;
     if (document->revision > 0) {
         const Document *invoice = &g_array_index(billed.documents, Document, 0);
         document->tax_millionths = invoice->tax_millionths;
         document->timezone = invoice->timezone;
+        document->corrects = invoice->number;
     }
     add_up(document, rating, billed);
     document->kind = document->revision == 0  ? KIND_INVOICE
                      : document->subtotal < 0 ? KIND_CREDIT_NOTE
                                               : KIND_DEBIT_NOTE;
-    find_block(&draft, rating, has_prices);
+    document->block_code = find_block(&draft, rating);
+    document->block_arguments = draft.block_arguments ? draft.block_arguments : "{}";
     draft.state = state_of(&draft);
     return draft;
 }

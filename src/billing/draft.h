@@ -2,6 +2,7 @@
 #pragma once
 
 #include "billing/rating.h"
+#include "model/document.h"
 #include "model/tenant.h"
 
 /* What has been issued for one tenant's month. */
@@ -26,7 +27,7 @@ typedef struct {
 
 /* `terms` gives the tenant, period, bounds, zone, currency and tax rate. A note keeps the tax rate
  * of its invoice. The draft borrows text from all three. */
-Draft draft_document(const Document *terms, const Rating *rating, Billed billed, bool has_prices);
+Draft draft_document(const Document *terms, const Rating *rating, Billed billed);
 void draft_clear(Draft *draft);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Draft, draft_clear)
 

@@ -22,7 +22,7 @@ static const Parameter serve_parameters[] = {
 
 static const Operation serve_operation = {
     .command = "serve",
-    .summary = "Take agents' batches and answer the API, until stopped",
+    .summary = "Take batches and events, answer the API and reconcile, until stopped",
     .store_use = STORE_UNOPENED,
     .parameters = serve_parameters,
     .handle = run_server,

@@ -23,7 +23,7 @@ void caller_clear(Caller *caller)
 /* A secret is 256 random bits, so a fast hash of it cannot be searched. */
 static Digest digest_of_secret(const char *secret)
 {
-    return digest_of(NO_KEY, (Blob){(const uint8_t *)secret, strlen(secret)});
+    return digest_of(NO_KEY, blob_of_text(secret));
 }
 
 typedef struct {
@@ -64,7 +64,7 @@ static bool end_token(void *data, GError **error)
         return true;
     token.expires_ms = context->now_ms;
     store_put_access_token(context->store, &token);
-    audit(context, "access_token.revoked", "id", token.id);
+    audit(context, "access_token.revoked", "id", token.id, "before", "active", "after", "revoked");
     return true;
 }
 

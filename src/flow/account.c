@@ -1,6 +1,7 @@
 #include "flow/account.h"
 
 #include "store/documents.h"
+#include "store/evidence.h"
 #include "store/tenants.h"
 
 const Zone *context_zone(Context *context, const char *name)
@@ -14,25 +15,18 @@ const Zone *context_zone(Context *context, const char *name)
     return context->settings.zone;
 }
 
-static Skus *load_skus(Store *store, const GArray *prices)
-{
-    Skus *skus = skus_new();
-    for (guint i = 0; i < prices->len; i++)
-        skus_add_priced(skus, g_array_index(prices, Price, i).sku);
-    g_autoptr(GArray) aliases = store_list_aliases(store);
-    for (guint i = 0; i < aliases->len; i++)
-        skus_add_alias(skus, g_array_index(aliases, Alias, i));
-    return skus;
-}
-
 Account account_load(Context *context, const char *tenant)
 {
-    g_autoptr(GArray) prices = store_list_prices_for(context->store, tenant);
+    return account_load_as_of(context, tenant, ROUND_LATEST);
+}
+
+Account account_load_as_of(Context *context, const char *tenant, int64_t last_round)
+{
+    g_autoptr(GArray) prices = store_list_prices_for(context->store, tenant, last_round);
+    g_autoptr(GArray) aliases = store_list_aliases(context->store, last_round);
     Account account = {.tenant = tenant_default(tenant),
                        .calendar.invoiced = g_array_new(false, false, sizeof(InvoicedMonth)),
-                       .prices = price_book_new(prices),
-                       .skus = load_skus(context->store, prices),
-                       .has_prices = prices->len > 0,
+                       .tariff = tariff_new(prices, aliases),
                        .documents = store_list_documents_of(context->store, tenant)};
     store_get_tenant(context->store, tenant, &account.tenant);
     account.calendar.zone = context_zone(context, account.tenant.timezone);
@@ -49,7 +43,6 @@ Account account_load(Context *context, const char *tenant)
 void account_clear(Account *account)
 {
     calendar_clear(&account->calendar);
-    g_clear_pointer(&account->prices, price_book_free);
-    g_clear_pointer(&account->skus, skus_free);
+    tariff_clear(&account->tariff);
     g_clear_pointer(&account->documents, g_array_unref);
 }

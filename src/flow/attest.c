@@ -17,11 +17,14 @@ static int compare_records(gconstpointer left_slot, gconstpointer right_slot, gp
 {
     const Record *left = *(Record *const *)left_slot, *right = *(Record *const *)right_slot;
     int order = compare_int64(period_of(left, kind), period_of(right, kind));
+    if (left->type == RECORD_HOLD)
+        return order ? order : hold_compare(left, right);
     order = order ? order : strcmp(left->owner, right->owner);
     return order ? order : compare_int64(left->span.from_ms, right->span.from_ms);
 }
 
-static void store_sealed(Context *context, BatchHeader header, const GArray *records)
+static void store_sealed(Context *context, Attestation attestation, BatchHeader header,
+                         const GArray *records)
 {
     g_autoptr(GBytes) bytes = batch_seal(header, (const Record *)records->data, records->len,
                                          &context->signer, random_secret());
@@ -29,11 +32,14 @@ static void store_sealed(Context *context, BatchHeader header, const GArray *rec
     bool readable =
         batch_open(&batch, blob_of_bytes(bytes), NULL) && batch_decode(&batch, NULL, NULL);
     g_assert(readable);
-    store_add_batch(context->store, &batch, context->now_ms);
+    store_add_batch(context->store, &batch, context->now_ms, attestation.is_overdue);
+    if (attestation.then)
+        attestation.then(&batch, attestation.data);
 }
 
-void attest_records(Context *context, BatchKind kind, GPtrArray *records)
+void attest(Context *context, Attestation attestation, GPtrArray *records)
 {
+    BatchKind kind = attestation.kind;
     g_ptr_array_sort_with_data(records, compare_records, &kind);
     BatchHeader header = {.kind = kind,
                           .simulated = context->settings.simulated,
@@ -53,7 +59,7 @@ void attest_records(Context *context, BatchKind kind, GPtrArray *records)
             g_array_append_vals(chunk, records->pdata[i], 1);
             header.covers = range_hull(header.covers, record_covers(records->pdata[i]));
         }
-        store_sealed(context, header, chunk);
+        store_sealed(context, attestation, header, chunk);
     }
 }
 
@@ -61,5 +67,5 @@ void attest_record(Context *context, BatchKind kind, Record *record)
 {
     g_autoptr(GPtrArray) records = g_ptr_array_new();
     g_ptr_array_add(records, record);
-    attest_records(context, kind, records);
+    attest(context, (Attestation){kind}, records);
 }

@@ -4,8 +4,16 @@
 
 #include "flow/context.h"
 #include "record/batch.h"
+#include "store/evidence.h"
+
+typedef struct {
+    BatchKind kind;
+    bool is_overdue;
+    BatchVisitor then; /* is shown each batch once it is stored; may be NULL */
+    void *data;
+} Attestation;
 
 /* Stores `records`, pointers to Record, as evidence inside the caller's transaction.
  * It reorders them. */
-void attest_records(Context *context, BatchKind kind, GPtrArray *records);
+void attest(Context *context, Attestation attestation, GPtrArray *records);
 void attest_record(Context *context, BatchKind kind, Record *record);

@@ -1,204 +1,171 @@
 #include "flow/close.h"
 
-#include "billing/draft.h"
-#include "flow/account.h"
-#include "flow/journal.h"
+#include "base/cover.h"
+#include "flow/issuing.h"
 #include "flow/remarks.h"
-#include "flow/usage.h"
+#include "flow/stored_evidence.h"
 #include "model/name.h"
-#include "model/words.h"
+#include "store/adjustments.h"
 #include "store/documents.h"
-#include "store/state.h"
 #include "store/tenants.h"
 
-#include <inttypes.h>
+enum {
+    TENANTS_PER_TRANSACTION = 100
+};
 
-/* One tenant's month. It is rated on a snapshot, which keeps no writer waiting, and issued in a
- * short transaction if nothing was issued for it in between. */
+typedef struct {
+    Account account; /* only while the snapshot lasts */
+    RatedMonth rated;
+    guint position; /* of its Closing */
+    bool needs_writing;
+} Bill;
+
 typedef struct {
     Context *context;
     Month month;
-    ShortText period;
-    Closing *closing;
-    Range range;
-    guint issued_count;
-    bool has_prices;
-    Tally *usage; /* owns the rating's text */
-    Rating rating;
-    bool needs_writing, outdated;
-} Close;
+    int64_t round;
+    GArray *closings;
+    GPtrArray *bills;
+    GHashTable *by_tenant;
+    guint first; /* of the bills of this transaction */
+    bool outdated;
+} Billing;
 
-static void close_clear(Close *close)
+static void bill_free(gpointer data)
 {
-    rating_clear(&close->rating);
-    g_clear_pointer(&close->usage, tally_free);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Close, close_clear)
-
-static void conclude(Closing *closing, Closed closed, const char *detail)
-{
-    g_free(closing->detail);
-    closing->closed = closed;
-    closing->detail = g_strdup(detail);
+    Bill *bill = data;
+    account_clear(&bill->account);
+    rating_clear(&bill->rated.rating);
+    g_free(bill);
 }
 
-static GArray *documents_of_month(const Close *close, const Account *account, bool issued)
+static Closing *closing_of(const Billing *billing, const Bill *bill)
 {
-    GArray *documents = g_array_new(false, false, sizeof(Document));
-    for (guint i = 0; i < account->documents->len; i++) {
-        const Document *document = &g_array_index(account->documents, Document, i);
-        if (text_equal(document->period, close->period.text) &&
-            document_is_issued(document) == issued)
-            g_array_append_vals(documents, document, 1);
+    return &g_array_index(billing->closings, Closing, bill->position);
+}
+
+static bool has_document(const Account *account, const char *period)
+{
+    for (guint i = 0; i < account->documents->len; i++)
+        if (text_equal(g_array_index(account->documents, Document, i).period, period))
+            return true;
+    return false;
+}
+
+static void start_bill(Billing *billing, const char *tenant, int64_t closed_ms)
+{
+    Context *context = billing->context;
+    Bill bill = {account_load_as_of(context, tenant, billing->round),
+                 .position = billing->closings->len};
+    Range range = calendar_month(&bill.account.calendar, billing->month);
+    int64_t ready_ms = range.to_ms + context->settings.late_tolerance_seconds * SECOND_MS;
+    bill.needs_writing = has_document(&bill.account, month_format(billing->month).text);
+    Closing closing = {g_strdup(tenant), billing->month};
+    if (closed_ms < ready_ms && !bill.needs_writing) {
+        if (!text_equal(tenant, UNATTRIBUTED))
+            closing_conclude(&closing, CLOSED_TOO_EARLY,
+                             instant_format(ready_ms, bill.account.calendar.zone).text);
+        account_clear(&bill.account);
+    } else {
+        bill.rated = (RatedMonth){range, billing->round, rating_new(&bill.account.tariff)};
+        Bill *kept = g_memdup2(&bill, sizeof bill);
+        g_ptr_array_add(billing->bills, kept);
+        g_hash_table_insert(billing->by_tenant, closing.tenant, kept);
     }
-    return documents;
+    g_array_append_val(billing->closings, closing);
 }
 
-static bool rate_month(void *data, GError **error)
+static void rate_use(const Use *use, void *by_tenant)
 {
-    Close *close = data;
-    Context *context = close->context;
-    g_auto(Account) account = account_load(context, close->closing->tenant);
-    close->range = calendar_month(&account.calendar, close->month);
-    int64_t ready_ms = close->range.to_ms + context->settings.late_tolerance_seconds * SECOND_MS;
-    bool is_payer = !text_equal(account.tenant.id, UNATTRIBUTED);
-    if (context->now_ms < ready_ms) {
-        conclude(close->closing, is_payer ? CLOSED_TOO_EARLY : CLOSED_UNCHANGED,
-                 instant_format(ready_ms, account.calendar.zone).text);
-        return true;
-    }
-
-    close->usage = tally_new(
-        (Windows){WINDOWS_PRICED, &account.calendar, account.prices, account.skus}, false);
-    usage_read_sessions(context, account.tenant.id, close->range, close->usage);
-    const GPtrArray *usage = tally_rows(close->usage, error);
-    if (!usage)
-        return false;
-    close->rating = rate_usage(usage, account.prices, &context->settings.currency);
-    g_clear_pointer(&close->closing->remarks, g_ptr_array_unref);
-    close->closing->remarks = remarks_on_month(context, &account, close->range, usage);
-    bool was_used = close->rating.lines->len > 0;
-    g_autoptr(GArray) issued = documents_of_month(close, &account, true);
-    g_autoptr(GArray) held = documents_of_month(close, &account, false);
-    close->issued_count = issued->len;
-    close->has_prices = account.has_prices;
-    close->needs_writing = is_payer && (was_used || issued->len > 0 || held->len > 0);
-    conclude(close->closing, !is_payer && was_used ? CLOSED_UNATTRIBUTED : CLOSED_UNCHANGED, NULL);
-    return true;
+    Bill *bill = g_hash_table_lookup(by_tenant, use->tenant);
+    if (bill)
+        rating_add(&bill->rated.rating, &bill->account.tariff, use, bill->rated.range);
 }
 
-static void issue(Close *close, Document document, const GArray *lines)
+static void finish_bill(Billing *billing, Bill *bill)
 {
-    Context *context = close->context;
-    const char *series = document_series(document.kind);
-    g_autofree char *number =
-        g_strdup_printf("%s%s-%06" PRId64, context->settings.simulated ? "SIMULATED-" : "", series,
-                        store_next_number(context->store, series));
-    document.number = number;
-    store_add_document(context->store, &document, lines);
-    journal_post(context, &document, lines);
-    audit(context, "document.issued", "number", number, "tenant", document.tenant, "period",
-          document.period, "total", money_format(&context->settings.currency, document.total).text);
-    conclude(close->closing, CLOSED_ISSUED, number);
-}
-
-static void hold(Close *close, const Document *document, const GArray *lines)
-{
-    store_add_document(close->context->store, document, lines);
-    g_autofree char *why = words_render(english, document->block_code, document->block_arguments);
-    conclude(close->closing, CLOSED_HELD, why);
-}
-
-static bool write_month(void *data, GError **error G_GNUC_UNUSED)
-{
-    Close *close = data;
-    Context *context = close->context;
-    /* The lock spans all months, because neighbours take their bounds from each other. */
-    store_lock(context->store, "months of %s", close->closing->tenant);
-    g_auto(Account) account = account_load(context, close->closing->tenant);
-    g_autoptr(GArray) issued = documents_of_month(close, &account, true);
-    close->outdated = issued->len != close->issued_count ||
-                      !range_equal(close->range, calendar_month(&account.calendar, close->month));
-    if (close->outdated)
-        return true;
-
-    g_autoptr(GArray) issued_lines = g_array_new(false, false, sizeof(Line));
-    for (guint i = 0; i < issued->len; i++) {
-        g_autoptr(GArray) lines =
-            store_list_lines(context->store, &g_array_index(issued, Document, i));
-        g_array_append_vals(issued_lines, lines->data, lines->len);
-    }
-    Document terms = {.tenant = account.tenant.id,
-                      .period = close->period.text,
-                      .range = close->range,
-                      .timezone = zone_name(account.calendar.zone),
-                      .tenant_name = account.tenant.name,
-                      .currency = context->settings.currency.code,
-                      .tax_millionths = account.tenant.tax_millionths,
-                      .made_ms = context->now_ms};
-    g_auto(Draft) draft =
-        draft_document(&terms, &close->rating, (Billed){issued, issued_lines}, close->has_prices);
-    store_drop_held_document(context->store, terms.tenant, terms.period);
-    if (draft.state == DRAFT_READY)
-        issue(close, draft.document, draft.lines);
-    else if (draft.state == DRAFT_HELD)
-        hold(close, &draft.document, draft.lines);
+    Context *context = billing->context;
+    Closing *closing = closing_of(billing, bill);
+    Rating *rating = &bill->rated.rating;
+    g_autoptr(GArray) adjustments = store_list_adjustments_of(
+        context->store, closing->tenant, month_format(billing->month).text, billing->round);
+    rating_finish(rating, adjustments, &context->settings.currency);
+    closing->remarks = remarks_on_month(context, &bill->account, bill->rated.range, rating->lines);
+    if (rating->lines->len > 0 && text_equal(closing->tenant, UNATTRIBUTED))
+        closing->closed = CLOSED_UNATTRIBUTED;
     else
-        conclude(close->closing, draft.state == DRAFT_UNBILLED ? CLOSED_UNBILLED : CLOSED_UNCHANGED,
-                 NULL);
+        bill->needs_writing |= rating->lines->len > 0;
+    account_clear(&bill->account);
+}
+
+static bool rate_month(void *data, GError **error G_GNUC_UNUSED)
+{
+    Billing *billing = data;
+    Store *store = billing->context->store;
+    int64_t closed_ms = store_month_closed_ms(store, month_format(billing->month).text);
+    g_autoptr(GArray) tenants = store_list_tenants(store, "");
+    for (guint i = 0; i < tenants->len; i++)
+        start_bill(billing, g_array_index(tenants, Tenant, i).id, closed_ms);
+    if (billing->bills->len == 0)
+        return true;
+
+    Range range = NO_TIME;
+    for (guint i = 0; i < billing->bills->len; i++)
+        range = range_hull(range, ((Bill *)billing->bills->pdata[i])->rated.range);
+    g_autoptr(GArray) cover = cover_new();
+    cover_add(cover, range);
+    StoredEvidence evidence = {store, billing->round};
+    g_autoptr(Recount) recount = recount_new(evidence_source(&evidence), cover);
+    recount_range(recount, range, rate_use, billing->by_tenant);
+    for (guint i = 0; i < billing->bills->len; i++)
+        finish_bill(billing, billing->bills->pdata[i]);
     return true;
 }
 
-static bool close_tenant(Context *context, Month month, Closing *closing, GError **error)
+static bool issue_some(void *data, GError **error G_GNUC_UNUSED)
 {
-    for (;;) {
-        g_auto(Close) close = {
-            .context = context, .month = month, .period = month_format(month), .closing = closing};
-        if (!store_read(context->store, rate_month, &close, error) ||
-            (close.needs_writing && !store_write(context->store, write_month, &close, error)))
-            return fail_within(error, "closing %s for %s: ", close.period.text, closing->tenant);
-        if (!close.outdated)
+    Billing *billing = data;
+    guint end = MIN(billing->first + TENANTS_PER_TRANSACTION, billing->bills->len);
+    for (guint i = billing->first; i < end; i++) {
+        const Bill *bill = billing->bills->pdata[i];
+        if (bill->needs_writing &&
+            !issue_month(billing->context, &bill->rated, closing_of(billing, bill)))
+            billing->outdated = true;
+    }
+    return true;
+}
+
+static bool bill_once(Billing *billing, GError **error)
+{
+    g_autoptr(GPtrArray) bills = billing->bills = g_ptr_array_new_with_free_func(bill_free);
+    g_autoptr(GHashTable) by_tenant = billing->by_tenant =
+        g_hash_table_new(g_str_hash, g_str_equal);
+    Store *store = billing->context->store;
+    if (!store_read(store, rate_month, billing, error))
+        return false;
+    for (; billing->first < bills->len; billing->first += TENANTS_PER_TRANSACTION) {
+        if (!store_write(store, issue_some, billing, error))
+            return false;
+        store_let_others_write();
+    }
+    return true;
+}
+
+/* For a month that is rated again, which will tell of all else anew. */
+static void keep_only_issued(GArray *closings, guint first)
+{
+    for (guint i = closings->len; i-- > first;)
+        if (g_array_index(closings, Closing, i).closed != CLOSED_ISSUED)
+            g_array_remove_index(closings, i);
+}
+
+bool bill_month(Context *context, Month month, int64_t round, GArray *closings, GError **error)
+{
+    for (guint first = closings->len;; keep_only_issued(closings, first)) {
+        Billing billing = {context, month, round, closings};
+        if (!bill_once(&billing, error))
+            return fail_within(error, "billing %s: ", month_format(month).text);
+        if (!billing.outdated)
             return true;
     }
-}
-
-typedef struct {
-    Store *store;
-    GArray *closings;
-} Listing;
-
-static bool list_tenants(void *data, GError **error G_GNUC_UNUSED)
-{
-    const Listing *listing = data;
-    g_autoptr(GArray) tenants = store_list_tenants(listing->store, "");
-    for (guint i = 0; i < tenants->len; i++) {
-        Closing closing = {.tenant = g_strdup(g_array_index(tenants, Tenant, i).id)};
-        g_array_append_val(listing->closings, closing);
-    }
-    return true;
-}
-
-bool close_month(Context *context, Month month, GArray *closings, GError **error)
-{
-    if (!store_read(context->store, list_tenants, &(Listing){context->store, closings}, error))
-        return false;
-    for (guint i = 0; i < closings->len; i++)
-        if (!close_tenant(context, month, &g_array_index(closings, Closing, i), error))
-            return false;
-    return true;
-}
-
-static void closing_clear(gpointer element)
-{
-    Closing *closing = element;
-    g_free(closing->tenant);
-    g_clear_pointer(&closing->remarks, g_ptr_array_unref);
-    g_free(closing->detail);
-}
-
-GArray *closings_new(void)
-{
-    GArray *closings = g_array_new(false, false, sizeof(Closing));
-    g_array_set_clear_func(closings, closing_clear);
-    return closings;
 }

@@ -5,9 +5,6 @@
 #include "store/credentials.h"
 #include "store/state.h"
 
-/* Kept outside the database, so that whoever can edit the one cannot thereby sign again. */
-#define KEY_FILE "server.key"
-
 typedef struct {
     Context *context;
     const char *location;
@@ -43,6 +40,22 @@ Context *context_open(const char *location, GError **error)
         !store_read(context->store, read_context, &(Opening){context, location}, error))
         return NULL;
     return g_steal_pointer(&context);
+}
+
+static bool read_settings(void *data, GError **error G_GNUC_UNUSED)
+{
+    Context *context = data;
+    store_get_settings(context->store, &context->settings);
+    return true;
+}
+
+bool context_refresh(Context *context, GError **error)
+{
+    Context fresh = {context->store};
+    if (!store_read(context->store, read_settings, &fresh, error))
+        return false;
+    context->settings = fresh.settings;
+    return true;
 }
 
 static bool agrees(const Opening *opening, const Settings *stored, GError **error)

@@ -9,10 +9,14 @@ typedef struct {
     Store *store;
     Settings settings;
     Signer signer;
-    /* The driver sets these two before each piece of work. */
+    /* The driver sets these before each piece of work. */
     const char *actor;
+    const char *reason; /* for the audit log; may be NULL */
     int64_t now_ms;
 } Context;
+
+/* Kept outside the database, so that whoever can edit the one cannot thereby sign again. */
+#define KEY_FILE "server.key"
 
 /* One context serves one thread. */
 Context *context_open(const char *location, GError **error);
@@ -20,6 +24,9 @@ Context *context_open(const char *location, GError **error);
 /* Makes the store first. If it exists with the same settings, this only opens it. */
 Context *context_create(const char *location, const Settings *settings, const char *actor,
                         int64_t now_ms, GError **error);
+
+/* Reads the settings again. */
+bool context_refresh(Context *context, GError **error);
 
 void context_close(Context *context);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Context, context_close)

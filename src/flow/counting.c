@@ -1,5 +1,6 @@
 #include "flow/counting.h"
 
+#include "flow/changes.h"
 #include "flow/journal.h"
 #include "meter/meter.h"
 #include "model/name.h"
@@ -9,11 +10,12 @@
 struct Counting {
     Context *context;
     Tally *days, *fine_windows, *session_days;
+    Changes *changes; /* or NULL */
     GHashTable *tenants;
     int64_t new_tenants;
 };
 
-Counting *counting_new(Context *context)
+Counting *counting_new(Context *context, const char *cause)
 {
     Counting *counting = g_new(Counting, 1);
     *counting = (Counting){
@@ -21,6 +23,7 @@ Counting *counting_new(Context *context)
         .days = tally_new((Windows){.kind = WINDOWS_UTC_DAY}, false),
         .fine_windows = tally_new((Windows){.kind = WINDOWS_FINE}, false),
         .session_days = tally_new((Windows){.kind = WINDOWS_UTC_DAY}, true),
+        .changes = cause ? changes_new(context->store, cause) : NULL,
         .tenants = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
     };
     return counting;
@@ -31,8 +34,14 @@ void counting_free(Counting *counting)
     tally_free(counting->days);
     tally_free(counting->fine_windows);
     tally_free(counting->session_days);
+    g_clear_pointer(&counting->changes, changes_free);
     g_hash_table_unref(counting->tenants);
     g_free(counting);
+}
+
+Tally *counting_days(Counting *counting)
+{
+    return counting->days;
 }
 
 int64_t counting_new_tenants(const Counting *counting)
@@ -56,11 +65,13 @@ static void count(Counting *counting, const Record *record, bool taken_back)
     if (record->span.to_ms < record->span.from_ms)
         return;
     ensure_tenant(counting, tenant_of_owner(record->owner));
+    if (counting->changes)
+        changes_add(counting->changes, record);
     if (record->span.to_ms == NEVER_MS) /* It grows by itself, so it is counted when it is read. */
         return;
     Metering metering = {ALL_TIME, taken_back};
     meter_record(counting->days, record, metering);
-    if (record->type == RECORD_SAMPLE || record->type == RECORD_REQUEST)
+    if (record->type == RECORD_SAMPLE || record_is_event(record))
         meter_record(counting->fine_windows, record, metering);
     if (record->type == RECORD_SAMPLE)
         meter_record(counting->session_days, record, metering);
@@ -88,6 +99,8 @@ static bool write_tally(Store *store, Tally *tally, void (*add)(Store *, const U
 bool counting_commit(Counting *counting, GError **error)
 {
     Store *store = counting->context->store;
+    if (counting->changes)
+        changes_commit(counting->changes);
     return write_tally(store, counting->days, store_add_window_usage, error) &&
            write_tally(store, counting->fine_windows, store_add_window_usage, error) &&
            write_tally(store, counting->session_days, store_add_session_usage, error);

@@ -3,20 +3,25 @@
 #pragma once
 
 #include "flow/context.h"
+#include "meter/tally.h"
 #include "record/record.h"
 
 typedef struct Counting Counting;
 
-/* Lives inside one write transaction. */
-Counting *counting_new(Context *context);
+/* Lives inside one write transaction. `cause` is what a note would give for the change, or NULL if
+ * usage is only being counted again. */
+Counting *counting_new(Context *context, const char *cause);
 void counting_free(Counting *counting);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Counting, counting_free)
 
-/* Takes a charge, a request, or a hold or sample as judged. Makes its tenant if that is new. */
+/* Takes a charge, or a hold, sample or event as judged. Makes its tenant if that is new. */
 void counting_add(Counting *counting, const Record *record);
 void counting_take_back(Counting *counting, const Record *record);
 
 bool counting_commit(Counting *counting, GError **error);
+
+/* What the records have added to the sums of days. */
+Tally *counting_days(Counting *counting);
 
 /* How many tenants the records have created. */
 int64_t counting_new_tenants(const Counting *counting);

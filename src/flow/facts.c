@@ -1,6 +1,6 @@
 #include "flow/facts.h"
 
-#include "meter/cover.h"
+#include "base/cover.h"
 #include "record/lease.h"
 #include "store/holds.h"
 #include "store/leases.h"
@@ -58,15 +58,25 @@ static void *keep(GHashTable *cache, const char *key, void *value)
     return value;
 }
 
+const GArray *facts_mappings(Facts *facts, const char *owner)
+{
+    const GArray *mappings = g_hash_table_lookup(facts->mappings, owner);
+    return mappings ? mappings
+                    : keep(facts->mappings, owner, store_list_mappings(facts->store, owner));
+}
+
 Payer facts_payer(Facts *facts, const Record *record)
 {
-    const GArray *mappings = g_hash_table_lookup(facts->mappings, record->owner);
-    if (!mappings)
-        mappings =
-            keep(facts->mappings, record->owner, store_list_mappings(facts->store, record->owner));
     Record assignment = {0};
     store_get_assignment(facts->store, record->session, &assignment);
-    return (Payer){record->owner, record->cluster, assignment.owner, mappings};
+    return (Payer){record->owner, record->cluster, assignment.owner,
+                   facts_mappings(facts, record->owner)};
+}
+
+EventPayer facts_event_payer(Facts *facts, const Record *event)
+{
+    return event_payer(event, facts_mappings(facts, event->owner),
+                       *event_key(event) ? facts_mappings(facts, event->api_key) : NULL);
 }
 
 typedef struct {

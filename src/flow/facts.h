@@ -8,9 +8,15 @@ typedef struct Facts Facts;
 
 Facts *facts_new(Store *store);
 void facts_free(Facts *facts);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Facts, facts_free)
 
 /* Call it after a change to mappings, charges or holds. It ends the life of all that was given. */
 void facts_forget(Facts *facts);
+
+/* An array of Record, which stays as it was first read. */
+const GArray *facts_mappings(Facts *facts, const char *owner);
+
+EventPayer facts_event_payer(Facts *facts, const Record *event);
 
 /* Takes a hold or a lease. */
 Payer facts_payer(Facts *facts, const Record *record);

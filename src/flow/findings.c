@@ -1,6 +1,7 @@
 #include "flow/findings.h"
 
 #include "flow/cross_check.h"
+#include "flow/token_check.h"
 #include "meter/watches.h"
 #include "model/words.h"
 #include "record/outcome.h"
@@ -51,9 +52,10 @@ static void add_faults(GArray *findings, Store *store, Range range)
     for (guint i = 0; i < faults->len; i++) {
         const DeviceFault *fault = &g_array_index(faults, DeviceFault, i);
         const Record *record = &fault->record;
-        Finding finding = {record->fault == FAULT_XID    ? "xid"
-                           : record->fault == FAULT_LOST ? "card_lost"
-                                                         : "card_hung",
+        static const char *const kinds[] = {
+            "", [FAULT_XID] = "xid", [FAULT_LOST] = "card_lost", [FAULT_HUNG] = "card_hung",
+            [FAULT_RESET] = "counter_reset"};
+        Finding finding = {NAME_IN(kinds, record->fault),
                            record->span,
                            "",
                            "",
@@ -97,6 +99,21 @@ static void add_clones(GArray *findings, Store *store, Range range)
     }
 }
 
+static void add_token_mismatches(GArray *findings, Context *context, Range range)
+{
+    g_autoptr(GArray) checks = token_checks(context->store, range);
+    for (guint i = 0; i < checks->len; i++) {
+        const TokenCheck *check = &g_array_index(checks, TokenCheck, i);
+        Range day = {check->counted.day_ms, check->counted.day_ms + DAY_MS};
+        if (day.to_ms <= context->now_ms && token_check_fails(check))
+            g_array_append_vals(
+                findings,
+                &(Finding){"token_mismatch", day, "", "", "",
+                           .arguments = words_arguments("model", check->counted.model)},
+                1);
+    }
+}
+
 static int compare_starts(gconstpointer left, gconstpointer right)
 {
     return compare_int64(((const Finding *)left)->span.from_ms,
@@ -111,6 +128,7 @@ GArray *findings_list(Context *context, Range range)
     cross_check_leases(findings, context->store, range);
     add_faults(findings, context->store, range);
     add_clones(findings, context->store, range);
+    add_token_mismatches(findings, context, range);
     g_array_sort(findings, compare_starts);
     return findings;
 }

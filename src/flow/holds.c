@@ -1,7 +1,7 @@
 #include "flow/holds.h"
 
+#include "base/cover.h"
 #include "flow/samples.h"
-#include "meter/cover.h"
 #include "meter/meter.h"
 #include "store/holds.h"
 
@@ -269,9 +269,7 @@ static void doubt_time_now(gpointer tenant, gpointer value, gpointer data)
     cover_normalize(times);
     if (times->len == 0)
         return;
-    g_autoptr(GArray) holds = store_list_holds_of(
-        judging->store, tenant,
-        range_hull(g_array_index(times, Range, 0), g_array_index(times, Range, times->len - 1)));
+    g_autoptr(GArray) holds = store_list_holds_of(judging->store, tenant, cover_hull(times));
     for (guint i = 0; i < holds->len; i++)
         if (cover_touches(times, g_array_index(holds, Hold, i).seen.span))
             doubt(judging, &g_array_index(holds, Hold, i));

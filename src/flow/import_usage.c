@@ -1,3 +1,4 @@
+#include "flow/events.h"
 #include "flow/import.h"
 
 #include "flow/attest.h"
@@ -10,7 +11,6 @@
 /* One attempt at storing a sheet of records. */
 typedef struct {
     Import *import;
-    Counting *counting;
     Matching *matching;
     GPtrArray *accepted;        /* become evidence */
     GHashTable *invoiced_until; /* tenant to int64_t */
@@ -22,19 +22,16 @@ static Attempt attempt_start(Import *import)
     import->summary = (ImportSummary){.known = import->sheet->repeats,
                                       .without_gpus = import->sheet->without_gpus};
     faults_clear(&import->conflicts);
-    Counting *counting = counting_new(import->context);
-    return (Attempt){.import = import,
-                     .counting = counting,
-                     .matching = matching_new(import->context, counting),
-                     .accepted = g_ptr_array_new(),
-                     .invoiced_until =
-                         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
+    return (Attempt){
+        .import = import,
+        .matching = matching_new(import->context, import->amend ? CAUSE_AMENDMENT : CAUSE_IMPORT),
+        .accepted = g_ptr_array_new(),
+        .invoiced_until = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
 }
 
 static void attempt_clear(Attempt *attempt)
 {
     matching_free(attempt->matching);
-    counting_free(attempt->counting);
     g_ptr_array_unref(attempt->accepted);
     g_hash_table_unref(attempt->invoiced_until);
 }
@@ -67,13 +64,16 @@ static void take_all(Attempt *attempt, void (*take)(Attempt *, Record *, int64_t
 static bool attempt_finish(Attempt *attempt, BatchKind kind, GError **error)
 {
     Import *import = attempt->import;
-    attest_records(import->context, kind, attempt->accepted);
+    attest(import->context,
+           (Attestation){kind, .then = kind == BATCH_REQUESTS ? matching_add_batch : NULL,
+                         attempt->matching},
+           attempt->accepted);
     if (attempt->accepted->len > 0)
         audit(import->context, "import.stored", "file", import->sheet->file->name, "new",
               decimal_format(import->summary.fresh, 1, 0).text, "changed",
               decimal_format(import->summary.changed, 1, 0).text);
     bool counted = matching_commit(attempt->matching, error);
-    import->summary.new_tenants = counting_new_tenants(attempt->counting);
+    import->summary.new_tenants = counting_new_tenants(matching_counting(attempt->matching));
     return counted;
 }
 
@@ -161,12 +161,11 @@ bool import_jobs(Import *import, GError **error)
 static void take_request(Attempt *attempt, Record *request, int64_t line)
 {
     Import *import = attempt->import;
-    switch (store_add_request_key(import->context->store, request)) {
+    switch (event_take_key(import->context, request, true)) {
     case SEEN_NEVER:
         import->summary.fresh++;
         import->summary.reaching_back +=
             is_invoiced_past(attempt, request->owner, request->span.from_ms);
-        counting_add(attempt->counting, request);
         g_ptr_array_add(attempt->accepted, request);
         break;
     case SEEN_SAME:

@@ -75,21 +75,23 @@ static Outcome store_verified(Context *context, Matching *matching, Arrival *arr
     const Batch *batch = &arrival->batch;
     if (!node_key_signs(context->store, &batch->header))
         return OUTCOME_REVOKED_KEY;
-    Seen seen = store_add_batch(context->store, batch, arrival->arrived_ms);
+    bool waits = batch->records->len > 0 &&
+                 is_overdue(&context->settings, batch->header.covers.to_ms, arrival->arrived_ms);
+    Seen seen = store_add_batch(context->store, batch, arrival->arrived_ms, waits);
     if (seen == SEEN_OTHER)
         return OUTCOME_SEQUENCE_REUSED;
     if (seen == SEEN_SAME)
         return OUTCOME_REPLAY;
     arrival->resend = node_heard(context, batch, arrival->greeting, arrival->arrived_ms);
-    matching_add_readings(matching, batch);
+    if (!waits)
+        matching_add_batch(batch, matching);
     return OUTCOME_ACCEPTED;
 }
 
 static bool store_group(void *data, GError **error)
 {
     const Group *group = data;
-    g_autoptr(Counting) counting = counting_new(group->context);
-    g_autoptr(Matching) matching = matching_new(group->context, counting);
+    g_autoptr(Matching) matching = matching_new(group->context, CAUSE_LATE_DATA);
     for (size_t i = 0; i < group->count; i++) {
         Arrival *arrival = group->arrivals[i];
         arrival->resend = NO_TIME;

@@ -3,10 +3,19 @@
 #include "billing/postings.h"
 #include "model/words.h"
 #include "store/chains.h"
+#include "store/reports.h"
+#include "store/state.h"
 
 void journal_audit(Context *context, const char *code, const char *const *names_and_values)
 {
-    g_autofree char *arguments = words_pack(names_and_values);
+    g_autoptr(GPtrArray) pairs = g_ptr_array_new_null_terminated(0, NULL, true);
+    for (; *names_and_values; names_and_values++)
+        g_ptr_array_add(pairs, (char *)*names_and_values);
+    if (context->reason) {
+        g_ptr_array_add(pairs, "reason");
+        g_ptr_array_add(pairs, (char *)context->reason);
+    }
+    g_autofree char *arguments = words_pack((const char *const *)pairs->pdata);
     AuditEntry entry = {
         .time_ms = context->now_ms, .actor = context->actor, .code = code, .arguments = arguments};
     ChainHead head = store_take_chain_head(context->store, CHAIN_AUDIT);
@@ -14,6 +23,16 @@ void journal_audit(Context *context, const char *code, const char *const *names_
     store_add_audit_entry(context->store, &entry);
     chain_sign(&head, &context->signer);
     store_put_chain_head(context->store, &head);
+}
+
+void journal_review(Context *context, const char *code, const char *const *names_and_values)
+{
+    g_autofree char *arguments = words_pack(names_and_values);
+    if (store_has_open_review(context->store, code, arguments))
+        return;
+    store_put_review(context->store, &(Review){store_next_number(context->store, "reviews"),
+                                               context->now_ms, code, arguments, .note = ""});
+    journal_audit(context, code, names_and_values);
 }
 
 void journal_post(Context *context, const Document *document, const GArray *lines)

@@ -128,8 +128,8 @@ static bool state_lease(void *data, GError **error)
     if (known && !statement->closes && known->span.to_ms != NEVER_MS) /* It stays closed. */
         stated.span.to_ms = MAX(known->span.to_ms, stated.span.from_ms);
 
-    g_autoptr(Counting) counting = counting_new(context);
-    g_autoptr(Matching) matching = matching_new(context, counting);
+    g_autoptr(Matching) matching =
+        matching_new(context, news == LEASE_DIFFERS ? CAUSE_AMENDMENT : CAUSE_LEASE);
     lease_accept(context, matching, known, &stated);
     call->lease = stated;
     attest_record(context, BATCH_LEASES, &stated);

@@ -2,6 +2,7 @@
 
 #include "flow/holds.h"
 #include "model/sku.h"
+#include "store/events.h"
 #include "store/holds.h"
 #include "store/leases.h"
 #include "store/owners.h"
@@ -13,8 +14,9 @@ struct Matching {
     Judging *judging;
 };
 
-Matching *matching_new(Context *context, Counting *counting)
+Matching *matching_new(Context *context, const char *cause)
 {
+    Counting *counting = counting_new(context, cause);
     Matching *matching = g_new(Matching, 1);
     Facts *facts = facts_new(context->store);
     *matching =
@@ -26,12 +28,38 @@ void matching_free(Matching *matching)
 {
     judging_free(matching->judging);
     facts_free(matching->facts);
+    counting_free(matching->counting);
     g_free(matching);
 }
 
-void matching_add_readings(Matching *matching, const Batch *batch)
+Counting *matching_counting(Matching *matching)
 {
+    return matching->counting;
+}
+
+static Record paid_by(const char *tenant, Record event)
+{
+    event.owner = tenant;
+    return event;
+}
+
+void matching_add_batch(const Batch *batch, void *data)
+{
+    Matching *matching = data;
     judging_add_batch(matching->judging, batch);
+    for (guint i = 0; i < batch->records->len; i++) {
+        const Record *record = &g_array_index(batch->records, Record, i);
+        if (record_is_event(record)) {
+            Record paid = paid_by(facts_event_payer(matching->facts, record).tenant, *record);
+            counting_add(matching->counting, &paid);
+        } else if (record->type == RECORD_COUNTER) {
+            store_add_counted_tokens(
+                matching->store,
+                &(CountedTokens){floor_to(record->span.from_ms, DAY_MS), record->sku,
+                                 record->tokens[TOKENS_INPUT] + record->tokens[TOKENS_CACHE_READ],
+                                 record->tokens[TOKENS_OUTPUT]});
+        }
+    }
 }
 
 static bool is_untyped(const Record *lease)
@@ -95,6 +123,8 @@ static void find_payer_again(Matching *matching, const Record *lease)
 typedef struct {
     Matching *matching;
     GHashTable *owners;
+    Facts *before;
+    const char *owner; /* whose events are being read */
 } Remapping;
 
 static bool remap_lease(const Record *lease, void *data)
@@ -105,18 +135,50 @@ static bool remap_lease(const Record *lease, void *data)
     return true;
 }
 
+static void remap_events(const Batch *batch, void *data)
+{
+    const Remapping *remapping = data;
+    for (guint i = 0; i < batch->records->len; i++) {
+        const Record *event = &g_array_index(batch->records, Record, i);
+        if (!record_is_event(event))
+            continue;
+        /* Where both its key and its owner are mapped anew, it is read twice and moved once. */
+        const char *key = event_key(event);
+        bool by_key = *key && g_hash_table_contains(remapping->owners, key);
+        if (!text_equal(by_key ? key : event->owner, remapping->owner))
+            continue;
+        Record before = paid_by(facts_event_payer(remapping->before, event).tenant, *event);
+        Record after = paid_by(facts_event_payer(remapping->matching->facts, event).tenant, *event);
+        if (!text_equal(before.owner, after.owner)) {
+            counting_take_back(remapping->matching->counting, &before);
+            counting_add(remapping->matching->counting, &after);
+        }
+    }
+}
+
+static void remap_events_of(gpointer owner, gpointer same G_GNUC_UNUSED, gpointer data)
+{
+    Remapping *remapping = data;
+    remapping->owner = owner;
+    store_visit_events(remapping->matching->store, owner, ALL_TIME, remap_events, remapping);
+}
+
 void matching_put_mappings(Matching *matching, const GPtrArray *mappings)
 {
     if (mappings->len == 0)
         return;
     g_autoptr(GHashTable) owners = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(Facts) before = facts_new(matching->store);
     for (guint i = 0; i < mappings->len; i++) {
         const Record *mapping = mappings->pdata[i];
+        facts_mappings(before, mapping->owner);
         store_put_mapping(matching->store, mapping);
         g_hash_table_add(owners, (char *)mapping->owner);
     }
     facts_forget(matching->facts);
-    store_visit_leases(matching->store, "", remap_lease, &(Remapping){matching, owners});
+    Remapping remapping = {matching, owners, before};
+    store_visit_leases(matching->store, "", remap_lease, &remapping);
+    g_hash_table_foreach(owners, remap_events_of, &remapping);
     judging_doubt_owners(matching->judging, owners);
 }
 
@@ -134,7 +196,12 @@ static void take_model_seen(gpointer id, gpointer same G_GNUC_UNUSED, gpointer d
 {
     Matching *matching = data;
     Record lease;
-    if (store_get_lease(matching->store, id, &lease) && is_untyped(&lease))
+    if (!store_get_lease(matching->store, id, &lease) || !is_untyped(&lease))
+        return;
+    const char *model = store_model_seen(matching->store, &lease);
+    g_autoptr(GArray) charges = store_list_charges(matching->store, id);
+    if (charges->len > 0 &&
+        !text_equal(g_array_index(charges, Record, 0).sku, model ? model : lease.sku))
         charge_again(matching, &lease);
 }
 

@@ -1,5 +1,5 @@
-/* The one way in which leases, readings, mappings and assignments change usage. Whatever the order
- * in which they come, the same ones give the same charges, verdicts and sums. */
+/* The one way in which leases, readings, events, mappings and assignments change usage. Whatever
+ * the order in which they come, the same ones give the same charges, verdicts and sums. */
 #pragma once
 
 #include "flow/counting.h"
@@ -7,13 +7,15 @@
 
 typedef struct Matching Matching;
 
-/* Lives inside one write transaction, and borrows its arguments. */
-Matching *matching_new(Context *context, Counting *counting);
+/* Lives inside one write transaction. `cause` is as for counting_new(). */
+Matching *matching_new(Context *context, const char *cause);
 void matching_free(Matching *matching);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Matching, matching_free)
 
-/* Takes a decoded batch that is already stored as evidence. */
-void matching_add_readings(Matching *matching, const Batch *batch);
+Counting *matching_counting(Matching *matching);
+
+/* A BatchVisitor. It takes decoded readings or events that are already stored as evidence. */
+void matching_add_batch(const Batch *batch, void *matching);
 
 /* Each stores the standing revision. `previous` may be NULL. Mappings are pointers to Record. */
 void matching_put_lease(Matching *matching, const Record *previous, const Record *lease);

@@ -36,11 +36,13 @@ static void end_key(Context *context, SigningKey key, KeyState state)
 {
     if (key.state == KEY_REVOKED || key.state == state)
         return;
+    const char *before = NAME_IN(key_state_names, key.state);
     key.state = state;
     key.ended_ms = context->now_ms;
     store_put_signing_key(context->store, &key);
     audit(context, state == KEY_REVOKED ? "key.revoked" : "key.replaced", "node", key.node, "key",
-          public_key_format(&key.public_key).text);
+          public_key_format(&key.public_key).text, "before", before, "after",
+          key_state_names[state]);
 }
 
 static void end_keys(Context *context, const char *node, KeyState state)
@@ -174,34 +176,40 @@ static void hand_over(Context *context, const BatchHeader *header)
 }
 
 /* The gap that ends as a new watch starts, if the agent may still have batches of it. */
-static Range gap_before(Store *store, const Watch *watch)
+static Range gap_before(Store *store, const BatchHeader *header)
 {
-    g_autoptr(GArray) watches = store_list_watches(store, watch->witness.node);
+    g_autoptr(GArray) watches = store_list_watches(store, header->node);
     g_autoptr(GArray) gaps = watches_gaps(watches, 0);
     for (guint i = 0; i < gaps->len; i++) {
         const Gap *gap = &g_array_index(gaps, Gap, i);
-        if (gap->span.to_ms == watch->span.from_ms && gap->cause != GAP_NOT_READ)
+        if (gap->span.to_ms == header->covers.from_ms && gap->cause != GAP_NOT_READ)
             return gap->span;
     }
-    bool lacks_start = watches->len == 1 && watch->witness.first_sequence > 1;
-    return lacks_start ? (Range){INSTANT_MIN_MS, watch->span.from_ms} : NO_TIME;
+    bool lacks_start = watches->len == 1 && header->sequence > 1;
+    return lacks_start ? (Range){INSTANT_MIN_MS, header->covers.from_ms} : NO_TIME;
 }
 
-static Range note_batch(Context *context, const Batch *batch, int64_t arrived_ms)
+bool node_note_readings(Store *store, const Batch *batch, int64_t arrived_ms)
 {
     const BatchHeader *header = &batch->header;
     for (guint i = 0; i < batch->records->len; i++)
         if (g_array_index(batch->records, Record, i).type == RECORD_FAULT)
-            store_add_fault(context->store,
+            store_add_fault(store,
                             &(DeviceFault){header->node, g_array_index(batch->records, Record, i)});
-    if (header->has_successor)
-        hand_over(context, header);
-    Watch watch = {batch_witness(header),
-                   header->covers,
-                   {arrived_ms, arrived_ms},
-                   header->boot,
-                   header->signs_off && !header->has_successor};
-    return store_add_watch(context->store, &watch) ? NO_TIME : gap_before(context->store, &watch);
+    return store_add_watch(store, &(Watch){batch_witness(header),
+                                           header->covers,
+                                           {arrived_ms, arrived_ms},
+                                           header->boot,
+                                           header->signs_off && !header->has_successor});
+}
+
+static Range note_batch(Context *context, const Batch *batch, int64_t arrived_ms)
+{
+    if (batch->header.has_successor)
+        hand_over(context, &batch->header);
+    return node_note_readings(context->store, batch, arrived_ms)
+               ? NO_TIME
+               : gap_before(context->store, &batch->header);
 }
 
 Range node_heard(Context *context, const Batch *batch, Greeting greeting, int64_t arrived_ms)

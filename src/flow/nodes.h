@@ -30,3 +30,6 @@ typedef struct {
 
 /* Notes a batch that has just been stored. Returns the time to ask for again. */
 Range node_heard(Context *context, const Batch *batch, Greeting greeting, int64_t arrived_ms);
+
+/* Stores a batch's faults and the time that it watched. True if it continues a watch. */
+bool node_note_readings(Store *store, const Batch *batch, int64_t arrived_ms);

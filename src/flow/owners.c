@@ -37,8 +37,10 @@ static void take_mapping(Import *import, Record *mapping, GPtrArray *accepted)
         mapping->span.from_ms < store_invoiced_until_ms(context->store, "");
     mapping->revision = known ? known->revision + 1 : 0;
     audit(context, "owner.mapped", "owner", tenant_of_owner(mapping->owner), "cluster",
-          *mapping->cluster ? mapping->cluster : "*", "tenant", tenant_of_owner(mapping->tenant),
-          "from", instant_format(mapping->span.from_ms, context->settings.zone).text);
+          *mapping->cluster ? mapping->cluster : "*", "before",
+          known ? tenant_of_owner(known->tenant) : "", "after", tenant_of_owner(mapping->tenant),
+          "tenant", tenant_of_owner(mapping->tenant), "from",
+          instant_format(mapping->span.from_ms, context->settings.zone).text);
     g_ptr_array_add(accepted, mapping);
 }
 
@@ -51,13 +53,12 @@ static bool store_mappings(void *data, GError **error)
     g_autoptr(GPtrArray) accepted = g_ptr_array_new();
     for (guint i = 0; i < import->sheet->values->len; i++)
         take_mapping(import, &g_array_index(import->sheet->values, Record, i), accepted);
-    attest_records(context, BATCH_MAPPINGS, accepted);
+    attest(context, (Attestation){BATCH_MAPPINGS}, accepted);
 
-    g_autoptr(Counting) counting = counting_new(context);
-    g_autoptr(Matching) matching = matching_new(context, counting);
+    g_autoptr(Matching) matching = matching_new(context, CAUSE_MAPPING);
     matching_put_mappings(matching, accepted);
     bool counted = matching_commit(matching, error);
-    import->summary.new_tenants = counting_new_tenants(counting);
+    import->summary.new_tenants = counting_new_tenants(matching_counting(matching));
     return counted;
 }
 
@@ -132,10 +133,9 @@ static bool store_assignment(void *data, GError **error)
     record.revision = is_known ? known.revision + 1 : 0;
     attest_record(context, BATCH_ASSIGNMENTS, &record);
     audit(context, "session.assigned", "session", assignment->session, "before", first.tenant,
-          "after", assignment->tenant, "reason", assignment->reason);
+          "after", assignment->tenant);
 
-    g_autoptr(Counting) counting = counting_new(context);
-    g_autoptr(Matching) matching = matching_new(context, counting);
+    g_autoptr(Matching) matching = matching_new(context, CAUSE_ASSIGNMENT);
     matching_put_assignment(matching, &record);
     return matching_commit(matching, error);
 }

@@ -4,7 +4,7 @@
 #include "flow/context.h"
 
 typedef struct {
-    const char *session, *tenant, *reason;
+    const char *session, *tenant;
 
     /* The results. */
     bool changed, reaches_back;

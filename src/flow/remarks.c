@@ -1,5 +1,6 @@
 #include "flow/remarks.h"
 
+#include "model/document.h"
 #include "model/words.h"
 #include "store/holds.h"
 #include "store/leases.h"
@@ -15,15 +16,18 @@ static void remark(GPtrArray *remarks, const char *code, char *arguments)
         g_ptr_array_add(remarks, sentence);
 }
 
-static void remark_on_price(GPtrArray *remarks, PriceBook *prices, const Usage *use)
+static void remark_on_line(GPtrArray *remarks, PriceBook *prices, const Line *line)
 {
-    PriceSpan price = price_book_span(prices, use->meter, use->sku, use->used.from_ms);
+    const Meter *meter = line->meter;
+    bool is_unbilled = line->price_nanos == PRICE_NOT_BILLED;
+    if (is_unbilled && meter == &meter_unknown_requests)
+        remark(remarks, "close.unknown_requests", words_arguments("sku", line->sku));
     /* Few operators price memory and activity. */
-    if (price.nanos == PRICE_NOT_BILLED &&
-        (use->meter == &meter_card_time || !use->meter->is_timed))
-        remark(remarks, "close.unpriced_meter", words_arguments("meter", use->meter->name));
-    if (price.is_for_any_sku && use->meter == &meter_card_time && sku_is_slice(use->sku))
-        remark(remarks, "close.slice_priced_as_any", words_arguments("sku", use->sku));
+    else if (is_unbilled && (meter == &meter_card_time || !meter->is_timed))
+        remark(remarks, "close.unpriced_meter", words_arguments("meter", meter->name));
+    if (meter == &meter_card_time && sku_is_slice(line->sku) &&
+        price_book_span(prices, meter, line->sku, line->first_ms).is_for_any_sku)
+        remark(remarks, "close.slice_priced_as_any", words_arguments("sku", line->sku));
 }
 
 static void remark_on_open_lease(const Record *charge, void *remarks)
@@ -48,11 +52,11 @@ static void remark_on_unmatched(GPtrArray *remarks, Store *store, const char *te
 }
 
 GPtrArray *remarks_on_month(Context *context, const Account *account, Range month,
-                            const GPtrArray *usage)
+                            const GArray *lines)
 {
     GPtrArray *remarks = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; i < usage->len; i++)
-        remark_on_price(remarks, account->prices, usage->pdata[i]);
+    for (guint i = 0; i < lines->len; i++)
+        remark_on_line(remarks, account->tariff.prices, &g_array_index(lines, Line, i));
     store_visit_charges(context->store, account->tenant.id, CHARGES_OPEN, month,
                         remark_on_open_lease, remarks);
     remark_on_unmatched(remarks, context->store, account->tenant.id, month);

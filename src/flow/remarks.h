@@ -3,6 +3,6 @@
 
 #include "flow/account.h"
 
-/* Takes the month's rows of Usage. Returns sentences. */
+/* Takes the month's lines. Returns sentences. */
 GPtrArray *remarks_on_month(Context *context, const Account *account, Range month,
-                            const GPtrArray *usage);
+                            const GArray *lines);

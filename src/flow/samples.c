@@ -1,6 +1,6 @@
 #include "flow/samples.h"
 
-#include "meter/cover.h"
+#include "base/cover.h"
 #include "meter/meter.h"
 #include "store/evidence.h"
 
@@ -76,7 +76,7 @@ void samples_visit(Store *store, const GArray *holds, Range range, SampleVisitor
         cover_normalize(times);
         for (guint i = 0; i < times->len; i++) {
             Search search = {by_seat, g_array_index(times, Range, i), visit, context};
-            store_visit_evidence(store, node, BATCH_READINGS, search.range, search_batch, &search);
+            store_visit_readings(store, node, search.range, search_batch, &search);
         }
     }
 }

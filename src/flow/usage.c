@@ -1,5 +1,6 @@
 #include "flow/usage.h"
 
+#include "flow/events.h"
 #include "flow/samples.h"
 #include "meter/meter.h"
 #include "store/holds.h"
@@ -22,10 +23,11 @@ static void add_record(const Record *record, void *data)
     meter_record(reader->tally, record, reader->metering);
 }
 
-static void add_batch(const Batch *batch, void *reader)
+static void add_event(const Record *event, void *reader)
 {
-    for (guint i = 0; i < batch->records->len; i++)
-        add_record(&g_array_index(batch->records, Record, i), reader);
+    Record paid = *event;
+    paid.owner = ((Reader *)reader)->tenant;
+    add_record(&paid, reader);
 }
 
 static void add_sample(const Record *sample, const Hold *hold G_GNUC_UNUSED, void *reader)
@@ -81,7 +83,7 @@ static void read_samples(Reader *reader, Range range)
 static void read_requests(Reader *reader, Range range)
 {
     reader->metering = (Metering){.within = range};
-    store_visit_evidence(reader->store, reader->tenant, BATCH_REQUESTS, range, add_batch, reader);
+    events_visit(reader->store, reader->tenant, range, add_event, reader);
 }
 
 static void read_evidence(Reader *reader, Range range)
@@ -139,6 +141,14 @@ static void read_by_days(Reader *reader, Range range, ReadPart read_whole, ReadP
 static Range until_now(const Context *context, Range range)
 {
     return range_overlap(range, (Range){0, context->now_ms});
+}
+
+void usage_read_held(Context *context, const char *tenant, Range range, Tally *tally)
+{
+    Reader reader = {context->store, tenant, tally};
+    read_holds(&reader, range);
+    read_charges(&reader, CHARGES_CLOSED, range);
+    read_charges(&reader, CHARGES_OPEN, until_now(context, range));
 }
 
 void usage_read_tumbling(Context *context, const char *tenant, Range range, Tally *tally)

@@ -10,3 +10,6 @@
  * quantities: the first from tumbling windows, the second from session windows. */
 void usage_read_tumbling(Context *context, const char *tenant, Range range, Tally *tally);
 void usage_read_sessions(Context *context, const char *tenant, Range range, Tally *tally);
+
+/* Adds card time alone, from holds and charges and from no sum. */
+void usage_read_held(Context *context, const char *tenant, Range range, Tally *tally);

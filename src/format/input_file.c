@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <unistd.h>
-#include <zlib.h>
 
 enum {
     CHUNK_BYTES = 256 << 10
@@ -10,12 +9,24 @@ enum {
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
-G_DEFINE_AUTO_CLEANUP_FREE_FUNC(gzFile, gzclose, NULL)
+gzFile input_open(const char *path)
+{
+    return text_equal(path, "-") ? gzdopen(dup(STDIN_FILENO), "rb") : gzopen(path, "rb");
+}
+
+bool input_is_sound(gzFile file, const char *path, GError **error)
+{
+    int status = Z_ERRNO;
+    if (file)
+        gzerror(file, &status);
+    return status == Z_OK ||
+           fail(error, ERROR_INPUT, "cannot read %s: %s", path,
+                status == Z_ERRNO ? g_strerror(errno) : "its gzip data is damaged or cut short");
+}
 
 GBytes *input_load(const char *path, GError **error)
 {
-    g_auto(gzFile) file =
-        text_equal(path, "-") ? gzdopen(dup(STDIN_FILENO), "rb") : gzopen(path, "rb");
+    g_auto(gzFile) file = input_open(path);
     g_autoptr(GByteArray) content = g_byte_array_new();
     for (int size = 1; file && size > 0 && content->len <= INPUT_BYTES_MAX;) {
         guint before = content->len;
@@ -23,14 +34,9 @@ GBytes *input_load(const char *path, GError **error)
         size = gzread(file, content->data + before, CHUNK_BYTES);
         g_byte_array_set_size(content, before + (guint)MAX(size, 0));
     }
-    int status = Z_ERRNO;
-    if (file)
-        gzerror(file, &status);
-    if (status != Z_OK)
-        g_set_error(error, ERROR_DOMAIN, ERROR_INPUT, "cannot read %s: %s", path,
-                    status == Z_ERRNO ? g_strerror(errno)
-                                      : "its gzip data is damaged or cut short");
-    else if (content->len > INPUT_BYTES_MAX)
+    if (!input_is_sound(file, path, error))
+        return NULL;
+    if (content->len > INPUT_BYTES_MAX)
         g_set_error(error, ERROR_DOMAIN, ERROR_LIMIT,
                     "%s is larger than the limit of %d MiB, unpacked; import it in pieces", path,
                     INPUT_BYTES_MAX >> 20);

@@ -3,6 +3,8 @@
 
 #include "base/written_time.h"
 
+#include <zlib.h>
+
 enum {
     INPUT_BYTES_MAX = 256 << 20
 };
@@ -15,6 +17,11 @@ typedef struct {
     DateOrder date_order;
     const char *columns; /* names between commas, for a file with no header; or NULL */
 } InputFile;
+
+/* For a reader that streams. The file is NULL if it cannot be opened, which the second tells. */
+gzFile input_open(const char *path);
+bool input_is_sound(gzFile file, const char *path, GError **error);
+G_DEFINE_AUTO_CLEANUP_FREE_FUNC(gzFile, gzclose, NULL)
 
 /* Reads a path, or standard input for "-". Content in gzip is unpacked. */
 GBytes *input_load(const char *path, GError **error);

@@ -5,10 +5,6 @@
 #define SPACES " \t\r"
 #define NAME_CHARACTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_:"
 
-enum {
-    DIGITS_MAX = 18
-};
-
 /* Takes what follows an opening quotation mark, unescapes it in place, and returns what follows. */
 static char *take_quoted(char *text)
 {
@@ -78,29 +74,5 @@ const char *metric_first_label(const Metric *metric, const char *const *names)
 
 bool metric_value(const Metric *metric, int places, int64_t maximum, int64_t *value)
 {
-    const char *next = metric->value;
-    int64_t digits = 0, exponent = places, stated_exponent = 0;
-    bool in_fraction = false;
-    for (; g_ascii_isdigit(*next) || (*next == '.' && !in_fraction); next++) {
-        if (*next == '.') {
-            in_fraction = true;
-        } else if (digits < power_of_ten(DIGITS_MAX - 1)) {
-            digits = digits * 10 + (*next - '0');
-            exponent -= in_fraction;
-        } else {
-            exponent += !in_fraction;
-        }
-    }
-    if (!g_ascii_isdigit(*metric->value) ||
-        (*next && (g_ascii_tolower(*next) != 'e' ||
-                   !g_ascii_string_to_signed(next + 1, 10, -999, 999, &stated_exponent, NULL))))
-        return false;
-    exponent += stated_exponent;
-    Wide scaled = exponent >= 0 ? (Wide)digits * power_of_ten((int)MIN(exponent, DIGITS_MAX))
-                  : exponent >= -DIGITS_MAX ? divide_rounded(digits, power_of_ten((int)-exponent))
-                                            : 0;
-    if (scaled > maximum)
-        return false;
-    *value = (int64_t)scaled;
-    return true;
+    return decimal_parse_rounded(metric->value, places, maximum, value);
 }

@@ -32,7 +32,8 @@ static void take_mapping(TableRow *row, void *context)
 {
     Sheet *sheet = context;
     Record mapping = record_blank(RECORD_MAPPING);
-    mapping.owner = read_name_or_nobody(sheet, row, OWNER);
+    g_autofree char *owner = api_key_id(read_name_or_nobody(sheet, row, OWNER));
+    mapping.owner = sheet_intern(sheet, owner);
     mapping.tenant = read_name_or_nobody(sheet, row, TENANT);
     if (!text_equal(row->cells[CLUSTER], "*"))
         mapping.cluster = sheet_intern(sheet, row_optional_name(row, CLUSTER));

@@ -21,11 +21,11 @@ static const TableColumn columns[] = {
     [CURRENCY] = {"currency", false}, {0},
 };
 
-static const Meter *read_meter(TableRow *row)
+static const Meter *read_meter(const Sheet *sheet, TableRow *row)
 {
     g_autoptr(GError) error = NULL;
     g_autofree char *name = g_strdelimit(g_strdup(row->cells[METER]), " -", '_');
-    const Meter *meter = meter_find(name, &error);
+    const Meter *meter = meter_find(name, sheet->feeds, &error);
     if (!meter)
         row_fault(row, METER, error->message);
     return meter;
@@ -36,7 +36,7 @@ static void take_price(TableRow *row, void *context)
     Sheet *sheet = context;
     const Currency *currency = &sheet->settings->currency;
     bool has_sign = currency->sign && strstr(row->cells[PRICE], currency->sign);
-    Price price = {.meter = read_meter(row)};
+    Price price = {.meter = read_meter(sheet, row)};
     price.sku = sheet_intern(sheet, row_name(row, SKU));
     price.nanos = row_decimal_in(row, PRICE, has_sign ? currency->sign : currency->code,
                                  PRICE_PLACES, PRICE_MAX_NANOS);

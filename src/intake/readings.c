@@ -1,40 +1,16 @@
 #include "intake/readings.h"
 
-typedef struct {
-    const char *device;
-    int64_t instant_ms;
-    int64_t millicards; /* taken, or if negative given back */
-} ShareChange;
-
-static int compare_changes(gconstpointer left_item, gconstpointer right_item)
-{
-    const ShareChange *left = left_item, *right = right_item;
-    int order = strcmp(left->device, right->device);
-    order = order ? order : compare_int64(left->instant_ms, right->instant_ms);
-    return order ? order : compare_int64(left->millicards, right->millicards);
-}
+#include "record/card_shares.h"
 
 static bool conserves_cards(const GArray *records, GError **error)
 {
-    g_autoptr(GArray) changes = g_array_new(false, false, sizeof(ShareChange));
+    g_auto(CardShares) shares = {0};
     for (guint i = 0; i < records->len; i++) {
         const Record *hold = &g_array_index(records, Record, i);
-        if (hold->type != RECORD_HOLD)
-            continue;
-        ShareChange ends[] = {{hold->device, hold->span.from_ms, hold->millicards},
-                              {hold->device, hold->span.to_ms, -hold->millicards}};
-        g_array_append_vals(changes, ends, 2);
+        if (hold->type == RECORD_HOLD)
+            card_shares_add(&shares, hold->device, hold->span, hold->millicards);
     }
-    g_array_sort(changes, compare_changes);
-    int64_t held_millicards = 0;
-    for (guint i = 0; i < changes->len; i++) {
-        const ShareChange *change = &g_array_index(changes, ShareChange, i);
-        held_millicards += change->millicards;
-        if (held_millicards > WHOLE_CARD)
-            return fail(error, ERROR_INPUT, "the shares of %s add up to more than one card",
-                        change->device);
-    }
-    return true;
+    return card_shares_check(&shares, error);
 }
 
 static bool keeps_rules(Batch *batch, int64_t now_ms, GError **error)

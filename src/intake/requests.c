@@ -32,7 +32,9 @@ static const TableColumn columns[] = {
 static void take_request(TableRow *row, void *context)
 {
     Sheet *sheet = context;
-    Record request = {.type = RECORD_REQUEST, .source = FILE_SOURCE};
+    Record request = record_blank(RECORD_REQUEST);
+    request.source = FILE_SOURCE;
+    request.dialect = DIALECT_DISJOINT;
     request.session = sheet_keep(sheet, row_name(row, ID));
     request.owner = sheet_intern(sheet, row_name(row, TENANT));
     request.sku = sheet_intern(sheet, row_name(row, MODEL));
@@ -40,7 +42,8 @@ static void take_request(TableRow *row, void *context)
     for (int kind = 0; kind < TOKEN_KINDS; kind++)
         if (columns[COUNTS + kind].required || row_has(row, COUNTS + kind))
             request.tokens[kind] = row_decimal(row, COUNTS + kind, 0, REQUEST_TOKENS_MAX);
-    request.api_key = sheet_intern(sheet, row_optional_name(row, API_KEY));
+    g_autofree char *key = api_key_id(row_optional_name(row, API_KEY));
+    request.api_key = sheet_intern(sheet, key);
     if (!row->sound)
         return;
 

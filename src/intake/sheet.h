@@ -11,6 +11,7 @@ typedef struct {
     int64_t now_ms;
     Progress progress;
     const char *cluster; /* of jobs that name none; may be NULL */
+    const GArray *feeds; /* of MeterFeed; may be NULL */
 
     /* Set by a reader before it reads; see TableReading. */
     const char *const *free_text;

@@ -1,6 +1,6 @@
 #include "meter/attribution.h"
 
-#include "meter/cover.h"
+#include "base/cover.h"
 #include "model/name.h"
 #include "record/lease.h"
 
@@ -17,19 +17,41 @@ static bool within(Range range, int64_t instant_ms, int64_t *until_ms)
     return range_contains(range, instant_ms);
 }
 
-const char *payer_at(const Payer *payer, int64_t instant_ms, int64_t *until_ms)
+/* NULL if none is in force. */
+static const Record *mapping_at(const GArray *mappings, const char *cluster, int64_t instant_ms,
+                                int64_t *until_ms)
 {
-    if (payer->assigned)
-        return tenant_of_owner(payer->assigned);
     const Record *best = NULL;
-    for (guint i = 0; i < payer->mappings->len; i++) {
-        const Record *mapping = &g_array_index(payer->mappings, Record, i);
-        bool applies = !*mapping->cluster || text_equal(mapping->cluster, payer->cluster);
+    for (guint i = 0; i < mappings->len; i++) {
+        const Record *mapping = &g_array_index(mappings, Record, i);
+        bool applies = !*mapping->cluster || text_equal(mapping->cluster, cluster);
         if (applies && within((Range){mapping->span.from_ms, NEVER_MS}, instant_ms, until_ms) &&
             (!best || *mapping->cluster || !*best->cluster))
             best = mapping;
     }
-    return tenant_of_owner(best ? best->tenant : payer->owner);
+    return best;
+}
+
+const char *payer_at(const Payer *payer, int64_t instant_ms, int64_t *until_ms)
+{
+    if (payer->assigned)
+        return tenant_of_owner(payer->assigned);
+    const Record *mapping = mapping_at(payer->mappings, payer->cluster, instant_ms, until_ms);
+    return tenant_of_owner(mapping ? mapping->tenant : payer->owner);
+}
+
+EventPayer event_payer(const Record *event, const GArray *of_owner, const GArray *of_key)
+{
+    const char *cluster = event->type == RECORD_COUNTER ? event->cluster : event->source;
+    int64_t at_ms = event->span.from_ms, until_ms = NEVER_MS;
+    const Record *mapping = of_key ? mapping_at(of_key, cluster, at_ms, &until_ms) : NULL;
+    if (mapping)
+        return (EventPayer){tenant_of_owner(mapping->tenant), event->api_key};
+    mapping = mapping_at(of_owner, cluster, at_ms, &until_ms);
+    if (mapping)
+        return (EventPayer){tenant_of_owner(mapping->tenant), event->owner};
+    return event->needs_mapping ? (EventPayer){UNATTRIBUTED, ""}
+                                : (EventPayer){event->owner, event->owner};
 }
 
 static Range around_job(const Record *lease, int64_t margin_ms)

@@ -14,6 +14,14 @@ typedef struct {
 /* Here and below, *until_ms is lowered to the next instant at which the answer may change. */
 const char *payer_at(const Payer *payer, int64_t instant_ms, int64_t *until_ms);
 
+typedef struct {
+    const char *tenant;
+    const char *subject; /* the name that decided it: the API key, the owner, or nobody's */
+} EventPayer;
+
+/* Takes the mappings of the event's owner, and those of its key or NULL. */
+EventPayer event_payer(const Record *event, const GArray *of_owner, const GArray *of_key);
+
 /* A lease that a hold may belong to. */
 typedef struct {
     Record lease;

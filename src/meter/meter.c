@@ -22,11 +22,19 @@ static void meter_sample(Tally *tally, Usage usage, const Record *sample)
         count(tally, usage, &meter_gpu_busy, sample->busy_millicards);
 }
 
-static void meter_request(Tally *tally, Usage usage, const Record *request)
+static void meter_event(Tally *tally, Usage usage, const Record *event)
 {
-    for (int kind = 0; kind < TOKEN_KINDS; kind++)
-        if (request->tokens[kind] > 0)
-            count(tally, usage, &token_meters[kind], request->tokens[kind]);
+    if (event->type == RECORD_QUANTITY) {
+        const Meter *meter = meter_of_key(event->meter);
+        if (meter)
+            count(tally, usage, meter, event->steps);
+    } else if (event->type == RECORD_REQUEST && event->dialect == DIALECT_NONE) {
+        count(tally, usage, &meter_unknown_requests, 1);
+    } else {
+        for (int kind = 0; kind < TOKEN_KINDS; kind++)
+            if (event->tokens[kind] > 0)
+                count(tally, usage, &token_meters[kind], event->tokens[kind]);
+    }
 }
 
 void meter_record(Tally *tally, const Record *record, Metering metering)
@@ -41,9 +49,8 @@ void meter_record(Tally *tally, const Record *record, Metering metering)
         count(tally, usage, &meter_card_time, record->millicards);
     else if (record->type == RECORD_SAMPLE)
         meter_sample(tally, usage, record);
-    else if (record->type == RECORD_REQUEST &&
-             range_contains(metering.within, record->span.from_ms))
-        meter_request(tally, usage, record);
+    else if (record_is_event(record) && range_contains(metering.within, record->span.from_ms))
+        meter_event(tally, usage, record);
 }
 
 Record record_as_judged(const Record *record, const Hold *hold)

@@ -1,5 +1,11 @@
 #include "meter/watches.h"
 
+const char *const gap_cause_names[] = {[GAP_BATCHES_MISSING] = "batches_missing",
+                                       [GAP_AGENT_DIED] = "agent_died",
+                                       [GAP_NOT_READ] = "not_read",
+                                       [GAP_SILENT] = "silent",
+                                       [GAP_SIGNED_OFF] = "signed_off"};
+
 static bool same_run(const Watch *left, const Watch *right)
 {
     return left->witness.key_id == right->witness.key_id && left->witness.run == right->witness.run;
@@ -22,9 +28,11 @@ GArray *watches_gaps(const GArray *watches, int64_t expected_until_ms)
     for (guint i = 0; i < watches->len; i++) {
         const Watch *watch = &g_array_index(watches, Watch, i);
         if (latest && latest->span.to_ms < watch->span.from_ms)
-            g_array_append_vals(
-                gaps,
-                &(Gap){{latest->span.to_ms, watch->span.from_ms}, cause_between(latest, watch)}, 1);
+            g_array_append_vals(gaps,
+                                &(Gap){{latest->span.to_ms, watch->span.from_ms},
+                                       cause_between(latest, watch),
+                                       latest->boot != watch->boot},
+                                1);
         if (!latest || watch->span.to_ms >= latest->span.to_ms)
             latest = watch;
     }

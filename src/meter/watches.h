@@ -12,9 +12,12 @@ typedef enum {
     GAP_SIGNED_OFF,
 } GapCause;
 
+extern const char *const gap_cause_names[GAP_SIGNED_OFF + 1];
+
 typedef struct {
     Range span;
     GapCause cause;
+    bool has_rebooted; /* the machine, and not just its agent */
 } Gap;
 
 /* A node that has said nothing for longer than this is silent. It allows for the longest time

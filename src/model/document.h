@@ -3,6 +3,21 @@
 
 #include "model/meters.h"
 
+#define BLOCK_APPROVAL "block.approval"
+
+/* Why a note corrects an invoice. */
+#define CAUSE_LATE_DATA "late_data"
+#define CAUSE_IMPORT "import"
+#define CAUSE_LEASE "lease"
+#define CAUSE_AMENDMENT "amendment"
+#define CAUSE_MAPPING "mapping"
+#define CAUSE_ASSIGNMENT "assignment"
+#define CAUSE_GAP "gap"
+#define CAUSE_PRICE "price"
+#define CAUSE_ALIAS "alias"
+#define CAUSE_ADJUSTMENT "adjustment"
+#define CAUSE_DRIFT "drift" /* the recount differs, and nothing else explains it */
+
 #define KIND_INVOICE "invoice"
 #define KIND_DEBIT_NOTE "debit_note"
 #define KIND_CREDIT_NOTE "credit_note"
@@ -23,6 +38,12 @@ typedef struct {
     int64_t made_ms;
     const char *block_code; /* why it is held, as a message of the catalogue; else empty */
     const char *block_arguments;
+    int64_t round; /* it rests on the evidence and terms of this round and those before */
+
+    /* Of a note; else empty. */
+    const char *corrects; /* the invoice's number */
+    const char *causes;   /* between commas */
+    const char *evidence;
 } Document;
 
 /* On a note, the quantity and the amount are differences, and may be negative. */
@@ -32,7 +53,17 @@ typedef struct {
     int64_t price_nanos; /* or PRICE_NOT_BILLED or PRICE_MISSING */
     Wide quantity;
     int64_t amount;
+    int64_t first_ms; /* of its use; known only while it is rated */
 } Line;
+
+/* An operator's amount in a tenant's month. It stays through every correction. */
+typedef struct {
+    const char *id;
+    const char *tenant, *period;
+    int64_t amount; /* before tax; a credit is negative */
+    const char *reason;
+    int64_t added_ms;
+} Adjustment;
 
 static inline bool document_is_issued(const Document *document)
 {

@@ -1,15 +1,19 @@
 #include "model/meters.h"
 
+#include <inttypes.h>
+
+#include "model/name.h"
+
 #define TIMED_METER(meter_name, base_unit, steps)                                                  \
     {                                                                                              \
-        .name = (meter_name), .unit = base_unit "-seconds", .steps_per_unit = SECOND_MS * (steps), \
-        .priced_unit = base_unit "-hour", .steps_per_priced_unit = HOUR_MS * (steps),              \
-        .is_timed = true,                                                                          \
+        .name = (meter_name), .key = (meter_name), .unit = base_unit "-seconds",                   \
+        .steps_per_unit = SECOND_MS * (steps), .priced_unit = base_unit "-hour",                   \
+        .steps_per_priced_unit = HOUR_MS * (steps), .is_timed = true,                              \
     }
 
 #define TOKEN_METER(meter_name, fallback)                                                          \
     {                                                                                              \
-        .name = (meter_name), .unit = "tokens", .steps_per_unit = 1,                               \
+        .name = (meter_name), .key = (meter_name), .unit = "tokens", .steps_per_unit = 1,          \
         .priced_unit = "million tokens", .steps_per_priced_unit = 1000000,                         \
         .priced_like = (fallback),                                                                 \
     }
@@ -25,7 +29,11 @@ const Meter token_meters[TOKEN_KINDS] = {
     [TOKENS_CACHE_WRITE] = TOKEN_METER("cache_write_tokens", &token_meters[TOKENS_INPUT]),
 };
 
-static const Meter *const meters[] = {
+const Meter meter_unknown_requests = {
+    "unknown_requests", "unknown_requests", "requests", 1, "request", 1};
+const Meter meter_adjustment = {"adjustment", "adjustment", "", 1, "", 1};
+
+const Meter *const built_in_meters[] = {
     &meter_card_time,
     &meter_memory,
     &meter_sm_active,
@@ -34,16 +42,92 @@ static const Meter *const meters[] = {
     &token_meters[TOKENS_OUTPUT],
     &token_meters[TOKENS_CACHE_READ],
     &token_meters[TOKENS_CACHE_WRITE],
+    &meter_unknown_requests,
+    NULL,
 };
 
-const Meter *meter_find(const char *name, GError **error)
+enum {
+    BUILT_IN_COUNT = G_N_ELEMENTS(built_in_meters) - 1,
+    STEPS_PER_PRICED_UNIT_MIN = 1000000,
+    UNIT_BYTES_MAX = 32,
+};
+
+static GHashTable *defined; /* by key */
+G_LOCK_DEFINE_STATIC(defined);
+
+static const Meter *find_defined(const char *key)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(meters); i++)
-        if (g_ascii_strcasecmp(meters[i]->name, name) == 0)
-            return meters[i];
+    G_LOCK(defined);
+    const Meter *meter = defined ? g_hash_table_lookup(defined, key) : NULL;
+    G_UNLOCK(defined);
+    return meter;
+}
+
+static const Meter *intern(Meter meter)
+{
+    G_LOCK(defined);
+    if (!defined)
+        defined = g_hash_table_new(g_str_hash, g_str_equal);
+    if (!g_hash_table_contains(defined, meter.key))
+        g_hash_table_insert(defined, (char *)meter.key, g_memdup2(&meter, sizeof meter));
+    G_UNLOCK(defined);
+    return find_defined(meter.key);
+}
+
+static bool check_definition(const char *name, const char *unit, int64_t per, GError **error)
+{
+    if (!g_regex_match_simple("^[a-z][a-z0-9_]{0,39}\\z", name, 0, 0))
+        return fail(error, ERROR_INPUT,
+                    "a meter's name is up to 40 small letters, digits and _, such as disk_time");
+    if (meter_of_key(name))
+        return fail(error, ERROR_INPUT, "the meter %s is built in", name);
+    if (!*unit || !long_name_check(unit, UNIT_BYTES_MAX, NULL))
+        return fail(error, ERROR_INPUT, "a unit is up to %d bytes of text", UNIT_BYTES_MAX);
+    return (per >= 1 && per <= METER_PER_MAX) ||
+           fail(error, ERROR_INPUT, "a price is for 1 to 10^15 units");
+}
+
+const Meter *meter_define(const char *name, const char *unit, int64_t per, GError **error)
+{
+    if (!check_definition(name, unit, per, error))
+        return NULL;
+    int64_t steps = 1;
+    while (per * steps < STEPS_PER_PRICED_UNIT_MIN)
+        steps *= 10;
+    g_autofree char *key = g_strdup_printf("%s:%" PRId64 ":%s", name, per, unit);
+    g_autofree char *many =
+        g_strjoin(" ", decimal_group(decimal_format(per, 1, 0)).text, unit, NULL);
+    return intern((Meter){g_intern_string(name), g_intern_string(key), g_intern_string(unit), steps,
+                          g_intern_string(per == 1 ? unit : many), per * steps});
+}
+
+const Meter *meter_of_key(const char *key)
+{
+    for (size_t i = 0; i < BUILT_IN_COUNT; i++)
+        if (text_equal(built_in_meters[i]->key, key))
+            return built_in_meters[i];
+    const Meter *meter =
+        text_equal(key, meter_adjustment.key) ? &meter_adjustment : find_defined(key);
+    if (meter)
+        return meter;
+    g_auto(GStrv) parts = g_strsplit(key, ":", 3);
+    int64_t per = 0;
+    return g_strv_length(parts) == 3 && decimal_parse(parts[1], 0, METER_PER_MAX, &per, NULL)
+               ? meter_define(parts[0], parts[2], per, NULL)
+               : NULL;
+}
+
+const Meter *meter_find(const char *name, const GArray *feeds, GError **error)
+{
     g_autoptr(GString) known = g_string_new(NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(meters); i++)
-        g_string_append_printf(known, "%s%s", i ? ", " : "", meters[i]->name);
+    for (size_t i = 0; i < BUILT_IN_COUNT + (feeds ? feeds->len : 0); i++) {
+        const Meter *meter = i < BUILT_IN_COUNT
+                                 ? built_in_meters[i]
+                                 : g_array_index(feeds, MeterFeed, i - BUILT_IN_COUNT).meter;
+        if (g_ascii_strcasecmp(meter->name, name) == 0)
+            return meter;
+        g_string_append_printf(known, "%s%s", i ? ", " : "", meter->name);
+    }
     g_set_error(error, ERROR_DOMAIN, ERROR_INPUT, "is not a meter; they are %s", known->str);
     return NULL;
 }

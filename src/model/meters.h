@@ -7,6 +7,7 @@
 typedef struct Meter Meter;
 struct Meter {
     const char *name;
+    const char *key;  /* all that defines it, as it is stored */
     const char *unit; /* of quantities in CSV and JSON */
     int64_t steps_per_unit;
     const char *priced_unit; /* what a price is per */
@@ -30,8 +31,33 @@ enum {
 };
 extern const Meter token_meters[TOKEN_KINDS];
 
-/* Takes the name in any letter case. */
-const Meter *meter_find(const char *name, GError **error);
+/* Steps: a request whose counts were not given. */
+extern const Meter meter_unknown_requests;
+
+/* Ends with NULL. */
+extern const Meter *const built_in_meters[];
+
+/* Of a document's line that is an operator's amount, and no quantity. */
+extern const Meter meter_adjustment;
+
+#define METER_PER_MAX INT64_C(1000000000000000)
+
+/* A meter of an operator's own, priced for each `per` units. Its step is a millionth of that or
+ * less, and never more than one unit. Meters live as long as the process. */
+const Meter *meter_define(const char *name, const char *unit, int64_t per, GError **error);
+
+/* NULL if the text is no meter's key. */
+const Meter *meter_of_key(const char *key);
+
+/* How events feed a meter of an operator's own. */
+typedef struct {
+    const Meter *meter;
+    const char *event_type;
+    const char *value_field, *sku_field; /* paths into an event's data; the second may be empty */
+} MeterFeed;
+
+/* Takes the name in any letter case. `feeds` is an array of MeterFeed, or NULL. */
+const Meter *meter_find(const char *name, const GArray *feeds, GError **error);
 
 /* The finest tumbling window. */
 #define FINE_WINDOW_MS (5 * MINUTE_MS)
@@ -47,3 +73,14 @@ typedef struct {
     Wide quantity;
     int64_t weight; /* milliseconds or requests reported: what tells a zero from no report */
 } Usage;
+
+/* What one record says that a tenant used of one meter. */
+typedef struct {
+    const char *tenant, *session, *model;
+    const Meter *meter;
+    Range span;     /* one millisecond, unless the meter is timed */
+    int64_t amount; /* in steps, for each millisecond */
+    bool is_open;   /* it is of a lease that has no end */
+} Use;
+
+typedef void (*UseVisitor)(const Use *use, void *context);

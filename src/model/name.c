@@ -20,3 +20,11 @@ bool long_name_check(const char *name, size_t bytes_max, GError **error)
         return fail(error, ERROR_INPUT, "is reserved for use that has no owner");
     return true;
 }
+
+char *api_key_id(const char *text)
+{
+    bool is_secret =
+        g_str_has_prefix(text, "sk-") &&
+        g_regex_match_simple("^sk-((?=.*[A-Z])[\\w-]{20,}|[0-9a-f]{32,})$", text, 0, 0);
+    return is_secret ? g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1) : g_strdup(text);
+}

@@ -15,6 +15,10 @@ enum {
 bool name_check(const char *name, GError **error);
 bool long_name_check(const char *name, size_t bytes_max, GError **error);
 
+/* An API key's id: the text itself or, if that looks like the secret, its SHA-256 in hex.
+ * The caller frees it. */
+char *api_key_id(const char *text);
+
 static inline const char *tenant_of_owner(const char *owner)
 {
     return owner[0] ? owner : UNATTRIBUTED;

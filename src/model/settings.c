@@ -6,17 +6,23 @@ enum {
 
 const Setting settings_table[SETTINGS_COUNT] = {
     {"currency", SETTING_CURRENCY, "USD", offsetof(Settings, currency),
-     "ISO 4217 code of all prices and invoices"},
+     "ISO 4217 code of all prices and invoices", .is_fixed = true},
     {"timezone", SETTING_ZONE, "UTC", offsetof(Settings, zone),
-     "zone of tenants that have none, and of times in files that have no offset"},
+     "zone of tenants that have none, and of times in files that have no offset", .is_fixed = true},
     {"daily_card_hours", SETTING_COUNT, "240", offsetof(Settings, daily_card_hours),
      "daily limit recorded for tenants that have none; 0 for no limit"},
     {"late_tolerance_seconds", SETTING_COUNT, "300", offsetof(Settings, late_tolerance_seconds),
-     "how long after its end a month waits for late data before it can close"},
+     "how late a record may be and still count at once; a month waits as long to close"},
     {"fine_window_days", SETTING_COUNT, "95", offsetof(Settings, fine_window_days),
      "how long 5-minute windows stay stored; older ones are counted from evidence"},
+    {"drift_alert_percent", SETTING_LIMIT, "0.1", offsetof(Settings, drift_alert_percent),
+     "how far a live sum may be from its recount before a person is alerted; or none"},
+    {"approval_amount", SETTING_LIMIT, "none", offsetof(Settings, approval_amount),
+     "a debit or credit note of more than this waits for approval; or none"},
+    {"require_mapping", SETTING_SWITCH, "false", offsetof(Settings, require_mapping),
+     "an event whose subject is no tenant is unattributed until it is mapped"},
     {"simulated", SETTING_SWITCH, "false", offsetof(Settings, simulated),
-     "take simulated data, and no real agent's"},
+     "take simulated data, and no real agent's", .is_fixed = true},
 };
 
 static bool parse(const Setting *setting, const char *text, void *value, GError **error)
@@ -29,6 +35,10 @@ static bool parse(const Setting *setting, const char *text, void *value, GError 
         return *(const Zone **)value != NULL;
     case SETTING_COUNT:
         return decimal_parse(text, 0, SETTING_COUNT_MAX, value, error);
+    case SETTING_LIMIT:
+        *(int64_t *)value = SETTING_NONE;
+        return g_ascii_strcasecmp(text, "none") == 0 ||
+               decimal_parse(text, SETTING_PLACES, MONEY_MAX, value, error);
     case SETTING_SWITCH:
         *(bool *)value = text_equal(text, "true");
         return *(bool *)value || text_equal(text, "false") ||
@@ -37,14 +47,21 @@ static bool parse(const Setting *setting, const char *text, void *value, GError 
     g_assert_not_reached();
 }
 
+const Setting *setting_find(const char *name, GError **error)
+{
+    for (size_t i = 0; i < SETTINGS_COUNT; i++)
+        if (text_equal(settings_table[i].name, name))
+            return &settings_table[i];
+    g_set_error(error, ERROR_DOMAIN, ERROR_NOT_FOUND, "there is no setting \"%s\"",
+                text_excerpt(name).text);
+    return NULL;
+}
+
 bool settings_set(Settings *settings, const char *name, const char *text, GError **error)
 {
-    for (const Setting *setting = settings_table; setting < settings_table + SETTINGS_COUNT;
-         setting++)
-        if (text_equal(setting->name, name))
-            return parse(setting, text, (char *)settings + setting->offset, error) ||
-                   fail_within(error, "%s: \"%s\" ", name, text_excerpt(text).text);
-    return fail(error, ERROR_INPUT, "there is no setting \"%s\"", text_excerpt(name).text);
+    const Setting *setting = setting_find(name, error);
+    return setting && (parse(setting, text, (char *)settings + setting->offset, error) ||
+                       fail_within(error, "%s: \"%s\" ", name, text_excerpt(text).text));
 }
 
 Settings settings_defaults(void)
@@ -68,6 +85,10 @@ ShortText settings_get(const Settings *settings, const Setting *setting)
         return text_excerpt(zone_name(*(const Zone *const *)value));
     case SETTING_COUNT:
         return decimal_format(*(const int64_t *)value, 1, 0);
+    case SETTING_LIMIT:
+        return *(const int64_t *)value == SETTING_NONE
+                   ? text_excerpt("none")
+                   : decimal_format(*(const int64_t *)value, power_of_ten(SETTING_PLACES), 0);
     case SETTING_SWITCH:
         return text_excerpt(*(const bool *)value ? "true" : "false");
     }

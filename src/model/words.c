@@ -12,6 +12,12 @@ char *words_pack(const char *const *names_and_values)
     return json_dumps(object, JSON_COMPACT);
 }
 
+const char *words_argument(const json_t *arguments, const char *name)
+{
+    const char *text = json_string_value(json_object_get(arguments, name));
+    return text ? text : "";
+}
+
 char *words_render(const Phrase *catalogue, const char *code, const char *arguments)
 {
     while (catalogue->code && !text_equal(catalogue->code, code))

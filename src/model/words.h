@@ -3,6 +3,7 @@
 #pragma once
 
 #include <glib.h>
+#include <jansson.h>
 
 typedef struct {
     const char *code;
@@ -15,6 +16,9 @@ extern const Phrase english[];
 /* The caller frees the stored form of arguments: a JSON object of strings. */
 #define words_arguments(...) words_pack((const char *const[]){__VA_ARGS__, NULL})
 char *words_pack(const char *const *names_and_values);
+
+/* One of them, once they are parsed; empty if it is missing. */
+const char *words_argument(const json_t *arguments, const char *name);
 
 /* The caller frees the sentence. A code that the catalogue lacks is shown as it is stored. */
 char *words_render(const Phrase *catalogue, const char *code, const char *arguments);

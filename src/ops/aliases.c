@@ -1,5 +1,6 @@
 #include "intake/names.h"
 #include "ops/loading.h"
+#include "store/evidence.h"
 #include "store/tenants.h"
 
 static bool load_aliases(Call *call, GError **error)
@@ -22,7 +23,7 @@ const Operation aliases_load_operation = {
 
 static bool list_aliases(Call *call, GError **error G_GNUC_UNUSED)
 {
-    g_autoptr(GArray) aliases = store_list_aliases(call->context->store);
+    g_autoptr(GArray) aliases = store_list_aliases(call->context->store, ROUND_LATEST);
     for (guint i = 0; i < aliases->len; i++)
         call_cells(call, TEXT_CELL(g_array_index(aliases, Alias, i).model),
                    TEXT_CELL(g_array_index(aliases, Alias, i).sku));

@@ -7,34 +7,63 @@ static const Column columns[] = {
     {"time", COLUMN_TIME},
     {"actor"},
     {"message"},
+    {"reason"},
+    {"before", .programs_only = true},
+    {"after", .programs_only = true},
     {"code", .programs_only = true},
     {"arguments", .programs_only = true},
     {"hash", .programs_only = true},
     {0},
 };
 
+typedef struct {
+    Call *call;
+    Range range;
+} Listing;
+
 static bool list_entry(const AuditEntry *entry, void *data)
 {
-    Call *call = data;
+    Call *call = ((Listing *)data)->call;
+    if (!range_contains(((Listing *)data)->range, entry->time_ms) ||
+        !call_selects(call, "actor", entry->actor) ||
+        !g_str_has_prefix(entry->code, call_text_or_empty(call, "code")))
+        return true;
+    json_auto_t *arguments = json_loads(entry->arguments, 0, NULL);
+    if (!call_selects(call, "tenant", words_argument(arguments, "tenant")))
+        return true;
     g_autofree char *message = words_render(english, entry->code, entry->arguments);
-    return call_cells(call, COUNT_CELL(entry->position),
-                      TIME_CELL(entry->time_ms, call->context->settings.zone),
-                      TEXT_CELL(entry->actor), TEXT_CELL(message), TEXT_CELL(entry->code),
-                      TEXT_CELL(entry->arguments), TEXT_CELL(digest_format(entry->hash).text));
+    return call_cells(
+        call, COUNT_CELL(entry->position), TIME_CELL(entry->time_ms, call->context->settings.zone),
+        TEXT_CELL(entry->actor), TEXT_CELL(message), TEXT_CELL(words_argument(arguments, "reason")),
+        TEXT_CELL(words_argument(arguments, "before")),
+        TEXT_CELL(words_argument(arguments, "after")), TEXT_CELL(entry->code),
+        TEXT_CELL(entry->arguments), TEXT_CELL(digest_format(entry->hash).text));
 }
 
-static bool list_audit(Call *call, GError **error G_GNUC_UNUSED)
+static bool list_audit(Call *call, GError **error)
 {
-    store_visit_audit(call->context->store, call_first_number(call), list_entry, call);
+    Listing listing = {call};
+    if (!call_range(call, call->context->settings.zone, &listing.range, error))
+        return false;
+    store_visit_audit(call->context->store, call_first_number(call), list_entry, &listing);
     return true;
 }
 
+static const Parameter parameters[] = {
+    RANGE_FILTER,
+    TENANT_FILTER,
+    {"actor", PARAMETER_NAME, "only what this user or token did, such as user:ada"},
+    {"code", PARAMETER_NAME, "only codes that start so, such as price or key"},
+    {0},
+};
+
 const Operation audit_list_operation = {
     .command = "audit list",
-    .summary = "List who changed what, and what was refused",
+    .summary = "List who changed what, when and why, and what was refused",
     .method = "GET",
     .route = "/api/v1/audit",
     .roles = FOR_READERS,
+    .parameters = parameters,
     .columns = columns,
     .handle = list_audit,
 };

@@ -44,7 +44,7 @@ static Argument *find_argument(const Call *call, const char *name)
 bool call_set(Call *call, const char *name, const char *text, GError **error)
 {
     Argument *argument = find_argument(call, name);
-    if (!argument)
+    if (!argument || (argument->parameter.is_local && call->caller))
         return fail(error, ERROR_USAGE, "there is no parameter \"%s\"", text_excerpt(name).text);
     return argument_set(argument, text, error);
 }
@@ -103,6 +103,14 @@ bool call_range(const Call *call, const Zone *zone, Range *range, GError **error
     *range = ALL_TIME;
     return call_instant(call, "from", zone, &range->from_ms, error) &&
            call_instant(call, "to", zone, &range->to_ms, error);
+}
+
+bool call_money(const Call *call, const char *name, int64_t *amount, GError **error)
+{
+    const char *text = call_text(call, name);
+    g_autoptr(GError) cause = NULL;
+    return !text || money_parse(&call->context->settings.currency, text, amount, &cause) ||
+           fail(error, ERROR_USAGE, "%s: \"%s\" %s", name, text_excerpt(text).text, cause->message);
 }
 
 bool call_selects(const Call *call, const char *name, const char *value)
@@ -197,6 +205,7 @@ bool call_run(Call *call, GError **error)
     const Operation *operation = call->operation;
     if (call->context) {
         call->context->actor = call->actor;
+        call->context->reason = call_text(call, "reason");
         call->context->now_ms = call->now_ms;
         describe_file(call);
     }

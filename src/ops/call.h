@@ -47,6 +47,7 @@ bool call_instant(const Call *call, const char *name, const Zone *zone, int64_t 
                   GError **error);
 bool call_range(const Call *call, const Zone *zone, Range *range, GError **error);
 
+bool call_money(const Call *call, const char *name, int64_t *amount, GError **error);
 bool call_is_on(const Call *call, const char *name);
 const char *call_text_or_empty(const Call *call, const char *name);
 

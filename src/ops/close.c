@@ -1,6 +1,7 @@
-#include "flow/close.h"
+#include "flow/issuing.h"
 #include "model/name.h"
 #include "ops/invoices.h"
+#include "ops/reconcile.h"
 
 /* Names together the tenants that came to one end for one reason. */
 static void say_skipped(Call *call, const GArray *closings, Closed closed, const char *why)
@@ -21,27 +22,25 @@ static void say_skipped(Call *call, const GArray *closings, Closed closed, const
     }
 }
 
-static void report(Call *call, Month month, const GArray *closings)
+static void report(Call *call, const Reconciliation *reconciliation)
 {
+    g_autoptr(GArray) closings = g_array_new(false, false, sizeof(Closing));
     int counts[CLOSED_ISSUED + 1] = {0};
-    for (guint i = 0; i < closings->len; i++) {
-        const Closing *closing = &g_array_index(closings, Closing, i);
-        counts[closing->closed]++;
-        if (closing->closed == CLOSED_HELD)
-            call_say(call, "Held for %s: %s.", closing->tenant, closing->detail);
-        if (closing->closed == CLOSED_ISSUED)
-            for (guint j = 0; j < closing->remarks->len; j++)
-                call_say(call, "%s, for %s: %s.", closing->detail, closing->tenant,
-                         (char *)closing->remarks->pdata[j]);
+    for (guint i = 0; i < reconciliation->closings->len; i++) {
+        const Closing *closing = &g_array_index(reconciliation->closings, Closing, i);
+        if (closing->month == reconciliation->closes) {
+            g_array_append_vals(closings, closing, 1);
+            counts[closing->closed]++;
+        }
     }
+    say_reconciled(call, reconciliation);
     say_skipped(call, closings, CLOSED_TOO_EARLY, "because the month cannot close before ");
     say_skipped(call, closings, CLOSED_UNBILLED, "because no meter that was used has any price");
     if (counts[CLOSED_UNATTRIBUTED] > 0)
         call_say(call,
                  "Some use had no owner and is not billed. `usage` shows it as " UNATTRIBUTED ".");
-    call_say(call, "%s: %d issued now, %d held.", month_format(month).text, counts[CLOSED_ISSUED],
-             counts[CLOSED_HELD]);
-    call->needs_person = counts[CLOSED_HELD] > 0;
+    call_say(call, "%s: %d issued now, %d held.", month_format(reconciliation->closes).text,
+             counts[CLOSED_ISSUED], counts[CLOSED_HELD]);
 }
 
 static bool list_month(void *call, GError **error)
@@ -51,11 +50,11 @@ static bool list_month(void *call, GError **error)
 
 static bool close_period(Call *call, GError **error)
 {
-    Month month = call_argument(call, "period")->month;
-    g_autoptr(GArray) closings = closings_new();
-    if (!close_month(call->context, month, closings, error))
+    g_auto(Reconciliation)
+        reconciliation = {SCOPE_CHANGED, .closes = call_argument(call, "period")->month};
+    if (!reconcile(call->context, &reconciliation, error))
         return false;
-    report(call, month, closings);
+    report(call, &reconciliation);
     return store_read(call->context->store, list_month, call, error);
 }
 
@@ -66,7 +65,7 @@ static const Parameter parameters[] = {
 
 const Operation close_operation = {
     .command = "close",
-    .summary = "Issue a month's invoices, or notes for what has changed since",
+    .summary = "Reconcile, and issue a month's invoices",
     .method = "POST",
     .route = "/api/v1/periods/{period}/close",
     .roles = FOR_ADMINS,

@@ -1,10 +1,9 @@
 #include "ops/invoices.h"
 
 #include "flow/account.h"
+#include "flow/issuing.h"
 #include "model/words.h"
 #include "store/documents.h"
-
-#define LATEST "latest"
 
 const Column document_columns[] = {
     {"number"},
@@ -21,6 +20,9 @@ const Column document_columns[] = {
     {"end", COLUMN_TIME, .programs_only = true},
     {"issued", COLUMN_TIME, .programs_only = true},
     {"revision", COLUMN_COUNT, .key_rank = 3, .programs_only = true},
+    {"corrects"},
+    {"cause"},
+    {"evidence", .programs_only = true},
     {"reason"},
     {0},
 };
@@ -55,6 +57,7 @@ static DocumentRow document_row(Context *context, const Document *document)
          DECIMAL_CELL(document->tax_millionths, TAX_RATE_PLACES),
          TIME_CELL(document->range.from_ms, zone), TIME_CELL(document->range.to_ms, zone),
          issued ? TIME_CELL(document->made_ms, zone) : NO_CELL, COUNT_CELL(document->revision),
+         TEXT_CELL(document->corrects), TEXT_CELL(document->causes), TEXT_CELL(document->evidence),
          TEXT_CELL(reason)},
         reason};
 }
@@ -92,7 +95,7 @@ const Operation invoices_list_operation = {
     .handle = list_documents,
 };
 
-static bool find_document(const Call *call, Document *document, GError **error)
+bool find_document(const Call *call, Document *document, GError **error)
 {
     Store *store = call->context->store;
     g_autofree char *number = g_ascii_strup(call_text(call, "number"), -1);
@@ -124,6 +127,11 @@ static void show_heading(Call *call, const Document *document, const char *reaso
                             instant_format(document->made_ms, zone).text);
     table_writer_remark(call->writer, "To:      %s%s%s%s", document->tenant_name,
                         has_name ? " (" : "", document->tenant, has_name ? ")" : "");
+    if (document->revision > 0) {
+        table_writer_remark(call->writer, "For:     invoice %s, corrected for %s",
+                            document->corrects, document->causes);
+        table_writer_remark(call->writer, "Basis:   %s", document->evidence);
+    }
     table_writer_remark(call->writer, "Period:  %s, from %s to %s (%s)\n", document->period,
                         instant_format(document->range.from_ms, zone).text,
                         instant_format(document->range.to_ms, zone).text, document->timezone);
@@ -161,6 +169,12 @@ static const Column line_columns[] = {
 static void show_line(Call *call, const Document *document, const Line *line)
 {
     const Currency *currency = &call->context->settings.currency;
+    if (line->meter == &meter_adjustment) {
+        call_cells(call, TEXT_CELL(document->number), TEXT_CELL(line->meter->name), NO_CELL,
+                   NO_CELL, NO_CELL, NO_CELL, NO_CELL, MONEY_CELL(line->amount, currency),
+                   TEXT_CELL(line->sku));
+        return;
+    }
     bool priced = line->price_nanos >= 0;
     const char *why_not = line->price_nanos == PRICE_MISSING ? "no price" : "not billed";
     call_cells(call, TEXT_CELL(document->number), TEXT_CELL(line->meter->name),
@@ -191,21 +205,46 @@ static bool show_document(Call *call, GError **error)
     return true;
 }
 
-static const Parameter show_parameters[] = {
-    {"number", PARAMETER_NAME, "such as INV-000001; " LATEST " needs a tenant",
-     .default_text = LATEST, .positional = true},
-    {"tenant", PARAMETER_TENANT, "whose document it is; a held one has no number yet"},
-    {"period", PARAMETER_MONTH, "the month that it is for"},
-    {0},
-};
-
 const Operation invoices_show_operation = {
     .command = "invoices show",
     .summary = "Show an invoice or a note, line by line",
     .method = "GET",
     .route = "/api/v1/invoices/{number}",
     .roles = FOR_READERS_AND_THE_TENANT,
-    .parameters = show_parameters,
+    .parameters = (const Parameter[]){DOCUMENT_CHOICE, {0}},
     .columns = line_columns,
     .handle = show_document,
+};
+
+static bool approve(Call *call, GError **error)
+{
+    int64_t total = 0;
+    ShortText period = month_format(call_argument(call, "period")->month);
+    Approval approval = {call_text(call, "tenant"), period.text,
+                         call_argument(call, "total") ? &total : NULL};
+    if (!call_money(call, "total", &total, error) || !approve_note(call->context, &approval, error))
+        return false;
+    call_say(call, "Issued %s.", approval.number.text);
+    return call_cells(call, TEXT_CELL(approval.number.text));
+}
+
+static const Parameter approve_parameters[] = {
+    {"tenant", PARAMETER_NAME, "whose note it is", .required = true},
+    {"period", PARAMETER_MONTH, "the month that it corrects", .required = true},
+    {"total", PARAMETER_TEXT, "as you have seen it; a note that has changed since is not issued",
+     .placeholder = "AMOUNT"},
+    {0},
+};
+
+const Operation invoices_approve_operation = {
+    .command = "invoices approve",
+    .summary = "Issue a note that waits because of its amount",
+    .method = "POST",
+    .route = "/api/v1/approvals",
+    .roles = FOR_ADMINS,
+    .store_use = STORE_CHANGED,
+    .parameters = approve_parameters,
+    .columns = (const Column[]){{"number"}, {0}},
+    .shown = SHOWN_AS_NOTE,
+    .handle = approve,
 };

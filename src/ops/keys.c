@@ -2,21 +2,21 @@
 #include "ops/call.h"
 
 static const Column columns[] = {
-    {"node"}, {"state"}, {"added", COLUMN_TIME}, {"ended", COLUMN_TIME}, {"key"}, {0},
+    {"node"},        {"state"}, {"added", COLUMN_TIME}, {"ended", COLUMN_TIME}, {"key"},
+    {"fingerprint"}, {0},
 };
 
 static bool list_keys(Call *call, GError **error G_GNUC_UNUSED)
 {
-    static const char *const states[] = {
-        [KEY_ACTIVE] = "active", [KEY_REPLACED] = "replaced", [KEY_REVOKED] = "revoked"};
     const Zone *zone = call->context->settings.zone;
     g_autoptr(GArray) keys = store_list_signing_keys(call->context->store, call_text(call, "node"));
     for (guint i = 0; i < keys->len; i++) {
         const SigningKey *key = &g_array_index(keys, SigningKey, i);
-        call_cells(call, TEXT_CELL(key->node), TEXT_CELL(NAME_IN(states, key->state)),
+        call_cells(call, TEXT_CELL(key->node), TEXT_CELL(NAME_IN(key_state_names, key->state)),
                    TIME_CELL(key->added_ms, zone),
                    key->ended_ms ? TIME_CELL(key->ended_ms, zone) : NO_CELL,
-                   TEXT_CELL(public_key_format(&key->public_key).text));
+                   TEXT_CELL(public_key_format(&key->public_key).text),
+                   TEXT_CELL(public_key_fingerprint(&key->public_key).text));
     }
     return true;
 }

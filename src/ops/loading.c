@@ -1,5 +1,6 @@
 #include "ops/loading.h"
 
+#include "flow/policy.h"
 #include "store/tenants.h"
 
 enum {
@@ -54,8 +55,7 @@ static void report(Call *call, const Loader *loader, const Import *import)
                  counted(summary->open).text, plural(summary->open));
     if (summary->reaching_back > 0)
         call_say(call,
-                 "%s row%s may change a month that is invoiced. Close it again to issue the "
-                 "difference.",
+                 "%s row%s may change a month that is invoiced. `reconcile` issues the difference.",
                  counted(summary->reaching_back).text, plural(summary->reaching_back));
     call->needs_person = summary->conflicts > 0;
     if (call->needs_person)
@@ -89,11 +89,15 @@ bool warn_of_lookalikes(void *data, GError **error G_GNUC_UNUSED)
 
 bool load_file(Call *call, const Loader *loader, GError **error)
 {
+    g_autoptr(GArray) feeds = feeds_load(call->context, error);
+    if (!feeds)
+        return false;
     g_auto(Sheet) sheet = {.file = &call->file,
                            .settings = &call->context->settings,
                            .now_ms = call->now_ms,
                            .progress = call->progress,
-                           .cluster = call_text(call, "cluster")};
+                           .cluster = call_text(call, "cluster"),
+                           .feeds = feeds};
     Import import = {.context = call->context,
                      .sheet = &sheet,
                      .amend = call_is_on(call, "amend"),

@@ -136,11 +136,6 @@ const Operation nodes_list_operation = {
 
 static bool list_gaps(Call *call, GError **error)
 {
-    static const char *const causes[] = {[GAP_BATCHES_MISSING] = "batches_missing",
-                                         [GAP_AGENT_DIED] = "agent_died",
-                                         [GAP_NOT_READ] = "not_read",
-                                         [GAP_SILENT] = "silent",
-                                         [GAP_SIGNED_OFF] = "signed_off"};
     Node node;
     if (!store_get_node(call->context->store, call_text(call, "node"), &node))
         return fail(error, ERROR_NOT_FOUND, "there is no node \"%s\"", call_text(call, "node"));
@@ -151,7 +146,7 @@ static bool list_gaps(Call *call, GError **error)
         const Gap *gap = &g_array_index(gaps, Gap, i);
         call_cells(call, TIME_CELL(gap->span.from_ms, zone), TIME_CELL(gap->span.to_ms, zone),
                    DECIMAL_CELL(gap->span.to_ms - gap->span.from_ms, 3),
-                   TEXT_CELL(causes[gap->cause]));
+                   TEXT_CELL(gap_cause_names[gap->cause]));
     }
     return true;
 }

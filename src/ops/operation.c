@@ -4,8 +4,12 @@
 
 const Operation *const operations[] = {
     &init_operation,
+    &settings_list_operation,
+    &settings_set_operation,
     &tenants_load_operation,
     &tenants_list_operation,
+    &meters_add_operation,
+    &meters_list_operation,
     &prices_load_operation,
     &prices_list_operation,
     &aliases_load_operation,
@@ -15,18 +19,38 @@ const Operation *const operations[] = {
     &import_jobs_operation,
     &import_sacct_operation,
     &import_tokens_operation,
+    &import_events_operation,
     &leases_open_operation,
     &leases_close_operation,
     &leases_list_operation,
     &usage_operation,
+    &events_list_operation,
+    &conflicts_list_operation,
+    &counters_list_operation,
     &holds_list_operation,
     &sessions_assign_operation,
     &findings_list_operation,
+    &overdue_list_operation,
+    &reconcile_operation,
+    &reconciliations_list_operation,
+    &reconciliations_show_operation,
+    &reviews_list_operation,
+    &reviews_close_operation,
+    &gaps_list_operation,
+    &gaps_resolve_operation,
     &close_operation,
     &invoices_list_operation,
     &invoices_show_operation,
+    &invoices_approve_operation,
+    &invoices_proof_operation,
+    &adjustments_add_operation,
+    &adjustments_list_operation,
     &ledger_list_operation,
     &audit_list_operation,
+    &verify_operation,
+    &rebuild_operation,
+    &backup_operation,
+    &restore_operation,
     &tokens_create_operation,
     &tokens_list_operation,
     &tokens_revoke_operation,
@@ -75,6 +99,7 @@ static void append_settings(GArray *all)
     static const char *const placeholders[] = {[SETTING_CURRENCY] = "CODE",
                                                [SETTING_ZONE] = "ZONE",
                                                [SETTING_COUNT] = "N",
+                                               [SETTING_LIMIT] = "N|none",
                                                [SETTING_SWITCH] = NULL};
     for (const Setting *setting = settings_table; setting < settings_table + SETTINGS_COUNT;
          setting++) {
@@ -95,6 +120,14 @@ static bool has_key(const Column *columns)
     return false;
 }
 
+static bool has_reason(const Parameter *parameters)
+{
+    for (; parameters && parameters->name; parameters++)
+        if (text_equal(parameters->name, "reason"))
+            return true;
+    return false;
+}
+
 bool operation_takes_file(const Operation *operation)
 {
     return operation->parameters && operation->parameters[0].type == PARAMETER_FILE;
@@ -106,7 +139,10 @@ GArray *operation_parameters(const Operation *operation)
     append_all(all, operation->parameters);
     if (operation->store_use == STORE_MADE)
         append_settings(all);
-    append_all(all, operation_takes_file(operation) ? of_files : NULL);
+    if (operation->store_use == STORE_CHANGED && !has_reason(operation->parameters))
+        append_all(all, (const Parameter[]){OPTIONAL_REASON, {0}});
+    if (operation_takes_file(operation) && !operation->parameters[0].media_type)
+        append_all(all, of_files);
     append_all(all,
                has_key(operation->columns) && operation->store_use == STORE_READ ? of_keys : NULL);
     append_all(all, operation->columns ? of_columns : NULL);

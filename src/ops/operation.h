@@ -8,6 +8,8 @@
 
 typedef struct Call Call;
 
+#define EVENTS_ROUTE "/api/v1/events"
+
 #define FOR_ADMINS (1U << ROLE_ADMIN)
 #define FOR_WRITERS (FOR_ADMINS | 1U << ROLE_INGEST)
 #define FOR_READERS (FOR_ADMINS | 1U << ROLE_VIEWER)
@@ -36,6 +38,7 @@ typedef struct {
     StoreUse store_use;
     const Parameter *parameters; /* may be NULL */
     const Column *columns;       /* may be NULL */
+    const char *media_type;      /* of what it writes, if that is not rows */
     Shown shown;
     bool (*handle)(Call *call, GError **error);
 } Operation;
@@ -43,7 +46,8 @@ typedef struct {
 /* In the order of the help. Ends with NULL. */
 extern const Operation *const operations[];
 
-/* An array of Parameter: the declared ones, and those that a file, columns or a key bring. */
+/* An array of Parameter: the declared ones, and those that a change, a table, columns or a key
+ * bring. */
 GArray *operation_parameters(const Operation *operation);
 
 bool operation_takes_file(const Operation *operation);
@@ -58,7 +62,13 @@ extern const Operation init_operation, tenants_load_operation, tenants_list_oper
     audit_list_operation, tokens_create_operation, tokens_list_operation, tokens_revoke_operation,
     nodes_invite_operation, nodes_add_operation, nodes_list_operation, nodes_gaps_operation,
     nodes_resend_operation, nodes_retire_operation, keys_list_operation, keys_revoke_operation,
-    batches_count_operation;
+    batches_count_operation, settings_list_operation, settings_set_operation, meters_add_operation,
+    meters_list_operation, import_events_operation, events_list_operation, conflicts_list_operation,
+    counters_list_operation, overdue_list_operation, reconcile_operation,
+    reconciliations_list_operation, reconciliations_show_operation, reviews_list_operation,
+    reviews_close_operation, gaps_list_operation, gaps_resolve_operation, adjustments_add_operation,
+    adjustments_list_operation, invoices_approve_operation, invoices_proof_operation,
+    verify_operation, rebuild_operation, backup_operation, restore_operation;
 
 #define FILE_PARAMETER(columns_text)                                                               \
     {                                                                                              \
@@ -70,6 +80,9 @@ extern const Operation init_operation, tenants_load_operation, tenants_list_oper
         "tenant", PARAMETER_TENANT, "only this tenant"                                             \
     }
 // clang-format off
+#define OPTIONAL_REASON {"reason", PARAMETER_NAME, "for the audit log", .placeholder = "TEXT"}
+#define REQUIRED_REASON(help)                                                                      \
+    {"reason", PARAMETER_NAME, help, .placeholder = "TEXT", .required = true}
 #define RANGE_FILTER                                                                               \
     {"from", PARAMETER_TIME, "only what goes on after this time"},                                 \
     {"to", PARAMETER_TIME, "only what starts before this time"}

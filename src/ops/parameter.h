@@ -28,8 +28,10 @@ typedef struct {
     const char *const *choices; /* ends with NULL */
     const char *default_text;
     const char *placeholder; /* for the value in help, where its type or name does not say */
+    const char *media_type;  /* of a file that is no table */
     bool required;
     bool positional; /* on the command line it has no flag */
+    bool is_local;   /* the API does not take it */
 } Parameter;
 
 typedef struct {

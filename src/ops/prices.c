@@ -1,5 +1,6 @@
 #include "intake/prices.h"
 #include "ops/loading.h"
+#include "store/evidence.h"
 #include "store/tenants.h"
 
 static bool warn_of_strangers(void *data, GError **error G_GNUC_UNUSED)
@@ -62,7 +63,7 @@ static bool list_prices(Call *call, GError **error G_GNUC_UNUSED)
     const Settings *settings = &call->context->settings;
     const char *tenant = call_text(call, "tenant");
     g_autoptr(GArray) prices =
-        tenant ? store_list_prices_for(store, tenant) : store_list_prices(store);
+        tenant ? store_list_prices_for(store, tenant, ROUND_LATEST) : store_list_prices(store);
     for (guint i = 0; i < prices->len; i++) {
         const Price *price = &g_array_index(prices, Price, i);
         call_cells(call, COUNT_CELL(price->position), TEXT_CELL(price->meter->name),

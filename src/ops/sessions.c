@@ -3,15 +3,14 @@
 
 static bool assign_session(Call *call, GError **error)
 {
-    Assignment assignment = {call_text(call, "session"), call_text(call, "tenant"),
-                             call_text(call, "reason")};
+    Assignment assignment = {call_text(call, "session"), call_text(call, "tenant")};
     if (!session_assign(call->context, &assignment, error))
         return false;
     call_say(call, "%s is %s to %s.", assignment.session,
              assignment.changed ? "now assigned" : "already assigned", assignment.tenant);
     if (assignment.reaches_back)
-        call_say(call, "This may change a month that is invoiced. Close it again to issue the "
-                       "difference.");
+        call_say(call,
+                 "This may change a month that is invoiced. `reconcile` issues the difference.");
     return call_cells(call, TEXT_CELL(assignment.session), TEXT_CELL(assignment.tenant));
 }
 
@@ -19,7 +18,6 @@ static const Parameter parameters[] = {
     {"session", PARAMETER_NAME, "as `usage --window session` shows it", .required = true,
      .positional = true},
     {"tenant", PARAMETER_TENANT, "who pays for all of it", .required = true},
-    {"reason", PARAMETER_NAME, "for the audit log", .default_text = "no reason given"},
     {0},
 };
 

@@ -61,9 +61,9 @@ static bool list_usage_of(Call *call, const char *tenant, GError **error)
         range = range_overlap(range,
                               calendar_month(calendar, calendar_month_at(calendar, call->now_ms)));
 
-    g_autoptr(Tally) tally =
-        tally_new((Windows){windows_of_view[view], calendar, account.prices, account.skus},
-                  view == BY_SESSION);
+    g_autoptr(Tally) tally = tally_new(
+        (Windows){windows_of_view[view], calendar, account.tariff.prices, account.tariff.skus},
+        view == BY_SESSION);
     (view == BY_SESSION ? usage_read_sessions : usage_read_tumbling)(call->context, tenant, range,
                                                                      tally);
     const GPtrArray *rows = tally_rows(tally, error);

@@ -11,15 +11,22 @@ enum {
 };
 
 static const BatchKind kind_of_record[] = {
-    [RECORD_HOLD] = BATCH_READINGS,    [RECORD_SAMPLE] = BATCH_READINGS,
-    [RECORD_LEASE] = BATCH_LEASES,     [RECORD_REQUEST] = BATCH_REQUESTS,
-    [RECORD_ZONE] = BATCH_ZONES,       [RECORD_FAULT] = BATCH_READINGS,
-    [RECORD_MAPPING] = BATCH_MAPPINGS, [RECORD_ASSIGNMENT] = BATCH_ASSIGNMENTS,
+    [RECORD_HOLD] = BATCH_READINGS,     [RECORD_SAMPLE] = BATCH_READINGS,
+    [RECORD_LEASE] = BATCH_LEASES,      [RECORD_REQUEST] = BATCH_REQUESTS,
+    [RECORD_ZONE] = BATCH_ZONES,        [RECORD_FAULT] = BATCH_READINGS,
+    [RECORD_MAPPING] = BATCH_MAPPINGS,  [RECORD_ASSIGNMENT] = BATCH_ASSIGNMENTS,
+    [RECORD_QUANTITY] = BATCH_REQUESTS, [RECORD_COUNTER] = BATCH_READINGS,
 };
 
 int64_t batch_span_max_ms(BatchKind kind)
 {
     return kind == BATCH_READINGS ? HOUR_MS : kind == BATCH_REQUESTS ? DAY_MS : NEVER_MS;
+}
+
+static Digest salt_at(Blob salt_seed, guint32 position)
+{
+    guint32 big_endian = GUINT32_TO_BE(position);
+    return digest_of(salt_seed, (Blob){(uint8_t *)&big_endian, sizeof big_endian});
 }
 
 /* The digest of the parts' salted hashes. A salt keeps a part that is not shown from being
@@ -31,8 +38,7 @@ static bool digest_parts(Blob parts, Blob salt_seed, Digest *digest)
     for (guint32 position = 0; reader.rest.size > 0; position++) {
         if (position == BATCH_RECORDS_MAX)
             return false;
-        guint32 big_endian = GUINT32_TO_BE(position);
-        Digest salt = digest_of(salt_seed, (Blob){(uint8_t *)&big_endian, sizeof big_endian});
+        Digest salt = salt_at(salt_seed, position);
         Digest hash = digest_of(BLOB_OF(salt), wire_take_sized(&reader));
         wire_put_bytes(hashes, hash.bytes, sizeof hash.bytes);
     }
@@ -94,9 +100,26 @@ GBytes *batch_seal(BatchHeader header, const Record *records, size_t count, cons
     return g_byte_array_free_to_bytes(out);
 }
 
-bool batch_open(Batch *batch, Blob bytes, GError **error)
+/* What an excerpt has in place of the salt seed. */
+typedef struct {
+    Blob hashes_before, hashes_after, salt;
+} Veil;
+
+static Veil take_veil(WireReader *reader)
+{
+    Veil veil;
+    veil.hashes_before = wire_take_sized(reader);
+    veil.hashes_after = wire_take_sized(reader);
+    veil.salt = wire_take_bytes(reader, sizeof(Digest));
+    if (veil.hashes_before.size % sizeof(Digest) || veil.hashes_after.size % sizeof(Digest))
+        wire_break(reader);
+    return veil;
+}
+
+static bool open_as(Batch *batch, Blob bytes, bool is_excerpt, GError **error)
 {
     *batch = (Batch){.bytes = bytes,
+                     .is_excerpt = is_excerpt,
                      .records = g_array_new(false, false, sizeof(Record)),
                      .strings = g_string_chunk_new(512)};
     WireReader reader = {.rest = bytes};
@@ -121,7 +144,12 @@ bool batch_open(Batch *batch, Blob bytes, GError **error)
     Blob parts_digest = wire_take_bytes(&reader, sizeof(Digest));
     batch->signed_bytes = (Blob){bytes.data, bytes.size - reader.rest.size};
     Blob signature = wire_take_bytes(&reader, sizeof(Signature));
-    batch->salt_seed = wire_take_bytes(&reader, SALT_SEED_BYTES);
+    batch->salt_seed = reader.rest;
+    if (is_excerpt)
+        take_veil(&reader);
+    else
+        wire_take_bytes(&reader, SALT_SEED_BYTES);
+    batch->salt_seed.size -= reader.rest.size;
     batch->parts = reader.rest;
     int64_t known_flags =
         FLAG_SIMULATED | (kind == BATCH_READINGS ? FLAG_SIGNS_OFF | FLAG_SUCCESSOR : 0);
@@ -137,6 +165,55 @@ bool batch_open(Batch *batch, Blob bytes, GError **error)
     return true;
 }
 
+bool batch_open(Batch *batch, Blob bytes, GError **error)
+{
+    return open_as(batch, bytes, false, error);
+}
+
+bool batch_open_excerpt(Batch *batch, Blob bytes, GError **error)
+{
+    return open_as(batch, bytes, true, error);
+}
+
+GBytes *batch_excerpt(const Batch *batch, const char *owner)
+{
+    g_autoptr(GByteArray) before = g_byte_array_new(), after = g_byte_array_new();
+    Blob shown = {0};
+    Digest shown_salt = {0};
+    WireReader reader = {.rest = batch->parts};
+    for (guint32 position = 0; reader.rest.size > 0; position++) {
+        Blob part = wire_take_sized(&reader);
+        Digest salt = salt_at(batch->salt_seed, position), hash = digest_of(BLOB_OF(salt), part);
+        if (blob_equal(wire_take_sized(&(WireReader){part}), blob_of_text(owner))) {
+            shown = part;
+            shown_salt = salt;
+        } else {
+            wire_put_bytes(shown.data ? after : before, hash.bytes, sizeof hash.bytes);
+        }
+    }
+    g_assert(shown.data);
+    GByteArray *out = g_byte_array_new();
+    wire_put_bytes(out, batch->bytes.data, batch->signed_bytes.size + sizeof(Signature));
+    wire_put_sized(out, blob_of_array(before));
+    wire_put_sized(out, blob_of_array(after));
+    wire_put_bytes(out, shown_salt.bytes, sizeof shown_salt.bytes);
+    wire_put_sized(out, shown);
+    return g_byte_array_free_to_bytes(out);
+}
+
+static bool digest_excerpt(const Batch *batch, Digest *digest)
+{
+    Veil veil = take_veil(&(WireReader){batch->salt_seed});
+    WireReader parts = {batch->parts};
+    Digest hash = digest_of(veil.salt, wire_take_sized(&parts));
+    g_autoptr(GByteArray) hashes = g_byte_array_new();
+    wire_put_bytes(hashes, veil.hashes_before.data, veil.hashes_before.size);
+    wire_put_bytes(hashes, hash.bytes, sizeof hash.bytes);
+    wire_put_bytes(hashes, veil.hashes_after.data, veil.hashes_after.size);
+    *digest = digest_of(NO_KEY, blob_of_array(hashes));
+    return !parts.broken && parts.rest.size == 0;
+}
+
 void batch_clear(Batch *batch)
 {
     g_clear_pointer(&batch->records, g_array_unref);
@@ -146,8 +223,18 @@ void batch_clear(Batch *batch)
 bool batch_parts_intact(const Batch *batch)
 {
     Digest digest;
-    return digest_parts(batch->parts, batch->salt_seed, &digest) &&
+    return (batch->is_excerpt ? digest_excerpt(batch, &digest)
+                              : digest_parts(batch->parts, batch->salt_seed, &digest)) &&
            blob_equal(BLOB_OF(digest), BLOB_OF(batch->parts_digest));
+}
+
+const char *batch_flaw(const Batch *batch, const PublicKey *key)
+{
+    if (!key)
+        return "its key is not known";
+    if (!public_key_verifies(key, batch->signed_bytes, &batch->signature))
+        return "its signature does not fit its header";
+    return batch_parts_intact(batch) ? NULL : "its records are not the ones that were signed";
 }
 
 /* A sample lies in the hold before it, after any other. Holds are in order, and those of one

@@ -14,7 +14,8 @@ enum {
 #define SERVER_NODE "(server)"
 
 typedef enum {
-    BATCH_READINGS = 1, /* holds, samples and faults; the only kind that an agent may sign */
+    BATCH_READINGS =
+        1, /* holds, samples, faults and counters; the only kind that an agent may sign */
     BATCH_LEASES,
     BATCH_REQUESTS,
     BATCH_ZONES,
@@ -56,7 +57,8 @@ typedef struct {
     Blob signed_bytes; /* the header as it was signed, which identifies the whole content */
     Digest parts_digest;
     Signature signature;
-    Blob salt_seed;
+    Blob salt_seed; /* of an excerpt: all that stands in its place */
+    bool is_excerpt;
     Blob parts;
     GArray *records; /* of Record, filled by batch_decode() */
     GStringChunk *strings;
@@ -70,5 +72,15 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Batch, batch_clear)
 /* Whether the parts are the ones whose digest the header states. */
 bool batch_parts_intact(const Batch *batch);
 
+/* Why this key, which may be NULL, did not sign this header and these parts; else NULL. */
+const char *batch_flaw(const Batch *batch, const PublicKey *key);
+
 /* Decodes one owner's records, or with NULL everyone's. */
 bool batch_decode(Batch *batch, const char *owner, GError **error);
+
+/* What one owner is shown of a batch: the header and its signature, the hashes of the other parts,
+ * and this part with its salt. The owner must have one. The caller frees it. */
+GBytes *batch_excerpt(const Batch *batch, const char *owner);
+
+/* Opens an excerpt as a batch of that one part. */
+bool batch_open_excerpt(Batch *batch, Blob bytes, GError **error);

@@ -30,14 +30,52 @@ void chain_link_audit(ChainHead *head, AuditEntry *entry)
     head->hash = entry->hash = digest_of(NO_KEY, blob_of_array(content));
 }
 
-void chain_sign(ChainHead *head, const Signer *signer)
+Digest document_digest(const Document *document, const GArray *lines)
 {
-    /* The prefix differs from a batch's, so neither signature can pass for the other. */
-    g_autoptr(GByteArray) message = g_byte_array_new();
+    const char *const texts[] = {document->number,      document->kind,     document->tenant,
+                                 document->tenant_name, document->period,   document->timezone,
+                                 document->currency,    document->corrects, document->causes,
+                                 document->evidence};
+    const int64_t numbers[] = {document->revision,    document->round,   document->range.from_ms,
+                               document->range.to_ms, document->made_ms, document->tax_millionths,
+                               document->subtotal,    document->tax,     document->total};
+    g_autoptr(GByteArray) content = g_byte_array_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        wire_put_text(content, texts[i]);
+    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
+        wire_put_fixed(content, numbers[i]);
+    for (guint i = 0; i < lines->len; i++) {
+        const Line *line = &g_array_index(lines, Line, i);
+        wire_put_text(content, line->meter->key);
+        wire_put_text(content, line->sku);
+        wire_put_text(content, decimal_format(line->quantity, 1, 0).text);
+        wire_put_fixed(content, line->price_nanos);
+        wire_put_fixed(content, line->amount);
+    }
+    return digest_of(NO_KEY, blob_of_array(content));
+}
+
+/* The prefix differs from a batch's, so neither signature can pass for the other. */
+static GByteArray *message_of(const ChainHead *head)
+{
+    GByteArray *message = g_byte_array_new();
     wire_put_bytes(message, "GMC\1", 4);
     wire_put_text(message, head->name);
     wire_put_fixed(message, head->length);
     wire_put_bytes(message, head->hash.bytes, sizeof head->hash.bytes);
+    return message;
+}
+
+void chain_sign(ChainHead *head, const Signer *signer)
+{
+    g_autoptr(GByteArray) message = message_of(head);
     head->key_id = public_key_id(&signer->public_key);
     head->signature = signer_sign(signer, blob_of_array(message));
+}
+
+bool chain_is_signed(const ChainHead *head, const PublicKey *key)
+{
+    g_autoptr(GByteArray) message = message_of(head);
+    return head->key_id == public_key_id(key) &&
+           public_key_verifies(key, blob_of_array(message), &head->signature);
 }

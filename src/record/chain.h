@@ -2,6 +2,7 @@
  * docs/store.md specifies the hashes. */
 #pragma once
 
+#include "model/document.h"
 #include "record/signing.h"
 
 #define CHAIN_LEDGER "ledger"
@@ -39,4 +40,8 @@ typedef struct {
 void chain_link_ledger(ChainHead *head, LedgerEntry *entry);
 void chain_link_audit(ChainHead *head, AuditEntry *entry);
 
+/* Of all that an issued document says. The audit log states it. `lines` is an array of Line. */
+Digest document_digest(const Document *document, const GArray *lines);
+
 void chain_sign(ChainHead *head, const Signer *signer);
+bool chain_is_signed(const ChainHead *head, const PublicKey *key);

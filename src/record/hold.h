@@ -17,9 +17,12 @@ static inline Witness batch_witness(const BatchHeader *header)
 }
 
 /* Of two that speak of one device at one time, only one is believed. Which one does not depend on
- * the order of arrival. Neither outranks the other if they share a batch. */
+ * the order of arrival. Neither outranks the other if they share a batch. What the server signs to
+ * fill a gap outranks nothing. */
 static inline bool witness_outranks(const Witness *left, const Witness *right)
 {
+    if (text_equal(left->node, SERVER_NODE) || text_equal(right->node, SERVER_NODE))
+        return !text_equal(left->node, SERVER_NODE);
     if (left->key_id != right->key_id)
         return left->key_id < right->key_id;
     if (left->run != right->run)

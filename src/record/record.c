@@ -47,13 +47,20 @@ static const Field layouts[][FIELDS_MAX] = {
                       OPTIONAL_TEXT(cluster), OPTIONAL_TEXT(node), CARDS},
     [RECORD_REQUEST] = {START, TEXT(session), TOKENS(TOKENS_INPUT), TOKENS(TOKENS_OUTPUT),
                         TOKENS(TOKENS_CACHE_READ), TOKENS(TOKENS_CACHE_WRITE),
-                        OPTIONAL_TEXT(api_key), TEXT(sku), TEXT(source)},
+                        OPTIONAL_TEXT(api_key), TEXT(sku), TEXT(source),
+                        NUMBER(dialect, DIALECT_NONE, DIALECT_TYPED), NUMBER(needs_mapping, 0, 1)},
     [RECORD_ZONE] = {START, TEXT(zone), NUMBER(revision, 1, INT32_MAX)},
-    [RECORD_FAULT] = {START, DURATION(1), TEXT(device), NUMBER(fault, FAULT_XID, FAULT_HUNG),
+    [RECORD_FAULT] = {START, DURATION(1), TEXT(device), NUMBER(fault, FAULT_XID, FAULT_RESET),
                       NUMBER(xid, 0, INT32_MAX)},
     [RECORD_MAPPING] = {START, OPTIONAL_TEXT(tenant), OPTIONAL_TEXT(cluster),
                         NUMBER(revision, 0, INT32_MAX)},
     [RECORD_ASSIGNMENT] = {START, TEXT(session), NUMBER(revision, 0, INT32_MAX)},
+    [RECORD_QUANTITY] = {START, TEXT(session), NUMBER(steps, 0, QUANTITY_STEPS_MAX), TEXT(meter),
+                         OPTIONAL_TEXT(api_key), TEXT(sku), TEXT(source),
+                         NUMBER(needs_mapping, 0, 1)},
+    [RECORD_COUNTER] = {START, TOKENS(TOKENS_INPUT), TOKENS(TOKENS_OUTPUT),
+                        TOKENS(TOKENS_CACHE_READ), TEXT(session), TEXT(sku), TEXT(device),
+                        OPTIONAL_TEXT(cluster)},
 };
 // clang-format on
 
@@ -117,6 +124,7 @@ static Record predict(const Record *previous, RecordType type)
         next.type = type;
         next.span.to_ms = next.span.from_ms;
         memset(next.tokens, 0, sizeof next.tokens);
+        next.dialect = next.needs_mapping = 0;
     } else if (previous->span.to_ms != NEVER_MS) {
         next.span = span_of(previous->span.to_ms, get_number(previous, &duration_field));
     }
@@ -203,7 +211,7 @@ void record_decode(WireReader *reader, GStringChunk *strings, Record *record)
 {
     int64_t type = wire_take_unsigned(reader);
     int64_t mask = wire_take_unsigned(reader);
-    if (type < RECORD_HOLD || type > RECORD_ASSIGNMENT) {
+    if (type < RECORD_HOLD || type > RECORD_COUNTER) {
         wire_break(reader);
         return;
     }

@@ -14,6 +14,7 @@
 #define LEASE_MILLICARDS_MAX (1000000 * WHOLE_CARD)
 #define SAMPLE_MEMORY_MAX_MIB (INT64_C(1) << 24)
 #define REQUEST_TOKENS_MAX INT64_C(1000000000000)
+#define QUANTITY_STEPS_MAX INT64_C(10000000000000000)
 
 /* The SKU of a lease that names no model. */
 #define UNTYPED_SKU "gpu"
@@ -27,6 +28,8 @@ typedef enum {
     RECORD_FAULT,      /* a device's hardware failed */
     RECORD_MAPPING,    /* who pays for an owner, from then on */
     RECORD_ASSIGNMENT, /* the owner pays for the whole of a session, whoever was seen */
+    RECORD_QUANTITY,   /* what one event adds to a meter of the operator's own */
+    RECORD_COUNTER,    /* how far a model server's token counters rose */
 } RecordType;
 
 typedef enum {
@@ -40,7 +43,18 @@ typedef enum {
     FAULT_XID,
     FAULT_LOST,
     FAULT_HUNG,
+    FAULT_RESET, /* of a model server's counters */
 } FaultKind;
+
+/* The form in which a request's counts were given. */
+typedef enum {
+    DIALECT_NONE, /* they were not, and are unknown */
+    DIALECT_DISJOINT,
+    DIALECT_CHAT,
+    DIALECT_RESPONSES,
+    DIALECT_ANTHROPIC,
+    DIALECT_TYPED,
+} TokenDialect;
 
 /* Text is borrowed, and never NULL in the fields of the record's type. */
 typedef struct {
@@ -49,20 +63,23 @@ typedef struct {
     const char *session; /* of a request or a lease: its id */
     const char *sku;     /* as its source names it; see model/sku.h */
     union {
-        const char *device; /* hold, sample, fault */
+        const char *device; /* hold, sample, fault; counter: its server */
         const char *cards;  /* lease: the devices that it names, in order, between commas */
-        const char *source; /* request: the scope within which its id is unique */
+        const char *source; /* request, quantity: the scope within which its id is unique */
         const char *zone;
         const char *tenant; /* mapping: empty for nobody */
     };
     union {
         const char *lease;   /* hold: the id that its container carries, or empty */
         const char *node;    /* lease; may be empty */
-        const char *api_key; /* request: the key's id, or empty */
+        const char *api_key; /* request, quantity: the key's id, or empty */
     };
-    const char *cluster; /* hold, lease, mapping; may be empty */
-    const char *job;     /* hold, lease: Slurm's id, or empty */
-    Range span;          /* an open lease ends NEVER_MS; a record with no length, as it starts */
+    const char *cluster; /* hold, lease, mapping, counter; may be empty */
+    union {
+        const char *job;   /* hold, lease: Slurm's id, or empty */
+        const char *meter; /* quantity: its key */
+    };
+    Range span; /* an open lease ends NEVER_MS; a record with no length, as it starts */
     union {
         struct {
             int64_t millicards;   /* thousandths of a card */
@@ -79,10 +96,31 @@ typedef struct {
             int64_t fault; /* a FaultKind */
             int64_t xid;
         };
-        int64_t tokens[TOKEN_KINDS];
+        struct { /* request, quantity, counter */
+            union {
+                int64_t tokens[TOKEN_KINDS];
+                int64_t steps;
+            };
+            int64_t dialect;       /* a TokenDialect */
+            int64_t needs_mapping; /* 1 if only a mapping can give it a tenant */
+        };
     };
     const char *whole; /* hold: the card that its device is a slice of, or empty */
 } Record;
+
+/* Whether it is billed at an instant, to whoever pays for its key or its owner. A counter with no
+ * owner only checks the others. */
+static inline bool record_is_event(const Record *record)
+{
+    return record->type == RECORD_REQUEST || record->type == RECORD_QUANTITY ||
+           (record->type == RECORD_COUNTER && *record->owner);
+}
+
+/* A counter has none. */
+static inline const char *event_key(const Record *event)
+{
+    return event->type == RECORD_COUNTER ? "" : event->api_key;
+}
 
 /* A record with empty text and no time. */
 Record record_blank(RecordType type);

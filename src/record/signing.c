@@ -48,6 +48,11 @@ int64_t public_key_id(const PublicKey *key)
     return digest_id(digest_of(NO_KEY, BLOB_OF(*key)));
 }
 
+ShortText public_key_fingerprint(const PublicKey *key)
+{
+    return digest_format(digest_of(NO_KEY, BLOB_OF(*key)));
+}
+
 ShortText public_key_format(const PublicKey *key)
 {
     return hex_format(BLOB_OF(*key));

@@ -31,6 +31,7 @@ int64_t digest_id(Digest digest); /* its first eight bytes */
 
 /* The start of the key's digest. It finds a key, and proves nothing. */
 int64_t public_key_id(const PublicKey *key);
+ShortText public_key_fingerprint(const PublicKey *key); /* its whole digest */
 ShortText public_key_format(const PublicKey *key);
 bool public_key_is_valid(const PublicKey *key);
 bool public_key_parse(const char *hex, PublicKey *key, GError **error);

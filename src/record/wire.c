@@ -42,7 +42,7 @@ void wire_put_sized(GByteArray *out, Blob blob)
 
 void wire_put_text(GByteArray *out, const char *text)
 {
-    wire_put_sized(out, (Blob){(const uint8_t *)text, strlen(text)});
+    wire_put_sized(out, blob_of_text(text));
 }
 
 void wire_break(WireReader *reader)

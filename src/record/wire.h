@@ -38,6 +38,11 @@ static inline Blob blob_of_bytes(GBytes *bytes)
     return (Blob){g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)};
 }
 
+static inline Blob blob_of_text(const char *text)
+{
+    return (Blob){(const uint8_t *)text, strlen(text)};
+}
+
 static inline Blob blob_of_array(const GByteArray *array)
 {
     return (Blob){array->data, array->len};

@@ -34,6 +34,8 @@ static gpointer work(gpointer data)
     g_autofree void **items = g_new(void *, plan->group_max);
     for (size_t count; (count = take_group(worker->pool, items)) > 0;) {
         worker->context->actor = plan->name;
+        worker->context->reason = NULL;
+        context_refresh(worker->context, NULL); /* If the store fails, so does the work. */
         worker->context->now_ms = clock_now_ms();
         plan->work(worker->context, items, count);
     }

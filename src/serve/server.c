@@ -1,7 +1,3 @@
-/*   HTTP --batch--> verifiers --> one writer, a group to a commit --> reply
- *        --other--> operators, who also do the scheduled work ------> reply
- *
- * The two ways share no thread and no queue, so a long report does not hold up batches. */
 #include "serve/server.h"
 
 #include "api/batches.h"
@@ -11,11 +7,17 @@
 #include "flow/schedule.h"
 #include "serve/pool.h"
 
-#include <signal.h>
+/*   HTTP --batch---> verifiers --> one writer, a group to a commit --> reply
+ *        --events--> their own operators ----------------------------> reply
+ *        --other---> operators --------------------------------------> reply
+ *   clock ---------> one scheduler
+ *
+ * The ways share no thread and no queue, so a long report or recount holds up no evidence. */
 
 enum {
     VERIFIERS_MAX = 8,
     OPERATORS = 4,
+    EVENT_TAKERS = 2,
     BATCH_QUEUE_MAX = 1024,
     OPERATION_QUEUE_MAX = 128,
     GROUP_MAX = 256,
@@ -23,7 +25,7 @@ enum {
 };
 
 typedef struct {
-    Pool *verifiers, *writer, *operators;
+    Pool *verifiers, *writer, *event_takers, *operators, *scheduler;
 } Server;
 
 static void offer(Pool *pool, Request *request)
@@ -75,19 +77,22 @@ static void on_batch(Request *request)
 
 static void on_operation(Request *request)
 {
-    offer(server_of(request)->operators, request);
+    const Server *server = server_of(request);
+    bool has_events =
+        text_equal(request->method, "POST") && text_equal(request->path, EVENTS_ROUTE);
+    offer(has_events ? server->event_takers : server->operators, request);
 }
 
-/* No request stands for the schedule's turn. */
+static void keep_schedule(Context *context, void **turns G_GNUC_UNUSED, size_t count G_GNUC_UNUSED)
+{
+    g_autoptr(GError) error = NULL;
+    if (!schedule_run_due(context, &error))
+        log_line("%s", error->message);
+}
+
 static void operate(Context *context, void **requests, size_t count G_GNUC_UNUSED)
 {
     Request *request = requests[0];
-    if (!request) {
-        g_autoptr(GError) error = NULL;
-        if (!schedule_run_due(context, &error))
-            log_line("%s", error->message);
-        return;
-    }
     Reply reply = request->body ? routes_finish(context, request) : routes_start(context, request);
     if (reply.status)
         request_reply(request, reply);
@@ -109,20 +114,29 @@ static void on_head(Request *request)
 static bool start_pools(Server *server, const char *location, GError **error)
 {
     guint verifiers = MIN(g_get_num_processors(), VERIFIERS_MAX);
-    server->writer = pool_start((PoolPlan){"intake", 1, BATCH_QUEUE_MAX, GROUP_MAX, write_batches},
-                                location, error);
-    if (server->writer)
-        server->verifiers = pool_start(
-            (PoolPlan){"verifier", verifiers, BATCH_QUEUE_MAX, 1, verify_batch}, location, error);
-    if (server->verifiers)
-        server->operators = pool_start(
-            (PoolPlan){"server", OPERATORS, OPERATION_QUEUE_MAX, 1, operate}, location, error);
-    return server->operators != NULL;
+    const struct {
+        Pool **pool;
+        PoolPlan plan;
+    } pools[] = {
+        {&server->writer, {"intake", 1, BATCH_QUEUE_MAX, GROUP_MAX, write_batches}},
+        {&server->verifiers, {"verifier", verifiers, BATCH_QUEUE_MAX, 1, verify_batch}},
+        {&server->event_takers, {"events", EVENT_TAKERS, BATCH_QUEUE_MAX, 1, operate}},
+        {&server->operators, {"server", OPERATORS, OPERATION_QUEUE_MAX, 1, operate}},
+        {&server->scheduler, {"schedule", 1, 1, 1, keep_schedule}},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(pools); i++) {
+        *pools[i].pool = pool_start(pools[i].plan, location, error);
+        if (!*pools[i].pool)
+            return false;
+    }
+    return true;
 }
 
 static void stop_pools(Server *server)
 {
+    g_clear_pointer(&server->scheduler, pool_stop);
     g_clear_pointer(&server->operators, pool_stop);
+    g_clear_pointer(&server->event_takers, pool_stop);
     g_clear_pointer(&server->verifiers, pool_stop);
     g_clear_pointer(&server->writer, pool_stop);
 }
@@ -147,7 +161,7 @@ bool serve(const char *location, const Endpoint *endpoint, GError **error)
     log_line("listening on http%s://%.*s:%u", endpoint->certificate_file ? "s" : "",
              (int)(strrchr(address, ':') - address), address, http_port(http));
     while (sigtimedwait(&stops, NULL, &(struct timespec){.tv_sec = SCHEDULE_SECONDS}) < 0)
-        pool_offer(server.operators, NULL);
+        pool_offer(server.scheduler, NULL);
     http_stop(http);
     return true;
 }

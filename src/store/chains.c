@@ -37,6 +37,11 @@ STATEMENT(select_audit, audit_shape,
 ChainHead store_take_chain_head(Store *store, const char *name)
 {
     store_lock(store, "chain %s", name);
+    return store_get_chain_head(store, name);
+}
+
+ChainHead store_get_chain_head(Store *store, const char *name)
+{
     ChainHead head = {.name = name};
     sql_get(store, &select_head, WITH(TEXT(name)), &head);
     return head;

@@ -4,6 +4,9 @@
 #include "record/chain.h"
 #include "store/store.h"
 
+/* The head of a chain with no entries has only its name. */
+ChainHead store_get_chain_head(Store *store, const char *name);
+
 /* Takes the chain's lock, and gives its head. Put the head back after adding entries. */
 ChainHead store_take_chain_head(Store *store, const char *name);
 void store_put_chain_head(Store *store, const ChainHead *head);

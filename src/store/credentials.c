@@ -39,6 +39,9 @@ STATEMENT(upsert_token, token_shape,
           "INSERT INTO access_tokens ({columns}) VALUES ({values}) ON CONFLICT (digest)"
           " DO UPDATE SET uses_left = excluded.uses_left, expires_ms = excluded.expires_ms");
 
+const char *const key_state_names[] = {
+    [KEY_ACTIVE] = "active", [KEY_REPLACED] = "replaced", [KEY_REVOKED] = "revoked"};
+
 bool store_get_signing_key(Store *store, int64_t key_id, SigningKey *key)
 {
     return sql_get(store, &select_key, WITH(INTEGER(key_id)), key);

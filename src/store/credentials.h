@@ -10,6 +10,8 @@ typedef enum {
     KEY_REVOKED,
 } KeyState;
 
+extern const char *const key_state_names[KEY_REVOKED + 1];
+
 /* A key is never removed, so what it signed can always be verified. */
 typedef struct {
     int64_t key_id;

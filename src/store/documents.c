@@ -20,6 +20,10 @@ static const StoredField document_shape[] = {
     COLUMN(Document, made_ms),
     COLUMN(Document, block_code),
     COLUMN(Document, block_arguments),
+    COLUMN(Document, round),
+    COLUMN(Document, corrects),
+    COLUMN(Document, causes),
+    COLUMN(Document, evidence),
     {0},
 };
 
@@ -27,6 +31,9 @@ static const StoredField line_shape[] = {
     COLUMN(Line, meter),    COLUMN(Line, sku),    COLUMN(Line, price_nanos),
     COLUMN(Line, quantity), COLUMN(Line, amount), {0},
 };
+
+static const StoredField closed_shape[] = {
+    COLUMN(ClosedMonth, period), COLUMN(ClosedMonth, closed_ms), {0}};
 
 STATEMENT(insert_document, document_shape, "INSERT INTO documents ({columns}) VALUES ({values})");
 STATEMENT(insert_line, line_shape,
@@ -51,6 +58,14 @@ STATEMENT(select_invoiced_until, integer_shape,
 STATEMENT(select_tenant_invoiced_until, integer_shape,
           "SELECT to_ms FROM documents WHERE tenant = $1 AND number <> ''"
           " ORDER BY period DESC LIMIT 1");
+STATEMENT(upsert_closed, closed_shape,
+          "INSERT INTO closed_months AS old ({columns}) VALUES ({values}) ON CONFLICT (period)"
+          " DO UPDATE SET closed_ms = " GREATER("old.closed_ms", "excluded.closed_ms"));
+STATEMENT(select_closed, closed_shape, "SELECT {columns} FROM closed_months ORDER BY period");
+STATEMENT(select_closed_time, integer_shape,
+          "SELECT closed_ms FROM closed_months WHERE period = $1");
+STATEMENT(select_last_closed, text_shape,
+          "SELECT period FROM closed_months ORDER BY period DESC LIMIT 1");
 
 void store_add_document(Store *store, const Document *document, const GArray *lines)
 {
@@ -102,4 +117,31 @@ int64_t store_invoiced_until_ms(Store *store, const char *tenant)
     else
         sql_get(store, &select_tenant_invoiced_until, WITH(TEXT(tenant)), &until_ms);
     return until_ms;
+}
+
+void store_put_closed_month(Store *store, const ClosedMonth *month)
+{
+    sql_put(store, &upsert_closed, month);
+}
+
+GArray *store_list_closed_months(Store *store)
+{
+    return sql_list(store, &select_closed, WITH_NOTHING, sizeof(ClosedMonth));
+}
+
+int64_t store_month_closed_ms(Store *store, const char *period)
+{
+    int64_t closed_ms = 0;
+    sql_get(store, &select_closed_time, WITH(TEXT(period)), &closed_ms);
+    return closed_ms;
+}
+
+int64_t store_closed_until_ms(Store *store)
+{
+    const char *period;
+    Month month;
+    return sql_get(store, &select_last_closed, WITH_NOTHING, &period) &&
+                   month_parse(period, &month, NULL)
+               ? month_in_any_zone(month).to_ms
+               : 0;
 }

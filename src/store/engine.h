@@ -26,6 +26,9 @@ typedef struct {
 
 extern const Dialect sqlite_dialect, postgres_dialect;
 
+/* How often a writer that waits for another tries again. */
+#define WRITER_POLL_MICROSECONDS 1000UL
+
 #define OVERFLOW_MESSAGE "a total would be too large to store"
 
 typedef struct Connection Connection;
@@ -33,6 +36,7 @@ typedef struct Prepared Prepared;
 
 typedef struct {
     const Dialect *dialect;
+    bool (*exists)(const char *location);
     Connection *(*open)(const char *location, bool create, GError **error);
     void (*close)(Connection *connection);
 
@@ -40,6 +44,7 @@ typedef struct {
     bool (*read_version)(Connection *connection, int64_t *version, GError **error);
     bool (*write_version)(Connection *connection, int64_t version, GError **error);
     bool (*adopt)(Connection *connection, GError **error);
+    bool (*copy)(Connection *from, Connection *to, GError **error);
 
     bool (*begin)(Connection *connection, bool to_write, GError **error);
     bool (*lock)(Connection *connection, const char *name, GError **error);

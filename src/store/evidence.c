@@ -1,30 +1,70 @@
 #include "store/evidence.h"
 
+#include "store/rounds.h"
 #include "store/sql.h"
 
-static const StoredField batch_shape[] = {{"batch", STORED_BLOB, 0, sizeof(Blob)}, {0}};
+typedef struct {
+    const char *part;
+    Blob batch;
+} Entry;
+
+static const StoredField entry_shape[] = {COLUMN(Entry, part), COLUMN(Entry, batch), {0}};
+
+static const StoredField id_shape[] = {
+    COLUMN(BatchId, key_id), COLUMN(BatchId, run), COLUMN(BatchId, sequence), {0}};
+
+static const StoredField evidence_shape[] = {
+    COLUMN_AS("key_id", Evidence, id.key_id),
+    COLUMN_AS("run", Evidence, id.run),
+    COLUMN_AS("sequence", Evidence, id.sequence),
+    COLUMN(Evidence, kind),
+    COLUMN_AS("from_ms", Evidence, covers.from_ms),
+    COLUMN_AS("to_ms", Evidence, covers.to_ms),
+    COLUMN(Evidence, arrived_ms),
+    COLUMN(Evidence, round),
+    COLUMN_AS("batch", Evidence, bytes),
+    {0},
+};
 
 static const StoredField count_shape[] = {
     COLUMN(IntakeCount, node),    COLUMN(IntakeCount, outcome),    COLUMN(IntakeCount, count),
     COLUMN(IntakeCount, last_ms), COLUMN(IntakeCount, audited_ms), {0},
 };
 
-STATEMENT(insert_batch, NULL,
-          "INSERT INTO evidence (key_id, run, sequence, arrived_ms, batch)"
-          " VALUES ($1, $2, $3, $4, $5) ON CONFLICT (key_id, run, sequence) DO NOTHING");
-STATEMENT(select_batch, batch_shape,
-          "SELECT batch FROM evidence WHERE key_id = $1 AND run = $2 AND sequence = $3");
+#define ID_IS " key_id = $1 AND run = $2 AND sequence = $3"
+#define BY_ID " ORDER BY key_id, run, sequence"
+#define ID_VALUES(id) INTEGER((id).key_id), INTEGER((id).run), INTEGER((id).sequence)
+
+STATEMENT(insert_batch, evidence_shape,
+          "INSERT INTO evidence ({columns}) VALUES ({values})"
+          " ON CONFLICT (key_id, run, sequence) DO NOTHING");
+STATEMENT(admit_batch, NULL, "UPDATE evidence SET round = $4 WHERE" ID_IS " AND round = $5");
+STATEMENT(select_waiting, id_shape,
+          "SELECT {columns} FROM evidence WHERE round = $1 AND to_ms > $2 AND from_ms < $3"
+          " ORDER BY to_ms, sequence");
+STATEMENT(select_batch, evidence_shape, "SELECT {columns} FROM evidence WHERE" ID_IS);
+STATEMENT(select_time, evidence_shape,
+          "SELECT {columns} FROM evidence WHERE kind = $1 AND to_ms > $2 AND from_ms < $3"
+          " AND to_ms <= $4 AND round <= $5 ORDER BY to_ms");
+STATEMENT(select_round, evidence_shape, "SELECT {columns} FROM evidence WHERE round = $1" BY_ID);
+STATEMENT(select_all, evidence_shape, "SELECT {columns} FROM evidence" BY_ID);
+STATEMENT(select_first_end, integer_shape,
+          "SELECT to_ms FROM evidence WHERE kind = $1 ORDER BY to_ms LIMIT 1");
+STATEMENT(select_first_start, integer_shape,
+          "SELECT from_ms FROM evidence WHERE kind = $1 ORDER BY from_ms LIMIT 1");
+STATEMENT(select_last_end, integer_shape,
+          "SELECT to_ms FROM evidence WHERE kind = $1 ORDER BY to_ms DESC LIMIT 1");
 STATEMENT(insert_entry, NULL,
-          "INSERT INTO evidence_index (subject, kind, from_ms, to_ms, key_id, run, sequence)"
-          " VALUES ($1, $2, $3, $4, $5, $6, $7)");
-STATEMENT(select_batches, batch_shape,
-          "SELECT batch FROM evidence_index JOIN evidence USING (key_id, run, sequence)"
-          " WHERE subject = $1 AND kind = $2 AND to_ms > $3 AND from_ms < $4 AND to_ms <= $5");
-STATEMENT(insert_request_key, NULL,
-          "INSERT INTO request_keys (source, id, content, time_ms) VALUES ($1, $2, $3, $4)"
-          " ON CONFLICT (source, id) DO NOTHING");
-STATEMENT(select_request_content, integer_shape,
-          "SELECT content FROM request_keys WHERE source = $1 AND id = $2");
+          "INSERT INTO evidence_index (key_id, run, sequence, subject, kind, part, from_ms, to_ms)"
+          " VALUES ($1, $2, $3, $4, $5, $6, $7, $8)");
+STATEMENT(select_entries, entry_shape,
+          "SELECT part, batch FROM evidence_index AS entry JOIN evidence"
+          " USING (key_id, run, sequence) WHERE subject = $1 AND entry.kind = $2"
+          " AND entry.to_ms > $3 AND entry.from_ms < $4 AND entry.to_ms <= $5 AND round <= $6");
+STATEMENT(select_lost, id_shape,
+          "SELECT DISTINCT {columns} FROM evidence_index AS entry WHERE NOT EXISTS"
+          " (SELECT 1 FROM evidence WHERE key_id = entry.key_id AND run = entry.run"
+          " AND sequence = entry.sequence)");
 #define LATER(column) column " = " GREATER("old." column, "excluded." column)
 STATEMENT(add_count, count_shape,
           "INSERT INTO intake_counts AS old ({columns}) VALUES ({values})"
@@ -34,93 +74,181 @@ STATEMENT(select_count, count_shape,
           "SELECT {columns} FROM intake_counts WHERE node = $1 AND outcome = $2");
 STATEMENT(select_counts, count_shape, "SELECT {columns} FROM intake_counts ORDER BY node, outcome");
 
-static Seen compare_stored(Store *store, const Batch *batch)
+static Seen compare_stored(Store *store, BatchId id, Blob signed_bytes)
 {
-    const BatchHeader *header = &batch->header;
-    g_auto(Query) query =
-        query_start(store, &select_batch,
-                    WITH(INTEGER(header->key_id), INTEGER(header->run), INTEGER(header->sequence)));
-    Blob stored;
+    g_auto(Query) query = query_start(store, &select_batch, WITH(ID_VALUES(id)));
+    Evidence stored;
     if (!query_next(&query, &stored))
         return SEEN_OTHER;
-    stored.size = MIN(stored.size, batch->signed_bytes.size);
-    return blob_equal(stored, batch->signed_bytes) ? SEEN_SAME : SEEN_OTHER;
+    stored.bytes.size = MIN(stored.bytes.size, signed_bytes.size);
+    return blob_equal(stored.bytes, signed_bytes) ? SEEN_SAME : SEEN_OTHER;
 }
 
-static void file_under(Store *store, const BatchHeader *header, const char *subject, Range covers)
-{
-    sql_run(store, &insert_entry,
-            WITH(TEXT(subject), INTEGER(header->kind), INTEGER(covers.from_ms),
-                 INTEGER(covers.to_ms), INTEGER(header->key_id), INTEGER(header->run),
-                 INTEGER(header->sequence)));
-}
-
-Seen store_add_batch(Store *store, const Batch *batch, int64_t arrived_ms)
+Seen store_add_batch(Store *store, const Batch *batch, int64_t arrived_ms, bool is_overdue)
 {
     const BatchHeader *header = &batch->header;
-    if (!sql_run(store, &insert_batch,
-                 WITH(INTEGER(header->key_id), INTEGER(header->run), INTEGER(header->sequence),
-                      INTEGER(arrived_ms), BLOB(batch->bytes))))
-        return compare_stored(store, batch);
-
-    if (header->kind == BATCH_READINGS) {
-        file_under(store, header, header->node, header->covers);
-        return SEEN_NEVER;
-    }
-    const Record *records = (const Record *)batch->records->data;
-    for (guint i = 0; i < batch->records->len;) {
-        const char *owner = records[i].owner;
-        Range covers = NO_TIME;
-        for (; i < batch->records->len && records[i].owner == owner; i++)
-            covers = range_hull(covers, record_covers(&records[i]));
-        file_under(store, header, owner, covers);
-    }
+    Evidence evidence = {{header->key_id, header->run, header->sequence},
+                         header->kind,
+                         header->covers,
+                         arrived_ms,
+                         is_overdue ? ROUND_WAITING : store_open_round(store),
+                         batch->bytes};
+    if (!sql_put(store, &insert_batch, &evidence))
+        return compare_stored(store, evidence.id, batch->signed_bytes);
+    store_index_batch(store, batch);
+    if (!is_overdue)
+        store_note_changed(store, header->covers);
     return SEEN_NEVER;
 }
 
-static int64_t content_digest(const Record *request)
+bool store_admit_batch(Store *store, BatchId id)
 {
-    g_autoptr(GByteArray) content = g_byte_array_sized_new(256);
-    g_autofree char *sku = g_ascii_strdown(request->sku, -1);
-    Record origin = record_origin(request->owner, 0), folded = *request;
-    folded.sku = sku;
-    wire_put_text(content, request->owner);
-    record_encode(content, &origin, &folded);
-    return digest_id(digest_of(NO_KEY, blob_of_array(content)));
+    return sql_run(store, &admit_batch,
+                   WITH(ID_VALUES(id), INTEGER(store_open_round(store)), INTEGER(ROUND_WAITING)));
 }
 
-Seen store_add_request_key(Store *store, const Record *request)
+GArray *store_list_waiting(Store *store, Range range)
 {
-    int64_t content = content_digest(request), stored = 0;
-    if (sql_run(store, &insert_request_key,
-                WITH(TEXT(request->source), TEXT(request->session), INTEGER(content),
-                     INTEGER(request->span.from_ms))))
-        return SEEN_NEVER;
-    sql_get(store, &select_request_content, WITH(TEXT(request->source), TEXT(request->session)),
-            &stored);
-    return stored == content ? SEEN_SAME : SEEN_OTHER;
+    return sql_list(store, &select_waiting,
+                    WITH(INTEGER(ROUND_WAITING), INTEGER(range.from_ms), INTEGER(range.to_ms)),
+                    sizeof(BatchId));
 }
 
-void store_visit_evidence(Store *store, const char *subject, BatchKind kind, Range range,
+static void scan(Store *store, const Statement *statement, Parameters parameters,
+                 EvidenceVisitor visit, void *context)
+{
+    g_auto(Query) query = query_start(store, statement, parameters);
+    Evidence evidence;
+    while (query_next(&query, &evidence) && visit(&evidence, context))
+        continue;
+}
+
+void store_scan_batch(Store *store, BatchId id, EvidenceVisitor visit, void *context)
+{
+    scan(store, &select_batch, WITH(ID_VALUES(id)), visit, context);
+}
+
+static int64_t last_end_ms(BatchKind kind, Range range)
+{
+    return (int64_t)MIN((Wide)range.to_ms + batch_span_max_ms(kind), NEVER_MS);
+}
+
+void store_scan_time(Store *store, BatchKind kind, Range range, int64_t last_round,
+                     EvidenceVisitor visit, void *context)
+{
+    scan(store, &select_time,
+         WITH(INTEGER(kind), INTEGER(range.from_ms), INTEGER(range.to_ms),
+              INTEGER(last_end_ms(kind, range)), INTEGER(last_round)),
+         visit, context);
+}
+
+void store_scan_round(Store *store, int64_t round, EvidenceVisitor visit, void *context)
+{
+    scan(store, &select_round, WITH(INTEGER(round)), visit, context);
+}
+
+void store_scan_all(Store *store, EvidenceVisitor visit, void *context)
+{
+    scan(store, &select_all, WITH_NOTHING, visit, context);
+}
+
+Range store_evidence_extent(Store *store)
+{
+    Range extent = NO_TIME;
+    for (BatchKind kind = BATCH_READINGS; kind <= BATCH_REQUESTS; kind++) {
+        bool is_bounded = batch_span_max_ms(kind) != NEVER_MS;
+        Range range;
+        if (!sql_get(store, is_bounded ? &select_first_end : &select_first_start,
+                     WITH(INTEGER(kind)), &range.from_ms) ||
+            !sql_get(store, &select_last_end, WITH(INTEGER(kind)), &range.to_ms))
+            continue;
+        range.from_ms = MAX(range.from_ms, 0) - (is_bounded ? batch_span_max_ms(kind) : 0);
+        extent = range_hull(extent, range);
+    }
+    return extent;
+}
+
+static void file_under(Store *store, const BatchHeader *header, const char *subject, BatchKind kind,
+                       const char *part, Range covers)
+{
+    sql_run(store, &insert_entry,
+            WITH(ID_VALUES(*header), TEXT(subject), INTEGER(kind), TEXT(part),
+                 INTEGER(covers.from_ms), INTEGER(covers.to_ms)));
+}
+
+static void index_part(Store *store, const BatchHeader *header, const Record *first,
+                       const Record *end)
+{
+    bool is_readings = header->kind == BATCH_READINGS;
+    g_autoptr(GHashTable) subjects = g_hash_table_new(g_str_hash, g_str_equal);
+    Range covers = NO_TIME;
+    for (const Record *record = first; record < end; record++) {
+        if (is_readings && !record_is_event(record))
+            continue;
+        covers = range_hull(covers, record_covers(record));
+        g_hash_table_add(subjects, (char *)record->owner);
+        if (header->kind == BATCH_REQUESTS && *record->api_key)
+            g_hash_table_add(subjects, (char *)record->api_key);
+        if (header->kind == BATCH_REQUESTS && record->needs_mapping)
+            g_hash_table_add(subjects, "");
+    }
+    GHashTableIter next;
+    g_hash_table_iter_init(&next, subjects);
+    for (gpointer subject; g_hash_table_iter_next(&next, &subject, NULL);)
+        file_under(store, header, subject, is_readings ? BATCH_REQUESTS : header->kind,
+                   first->owner, covers);
+}
+
+void store_index_batch(Store *store, const Batch *batch)
+{
+    const BatchHeader *header = &batch->header;
+    if (header->kind == BATCH_READINGS)
+        file_under(store, header, header->node, BATCH_READINGS, "", header->covers);
+    const Record *records = (const Record *)batch->records->data;
+    for (guint first = 0, end = 0; first < batch->records->len; first = end) {
+        while (end < batch->records->len && records[end].owner == records[first].owner)
+            end++;
+        index_part(store, header, records + first, records + end);
+    }
+}
+
+static void visit_entries(Store *store, const char *subject, BatchKind kind, Range range,
                           BatchVisitor visit, void *context)
 {
     if (range_is_empty(range))
         return;
-    int64_t last_end_ms = (int64_t)MIN((Wide)range.to_ms + batch_span_max_ms(kind), NEVER_MS);
-    g_auto(Query) query = query_start(store, &select_batches,
-                                      WITH(TEXT(subject), INTEGER(kind), INTEGER(range.from_ms),
-                                           INTEGER(range.to_ms), INTEGER(last_end_ms)));
-    for (Blob bytes; query_next(&query, &bytes);) {
+    g_auto(Query) query =
+        query_start(store, &select_entries,
+                    WITH(TEXT(subject), INTEGER(kind), INTEGER(range.from_ms), INTEGER(range.to_ms),
+                         INTEGER(last_end_ms(kind, range)), INTEGER(ROUND_LATEST)));
+    for (Entry entry; query_next(&query, &entry);) {
         g_autoptr(GError) error = NULL;
         g_auto(Batch) batch;
-        if (!batch_open(&batch, bytes, &error) ||
-            !batch_decode(&batch, kind == BATCH_READINGS ? NULL : subject, &error)) {
+        if (!batch_open(&batch, entry.batch, &error) ||
+            !batch_decode(&batch, kind == BATCH_READINGS ? NULL : entry.part, &error)) {
             g_prefix_error(&error, "a batch of %s cannot be read: ", subject);
             store_spoil(store, error);
             return;
         }
         visit(&batch, context);
     }
+}
+
+void store_visit_readings(Store *store, const char *node, Range range, BatchVisitor visit,
+                          void *context)
+{
+    visit_entries(store, node, BATCH_READINGS, range, visit, context);
+}
+
+void store_visit_events(Store *store, const char *subject, Range range, BatchVisitor visit,
+                        void *context)
+{
+    visit_entries(store, subject, BATCH_REQUESTS, range, visit, context);
+}
+
+GArray *store_list_lost_batches(Store *store)
+{
+    return sql_list(store, &select_lost, WITH_NOTHING, sizeof(BatchId));
 }
 
 void store_add_intake_count(Store *store, const IntakeCount *count)

@@ -1,8 +1,15 @@
-/* Evidence: signed batches, append only, and the keys that keep each thing from counting twice. */
+/* Evidence: signed batches, append only. Each belongs to the round in which it was first counted.
+ */
 #pragma once
 
+#include "model/settings.h"
 #include "record/batch.h"
 #include "store/store.h"
+
+/* The round of a batch that is overdue, and counts nowhere yet. */
+#define ROUND_WAITING INT64_MAX
+/* As a last round: all that counts. */
+#define ROUND_LATEST (ROUND_WAITING - 1)
 
 typedef enum {
     SEEN_NEVER, /* and now it is stored */
@@ -10,20 +17,60 @@ typedef enum {
     SEEN_OTHER, /* its id is stored with other content, which stands */
 } Seen;
 
-/* Takes a decoded batch, and files it under its subjects. That of readings is their node, since
- * their tenant can change. Those of other kinds are their owners. */
-Seen store_add_batch(Store *store, const Batch *batch, int64_t arrived_ms);
+typedef struct {
+    int64_t key_id, run, sequence;
+} BatchId;
 
-/* Takes a request's duplicate key. Its evidence goes into the same transaction. */
-Seen store_add_request_key(Store *store, const Record *request);
+/* A batch as it is stored. Its kind and time repeat its header's. */
+typedef struct {
+    BatchId id;
+    int64_t kind;
+    Range covers;
+    int64_t arrived_ms, round;
+    Blob bytes;
+} Evidence;
+
+/* Takes a decoded batch, and indexes it. */
+Seen store_add_batch(Store *store, const Batch *batch, int64_t arrived_ms, bool is_overdue);
+
+/* Moves a batch that waits into the open round. False if it does not wait. */
+bool store_admit_batch(Store *store, BatchId id);
+
+/* An array of BatchId: those that wait and touch the range, in order of end. */
+GArray *store_list_waiting(Store *store, Range range);
+
+/* Returns whether to go on. */
+typedef bool (*EvidenceVisitor)(const Evidence *evidence, void *context);
+
+void store_scan_batch(Store *store, BatchId id, EvidenceVisitor visit, void *context);
+
+/* Of one kind and up to a round, touching the range; in order of end. */
+void store_scan_time(Store *store, BatchKind kind, Range range, int64_t last_round,
+                     EvidenceVisitor visit, void *context);
+
+/* Both in order of id. */
+void store_scan_round(Store *store, int64_t round, EvidenceVisitor visit, void *context);
+void store_scan_all(Store *store, EvidenceVisitor visit, void *context);
+
+/* A range around all readings, leases and requests. */
+Range store_evidence_extent(Store *store);
+
+/* Files a decoded batch under its subjects. Readings go under their node, since their tenant can
+ * change. Events go under each name that can decide their tenant: owner, API key and nobody. */
+void store_index_batch(Store *store, const Batch *batch);
 
 typedef void (*RecordVisitor)(const Record *record, void *context);
 typedef void (*BatchVisitor)(const Batch *batch, void *context);
 
-/* The one way to read evidence: the subject's batches of a kind that touch the range, in no set
- * order, each with the subject's records decoded. */
-void store_visit_evidence(Store *store, const char *subject, BatchKind kind, Range range,
-                          BatchVisitor visit, void *context);
+/* Both read through the index what counts and touches the range, in no set order. The second
+ * decodes only the part that the subject appears in, and may so visit a batch again. */
+void store_visit_readings(Store *store, const char *node, Range range, BatchVisitor visit,
+                          void *context);
+void store_visit_events(Store *store, const char *subject, Range range, BatchVisitor visit,
+                        void *context);
+
+/* An array of BatchId: those that the index names and that are not stored. */
+GArray *store_list_lost_batches(Store *store);
 
 /* How many batches met one outcome. Those of no known node count under an empty name. */
 typedef struct {

@@ -50,6 +50,9 @@ STATEMENT(
     "SELECT {columns} FROM holds WHERE whole = $1 AND whole <> '' AND to_ms > $2" STARTS_BEFORE);
 STATEMENT(select_device, integer_shape,
           "SELECT id FROM holds WHERE device = $1 OR (whole = $1 AND whole <> '') LIMIT 1");
+STATEMENT(select_node, text_shape,
+          "SELECT node FROM holds WHERE (device = $1 OR (whole = $1 AND whole <> ''))"
+          " AND node <> $2 ORDER BY to_ms DESC LIMIT 1");
 STATEMENT(select_of_tenant, hold_shape,
           "SELECT {columns} FROM holds WHERE tenant = $1 AND to_ms > $2" STARTS_BEFORE);
 STATEMENT(select_by_session, hold_shape, "SELECT {columns} FROM holds WHERE session = $1");
@@ -139,6 +142,13 @@ bool store_has_seen_device(Store *store, const char *device)
 {
     int64_t id;
     return sql_get(store, &select_device, WITH(TEXT(device)), &id);
+}
+
+const char *store_node_of_device(Store *store, const char *device)
+{
+    const char *node = NULL;
+    sql_get(store, &select_node, WITH(TEXT(device), TEXT(SERVER_NODE)), &node);
+    return node;
 }
 
 GArray *store_list_holds_by(Store *store, HoldKey key, const char *value)

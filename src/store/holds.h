@@ -6,6 +6,7 @@
 
 bool store_has_holds(Store *store);
 bool store_has_seen_device(Store *store, const char *device);
+const char *store_node_of_device(Store *store, const char *device); /* where last seen, or NULL */
 bool store_get_hold(Store *store, int64_t id, Hold *hold);
 
 /* Gives the hold its id. */

@@ -15,23 +15,32 @@ static const StoredField assignment_shape[] = {
     {0},
 };
 
+#define IF_HIGHER " DO UPDATE SET ({columns}) = ({values}) WHERE old.revision < excluded.revision"
+
+STATEMENT(select_owners, text_shape,
+          "SELECT DISTINCT owner FROM mappings WHERE tenant = $1 AND owner <> $1");
 STATEMENT(select_mappings, mapping_shape,
           "SELECT {columns} FROM mappings ORDER BY owner, from_ms, cluster");
 STATEMENT(select_mappings_of, mapping_shape,
           "SELECT {columns} FROM mappings WHERE owner = $1 ORDER BY from_ms, cluster");
 STATEMENT(upsert_mapping, mapping_shape,
-          "INSERT INTO mappings ({columns}) VALUES ({values})"
-          " ON CONFLICT (owner, from_ms, cluster) DO UPDATE SET ({columns}) = ({values})");
+          "INSERT INTO mappings AS old ({columns}) VALUES ({values})"
+          " ON CONFLICT (owner, from_ms, cluster)" IF_HIGHER);
 STATEMENT(select_assignment, assignment_shape,
           "SELECT {columns} FROM assignments WHERE session = $1");
 STATEMENT(upsert_assignment, assignment_shape,
-          "INSERT INTO assignments ({columns}) VALUES ({values})"
-          " ON CONFLICT (session) DO UPDATE SET ({columns}) = ({values})");
+          "INSERT INTO assignments AS old ({columns}) VALUES ({values})"
+          " ON CONFLICT (session)" IF_HIGHER);
 
 GArray *store_list_mappings(Store *store, const char *owner)
 {
     return owner ? sql_list(store, &select_mappings_of, WITH(TEXT(owner)), sizeof(Record))
                  : sql_list(store, &select_mappings, WITH_NOTHING, sizeof(Record));
+}
+
+GArray *store_list_owners_of(Store *store, const char *tenant)
+{
+    return sql_list(store, &select_owners, WITH(TEXT(tenant)), sizeof(const char *));
 }
 
 void store_put_mapping(Store *store, const Record *mapping)

@@ -6,6 +6,11 @@
 
 /* An owner's in order of start, or with NULL everyone's in order of owner, start and cluster. */
 GArray *store_list_mappings(Store *store, const char *owner);
+
+/* An array of text: the other names that were ever mapped to this one. */
+GArray *store_list_owners_of(Store *store, const char *tenant);
+
+/* This and store_put_assignment() keep the higher revision. */
 void store_put_mapping(Store *store, const Record *mapping);
 
 bool store_get_assignment(Store *store, const char *session, Record *assignment);

@@ -75,7 +75,7 @@ static void read_field(const Query *query, int column, void *member)
         *(Wide *)member = wide_parse(value.text);
         break;
     case STORED_METER:
-        *(const Meter **)member = meter_find(value.text, NULL);
+        *(const Meter **)member = meter_of_key(value.text);
         sound = *(const Meter **)member != NULL;
         break;
     }
@@ -154,7 +154,7 @@ static Value value_of(const StoredField *field, const void *member, ShortText *s
         *space = decimal_format(*(const Wide *)member, 1, 0);
         return TEXT(space->text);
     case STORED_METER:
-        return TEXT((*(const Meter *const *)member)->name);
+        return TEXT((*(const Meter *const *)member)->key);
     }
     g_assert_not_reached();
 }

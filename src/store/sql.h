@@ -13,7 +13,7 @@ typedef enum {
     STORED_BLOB,
     STORED_BYTES, /* a struct of a fixed number of bytes */
     STORED_WIDE,  /* as decimal text */
-    STORED_METER, /* by name */
+    STORED_METER, /* by key */
 } StoredType;
 
 typedef struct {

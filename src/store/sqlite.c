@@ -56,13 +56,26 @@ static void close_connection(Connection *connection)
     g_free(connection);
 }
 
+static bool exists(const char *folder)
+{
+    g_autofree char *path = g_build_filename(folder, DATABASE_FILE, NULL);
+    return g_access(path, F_OK) == 0;
+}
+
+/* SQLite's own handler sleeps for ever longer, and so misses the pauses of a busy writer. */
+static int wait_for_writer(void *data G_GNUC_UNUSED, int tries)
+{
+    g_usleep(WRITER_POLL_MICROSECONDS);
+    return (gulong)tries * WRITER_POLL_MICROSECONDS < BUSY_WAIT_MS * 1000UL;
+}
+
 static Connection *open_connection(const char *folder, bool create, GError **error)
 {
     g_autofree char *absolute = g_canonicalize_filename(folder, NULL);
     g_autofree char *path = g_build_filename(absolute, DATABASE_FILE, NULL);
     if (create && !folder_make(folder, error))
         return NULL;
-    if (!create && g_access(path, F_OK) != 0) {
+    if (!create && !exists(folder)) {
         g_set_error(error, ERROR_DOMAIN, ERROR_NOT_FOUND,
                     "there is no store in %s (%s); make one with `gpumeter init`", folder,
                     g_strerror(errno));
@@ -76,7 +89,7 @@ static Connection *open_connection(const char *folder, bool create, GError **err
         sqlite3_close(database);
         return NULL;
     }
-    sqlite3_busy_timeout(database, BUSY_WAIT_MS);
+    sqlite3_busy_handler(database, wait_for_writer, NULL);
     Connection *connection = g_new0(Connection, 1);
     connection->database = database;
     return connection;
@@ -126,6 +139,23 @@ static bool adopt(Connection *connection, GError **error)
                       "PRAGMA synchronous = FULL;"
                       "PRAGMA journal_size_limit = 67108864; PRAGMA cache_size = -32768",
                       error);
+}
+
+/* A new copy keeps no log, so that it is one file and can be read where nothing can be written. */
+static bool copy(Connection *from, Connection *to, GError **error)
+{
+    int64_t version = 0;
+    to->adopted = true;
+    if (!read_version(to, &version, error))
+        return false;
+    sqlite3_backup *backup = sqlite3_backup_init(to->database, "main", from->database, "main");
+    if (!backup)
+        return check(to->database, SQLITE_ERROR, error);
+    int status = sqlite3_backup_step(backup, -1);
+    sqlite3_backup_finish(backup);
+    return check(to->database, status == SQLITE_DONE ? SQLITE_OK : status, error) &&
+           (version > 0 ||
+            run_script(to, "PRAGMA user_version; PRAGMA journal_mode = DELETE", error));
 }
 
 static bool begin(Connection *connection, bool to_write, GError **error)
@@ -203,11 +233,13 @@ static void reset(Prepared *prepared)
 
 const Engine sqlite_engine = {
     .dialect = &sqlite_dialect,
+    .exists = exists,
     .open = open_connection,
     .close = close_connection,
     .read_version = read_version,
     .write_version = write_version,
     .adopt = adopt,
+    .copy = copy,
     .begin = begin,
     .lock = lock,
     .run_script = run_script,

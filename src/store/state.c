@@ -13,7 +13,9 @@ static const StoredField setting_shape[] = {
 };
 
 STATEMENT(select_settings, setting_shape, "SELECT {columns} FROM settings");
-STATEMENT(insert_setting, setting_shape, "INSERT INTO settings ({columns}) VALUES ({values})");
+STATEMENT(upsert_setting, setting_shape,
+          "INSERT INTO settings ({columns}) VALUES ({values})"
+          " ON CONFLICT (name) DO UPDATE SET value = excluded.value");
 STATEMENT(select_mark, integer_shape, "SELECT value FROM marks WHERE name = $1");
 STATEMENT(upsert_mark, NULL,
           "INSERT INTO marks (name, value) VALUES ($1, $2)"
@@ -39,7 +41,7 @@ void store_put_settings(Store *store, const Settings *settings)
 {
     for (size_t i = 0; i < SETTINGS_COUNT; i++) {
         ShortText value = settings_get(settings, &settings_table[i]);
-        sql_put(store, &insert_setting, &(SettingRow){settings_table[i].name, value.text});
+        sql_put(store, &upsert_setting, &(SettingRow){settings_table[i].name, value.text});
     }
 }
 
@@ -63,7 +65,12 @@ int64_t store_next_number(Store *store, const char *name)
     return number;
 }
 
-bool store_claim_task(Store *store, const char *name, int64_t now_ms, int64_t next_due_ms)
+bool store_claim_task(Store *store, const char *name, int64_t now_ms, int64_t retry_ms)
 {
-    return sql_run(store, &claim_task, WITH(TEXT(name), INTEGER(next_due_ms), INTEGER(now_ms))) > 0;
+    return sql_run(store, &claim_task, WITH(TEXT(name), INTEGER(retry_ms), INTEGER(now_ms))) > 0;
+}
+
+void store_finish_task(Store *store, const char *name, int64_t next_due_ms)
+{
+    store_claim_task(store, name, NEVER_MS, next_due_ms);
 }

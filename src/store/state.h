@@ -15,6 +15,7 @@ void store_put_mark(Store *store, const char *name, int64_t value);
 /* Counts a mark up by one, under its lock. A rollback takes the number back, so none is skipped. */
 int64_t store_next_number(Store *store, const char *name);
 
-/* True for the one caller that gets a task which is due. It is next due at `next_due_ms`. Do the
- * work in the same transaction: if the caller dies, the task is still due for another. */
-bool store_claim_task(Store *store, const char *name, int64_t now_ms, int64_t next_due_ms);
+/* True for the one caller that gets a task which is due. Unless that caller finishes it, it is due
+ * again at `retry_ms`. */
+bool store_claim_task(Store *store, const char *name, int64_t now_ms, int64_t retry_ms);
+void store_finish_task(Store *store, const char *name, int64_t next_due_ms);

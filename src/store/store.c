@@ -1,3 +1,5 @@
+#include "store/store.h"
+
 #include "store/connection.h"
 #include "store/schema.h"
 
@@ -81,6 +83,21 @@ void store_lock(Store *store, const char *format, ...)
         store->engine->lock(store->connection, name, &store->failure);
 }
 
+void store_let_others_write(void)
+{
+    g_usleep(3 * WRITER_POLL_MICROSECONDS);
+}
+
+const char *store_keep_text(Store *store, const char *text)
+{
+    return g_string_chunk_insert(store->strings, text);
+}
+
+void store_forget_text(Store *store)
+{
+    g_string_chunk_clear(store->strings);
+}
+
 void store_spoil(Store *store, const GError *cause)
 {
     if (!store->failure)
@@ -151,6 +168,22 @@ Store *store_open(const char *location, GError **error)
 Store *store_open_or_create(const char *location, GError **error)
 {
     return store_open_with(location, &current_schema, true, error);
+}
+
+bool store_exists(const char *location)
+{
+    return sqlite_engine.exists(location);
+}
+
+bool store_copy(const char *from_location, const char *to_location, GError **error)
+{
+    const Engine *engine = &sqlite_engine;
+    Connection *from = engine->open(from_location, false, error);
+    Connection *to = from ? engine->open(to_location, true, error) : NULL;
+    bool copied = to && engine->copy(from, to, error);
+    g_clear_pointer(&to, engine->close);
+    g_clear_pointer(&from, engine->close);
+    return copied;
 }
 
 void store_close(Store *store)

@@ -19,6 +19,12 @@ Store *store_open_or_create(const char *location, GError **error);
 void store_close(Store *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_close)
 
+bool store_exists(const char *location);
+
+/* Makes the database at one location a copy of a snapshot of that at another, in one transaction.
+ * Others may have either open. */
+bool store_copy(const char *from_location, const char *to_location, GError **error);
+
 typedef bool (*StoreWork)(void *context, GError **error);
 
 /* Runs `work` on one snapshot. */
@@ -30,6 +36,15 @@ bool store_write(Store *store, StoreWork work, void *context, GError **error);
 
 /* Keeps other writers that ask for this name waiting until the transaction ends. */
 void store_lock(Store *store, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* For long work that is cut into transactions: call it between two, so that no writer starves. */
+void store_let_others_write(void);
+
+/* A copy that lasts as long as the text in returned rows. */
+const char *store_keep_text(Store *store, const char *text);
+
+/* Ends the life of the text in rows returned so far, to keep a long transaction small. */
+void store_forget_text(Store *store);
 
 /* Spoils the transaction, for a fault that the caller has found in what it read. */
 void store_spoil(Store *store, const GError *cause);

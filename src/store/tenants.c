@@ -1,6 +1,8 @@
 #include "store/tenants.h"
 
+#include "store/rounds.h"
 #include "store/sql.h"
+#include "store/state.h"
 
 static const StoredField tenant_shape[] = {
     COLUMN(Tenant, id),
@@ -35,17 +37,21 @@ STATEMENT(upsert_tenant, tenant_shape,
           " ON CONFLICT (id) DO UPDATE SET ({columns}) = ({values})");
 STATEMENT(select_prices, price_shape, "SELECT {columns} FROM prices ORDER BY position");
 STATEMENT(select_prices_for, price_shape,
-          "SELECT {columns} FROM prices WHERE tenant IN ('', $1) ORDER BY position");
+          "SELECT {columns} FROM prices WHERE tenant IN ('', $1) AND round <= $2"
+          " ORDER BY position");
 STATEMENT(select_standing_price, integer_shape,
           "SELECT nanos FROM prices WHERE tenant = $1 AND meter = $2 AND lower(sku) = lower($3)"
           " AND from_ms = $4 ORDER BY position DESC LIMIT 1");
-STATEMENT(insert_price, price_shape, "INSERT INTO prices ({columns}) VALUES ({values})");
-STATEMENT(select_aliases, alias_shape, "SELECT {columns} FROM aliases ORDER BY spelling");
-STATEMENT(select_alias, alias_shape, "SELECT {columns} FROM aliases WHERE spelling = $1");
-STATEMENT(upsert_alias, alias_shape,
-          "INSERT INTO aliases ({columns}, spelling) VALUES ({values}, $3)"
-          " ON CONFLICT (spelling) DO UPDATE SET ({columns}) = ({values})");
-STATEMENT(delete_alias, NULL, "DELETE FROM aliases WHERE spelling = $1");
+STATEMENT(insert_price, price_shape, "INSERT INTO prices ({columns}, round) VALUES ({values}, $7)");
+STATEMENT(select_aliases, alias_shape,
+          "SELECT {columns} FROM aliases WHERE sku <> '' AND position IN"
+          " (SELECT max(position) FROM aliases WHERE round <= $1 GROUP BY spelling)"
+          " ORDER BY spelling");
+STATEMENT(select_alias, alias_shape,
+          "SELECT {columns} FROM aliases WHERE spelling = $1 ORDER BY position DESC LIMIT 1");
+STATEMENT(insert_alias, alias_shape,
+          "INSERT INTO aliases ({columns}, spelling, position, round)"
+          " VALUES ({values}, $3, $4, $5)");
 
 bool store_get_tenant(Store *store, const char *id, Tenant *tenant)
 {
@@ -73,9 +79,10 @@ GArray *store_list_prices(Store *store)
     return sql_list(store, &select_prices, WITH_NOTHING, sizeof(Price));
 }
 
-GArray *store_list_prices_for(Store *store, const char *tenant)
+GArray *store_list_prices_for(Store *store, const char *tenant, int64_t last_round)
 {
-    return sql_list(store, &select_prices_for, WITH(TEXT(tenant)), sizeof(Price));
+    return sql_list(store, &select_prices_for, WITH(TEXT(tenant), INTEGER(last_round)),
+                    sizeof(Price));
 }
 
 int64_t store_standing_price_nanos(Store *store, const Price *like)
@@ -83,19 +90,19 @@ int64_t store_standing_price_nanos(Store *store, const Price *like)
     int64_t nanos = PRICE_MISSING;
     sql_get(
         store, &select_standing_price,
-        WITH(TEXT(like->tenant), TEXT(like->meter->name), TEXT(like->sku), INTEGER(like->from_ms)),
+        WITH(TEXT(like->tenant), TEXT(like->meter->key), TEXT(like->sku), INTEGER(like->from_ms)),
         &nanos);
     return nanos;
 }
 
 void store_add_price(Store *store, const Price *price)
 {
-    sql_put(store, &insert_price, price);
+    sql_put_with(store, &insert_price, price, WITH(INTEGER(store_open_round(store))));
 }
 
-GArray *store_list_aliases(Store *store)
+GArray *store_list_aliases(Store *store, int64_t last_round)
 {
-    return sql_list(store, &select_aliases, WITH_NOTHING, sizeof(Alias));
+    return sql_list(store, &select_aliases, WITH(INTEGER(last_round)), sizeof(Alias));
 }
 
 bool store_get_alias(Store *store, const char *model, Alias *alias)
@@ -104,14 +111,10 @@ bool store_get_alias(Store *store, const char *model, Alias *alias)
     return sql_get(store, &select_alias, WITH(TEXT(key)), alias);
 }
 
-void store_put_alias(Store *store, const Alias *alias)
+void store_add_alias(Store *store, const Alias *alias)
 {
     g_autofree char *key = model_key(alias->model);
-    sql_put_with(store, &upsert_alias, alias, WITH(TEXT(key)));
-}
-
-void store_drop_alias(Store *store, const char *model)
-{
-    g_autofree char *key = model_key(model);
-    sql_run(store, &delete_alias, WITH(TEXT(key)));
+    sql_put_with(store, &insert_alias, alias,
+                 WITH(TEXT(key), INTEGER(store_next_number(store, "aliases")),
+                      INTEGER(store_open_round(store))));
 }

@@ -15,16 +15,17 @@ bool store_ensure_tenant(Store *store, const char *id);
 /* An array of Tenant in order of id, from this id on. */
 GArray *store_list_tenants(Store *store, const char *first_id);
 
-/* Arrays of Price in the order of loading: all, or those that can apply to one tenant. */
+/* Arrays of Price in the order of loading: all, or those that can apply to one tenant as of a
+ * round. */
 GArray *store_list_prices(Store *store);
-GArray *store_list_prices_for(Store *store, const char *tenant);
+GArray *store_list_prices_for(Store *store, const char *tenant, int64_t last_round);
 
 /* The last price loaded for the same meter, SKU, tenant and date, or PRICE_MISSING. */
 int64_t store_standing_price_nanos(Store *store, const Price *like);
 void store_add_price(Store *store, const Price *price);
 
-/* An array of Alias in order of model. Of two spellings of one model, the later stands. */
-GArray *store_list_aliases(Store *store);
+/* An array of Alias in order of model, as of a round. Of two spellings of one model, the later
+ * stands. An alias to no SKU takes the last one back. */
+GArray *store_list_aliases(Store *store, int64_t last_round);
 bool store_get_alias(Store *store, const char *model, Alias *alias);
-void store_put_alias(Store *store, const Alias *alias);
-void store_drop_alias(Store *store, const char *model);
+void store_add_alias(Store *store, const Alias *alias);

@@ -58,6 +58,19 @@ STATEMENT(select_last_window, integer_shape,
 STATEMENT(delete_windows, NULL,
           "DELETE FROM usage_windows"
           " WHERE width_ms = $1 AND tenant IN (SELECT id FROM tenants) AND start_ms < $2");
+STATEMENT(clear_windows, NULL, "DELETE FROM usage_windows");
+STATEMENT(clear_sessions, NULL, "DELETE FROM usage_sessions");
+STATEMENT(clear_index, NULL, "DELETE FROM evidence_index");
+STATEMENT(clear_event_keys, NULL, "DELETE FROM event_keys");
+STATEMENT(clear_counted_tokens, NULL, "DELETE FROM counted_tokens");
+STATEMENT(clear_leases, NULL, "DELETE FROM leases");
+STATEMENT(clear_leased_cards, NULL, "DELETE FROM leased_cards");
+STATEMENT(clear_charges, NULL, "DELETE FROM charges");
+STATEMENT(clear_holds, NULL, "DELETE FROM holds");
+STATEMENT(clear_mappings, NULL, "DELETE FROM mappings");
+STATEMENT(clear_assignments, NULL, "DELETE FROM assignments");
+STATEMENT(clear_watches, NULL, "DELETE FROM watches");
+STATEMENT(clear_faults, NULL, "DELETE FROM faults");
 
 static void add_usage(Store *store, const Statement *statement, const Usage *usage)
 {
@@ -88,7 +101,7 @@ static void visit_rows(Query *query, UsageVisitor visit, void *context)
         row.usage.window.to_ms = row.usage.window.from_ms + row.width_ms;
         row.usage.quantity = row.quantity;
         row.usage.used = row.usage.window;
-        if (row.usage.weight != 0) /* Else all of it was taken back. */
+        if (row.usage.weight != 0 || row.quantity != 0) /* Else all of it was taken back. */
             visit(&row.usage, context);
     }
 }
@@ -131,4 +144,15 @@ void store_expire_fine_windows(Store *store, int64_t before_ms)
     from_ms = MAX(from_ms, floor_to(before_ms, FINE_WINDOW_MS));
     store_put_mark(store, FINE_WINDOWS_MARK, from_ms);
     sql_run(store, &delete_windows, WITH(INTEGER(FINE_WINDOW_MS), INTEGER(from_ms)));
+}
+
+void store_clear_derived(Store *store)
+{
+    static const Statement *const statements[] = {
+        &clear_windows,        &clear_sessions, &clear_index,        &clear_event_keys,
+        &clear_counted_tokens, &clear_leases,   &clear_leased_cards, &clear_charges,
+        &clear_holds,          &clear_mappings, &clear_assignments,  &clear_watches,
+        &clear_faults};
+    for (size_t i = 0; i < G_N_ELEMENTS(statements); i++)
+        sql_run(store, statements[i], WITH_NOTHING);
 }

@@ -23,3 +23,6 @@ Range store_usage_extent(Store *store, const char *tenant);
 /* Fine windows before this instant are gone, or incomplete. */
 int64_t store_fine_windows_from_ms(Store *store);
 void store_expire_fine_windows(Store *store, int64_t before_ms);
+
+/* Empties the sums, and every other table that follows from evidence. */
+void store_clear_derived(Store *store);

@@ -12,11 +12,11 @@ from itertools import groupby
 from nacl.exceptions import BadSignatureError
 from nacl.signing import SigningKey, VerifyKey
 
-HOLD, SAMPLE, LEASE, REQUEST, ZONE, FAULT, MAPPING, ASSIGNMENT = range(1, 9)
+HOLD, SAMPLE, LEASE, REQUEST, ZONE, FAULT, MAPPING, ASSIGNMENT, QUANTITY, COUNTER = range(1, 11)
 FIRST_MS, LAST_MS = 946684800000, 7258118400000
 RECORDS_MAX = 65536
 KIND_OF_TYPE = {HOLD: 1, SAMPLE: 1, LEASE: 2, REQUEST: 3, ZONE: 4, FAULT: 1, MAPPING: 5,
-                ASSIGNMENT: 6}
+                ASSIGNMENT: 6, QUANTITY: 3, COUNTER: 1}
 SPAN_MAX_MS = {1: 3600000, 3: 86400000}
 
 # Each type's fields in the order of their bits: text, or the range of a number.
@@ -36,13 +36,18 @@ FIELDS = {
                 node=OPTIONAL_TEXT, cards=LONG_TEXT),
     REQUEST: dict(from_ms=START, id=TEXT, input_tokens=TOKENS, output_tokens=TOKENS,
                   cache_read_tokens=TOKENS, cache_write_tokens=TOKENS, api_key=OPTIONAL_TEXT,
-                  sku=TEXT, source=TEXT),
+                  sku=TEXT, source=TEXT, dialect=range(6), needs_mapping=range(2)),
     ZONE: dict(from_ms=START, zone=TEXT, revision=range(1, 2**31)),
-    FAULT: dict(from_ms=START, duration_ms=DURATION, device=TEXT, fault=range(1, 4),
+    FAULT: dict(from_ms=START, duration_ms=DURATION, device=TEXT, fault=range(1, 5),
                 xid=range(2**31)),
     MAPPING: dict(from_ms=START, tenant=OPTIONAL_TEXT, cluster=OPTIONAL_TEXT,
                   revision=range(2**31)),
     ASSIGNMENT: dict(from_ms=START, session=TEXT, revision=range(2**31)),
+    QUANTITY: dict(from_ms=START, id=TEXT, steps=range(10**16 + 1), meter=TEXT,
+                   api_key=OPTIONAL_TEXT, sku=TEXT, source=TEXT, needs_mapping=range(2)),
+    COUNTER: dict(from_ms=START, input_tokens=TOKENS, output_tokens=TOKENS,
+                  cache_read_tokens=TOKENS, session=TEXT, sku=TEXT, device=TEXT,
+                  cluster=OPTIONAL_TEXT),
 }
 
 

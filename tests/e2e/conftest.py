@@ -1,7 +1,7 @@
 import pytest
 
 from node import Node
-from product import Gpumeter
+from product import NEVER_OVERDUE, Gpumeter
 
 
 @pytest.fixture
@@ -10,6 +10,7 @@ def blank(tmp_path):
     product = Gpumeter(tmp_path)
     yield product
     product.stop_servers()
+    product.check_whole()
 
 
 @pytest.fixture
@@ -38,7 +39,8 @@ def node(new_node):
 
 @pytest.fixture
 def fleet(blank, node):
-    """The product, with a store for simulated data that knows the node's key."""
-    blank.run("init", "--simulated")
+    """The product, with a store for simulated data that knows the node's key. The node's clock
+    is in the past, so nothing is overdue."""
+    blank.run("init", "--simulated", *NEVER_OVERDUE)
     blank.run("nodes", "add", *node.key())
     return blank

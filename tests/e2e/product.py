@@ -27,6 +27,7 @@ ENVIRONMENT.pop("GPUMETER_STORE", None)
 JOBS = "id,tenant,gpu_model,gpus,start,end\n"
 TOKENS = "id,tenant,model,time,input_tokens,output_tokens\n"
 SACCT = "Cluster|JobID|JobIDRaw|Account|State|Start|End|ElapsedRaw|AllocTRES\n"
+NEVER_OVERDUE = "--late-tolerance-seconds", "1000000000"
 
 
 def capture(name):
@@ -40,6 +41,7 @@ class Gpumeter:
         self.folder = folder
         self.store = folder / "store"
         self.servers = []
+        self.is_damaged = False
 
     def command(self, *arguments):
         return [BUILD / "gpumeter", "--store", self.store, *map(str, arguments)]
@@ -93,7 +95,30 @@ class Gpumeter:
     def token(self, role, *flags):
         return self.run("tokens", "create", "--role", role, *flags).stdout.strip()
 
+    def close(self, period, status=0):
+        """Closes a month even where the tolerance is too long for that."""
+        settings = dict(self.columns("setting value", "settings", "list"))
+        self.run("settings", "set", "late_tolerance_seconds", 300)
+        done = self.run("close", period, status=status)
+        self.run("settings", "set", "late_tolerance_seconds", settings["late_tolerance_seconds"])
+        return done
+
+    def documents(self, names="kind total", *flags):
+        return self.columns(names, "invoices", "list", *flags)
+
+    def check_whole(self):
+        """Whatever a test has done, the recount agrees with the live meter, and all verifies."""
+        if self.is_damaged or not (self.store / "gpumeter.db").exists():
+            return
+        subprocess.run(self.command("reconcile", "--from", "2000-01-01"), capture_output=True,
+                       env=ENVIRONMENT, timeout=120)
+        last = self.rows("reconciliations", "list")[-1]
+        assert (last["repaired"], last["alerts"]) == ("0", "0"), self.run(
+            "reconciliations", "show", last["id"]).stdout
+        self.run("verify")
+
     def sql(self, statement, *parameters):
+        self.is_damaged |= not statement.startswith("SELECT")
         with closing(sqlite3.connect(self.store / "gpumeter.db")) as database, database:
             return database.execute(statement, parameters).fetchall()
 
@@ -122,7 +147,7 @@ class Server:
             connection.request(method, path, body, headers)
             response = connection.getresponse()
             response.body = response.read()
-        if "json" in response.getheader("Content-Type", ""):
+        if response.getheader("Content-Type", "").endswith("json"):
             response.json = json.loads(response.body)
         return response
 

@@ -11,6 +11,7 @@ import pytest
 
 import batch_format
 from node import LIMIT, NOW, START, Node, wait_until
+from product import NEVER_OVERDUE
 
 
 def test_the_invoice_is_exact_though_the_server_is_killed_in_the_middle(fleet, node):
@@ -33,8 +34,8 @@ def test_the_invoice_is_exact_though_the_server_is_killed_in_the_middle(fleet, n
     assert node.spooled() == []
 
     # 6 GPU-hours at 2.49, 240 GiB-hours at 0.01, and 20% of their 17.34.
-    assert fleet.columns("tenant subtotal tax total", "close", "2026-01") == [
-        ("alice", "17.34", "3.47", "20.81")]
+    fleet.close("2026-01")
+    assert fleet.documents("tenant subtotal tax total") == [("alice", "17.34", "3.47", "20.81")]
     session = "n1/b007b007/500-22", "2026-01-05T10:10:00Z", "2026-01-05T13:10:00Z"
     assert fleet.columns("meter quantity session start end", "usage", "--window", "session",
                          "--tenant", "alice") == [
@@ -149,7 +150,7 @@ def test_a_driver_that_is_away_leaves_a_gap(fleet, node):
 
 
 def test_batches_wait_until_the_node_is_added(blank, node):
-    blank.run("init", "--simulated")
+    blank.run("init", "--simulated", *NEVER_OVERDUE)
     node.card(0)
     node.job(0, 500, "alice", 0, 100)
     node.start(blank.serve().url)

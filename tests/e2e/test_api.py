@@ -49,9 +49,11 @@ def test_every_described_route_keeps_to_its_roles(gpumeter, server):
             if admitted and path != "/openapi.json":
                 allowed[role].add(f"{method} {path.split('/')[3]}")
     assert open_routes == {"/healthz", "/api/v1/batches"}
-    assert allowed["ingest"] == {"post imports", "post leases", "get leases"}
+    assert allowed["ingest"] == {"post imports", "post events", "post leases", "get leases"}
     assert allowed["enrol"] == {"post nodes"}
-    assert allowed["tenant"] == {"get usage", "get invoices", "get prices", "get tenants"}
+    assert allowed["tenant"] == {
+        "get usage", "get invoices", "get prices", "get tenants", "get events",
+        "get adjustments"}
     assert all(route.startswith("get") for route in allowed["viewer"])
 
 

@@ -171,7 +171,7 @@ def test_a_backdated_price_makes_a_note_and_leaves_the_invoice_alone(gpumeter):
     gpumeter.jobs(job("j", 50))
     close(gpumeter)
     invoice = gpumeter.run("invoices", "show", "INV-000001", "--format", "json").stdout
-    assert "Close it again" in gpumeter.prices("card_time,*,4").stderr
+    assert "`reconcile`" in gpumeter.prices("card_time,*,4").stderr
     gpumeter.tenants("tenant,name,tax_rate,timezone", "acme,Renamed,0.2,Asia/Tokyo")
     assert close(gpumeter) == [("invoice", "100.00", "0.00", "100.00"),
                                ("debit_note", "100.00", "0.00", "100.00")]

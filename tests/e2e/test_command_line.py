@@ -83,7 +83,7 @@ def test_every_command_has_help_and_is_in_the_manual(blank):
 
 
 @pytest.mark.parametrize("typed, offered", [
-    ("us", "usage"), ("import ''", "jobs sacct tokens"),
+    ("us", "usage"), ("import ''", "jobs sacct tokens events"),
     ("--store x import jobs --am", "--amend"),
     ("usage --tenant a --window m", "month"),
 ])

@@ -9,11 +9,18 @@ from contextlib import closing
 import pytest
 
 from batch_format import hold, public_key_hex, sample, seal, split
+from product import NEVER_OVERDUE
 
 SEED, OTHER_SEED = b"1" * 32, b"2" * 32
 START_MS, MINUTE_MS, HOUR_MS = 1767607200000, 60000, 3600000  # 2026-01-05T10:00Z
 HOUR = START_MS, START_MS + HOUR_MS
 FIRST = seal(SEED, "n1", [hold("acme", "s", "GPU-0", *HOUR)])
+
+
+@pytest.fixture
+def gpumeter(blank):
+    blank.run("init", *NEVER_OVERDUE)
+    return blank
 
 
 @pytest.fixture
@@ -82,7 +89,8 @@ def test_every_meter_in_every_window(gpumeter, server):
             totals[meter] += int(quantity)
         assert totals == dict(card_time=3600, memory=7200, sm_active=900)
     gpumeter.prices("card_time,*,2", "memory,*,0.5", "sm_active,*,4")
-    assert gpumeter.columns("total", "close", "2026-01") == [("4.00",)]
+    gpumeter.close("2026-01")
+    assert gpumeter.documents("total") == [("4.00",)]
 
 
 def test_zero_is_shown_and_unknown_is_not(gpumeter, server):
@@ -94,7 +102,7 @@ def test_use_with_no_owner_is_shown_and_never_invoiced(gpumeter, server):
     gpumeter.prices("card_time,*,2")
     send(server, second(hold("", "s", "GPU-0", *HOUR)))
     assert gpumeter.columns("tenant quantity", "usage") == [("(unattributed)", "3600")]
-    assert "no owner" in gpumeter.run("close", "2026-01").stderr
+    assert "no owner" in gpumeter.close("2026-01").stderr
     assert gpumeter.rows("invoices", "list") == []
 
 

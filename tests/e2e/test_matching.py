@@ -10,6 +10,7 @@ from itertools import count
 import pytest
 
 from batch_format import hold, public_key_hex, sample, seal
+from product import NEVER_OVERDUE
 
 START, HOUR = 1767607200, 3600  # 2026-01-05T10:00Z
 SEED = b"1" * 32
@@ -34,6 +35,12 @@ class Agent:
     def sees(self, *arguments, **facts):
         for batch in self.batches(*arguments, **facts):
             self.send(batch)
+
+
+@pytest.fixture
+def gpumeter(blank):
+    blank.run("init", *NEVER_OVERDUE)
+    return blank
 
 
 @pytest.fixture
@@ -99,8 +106,7 @@ def test_a_hold_beside_a_lease_that_names_no_cards_is_a_finding(gpumeter, agent)
     assert gpumeter.columns("kind session quantity", "findings", "list") == [
         ("unmatched", "s", "900")]
     gpumeter.prices("card_time,*,2")
-    assert "0.25 GPU-hours that agents saw match no lease" in gpumeter.run("close",
-                                                                           "2026-01").stderr
+    assert "0.25 GPU-hours that agents saw match no lease" in gpumeter.close("2026-01").stderr
     gpumeter.run("leases", "open", "j", "--tenant", "lab", "--cards", "GPU-9", "--amend")
     assert gpumeter.quantity() == HOUR + 900
     assert gpumeter.columns("kind", "findings", "list") == [("unseen_card",)]
@@ -176,9 +182,9 @@ def test_assigning_a_session_moves_all_of_it_and_corrects_the_bill(gpumeter, age
                                         status=1).stderr
     gpumeter.run("sessions", "assign", "s", "--tenant", "acme")
     agent.sees("", "s", HOUR, 2 * HOUR)
-    gpumeter.run("close", "2026-01")
-    assert "Close it again" in gpumeter.run("sessions", "assign", "s", "--tenant", "bolt").stderr
-    gpumeter.run("close", "2026-01")
+    gpumeter.close("2026-01")
+    assert "`reconcile`" in gpumeter.run("sessions", "assign", "s", "--tenant", "bolt").stderr
+    gpumeter.close("2026-01")
     assert sorted(gpumeter.columns("tenant kind total", "invoices", "list")) == [
         ("acme", "credit_note", "-4.00"), ("acme", "invoice", "4.00"), ("bolt", "invoice", "4.00")]
     assert gpumeter.columns("tenant quantity", "usage") == [("bolt", "7200")] * 2

@@ -59,7 +59,8 @@ def test_the_next_job_on_a_gpu_ends_one_whose_epilog_never_ran(node):
     for card in range(12):
         node.card(card)
     for job, gpus in ("a", "0,1"), ("b", "10"), ("c", "1,11"), ("shards", ""):
-        hook(node.root / "run/gpumeter-slurm", "prolog", ID=str(ord(job[0])), ACCOUNT=job, GPUS=gpus)
+        hook(node.root / "run/gpumeter-slurm", "prolog", ID=str(ord(job[0])), ACCOUNT=job,
+             GPUS=gpus)
     node.job(2, 500, "alice", cgroup=f"0::/system.slice/slurmstepd.scope/job_{ord('s')}/step_0")
     assert [tenant for tenant, in node.probe("tenant")] == ["", "c", "shards", *[""] * 7, "b", "c"]
 
@@ -146,7 +147,8 @@ def test_four_pods_at_a_quarter_each(fleet, node):
     node.checkpoint(entries + entries[:1], replicas, "nvidia.com/gpu.shared")
     node.usage_after(fleet, 3600)
     fleet.prices("card_time,*,2")
-    assert fleet.columns("tenant total", "close", "2026-01") == [(name, "0.50") for name in "abcd"]
+    fleet.close("2026-01")
+    assert fleet.documents("tenant total") == [(name, "0.50") for name in "abcd"]
 
 
 def test_a_replica_keeps_its_share_while_the_kubelet_lists_none(fleet, node):

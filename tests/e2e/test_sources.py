@@ -10,7 +10,7 @@ from functools import partial
 import pytest
 
 from node import START
-from product import capture
+from product import NEVER_OVERDUE, capture
 
 READINGS = "device sku tenant memory_mib busy sm_active"
 LAYOUTS = "simulated", "tests/layout-1", "tests/layout-2", "tests/layout-535"
@@ -102,7 +102,7 @@ def test_a_slice_is_billed_as_its_own_sku_and_its_card_is_not(fleet, node):
         ("H100-3g.40gb", "card_time", "3600"), ("H100-3g.40gb", "gpu_busy", "3600"),
         ("H100-3g.40gb", "sm_active", "1800")]
     fleet.prices("card_time,*,2")
-    assert "H100-3g.40gb took the price of *" in fleet.run("close", "2026-01").stderr
+    assert "H100-3g.40gb took the price of *" in fleet.close("2026-01").stderr
     fleet.run("leases", "open", "r", "--tenant", "alice", "--cards", "GPU-0", "--start", START)
     assert fleet.columns("standing lease", "holds", "list") == [("leased", "r")]
 
@@ -196,7 +196,7 @@ def dcgm(metric, value, **labels):
 
 
 def test_dcgm_gives_owners_and_a_shared_card_is_never_counted_twice(blank, node):
-    blank.run("init")
+    blank.run("init", *NEVER_OVERDUE)
     blank.run("nodes", "add", *node.key())
     node.write("metrics", "".join(
         dcgm(metric, value, **owner) for metric, value in [

@@ -8,11 +8,12 @@ import pytest
 
 import batch_format
 from node import LIMIT, NOW, START
+from product import NEVER_OVERDUE
 
 
 @pytest.fixture
 def gpumeter(blank, node):
-    blank.run("init", "--simulated")
+    blank.run("init", "--simulated", *NEVER_OVERDUE)
     node.card(0)
     node.job(0, 500, "alice")
     return blank

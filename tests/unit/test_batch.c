@@ -8,7 +8,11 @@
         START_MS + (from)*SECOND_MS, START_MS + (to)*SECOND_MS                                     \
     }
 
-#define NO_JOB "", ""
+#define NO_JOB                                                                                     \
+    "",                                                                                            \
+    {                                                                                              \
+        ""                                                                                         \
+    }
 
 // clang-format off
 /* The worked example of docs/batch-format.md. */
@@ -30,16 +34,16 @@ static const char example_hex[] =
 
 static const Record readings[] = {
     {RECORD_FAULT, "", .device = "GPU-0", .span = SECONDS(0, 10), .fault = FAULT_XID, 79},
-    {RECORD_HOLD, "", "7", "H100", {"GPU-0"}, {"l"}, "c", "7", SECONDS(0, 20),
+    {RECORD_HOLD, "", "7", "H100", {"GPU-0"}, {"l"}, "c", {"7"}, SECONDS(0, 20),
      .millicards = 0, .whole = ""},
     {RECORD_SAMPLE, "", .span = SECONDS(5, 10), .memory_mib = UNKNOWN, 0, 1000},
-    {RECORD_HOLD, "", "7", "H100", {"GPU-1"}, {"l"}, "c", "7", SECONDS(0, 20),
+    {RECORD_HOLD, "", "7", "H100", {"GPU-1"}, {"l"}, "c", {"7"}, SECONDS(0, 20),
      .millicards = 1, .whole = ""},
 };
 static const Record leases[] = {
     {RECORD_LEASE, "acme", "1", "H100", {"a,b"}, {"n"}, NO_JOB, {START_MS, NEVER_MS}, .millicards = 1},
     {RECORD_LEASE, "acme", "2", "H100", {""}, {""}, NO_JOB, {START_MS, NEVER_MS}, .revision = INT32_MAX},
-    {RECORD_LEASE, "acme", "3", "A100", {""}, {""}, "c", "3", SECONDS(-9, -9),
+    {RECORD_LEASE, "acme", "3", "A100", {""}, {""}, "c", {"3"}, SECONDS(-9, -9),
      .millicards = 1000000000, 0, JOB_ENDED, 5000},
     {RECORD_LEASE, "北京", "4", "A100", {""}, {""}, NO_JOB, {INSTANT_MIN_MS, INSTANT_MAX_MS}},
 };

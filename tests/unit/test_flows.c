@@ -1,6 +1,7 @@
 /* What the flows do when commits fail and as time passes. */
-#include "flow/close.h"
 #include "flow/ingest.h"
+#include "flow/issuing.h"
+#include "flow/reconcile.h"
 #include "flow/usage.h"
 #include "store/chains.h"
 #include "store/documents.h"
@@ -66,7 +67,7 @@ static bool read_books(void *data, GError **error G_GNUC_UNUSED)
     store_visit_ledger(books->store, 0, count_receivable, books);
     store_visit_audit(books->store, 0, count_replay, books);
     books->replays = store_get_intake_count(books->store, "node-1", "replay").count;
-    store_visit_evidence(books->store, "node-1", BATCH_READINGS, ALL_TIME, note_readings, books);
+    store_visit_readings(books->store, "node-1", ALL_TIME, note_readings, books);
     return true;
 }
 
@@ -107,7 +108,7 @@ TEST(a_failed_import_and_its_retry_count_once)
 
 TEST(a_failed_ingest_stores_nothing)
 {
-    g_autoptr(Context) context = new_context("2026-02-11T00:00:00Z");
+    g_autoptr(Context) context = new_context("2026-02-10T11:00:00Z");
     g_autoptr(GBytes) batch = an_hours_hold();
     Outcome outcome;
     store_fail_commits(context->store, 1, ERROR_SYSTEM);
@@ -132,9 +133,9 @@ static bool fill_bolts_day(void *store, GError **error G_GNUC_UNUSED)
 
 TEST(a_batch_that_overflows_does_not_keep_its_group_out)
 {
-    g_autoptr(Context) context = new_context("2026-02-11T00:00:00Z");
+    g_autoptr(Context) context = new_context("2026-02-10T11:00:00Z");
     assert_succeeds(store_write, context->store, fill_bolts_day, context->store);
-    int64_t start_ms = at("2026-02-10T10:00:00Z");
+    int64_t start_ms = at("2026-02-10T10:59:00Z");
     Record hold = hold_of("bolt", "8", "GPU-1", (Range){start_ms, start_ms + 1}, 1);
     g_autoptr(GBytes) bolts = seal(header_for(&hold, 1, 2), &hold, 1);
     g_autoptr(GBytes) acmes = an_hours_hold();
@@ -151,7 +152,7 @@ TEST(a_batch_that_overflows_does_not_keep_its_group_out)
 
 TEST(every_refusal_is_counted_and_one_a_minute_is_audited)
 {
-    g_autoptr(Context) context = new_context("2026-02-11T00:00:00Z");
+    g_autoptr(Context) context = new_context("2026-02-10T11:00:00Z");
     g_autoptr(GBytes) batch = an_hours_hold();
     check_outcome(context, batch, OUTCOME_ACCEPTED);
     for (int replay = 0; replay < 13; replay++, context->now_ms += 10 * SECOND_MS) {
@@ -180,10 +181,11 @@ TEST(an_open_lease_grows_until_it_is_closed)
 static void check_february(Context *context, const char *now, Closed closed, const char *detail)
 {
     context->now_ms = at(now);
-    g_autoptr(GArray) closings = closings_new();
-    assert_succeeds(close_month, context, month_of_date((Date){2026, 2}), closings);
-    assert_int_equal(closings->len, 1);
-    const Closing *closing = &g_array_index(closings, Closing, 0);
+    g_auto(Reconciliation) run = {.closes = month_of_date((Date){2026, 2})};
+    assert_succeeds(reconcile, context, &run);
+    assert_int_equal(run.report.repaired, 0);
+    assert_int_equal(run.closings->len, 1);
+    const Closing *closing = &g_array_index(run.closings, Closing, 0);
     assert_case(now, closing->detail ? closing->detail : "", detail);
     assert_int_equal(closing->closed, closed);
 }
@@ -226,11 +228,10 @@ TEST(closing_twice_gives_one_invoice)
 TEST(a_failed_close_spends_no_number)
 {
     g_autoptr(Context) context = shanghai_context();
-    g_autoptr(GArray) closings = closings_new();
+    g_auto(Reconciliation) run = {.closes = month_of_date((Date){2026, 2})};
     context->now_ms = at("2026-02-28T16:10:00Z");
     store_fail_commits(context->store, 1, ERROR_SYSTEM);
-    assert_fails(ERROR_SYSTEM, "closing 2026-02 for acme: *", close_month, context,
-                 month_of_date((Date){2026, 2}), closings);
+    assert_fails(ERROR_SYSTEM, "*told to fail", reconcile, context, &run);
     check_billed(context, 0, 0);
     store_fail_commits(context->store, 2, ERROR_BUSY);
     check_february(context, "2026-02-28T16:11:00Z", CLOSED_ISSUED, "INV-000001");

@@ -281,6 +281,7 @@ static void check_seeds(bool expire_midway)
         invent_records();
         g_rand_set_seed(seeded, seed + 1000 * expire_midway); /* the same records, another order */
         g_autoptr(Context) context = new_context(NOW);
+        context->settings.late_tolerance_seconds = INT32_MAX;
         deliver_all(context, expire_midway);
         FOR_EACH(view, views) {
             FOR_EACH(owner, owners)

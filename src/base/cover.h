@@ -9,6 +9,9 @@ GArray *cover_new(void);
 /* Makes a cover of an array of any ranges. */
 void cover_normalize(GArray *ranges);
 
+/* Appends a range, unless it is empty or lies in the last one. */
+void cover_add(GArray *ranges, Range range);
+
 /* Adds a range to the array under a name, which the table borrows. */
 void cover_add_under(GHashTable *arrays, const char *name, Range range);
 
@@ -16,3 +19,8 @@ void cover_add_under(GHashTable *arrays, const char *name, Range range);
 bool cover_contains(const GArray *cover, int64_t instant_ms, int64_t *until_ms);
 
 bool cover_touches(const GArray *cover, Range range);
+
+/* A new cover of the moments that are in the first and not in the second. */
+GArray *cover_without(const GArray *cover, const GArray *taken);
+
+Range cover_hull(const GArray *cover);

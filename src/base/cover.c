@@ -1,4 +1,4 @@
-#include "meter/cover.h"
+#include "base/cover.h"
 
 #include "base/decimal.h"
 
@@ -10,6 +10,13 @@ static int compare_starts(gconstpointer left, gconstpointer right)
 GArray *cover_new(void)
 {
     return g_array_new(false, false, sizeof(Range));
+}
+
+void cover_add(GArray *ranges, Range range)
+{
+    Range last = ranges->len > 0 ? g_array_index(ranges, Range, ranges->len - 1) : NO_TIME;
+    if (!range_is_empty(range) && !range_equal(range_hull(last, range), last))
+        g_array_append_val(ranges, range);
 }
 
 void cover_add_under(GHashTable *arrays, const char *name, Range range)
@@ -63,4 +70,23 @@ bool cover_contains(const GArray *cover, int64_t instant_ms, int64_t *until_ms)
 bool cover_touches(const GArray *cover, Range range)
 {
     return next_range(cover, range.from_ms).from_ms < range.to_ms;
+}
+
+GArray *cover_without(const GArray *cover, const GArray *taken)
+{
+    GArray *left = cover_new();
+    for (guint i = 0; i < cover->len; i++) {
+        Range whole = g_array_index(cover, Range, i);
+        for (Range part = whole; !range_is_empty(part); part = (Range){part.to_ms, whole.to_ms})
+            if (!cover_contains(taken, part.from_ms, &part.to_ms))
+                cover_add(left, part);
+    }
+    return left;
+}
+
+Range cover_hull(const GArray *cover)
+{
+    return cover->len == 0 ? NO_TIME
+                           : range_hull(g_array_index(cover, Range, 0),
+                                        g_array_index(cover, Range, cover->len - 1));
 }

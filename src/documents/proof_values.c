@@ -1,0 +1,179 @@
+#include "documents/proof_values.h"
+
+#include "base/currency.h"
+#include "model/name.h"
+#include "record/record.h"
+
+typedef enum {
+    MEMBER_TEXT,
+    MEMBER_METER,
+    MEMBER_INTEGER,
+    MEMBER_WIDE,
+} MemberType;
+
+typedef struct {
+    const char *name; /* NULL ends a list of members */
+    MemberType type;
+    size_t offset;
+    int64_t least, most;
+} Member;
+
+/* A note's tax can be as large as its subtotal. */
+#define TOTAL_MAX (4 * MONEY_MAX)
+
+enum {
+    TEXT_BYTES_MAX = 16384,
+    WIDE_DIGITS_MAX = 33, /* so that sums of quantities fit */
+};
+
+// clang-format off
+#define TEXT(Struct, member) {#member, MEMBER_TEXT, offsetof(Struct, member)}
+#define METER(Struct) {"meter", MEMBER_METER, offsetof(Struct, meter)}
+#define INTEGER(name, Struct, member, least, most) {name, MEMBER_INTEGER, offsetof(Struct, member), least, most}
+#define INSTANT(name, Struct, member) INTEGER(name, Struct, member, 0, 2 * INSTANT_MAX_MS)
+#define MONEY(Struct, member) INTEGER(#member, Struct, member, -TOTAL_MAX, TOTAL_MAX)
+
+static const Member document_members[] = {
+    TEXT(Document, number), TEXT(Document, kind), TEXT(Document, tenant),
+    TEXT(Document, tenant_name), TEXT(Document, period), TEXT(Document, timezone),
+    INSTANT("from_ms", Document, range.from_ms), INSTANT("to_ms", Document, range.to_ms),
+    INSTANT("issued_ms", Document, made_ms), TEXT(Document, currency),
+    INTEGER("tax_millionths", Document, tax_millionths, 0, 1000000),
+    MONEY(Document, subtotal), MONEY(Document, tax), MONEY(Document, total),
+    TEXT(Document, corrects), TEXT(Document, causes), TEXT(Document, evidence), {0}};
+
+static const Member line_members[] = {
+    METER(Line), TEXT(Line, sku), {"quantity", MEMBER_WIDE, offsetof(Line, quantity)},
+    INTEGER("price_nanos", Line, price_nanos, PRICE_MISSING, PRICE_MAX_NANOS),
+    MONEY(Line, amount), {0}};
+
+static const Member price_members[] = {
+    METER(Price), TEXT(Price, sku), TEXT(Price, tenant), INSTANT("from_ms", Price, from_ms),
+    INTEGER("nanos", Price, nanos, 0, PRICE_MAX_NANOS), {0}};
+
+static const Member alias_members[] = {TEXT(Alias, model), TEXT(Alias, sku), {0}};
+
+static const Member adjustment_members[] = {TEXT(Adjustment, reason), MONEY(Adjustment, amount), {0}};
+
+static const Member use_members[] = {
+    TEXT(Use, session), METER(Use), TEXT(Use, model), INSTANT("from_ms", Use, span.from_ms),
+    INSTANT("to_ms", Use, span.to_ms), INTEGER("amount", Use, amount, 0, QUANTITY_STEPS_MAX), {0}};
+// clang-format on
+
+json_t *integer_json(Wide value)
+{
+    return json_string(decimal_format(value, 1, 0).text);
+}
+
+bool integer_of_json(const json_t *json, int64_t least, int64_t most, int64_t *value)
+{
+    return json_is_string(json) &&
+           g_ascii_string_to_signed(json_string_value(json), 10, least, most, value, NULL);
+}
+
+static json_t *object_of(const void *value, const Member *members)
+{
+    json_t *object = json_object();
+    for (const Member *member = members; member->name; member++) {
+        const void *slot = (const char *)value + member->offset;
+        json_object_set_new(object, member->name,
+                            member->type == MEMBER_TEXT ? json_string(*(const char *const *)slot)
+                            : member->type == MEMBER_METER
+                                ? json_string((*(const Meter *const *)slot)->key)
+                            : member->type == MEMBER_INTEGER ? integer_json(*(const int64_t *)slot)
+                                                             : integer_json(*(const Wide *)slot));
+    }
+    return object;
+}
+
+static bool read_member(const json_t *json, const Member *member, void *slot)
+{
+    const char *text = json_string_value(json);
+    if (!text || !long_name_check(text, TEXT_BYTES_MAX, NULL))
+        return false;
+    switch (member->type) {
+    case MEMBER_TEXT:
+        *(const char **)slot = text;
+        return true;
+    case MEMBER_METER:
+        *(const Meter **)slot = meter_of_key(text);
+        return *(const Meter **)slot != NULL;
+    case MEMBER_INTEGER:
+        return integer_of_json(json, member->least, member->most, slot);
+    case MEMBER_WIDE:
+        *(Wide *)slot = strlen(text) <= WIDE_DIGITS_MAX ? wide_parse(text) : 0;
+        return text_equal(decimal_format(*(Wide *)slot, 1, 0).text, text);
+    }
+    g_assert_not_reached();
+}
+
+static bool read_object(const json_t *object, const Member *members, void *value)
+{
+    for (const Member *member = members; member->name; member++)
+        if (!read_member(json_object_get(object, member->name), member,
+                         (char *)value + member->offset))
+            return false;
+    return true;
+}
+
+json_t *document_json(const Document *document, const GArray *lines)
+{
+    json_t *object = object_of(document, document_members), *list = json_array();
+    for (guint i = 0; i < lines->len; i++)
+        json_array_append_new(list, object_of(&g_array_index(lines, Line, i), line_members));
+    json_object_set_new(object, "lines", list);
+    return object;
+}
+
+bool document_of_json(const json_t *json, Document *document, GArray *lines)
+{
+    const json_t *list = json_object_get(json, "lines");
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        Line line = {0};
+        if (!read_object(json_array_get(list, i), line_members, &line))
+            return false;
+        g_array_append_val(lines, line);
+    }
+    return read_object(json, document_members, document);
+}
+
+json_t *price_json(const Price *price)
+{
+    return object_of(price, price_members);
+}
+
+bool price_of_json(const json_t *json, Price *price)
+{
+    return read_object(json, price_members, price);
+}
+
+json_t *alias_json(const Alias *alias)
+{
+    return object_of(alias, alias_members);
+}
+
+bool alias_of_json(const json_t *json, Alias *alias)
+{
+    return read_object(json, alias_members, alias);
+}
+
+json_t *adjustment_json(const Adjustment *adjustment)
+{
+    return object_of(adjustment, adjustment_members);
+}
+
+bool adjustment_of_json(const json_t *json, Adjustment *adjustment)
+{
+    return read_object(json, adjustment_members, adjustment);
+}
+
+json_t *use_json(const Use *use)
+{
+    return object_of(use, use_members);
+}
+
+bool use_of_json(const json_t *json, Use *use)
+{
+    return read_object(json, use_members, use) && use->meter != &meter_adjustment &&
+           (use->meter->is_timed || use->span.to_ms == use->span.from_ms + 1);
+}

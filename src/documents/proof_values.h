@@ -1,0 +1,32 @@
+/* The values of a proof, as JSON. Integers are strings, which no reader rounds. What is read
+ * borrows the JSON's text, and is false unless it is whole and within the store's limits. */
+#pragma once
+
+#include <jansson.h>
+
+#include "model/document.h"
+#include "model/price.h"
+#include "model/sku.h"
+
+enum {
+    PROOF_VERSION = 1
+};
+
+json_t *integer_json(Wide value);
+bool integer_of_json(const json_t *json, int64_t least, int64_t most, int64_t *value);
+
+/* `lines` is an array of Line. */
+json_t *document_json(const Document *document, const GArray *lines);
+bool document_of_json(const json_t *json, Document *document, GArray *lines);
+
+json_t *price_json(const Price *price);
+bool price_of_json(const json_t *json, Price *price);
+
+json_t *alias_json(const Alias *alias);
+bool alias_of_json(const json_t *json, Alias *alias);
+
+json_t *adjustment_json(const Adjustment *adjustment);
+bool adjustment_of_json(const json_t *json, Adjustment *adjustment);
+
+json_t *use_json(const Use *use);
+bool use_of_json(const json_t *json, Use *use);

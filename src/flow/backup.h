@@ -1,0 +1,21 @@
+/* A backup is a store's folder: a snapshot of the database, and the server's key. Both functions
+ * work while a server runs. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* The folder must be new or empty. It appears whole or not at all. */
+bool backup_make(const char *location, const char *folder, GError **error);
+
+typedef struct {
+    const char *folder, *location;
+    bool replace; /* a store that is there */
+    const char *actor, *reason;
+    int64_t now_ms;
+    char *replaced; /* the result, which the caller frees: where the store that was there is kept */
+} Restore;
+
+/* A backup that does not verify is not restored. */
+bool backup_restore(Restore *restore, GError **error);

@@ -1,0 +1,19 @@
+/* Leaves word for the next reconciliation: which days have changed and, if their month is closed,
+ * why. */
+#pragma once
+
+#include "record/record.h"
+#include "store/rounds.h"
+
+typedef struct Changes Changes;
+
+/* Lives inside one write transaction. */
+Changes *changes_new(Store *store, const char *cause);
+void changes_free(Changes *changes);
+
+/* Takes a record whose owner is its tenant. */
+void changes_add(Changes *changes, const Record *record);
+void changes_commit(Changes *changes);
+
+/* For a price, an alias or an adjustment, which matter only to months that are closed. */
+void changes_note_terms(Store *store, const Cause *cause);

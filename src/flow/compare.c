@@ -1,0 +1,162 @@
+#include "flow/compare.h"
+
+#include "flow/journal.h"
+#include "flow/stored_evidence.h"
+#include "flow/usage.h"
+#include "recount/sums.h"
+#include "store/state.h"
+#include "store/tenants.h"
+#include "store/usage.h"
+
+#define VERSION_MARK "sums_version"
+
+/* Bounds the memory that the sums take. */
+#define CHUNK_MS (8 * DAY_MS)
+
+enum {
+    REPAIRS_AUDITED_MAX = 100 /* the report has them all */
+};
+
+typedef struct {
+    Sums *sums;
+    SumKind kind;
+} Reading;
+
+static void add_stored(const Usage *usage, void *data)
+{
+    const Reading *reading = data;
+    sums_add_stored(reading->sums, reading->kind, usage);
+}
+
+static void read_live(Context *context, const char *tenant, Range chunk, Sums *sums)
+{
+    Store *store = context->store;
+    store_visit_window_usage(store, tenant, DAY_MS, chunk, add_stored, &(Reading){sums, SUM_DAY});
+    store_visit_window_usage(store, tenant, FINE_WINDOW_MS, chunk, add_stored,
+                             &(Reading){sums, SUM_FINE});
+    store_visit_session_usage(store, tenant, chunk, add_stored, &(Reading){sums, SUM_SESSION});
+    g_autoptr(Tally) held = tally_new((Windows){.kind = WINDOWS_UTC_DAY}, false);
+    usage_read_held(context, tenant, chunk, held);
+    const GPtrArray *rows = tally_rows(held, NULL);
+    for (guint i = 0; rows && i < rows->len; i++)
+        sums_add_stored(sums, SUM_HELD, rows->pdata[i]);
+}
+
+static GPtrArray *tenant_ids(Store *store)
+{
+    g_autoptr(GArray) tenants = store_list_tenants(store, "");
+    GPtrArray *ids = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < tenants->len; i++)
+        g_ptr_array_add(ids, g_strdup(g_array_index(tenants, Tenant, i).id));
+    return ids;
+}
+
+int64_t compare_days(Context *context, const GArray *days, const GPtrArray *overdue, GArray *rows,
+                     GStringChunk *strings)
+{
+    if (days->len == 0)
+        return 0;
+    Store *store = context->store;
+    StoredEvidence evidence = {store, ROUND_LATEST};
+    g_autoptr(Recount) recount = recount_new(evidence_source(&evidence), days);
+    g_autoptr(GPtrArray) tenants = tenant_ids(store);
+    int64_t compared = 0;
+    for (guint i = 0; i < days->len; i++) {
+        for (Range rest = g_array_index(days, Range, i); !range_is_empty(rest);
+             rest.from_ms += CHUNK_MS) {
+            Range chunk = {rest.from_ms, MIN(rest.to_ms, rest.from_ms + CHUNK_MS)};
+            g_autoptr(Sums) sums =
+                sums_new(store_fine_windows_from_ms(store), context->now_ms, strings);
+            recount_range(recount, chunk, sums_add_use, sums);
+            for (guint j = 0; j < tenants->len; j++)
+                read_live(context, tenants->pdata[j], chunk, sums);
+            for (guint j = 0; j < overdue->len; j++)
+                if (range_touches(chunk, ((Usage *)overdue->pdata[j])->window))
+                    sums_explain(sums, overdue->pdata[j]);
+            compared += sums_compare(sums, rows);
+            store_forget_text(store);
+        }
+    }
+    return compared;
+}
+
+static Wide size_of(Wide value)
+{
+    return value < 0 ? -value : value;
+}
+
+bool comparison_alerts(const Comparison *row, const Settings *settings)
+{
+    if (row->kind == SUM_TOTAL || row->kind == SUM_HELD) /* No sum can be added to the second. */
+        return comparison_drifts(row);
+    Wide allowed;
+    return settings->drift_alert_percent != SETTING_NONE &&
+           !__builtin_mul_overflow(size_of(row->recount), (Wide)settings->drift_alert_percent,
+                                   &allowed) &&
+           size_of(comparison_unexplained(row)) * 100 * power_of_ten(SETTING_PLACES) > allowed;
+}
+
+static void tell_of(Context *context, void (*journal)(Context *, const char *, const char *const *),
+                    const char *code, const Comparison *row, const Report *report)
+{
+    int64_t steps = row->meter->steps_per_unit;
+    journal(context, code,
+            (const char *const[]){
+                "sum", sum_kind_name(row->kind), "tenant", row->tenant, "meter", row->meter->name,
+                "sku", row->model, "start", instant_format(row->window.from_ms, zone_utc()).text,
+                "before", decimal_format(row->live + row->overdue, steps, 0).text, "after",
+                decimal_format(row->recount, steps, 0).text, report ? "report" : NULL,
+                decimal_format(report ? report->round : 0, 1, 0).text, "count",
+                decimal_format(report ? report->alerts : 0, 1, 0).text, NULL});
+}
+
+int64_t repair_sums(Context *context, const GArray *rows)
+{
+    Store *store = context->store;
+    int64_t repaired = 0;
+    for (guint i = 0; i < rows->len; i++) {
+        const Comparison *row = &g_array_index(rows, Comparison, i);
+        if (!comparison_drifts(row) || row->kind == SUM_HELD)
+            continue;
+        if (store_ensure_tenant(store, row->tenant))
+            audit(context, "tenant.created", "tenant", row->tenant);
+        Usage missing = {row->tenant,
+                         row->meter,
+                         row->model,
+                         row->session,
+                         row->window,
+                         .quantity = comparison_unexplained(row),
+                         .weight = row->weight_missing};
+        (row->kind == SUM_SESSION ? store_add_session_usage : store_add_window_usage)(store,
+                                                                                      &missing);
+        if (repaired++ < REPAIRS_AUDITED_MAX)
+            tell_of(context, journal_audit, "usage.repaired", row, NULL);
+    }
+    if (repaired > 0)
+        sums_renew_version(store);
+    return repaired;
+}
+
+int64_t sums_version(Store *store)
+{
+    return store_get_mark(store, VERSION_MARK);
+}
+
+void sums_renew_version(Store *store)
+{
+    store_put_mark(store, VERSION_MARK, random_id());
+}
+
+void raise_drift(Context *context, const Report *report, const GArray *rows)
+{
+    const Comparison *first = NULL;
+    for (guint i = 0; i < rows->len; i++) {
+        const Comparison *row = &g_array_index(rows, Comparison, i);
+        if (comparison_alerts(row, &context->settings) &&
+            (!first || (row->kind == SUM_HELD && first->kind != SUM_HELD)))
+            first = row;
+    }
+    if (first)
+        tell_of(context, journal_review, first->kind == SUM_HELD ? "review.holds" : "review.drift",
+                first, report);
+}

@@ -1,0 +1,73 @@
+#include "flow/decisions.h"
+
+#include <inttypes.h>
+
+#include "flow/changes.h"
+#include "flow/journal.h"
+#include "store/adjustments.h"
+#include "store/reports.h"
+#include "store/tenants.h"
+
+void adjustment_take(Context *context, const Adjustment *adjustment, Month month)
+{
+    store_add_adjustment(context->store, adjustment);
+    g_autofree char *source = g_strconcat("adjustment ", adjustment->id, NULL);
+    changes_note_terms(context->store,
+                       &(Cause){adjustment->tenant, CAUSE_ADJUSTMENT, source, month_middle(month)});
+    audit(context, "adjustment.added", "id", adjustment->id, "tenant", adjustment->tenant, "period",
+          adjustment->period, "amount",
+          money_format(&context->settings.currency, adjustment->amount).text);
+}
+
+typedef struct {
+    Context *context;
+    const Adjustment *adjustment;
+    Month month;
+    int64_t review_id;
+} Decision;
+
+static bool store_adjustment(void *data, GError **error)
+{
+    const Decision *decision = data;
+    const Adjustment *stated = decision->adjustment;
+    Store *store = decision->context->store;
+    store_lock(store, "adjustments");
+    Tenant tenant;
+    Adjustment known;
+    if (!store_get_tenant(store, stated->tenant, &tenant))
+        return fail(error, ERROR_NOT_FOUND, "there is no tenant \"%s\"", stated->tenant);
+    if (store_get_adjustment(store, stated->id, &known))
+        return (known.amount == stated->amount && text_equal(known.tenant, stated->tenant) &&
+                text_equal(known.period, stated->period)) ||
+               fail(error, ERROR_CONFLICT, "another adjustment has the id \"%s\"", stated->id);
+    adjustment_take(decision->context, stated, decision->month);
+    return true;
+}
+
+bool adjustment_add(Context *context, const Adjustment *adjustment, Month month, GError **error)
+{
+    return store_write(context->store, store_adjustment, &(Decision){context, adjustment, month},
+                       error);
+}
+
+static bool store_closing(void *data, GError **error)
+{
+    Context *context = ((Decision *)data)->context;
+    int64_t id = ((Decision *)data)->review_id;
+    Review review;
+    if (!store_get_review(context->store, id, &review))
+        return fail(error, ERROR_NOT_FOUND, "there is no review %" PRId64, id);
+    if (review.closed_ms)
+        return true;
+    review.closed_ms = context->now_ms;
+    review.note = context->reason ? context->reason : "";
+    store_put_review(context->store, &review);
+    audit(context, "review.closed", "id", decimal_format(id, 1, 0).text, "before", "open", "after",
+          "closed");
+    return true;
+}
+
+bool review_close(Context *context, int64_t id, GError **error)
+{
+    return store_write(context->store, store_closing, &(Decision){context, .review_id = id}, error);
+}

@@ -1,0 +1,128 @@
+#include "flow/events.h"
+
+#include <inttypes.h>
+
+#include "flow/attest.h"
+#include "flow/facts.h"
+#include "flow/journal.h"
+#include "flow/matching.h"
+#include "model/name.h"
+#include "store/events.h"
+#include "store/owners.h"
+#include "store/tenants.h"
+
+static char *describe(const Record *event, bool has_time)
+{
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "%s, %s", event->owner, event->sku);
+    if (*event->api_key)
+        g_string_append_printf(text, ", key %s", event->api_key);
+    if (has_time)
+        g_string_append_printf(text, ", %s", instant_format(event->span.from_ms, zone_utc()).text);
+    const Meter *meter = event->type == RECORD_QUANTITY ? meter_of_key(event->meter) : NULL;
+    if (meter)
+        g_string_append_printf(text, ", %s %s",
+                               decimal_format(event->steps, meter->steps_per_unit, 0).text,
+                               meter->name);
+    for (int kind = 0; !meter && kind < TOKEN_KINDS; kind++)
+        if (event->tokens[kind] > 0)
+            g_string_append_printf(text, ", %" PRId64 " %s", event->tokens[kind],
+                                   token_meters[kind].name);
+    return g_string_free(text, false);
+}
+
+Seen event_take_key(Context *context, const Record *event, bool has_time)
+{
+    Seen seen = store_add_event_key(context->store, event, has_time);
+    g_autofree char *content = seen == SEEN_OTHER ? describe(event, has_time) : NULL;
+    if (content)
+        store_add_conflict(context->store, &(Conflict){event->source, event->session, content,
+                                                       context->actor, 1, context->now_ms});
+    return seen;
+}
+
+typedef struct {
+    Context *context;
+    Delivery *delivery;
+} Storing;
+
+static bool needs_mapping(Context *context, const Record *event)
+{
+    Tenant tenant;
+    return context->settings.require_mapping &&
+           !store_get_tenant(context->store, event->owner, &tenant);
+}
+
+static bool store_events(void *data, GError **error)
+{
+    Context *context = ((Storing *)data)->context;
+    Delivery *delivery = ((Storing *)data)->delivery;
+    *delivery = (Delivery){delivery->events, delivery->file_name};
+    g_autoptr(GPtrArray) timely = g_ptr_array_new(), overdue = g_ptr_array_new();
+    for (guint i = 0; i < delivery->events->events->len; i++) {
+        Event *event = &g_array_index(delivery->events->events, Event, i);
+        Record *record = &event->record;
+        Seen seen = event_take_key(context, record, event->has_time);
+        delivery->known += seen == SEEN_SAME;
+        delivery->conflicts += seen == SEEN_OTHER;
+        if (seen != SEEN_NEVER)
+            continue;
+        record->needs_mapping = needs_mapping(context, record);
+        bool waits = !delivery->file_name &&
+                     is_overdue(&context->settings, record->span.to_ms, context->now_ms);
+        g_ptr_array_add(waits ? overdue : timely, record);
+    }
+    delivery->fresh = timely->len + overdue->len;
+    delivery->overdue = overdue->len;
+
+    g_autoptr(Matching) matching =
+        matching_new(context, delivery->file_name ? CAUSE_IMPORT : CAUSE_LATE_DATA);
+    attest(context, (Attestation){BATCH_REQUESTS, false, matching_add_batch, matching}, timely);
+    attest(context, (Attestation){BATCH_REQUESTS, true}, overdue);
+    if (delivery->file_name && delivery->fresh > 0)
+        audit(context, "import.stored", "file", delivery->file_name, "new",
+              decimal_format(delivery->fresh, 1, 0).text, "changed", "0");
+    return matching_commit(matching, error);
+}
+
+bool events_store(Context *context, Delivery *delivery, GError **error)
+{
+    return store_write(context->store, store_events, &(Storing){context, delivery}, error);
+}
+
+typedef struct {
+    Facts *facts;
+    const char *tenant, *subject;
+    Range range;
+    RecordVisitor visit;
+    void *context;
+} Search;
+
+/* An event is filed under several names, and counts under the one that decides its tenant. */
+static void search_batch(const Batch *batch, void *data)
+{
+    const Search *search = data;
+    for (guint i = 0; i < batch->records->len; i++) {
+        const Record *event = &g_array_index(batch->records, Record, i);
+        if (!record_is_event(event) || !range_contains(search->range, event->span.from_ms))
+            continue;
+        EventPayer payer = facts_event_payer(search->facts, event);
+        if (text_equal(payer.subject, search->subject) && text_equal(payer.tenant, search->tenant))
+            search->visit(event, search->context);
+    }
+}
+
+void events_visit(Store *store, const char *tenant, Range range, RecordVisitor visit, void *context)
+{
+    if (range_is_empty(range))
+        return;
+    const char *own_name = owner_of_tenant(tenant);
+    g_autoptr(GArray) subjects = store_list_owners_of(store, own_name);
+    g_array_append_val(subjects, own_name);
+    g_autoptr(Facts) facts = facts_new(store);
+    for (guint i = 0; i < subjects->len; i++) {
+        Search search = {facts, tenant, g_array_index(subjects, const char *, i),
+                         range, visit,  context};
+        store_visit_events(store, search.subject, range, search_batch, &search);
+    }
+}

@@ -1,0 +1,23 @@
+/* Storing events once each, and reading back those that a tenant pays for. */
+#pragma once
+
+#include "flow/context.h"
+#include "intake/events.h"
+#include "store/evidence.h"
+
+typedef struct {
+    const Events *events;
+    const char *file_name; /* of an operator's file, which is never overdue; else NULL */
+    /* The results, in records. */
+    int64_t fresh, known, conflicts, overdue;
+} Delivery;
+
+/* One transaction. */
+bool events_store(Context *context, Delivery *delivery, GError **error);
+
+/* Takes the event's duplicate key, and lists a conflict. Call it in a write transaction. */
+Seen event_take_key(Context *context, const Record *event, bool has_time);
+
+/* Those that count and lie in the range, as they were stated, in no set order. */
+void events_visit(Store *store, const char *tenant, Range range, RecordVisitor visit,
+                  void *context);

@@ -1,0 +1,220 @@
+#include "flow/issuing.h"
+
+#include <inttypes.h>
+
+#include "billing/draft.h"
+#include "flow/account.h"
+#include "flow/journal.h"
+#include "model/words.h"
+#include "record/chain.h"
+#include "store/documents.h"
+#include "store/rounds.h"
+#include "store/state.h"
+
+enum {
+    SOURCES_NAMED_MAX = 16
+};
+
+static void closing_clear(gpointer element)
+{
+    Closing *closing = element;
+    g_free(closing->tenant);
+    g_clear_pointer(&closing->remarks, g_ptr_array_unref);
+    g_free(closing->detail);
+}
+
+GArray *closings_new(void)
+{
+    GArray *closings = g_array_new(false, false, sizeof(Closing));
+    g_array_set_clear_func(closings, closing_clear);
+    return closings;
+}
+
+void closing_conclude(Closing *closing, Closed closed, const char *detail)
+{
+    g_free(closing->detail);
+    closing->closed = closed;
+    closing->detail = g_strdup(detail);
+}
+
+static ShortText issue(Context *context, Document document, const GArray *lines)
+{
+    const char *series = document_series(document.kind);
+    ShortText number;
+    g_snprintf(number.text, sizeof number.text, "%s%s-%06" PRId64,
+               context->settings.simulated ? "SIMULATED-" : "", series,
+               store_next_number(context->store, series));
+    document.number = number.text;
+    store_add_document(context->store, &document, lines);
+    journal_post(context, &document, lines);
+
+    Wide before = 0;
+    g_autoptr(GArray) documents = store_list_documents_of(context->store, document.tenant);
+    for (guint i = 0; i < documents->len; i++) {
+        const Document *earlier = &g_array_index(documents, Document, i);
+        if (text_equal(earlier->period, document.period) && earlier->revision < document.revision)
+            before += earlier->total;
+    }
+    const Currency *currency = &context->settings.currency;
+    audit(context, "document.issued", "number", number.text, "tenant", document.tenant, "period",
+          document.period, "total", money_format(currency, document.total).text, "before",
+          money_format(currency, before).text, "after",
+          money_format(currency, before + document.total).text, "causes", document.causes, "digest",
+          digest_format(document_digest(&document, lines)).text);
+    return number;
+}
+
+/* A price or an alias that applied to something has taken it off a line. */
+static bool is_repriced(const GArray *lines)
+{
+    for (guint i = 0; i < lines->len; i++)
+        if (g_array_index(lines, Line, i).quantity < 0)
+            return true;
+    return false;
+}
+
+/* Names what has changed since the round of the month's last document. */
+static void explain(Store *store, const Draft *draft, int64_t last_round, GString *kinds,
+                    GString *evidence)
+{
+    const Document *note = &draft->document;
+    g_autoptr(GArray) causes =
+        store_list_causes(store, note->tenant, note->range, last_round, note->round);
+    g_string_printf(evidence, "reconciliation %" PRId64, note->round);
+    const Cause *previous = NULL;
+    bool has_others = false;
+    for (guint i = 0, named = 0; i < causes->len; i++) {
+        const Cause *cause = &g_array_index(causes, Cause, i);
+        if ((text_equal(cause->kind, CAUSE_PRICE) || text_equal(cause->kind, CAUSE_ALIAS)) &&
+            !is_repriced(draft->lines))
+            continue;
+        bool is_new_kind = !previous || !text_equal(previous->kind, cause->kind);
+        if (is_new_kind)
+            g_string_append_printf(kinds, "%s%s", kinds->len ? "," : "", cause->kind);
+        if (!*cause->source || named == SOURCES_NAMED_MAX)
+            has_others = true;
+        else if (is_new_kind || !text_equal(previous->source, cause->source))
+            g_string_append_printf(evidence, "%s %s", named++ ? "," : ":", cause->source);
+        previous = cause;
+    }
+    g_string_append(evidence, has_others ? " and others" : "");
+    g_string_append(kinds, previous ? "" : CAUSE_DRIFT);
+}
+
+static bool needs_approval(const Settings *settings, const Document *document)
+{
+    return document->revision > 0 && settings->approval_amount != SETTING_NONE &&
+           (Wide)ABS(document->total) *
+                   power_of_ten(SETTING_PLACES - settings->currency.minor_places) >
+               settings->approval_amount;
+}
+
+static void settle(Context *context, Draft *draft, Closing *closing)
+{
+    Document *document = &draft->document;
+    if (draft->state == DRAFT_READY && needs_approval(&context->settings, document)) {
+        draft->state = DRAFT_HELD;
+        document->block_code = BLOCK_APPROVAL;
+    }
+    store_drop_held_document(context->store, document->tenant, document->period);
+    if (draft->state == DRAFT_READY) {
+        closing_conclude(closing, CLOSED_ISSUED, issue(context, *document, draft->lines).text);
+    } else if (draft->state == DRAFT_HELD) {
+        store_add_document(context->store, document, draft->lines);
+        g_autofree char *why =
+            words_render(english, document->block_code, document->block_arguments);
+        closing_conclude(closing, CLOSED_HELD, why);
+    } else {
+        closing_conclude(closing,
+                         draft->state == DRAFT_UNBILLED ? CLOSED_UNBILLED : CLOSED_UNCHANGED, NULL);
+    }
+    /* A later reconciliation may have found nothing due before this was there. */
+    if (draft->state >= DRAFT_HELD && store_open_round(context->store) > document->round + 1)
+        store_note_changed(context->store, document->range);
+}
+
+/* The lock spans all months, because neighbours take their bounds from each other. */
+static void lock_months(Store *store, const char *tenant)
+{
+    store_lock(store, "months of %s", tenant);
+}
+
+bool issue_month(Context *context, const RatedMonth *rated, Closing *closing)
+{
+    lock_months(context->store, closing->tenant);
+    g_auto(Account) account = account_load(context, closing->tenant);
+    if (!range_equal(rated->range, calendar_month(&account.calendar, closing->month)))
+        return false;
+    ShortText period = month_format(closing->month);
+    g_autoptr(GArray) issued = g_array_new(false, false, sizeof(Document));
+    g_autoptr(GArray) issued_lines = g_array_new(false, false, sizeof(Line));
+    for (guint i = 0; i < account.documents->len; i++) {
+        const Document *document = &g_array_index(account.documents, Document, i);
+        if (!text_equal(document->period, period.text))
+            continue;
+        if (document->round > rated->round) {
+            closing_conclude(closing, CLOSED_UNCHANGED, NULL);
+            return true;
+        }
+        if (document_is_issued(document)) {
+            g_autoptr(GArray) lines = store_list_lines(context->store, document);
+            g_array_append_vals(issued, document, 1);
+            g_array_append_vals(issued_lines, lines->data, lines->len);
+        }
+    }
+    Document terms = {.tenant = account.tenant.id,
+                      .period = period.text,
+                      .range = rated->range,
+                      .timezone = zone_name(account.calendar.zone),
+                      .tenant_name = account.tenant.name,
+                      .currency = context->settings.currency.code,
+                      .tax_millionths = account.tenant.tax_millionths,
+                      .made_ms = context->now_ms,
+                      .round = rated->round};
+    g_auto(Draft) draft = draft_document(&terms, &rated->rating, (Billed){issued, issued_lines});
+    g_autoptr(GString) causes = g_string_new(NULL), evidence = g_string_new(NULL);
+    if (issued->len > 0 && draft.state != DRAFT_NONE)
+        explain(context->store, &draft, g_array_index(issued, Document, issued->len - 1).round,
+                causes, evidence);
+    draft.document.causes = causes->str;
+    draft.document.evidence = evidence->str;
+    settle(context, &draft, closing);
+    return true;
+}
+
+typedef struct {
+    Context *context;
+    Approval *approval;
+} Approving;
+
+static bool issue_approved(void *data, GError **error)
+{
+    Context *context = ((Approving *)data)->context;
+    Approval *approval = ((Approving *)data)->approval;
+    lock_months(context->store, approval->tenant);
+    g_autoptr(GArray) documents = store_list_documents_of(context->store, approval->tenant);
+    for (guint i = 0; i < documents->len; i++) {
+        Document note = g_array_index(documents, Document, i);
+        if (!text_equal(note.period, approval->period) ||
+            !text_equal(note.block_code, BLOCK_APPROVAL))
+            continue;
+        if (approval->total && *approval->total != note.total)
+            return fail(error, ERROR_CONFLICT, "the note that waits is now for %s",
+                        money_format(&context->settings.currency, note.total).text);
+        g_autoptr(GArray) lines = store_list_lines(context->store, &note);
+        store_drop_held_document(context->store, note.tenant, note.period);
+        note.block_code = "";
+        note.made_ms = context->now_ms;
+        approval->number = issue(context, note, lines);
+        audit(context, "document.approved", "number", approval->number.text, "tenant", note.tenant,
+              "before", "held", "after", "issued");
+        return true;
+    }
+    return fail(error, ERROR_NOT_FOUND, "no note of %s for %s waits for approval", approval->tenant,
+                approval->period);
+}
+
+bool approve_note(Context *context, Approval *approval, GError **error)
+{
+    return store_write(context->store, issue_approved, &(Approving){context, approval}, error);
+}

@@ -1,0 +1,13 @@
+/* Applies the batches that wait, in transactions short enough to keep no sender waiting. */
+#pragma once
+
+#include "flow/context.h"
+#include "meter/tally.h"
+
+typedef struct {
+    Tally *days; /* the caller's; it receives what they added to the sums of days */
+    int64_t applied;
+    int64_t stuck; /* they go on waiting, and are up for review */
+} Overdue;
+
+bool overdue_apply(Context *context, Range range, Overdue *overdue, GError **error);

@@ -1,0 +1,175 @@
+#include "flow/proof.h"
+
+#include "base/cover.h"
+#include "documents/proof_values.h"
+#include "documents/signed_lines.h"
+#include "flow/stored_evidence.h"
+#include "store/adjustments.h"
+#include "store/credentials.h"
+#include "store/documents.h"
+#include "store/tenants.h"
+
+typedef struct {
+    Store *store;
+    const Document *document;
+    SignedLines lines;
+    Recount *recount;
+    GHashTable *key_ids; /* of the keys written so far */
+    GArray *claims;      /* of Claim: those of the batch in hand */
+} Proof;
+
+static void write_key(Proof *proof, int64_t key_id)
+{
+    SigningKey key;
+    if (g_hash_table_add(proof->key_ids, g_memdup2(&key_id, sizeof key_id)) &&
+        store_get_signing_key(proof->store, key_id, &key))
+        signed_lines_write(&proof->lines, "key",
+                           json_pack("{ss ss}", "node", key.node, "public_key",
+                                     public_key_format(&key.public_key).text));
+}
+
+static void write_terms(Proof *proof)
+{
+    const Document *subject = proof->document;
+    g_autoptr(GArray) documents = store_list_documents_of(proof->store, subject->tenant);
+    for (guint i = 0; i < documents->len; i++) {
+        const Document *document = &g_array_index(documents, Document, i);
+        if (!text_equal(document->period, subject->period) ||
+            document->revision > subject->revision)
+            continue;
+        g_autoptr(GArray) lines = store_list_lines(proof->store, document);
+        signed_lines_write(&proof->lines, "document", document_json(document, lines));
+    }
+    g_autoptr(GArray) prices = store_list_prices_for(proof->store, subject->tenant, subject->round);
+    for (guint i = 0; i < prices->len; i++)
+        signed_lines_write(&proof->lines, "price", price_json(&g_array_index(prices, Price, i)));
+    g_autoptr(GArray) aliases = store_list_aliases(proof->store, subject->round);
+    for (guint i = 0; i < aliases->len; i++)
+        signed_lines_write(&proof->lines, "alias", alias_json(&g_array_index(aliases, Alias, i)));
+    g_autoptr(GArray) adjustments =
+        store_list_adjustments_of(proof->store, subject->tenant, subject->period, subject->round);
+    for (guint i = 0; i < adjustments->len; i++)
+        signed_lines_write(&proof->lines, "adjustment",
+                           adjustment_json(&g_array_index(adjustments, Adjustment, i)));
+}
+
+static bool is_billed(const Proof *proof, const Claim *claim)
+{
+    return claim->counts && text_equal(claim->tenant, proof->document->tenant) &&
+           range_touches(claim->span, proof->document->range);
+}
+
+/* A part is shown only if all of it is this tenant's own. */
+static bool may_show(const Proof *proof, const Batch *batch, const Claim *first, const Claim *end)
+{
+    const char *owner = first->record->owner;
+    for (const Claim *claim = first; claim < end; claim++)
+        if (claim->is_anothers || !text_equal(claim->tenant, proof->document->tenant))
+            return false;
+    for (guint i = 0; !*owner && i < batch->records->len; i++) {
+        const Record *record = &g_array_index(batch->records, Record, i);
+        if (!*record->owner && (record->type == RECORD_FAULT || record->type == RECORD_COUNTER))
+            return false;
+    }
+    return true;
+}
+
+static int compare_claims(gconstpointer left_item, gconstpointer right_item)
+{
+    const Claim *left = left_item, *right = right_item;
+    return (left->record > right->record) - (left->record < right->record);
+}
+
+/* For each record of the part that does not count whole and as it stands: the pieces that do. */
+static json_t *exceptions_of(const Batch *batch, const Claim *first, const Claim *end)
+{
+    const Record *start = first->record;
+    while (start > (const Record *)batch->records->data && start[-1].owner == start->owner)
+        start--;
+    json_t *exceptions = json_object();
+    for (const Claim *claim = first; claim < end; claim++) {
+        const Record *record = claim->record;
+        if (claim->counts && range_equal(claim->span, record_covers(record)) &&
+            text_equal(claim->model, record->sku))
+            continue;
+        ShortText index = decimal_format(record - start, 1, 0);
+        if (!json_object_get(exceptions, index.text))
+            json_object_set_new(exceptions, index.text, json_array());
+        if (claim->counts)
+            json_array_append_new(json_object_get(exceptions, index.text),
+                                  json_pack("[oos]", integer_json(claim->span.from_ms),
+                                            integer_json(claim->span.to_ms), claim->model));
+    }
+    return exceptions;
+}
+
+static void write_use(const Use *use, void *lines)
+{
+    signed_lines_write(lines, "restated", use_json(use));
+}
+
+static void write_part(Proof *proof, const Batch *batch, const Claim *first, const Claim *end)
+{
+    const Claim *billed = first;
+    while (billed < end && !is_billed(proof, billed))
+        billed++;
+    if (billed == end)
+        return;
+    if (!may_show(proof, batch, first, end)) {
+        for (; billed < end; billed++)
+            if (is_billed(proof, billed))
+                claim_visit_uses(billed, proof->document->range, write_use, &proof->lines);
+        return;
+    }
+    write_key(proof, batch->header.key_id);
+    g_autoptr(GBytes) excerpt = batch_excerpt(batch, first->record->owner);
+    g_autofree char *base64 =
+        g_base64_encode(g_bytes_get_data(excerpt, NULL), g_bytes_get_size(excerpt));
+    signed_lines_write(
+        &proof->lines, "evidence",
+        json_pack("{ss so}", "excerpt", base64, "only", exceptions_of(batch, first, end)));
+}
+
+static void keep_claim(const Claim *claim, void *claims)
+{
+    g_array_append_vals(claims, claim, 1);
+}
+
+static void write_batch(const Batch *batch, void *data)
+{
+    Proof *proof = data;
+    g_array_set_size(proof->claims, 0);
+    recount_batch(proof->recount, batch, keep_claim, proof->claims);
+    g_array_sort(proof->claims, compare_claims); /* which is stable, so pieces stay in order */
+    const Claim *all = (const Claim *)proof->claims->data;
+    for (guint first = 0, end = 0; first < proof->claims->len; first = end) {
+        while (end < proof->claims->len && all[end].record->owner == all[first].record->owner)
+            end++;
+        write_part(proof, batch, all + first, all + end);
+    }
+}
+
+void proof_write(Context *context, const Document *document, FILE *out)
+{
+    /* A batch at the month's edge is judged whole. */
+    int64_t margin_ms = batch_span_max_ms(BATCH_READINGS);
+    g_autoptr(GArray) cover = cover_new();
+    cover_add(cover,
+              (Range){document->range.from_ms - margin_ms, document->range.to_ms + margin_ms});
+    StoredEvidence stored = {context->store, document->round};
+    EvidenceSource source = evidence_source(&stored);
+    g_autoptr(Recount) recount = recount_new(source, cover);
+    g_autoptr(GHashTable) key_ids =
+        g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    g_autoptr(GArray) claims = g_array_new(false, false, sizeof(Claim));
+    Proof proof = {context->store, document, {out}, recount, key_ids, claims};
+
+    signed_lines_write(&proof.lines, "proof",
+                       json_pack("{si ss sb}", "version", PROOF_VERSION, "of", document->number,
+                                 "simulated", context->settings.simulated));
+    write_key(&proof, public_key_id(&context->signer.public_key));
+    write_terms(&proof);
+    for (BatchKind kind = BATCH_READINGS; kind <= BATCH_REQUESTS; kind++)
+        source.read(source.source, kind, document->range, write_batch, &proof);
+    signed_lines_sign(&proof.lines, &context->signer);
+}

@@ -1,0 +1,251 @@
+#include "flow/proof_check.h"
+
+#include <inttypes.h>
+
+#include "billing/draft.h"
+#include "documents/proof_values.h"
+#include "documents/signed_lines.h"
+#include "flow/proof_evidence.h"
+#include "model/check.h"
+
+#define PART "proof"
+
+typedef struct {
+    SignedLines lines;
+    json_t *kept; /* the lines whose text the terms borrow */
+    const char *number;
+    Currency currency;
+    GArray *documents, *prices, *aliases, *adjustments;
+    GArray *earlier_lines, *last_lines; /* of Line */
+    Wide billed_size;                   /* of all amounts, which must add up in 64 bits */
+    ProofEvidence evidence;
+    Tariff tariff; /* once the terms have ended */
+    Rating rating;
+    int64_t restated;
+    bool is_signed;
+} Checking;
+
+static void checking_clear(Checking *checking)
+{
+    GArray *arrays[] = {checking->documents,   checking->prices,        checking->aliases,
+                        checking->adjustments, checking->earlier_lines, checking->last_lines};
+    for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
+        g_array_unref(arrays[i]);
+    json_decref(checking->kept);
+    proof_evidence_clear(&checking->evidence);
+    tariff_clear(&checking->tariff);
+    rating_clear(&checking->rating);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Checking, checking_clear)
+
+static const Document *subject_of(const Checking *checking)
+{
+    return &g_array_index(checking->documents, Document, checking->documents->len - 1);
+}
+
+static bool take_heading(Checking *checking, const json_t *heading, GError **error)
+{
+    checking->number = json_string_value(json_object_get(heading, "of"));
+    checking->evidence.simulated = json_is_true(json_object_get(heading, "simulated"));
+    return (checking->number &&
+            json_integer_value(json_object_get(heading, "version")) == PROOF_VERSION) ||
+           fail(error, ERROR_INPUT, "this is no proof of version %d; a newer gpumeter may read it",
+                PROOF_VERSION);
+}
+
+static bool take_document(Checking *checking, const json_t *value)
+{
+    g_array_append_vals(checking->earlier_lines, checking->last_lines->data,
+                        checking->last_lines->len);
+    g_array_set_size(checking->last_lines, 0);
+    Document document = {0};
+    if (!document_of_json(value, &document, checking->last_lines))
+        return false;
+    checking->billed_size += (Wide)ABS(document.subtotal) + ABS(document.tax);
+    for (guint i = 0; i < checking->last_lines->len; i++)
+        checking->billed_size += ABS(g_array_index(checking->last_lines, Line, i).amount);
+    g_array_append_val(checking->documents, document);
+    const Document *invoice = &g_array_index(checking->documents, Document, 0);
+    return checking->billed_size <= 5 * MONEY_MAX &&
+           currency_find(document.currency, &checking->currency, NULL) &&
+           text_equal(document.currency, invoice->currency) &&
+           text_equal(document.tenant, invoice->tenant) &&
+           range_equal(document.range, invoice->range);
+}
+
+static void *append_blank(GArray *array)
+{
+    g_array_set_size(array, array->len + 1);
+    return array->data + (size_t)(array->len - 1) * g_array_get_element_size(array);
+}
+
+static bool take_terms(Checking *checking, const char *name, const json_t *value)
+{
+    if (text_equal(name, "document"))
+        return take_document(checking, value);
+    if (text_equal(name, "price"))
+        return price_of_json(value, append_blank(checking->prices));
+    if (text_equal(name, "alias"))
+        return alias_of_json(value, append_blank(checking->aliases));
+    return text_equal(name, "adjustment") &&
+           adjustment_of_json(value, append_blank(checking->adjustments));
+}
+
+static bool end_terms(Checking *checking, GError **error)
+{
+    if (checking->rating.lines)
+        return true;
+    if (checking->documents->len == 0 || checking->evidence.keys->len == 0 ||
+        !text_equal(subject_of(checking)->number, checking->number))
+        return fail(error, ERROR_INPUT, "the document or the server's key is missing before it");
+    checking->tariff = tariff_new(checking->prices, checking->aliases);
+    checking->rating = rating_new(&checking->tariff);
+    return true;
+}
+
+static void rate_use(const Use *use, void *data)
+{
+    Checking *checking = data;
+    rating_add(&checking->rating, &checking->tariff, use, subject_of(checking)->range);
+}
+
+static bool take_restated(Checking *checking, const json_t *value, GError **error)
+{
+    Use use = {0};
+    if (!use_of_json(value, &use))
+        return fail(error, ERROR_INPUT, "it is malformed");
+    checking->restated++;
+    rate_use(&use, checking);
+    return true;
+}
+
+static bool take_proof_line(Checking *checking, json_t *line, Digest digest_before, GError **error)
+{
+    void *member =
+        json_object_size(line) == 2 ? json_object_iter_next(line, json_object_iter(line)) : NULL;
+    const char *name = member ? json_object_iter_key(member) : "";
+    const json_t *value = json_object_iter_value(member);
+    if (checking->is_signed)
+        return fail(error, ERROR_INPUT, "it follows the signature");
+    if (checking->number && text_equal(name, "key"))
+        return proof_evidence_add_key(&checking->evidence, value, error);
+    if (checking->number && text_equal(name, "evidence"))
+        return end_terms(checking, error) &&
+               proof_evidence_add(&checking->evidence, value, subject_of(checking)->range, rate_use,
+                                  checking, error);
+    if (checking->number && text_equal(name, "restated"))
+        return end_terms(checking, error) && take_restated(checking, value, error);
+    if (checking->number && text_equal(name, "signature")) {
+        checking->is_signed = true;
+        return end_terms(checking, error) &&
+               (signed_lines_verify(digest_before, value,
+                                    &g_array_index(checking->evidence.keys, ProofKey, 0).key) ||
+                fail(error, ERROR_INPUT,
+                     "the server's signature does not fit the lines before it"));
+    }
+    json_array_append(checking->kept, line);
+    if (!checking->number)
+        return take_heading(checking, json_object_get(line, "proof"), error);
+    return (!checking->rating.lines && take_terms(checking, name, value)) ||
+           fail(error, ERROR_INPUT, "it is malformed, or out of place");
+}
+
+static bool read_all(Checking *checking, GError **error)
+{
+    for (;;) {
+        Digest digest_before = checking->lines.digest;
+        json_auto_t *line = signed_lines_read(&checking->lines, error);
+        if (!line)
+            return !*error &&
+                   (checking->is_signed ||
+                    fail(error, ERROR_INPUT, "the file ends here, before its signature"));
+        if (!take_proof_line(checking, line, digest_before, error))
+            return false;
+    }
+}
+
+/* Where only the server's key is given, its signature vouches for those of the nodes. */
+static void check_keys(const GArray *keys, char **fingerprints, GArray *checks)
+{
+    const char *const *given = (const char *const *)fingerprints;
+    ShortText servers = public_key_fingerprint(&g_array_index(keys, ProofKey, 0).key);
+    bool pins_nodes =
+        g_strv_length(fingerprints) > (g_strv_contains(given, servers.text) ? 1U : 0U);
+    for (guint i = 0; i < keys->len; i++) {
+        const ProofKey *key = &g_array_index(keys, ProofKey, i);
+        ShortText fingerprint = public_key_fingerprint(&key->key);
+        bool is_given = g_strv_contains(given, fingerprint.text);
+        checks_add(checks, "key", is_given || !pins_nodes, key->node, "%s%s", fingerprint.text,
+                   is_given     ? ", as given"
+                   : pins_nodes ? " is not among the fingerprints given"
+                                : "");
+    }
+}
+
+static void check_lines(const Checking *checking, const Draft *draft, GArray *checks)
+{
+    g_autoptr(GArray) excess = g_array_copy(checking->last_lines);
+    for (guint i = 0; i < draft->lines->len; i++) {
+        Line due = g_array_index(draft->lines, Line, i);
+        lines_add(excess, (Line){due.meter, due.sku, due.price_nanos, -due.quantity, -due.amount});
+    }
+    for (guint i = 0; i < excess->len; i++) {
+        const Line *line = &g_array_index(excess, Line, i);
+        if (line->quantity != 0 || line->amount != 0)
+            checks_flaw(checks, "document", subject_of(checking)->number,
+                        "%s on %s is off by %s %s, and %s, from what the evidence and prices give",
+                        line->meter->name, line->sku,
+                        decimal_format(line->quantity, line->meter->steps_per_unit, 0).text,
+                        line->meter->unit, money_format(&checking->currency, line->amount).text);
+    }
+}
+
+static void check_document(Checking *checking, GArray *checks)
+{
+    Document stated = *subject_of(checking);
+    g_autoptr(GArray) earlier = g_array_copy(checking->documents);
+    g_array_set_size(earlier, earlier->len - 1);
+    rating_finish(&checking->rating, checking->adjustments, &checking->currency);
+    g_auto(Draft) draft =
+        draft_document(&stated, &checking->rating, (Billed){earlier, checking->earlier_lines});
+    check_lines(checking, &draft, checks);
+    const Document *due = &draft.document;
+    const Currency *currency = &checking->currency;
+    bool agrees = draft.state == DRAFT_READY && due->subtotal == stated.subtotal &&
+                  due->tax == stated.tax && due->total == stated.total &&
+                  due->tax_millionths == stated.tax_millionths &&
+                  text_equal(due->kind, stated.kind);
+    checks_add(checks, "total", agrees, stated.number,
+               "%s for %s: %s %s is stated, and %s worked out again", stated.tenant, stated.period,
+               money_format(currency, stated.total).text, currency->code,
+               money_format(currency, due->total).text);
+}
+
+void proof_check(gzFile file, char **fingerprints, GArray *checks)
+{
+    g_auto(Checking) checking = {{.input = file},
+                                 json_array(),
+                                 .documents = g_array_new(false, true, sizeof(Document)),
+                                 .prices = g_array_new(false, true, sizeof(Price)),
+                                 .aliases = g_array_new(false, true, sizeof(Alias)),
+                                 .adjustments = g_array_new(false, true, sizeof(Adjustment)),
+                                 .earlier_lines = g_array_new(false, true, sizeof(Line)),
+                                 .last_lines = g_array_new(false, true, sizeof(Line)),
+                                 .evidence = proof_evidence_new()};
+    g_autoptr(GError) error = NULL;
+    if (!read_all(&checking, &error)) {
+        g_autofree char *item = g_strdup_printf("line %" PRId64, checking.lines.number);
+        checks_flaw(checks, PART, item, "%s", g_strdelimit(error->message, "\t", ' '));
+        return;
+    }
+    check_keys(checking.evidence.keys, fingerprints, checks);
+    if (card_shares_check(&checking.evidence.shares, &error))
+        checks_add(checks, "evidence", true, checking.evidence.simulated ? "simulated" : "",
+                   "signed by agents: %" PRId64 " batches; by the server: %" PRId64
+                   "; restated by the server: %" PRId64 " figures",
+                   checking.evidence.by_agents, checking.evidence.by_server, checking.restated);
+    else
+        checks_flaw(checks, "evidence", "", "%s", error->message);
+    check_document(&checking, checks);
+}

@@ -1,0 +1,118 @@
+#include "flow/rebuild.h"
+
+#include "flow/compare.h"
+#include "flow/journal.h"
+#include "flow/matching.h"
+#include "flow/nodes.h"
+#include "flow/stored_evidence.h"
+#include "flow/verify.h"
+#include "model/check.h"
+#include "store/events.h"
+#include "store/leases.h"
+#include "store/owners.h"
+#include "store/usage.h"
+
+/* Bounds what is held in memory at once. */
+enum {
+    RECORDS_PER_STEP = 65536
+};
+
+typedef struct {
+    Context *context;
+    Rebuild *rebuild;
+    Matching *matching;
+    guint records;
+    GError **error;
+    bool failed;
+} Replay;
+
+static void end_step(Replay *replay)
+{
+    replay->failed = replay->failed || !matching_commit(replay->matching, replay->error);
+    matching_free(replay->matching);
+    store_forget_text(replay->context->store);
+    replay->matching = matching_new(replay->context, NULL);
+    replay->records = 0;
+}
+
+static void replay_record(Replay *replay, const Record *record)
+{
+    Store *store = replay->context->store;
+    Record known;
+    if (record->type == RECORD_MAPPING) {
+        store_put_mapping(store, record);
+    } else if (record->type == RECORD_ASSIGNMENT) {
+        store_put_assignment(store, record);
+    } else if (record->type == RECORD_REQUEST || record->type == RECORD_QUANTITY) {
+        store_add_event_key(store, record, true);
+    } else if (record->type == RECORD_LEASE) {
+        bool is_known = store_get_lease(store, record->session, &known);
+        if (!is_known || known.revision < record->revision)
+            matching_put_lease(replay->matching, is_known ? &known : NULL, record);
+    }
+}
+
+static bool replay_batch(const Evidence *evidence, void *data)
+{
+    Replay *replay = data;
+    Store *store = replay->context->store;
+    g_auto(Batch) batch = {0};
+    if (replay->rebuild->force && evidence_flaw(store, evidence)) {
+        replay->rebuild->left_out++;
+        return true;
+    }
+    if (!evidence_decode(store, evidence, &batch))
+        return false;
+    store_index_batch(store, &batch);
+    if (batch.header.kind == BATCH_READINGS && !text_equal(batch.header.node, SERVER_NODE))
+        node_note_readings(store, &batch, evidence->arrived_ms);
+    for (guint i = 0; i < batch.records->len; i++)
+        replay_record(replay, &g_array_index(batch.records, Record, i));
+    if (evidence->round != ROUND_WAITING)
+        matching_add_batch(&batch, replay->matching);
+    replay->rebuild->batches++;
+    replay->records += batch.records->len + 1;
+    if (replay->records >= RECORDS_PER_STEP)
+        end_step(replay);
+    return !replay->failed;
+}
+
+static bool is_sound(Context *context, GError **error)
+{
+    g_autoptr(GArray) checks = checks_new();
+    verify_store(context, checks);
+    return checks_count_flaws(checks, "evidence") + checks_count_flaws(checks, "keys") == 0 ||
+           fail(error, ERROR_CONFLICT,
+                "evidence does not verify, as `verify` shows; restore a backup, or give --force to "
+                "do without it");
+}
+
+static bool replay_all(void *data, GError **error)
+{
+    /* What decides who pays comes first, so that nothing is counted twice over. */
+    static const BatchKind kinds[] = {BATCH_ZONES,  BATCH_MAPPINGS, BATCH_ASSIGNMENTS,
+                                      BATCH_LEASES, BATCH_READINGS, BATCH_REQUESTS};
+    Context *context = ((Replay *)data)->context;
+    Rebuild *rebuild = ((Replay *)data)->rebuild;
+    *rebuild = (Rebuild){rebuild->force};
+    store_lock(context->store, "repairs");
+    if (!rebuild->force && !is_sound(context, error))
+        return false;
+    store_clear_derived(context->store);
+    Replay replay = {context, rebuild, matching_new(context, NULL), .error = error};
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds) && !replay.failed; i++) {
+        store_scan_time(context->store, kinds[i], ALL_TIME, ROUND_WAITING, replay_batch, &replay);
+        end_step(&replay);
+    }
+    matching_free(replay.matching);
+    store_expire_fine_windows(context->store, 0);
+    sums_renew_version(context->store);
+    audit(context, "usage.rebuilt", "count", decimal_format(rebuild->batches, 1, 0).text,
+          "left_out", decimal_format(rebuild->left_out, 1, 0).text);
+    return !replay.failed;
+}
+
+bool rebuild_usage(Context *context, Rebuild *rebuild, GError **error)
+{
+    return store_write(context->store, replay_all, &(Replay){context, rebuild}, error);
+}

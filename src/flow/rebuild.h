@@ -1,0 +1,11 @@
+/* Makes all usage again from evidence, with the live meter, in one transaction. */
+#pragma once
+
+#include "flow/context.h"
+
+typedef struct {
+    bool force; /* leave out the batches that do not verify, rather than fail */
+    int64_t batches, left_out;
+} Rebuild;
+
+bool rebuild_usage(Context *context, Rebuild *rebuild, GError **error);

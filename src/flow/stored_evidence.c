@@ -1,0 +1,70 @@
+#include "flow/stored_evidence.h"
+
+#include <inttypes.h>
+
+#include "store/credentials.h"
+
+char *batch_name(Store *store, BatchId id)
+{
+    SigningKey key = {.node = "an unknown node"};
+    store_get_signing_key(store, id.key_id, &key);
+    return g_strdup_printf("batch %" PRId64 " of %s, run %" PRId64, id.sequence,
+                           text_excerpt(key.node).text, id.run);
+}
+
+bool evidence_decode(Store *store, const Evidence *evidence, Batch *batch)
+{
+    g_autoptr(GError) error = NULL;
+    if (batch_open(batch, evidence->bytes, &error) && batch_decode(batch, NULL, &error))
+        return true;
+    g_autofree char *name = batch_name(store, evidence->id);
+    g_prefix_error(&error, "run `gpumeter verify`; %s cannot be read: ", name);
+    store_spoil(store, error);
+    return false;
+}
+
+const char *evidence_flaw(Store *store, const Evidence *evidence)
+{
+    g_auto(Batch) batch;
+    if (!batch_open(&batch, evidence->bytes, NULL))
+        return "its header cannot be read";
+    const BatchHeader *header = &batch.header;
+    SigningKey key;
+    bool has_key =
+        store_get_signing_key(store, header->key_id, &key) && text_equal(key.node, header->node);
+    const char *flaw = batch_flaw(&batch, has_key ? &key.public_key : NULL);
+    bool is_in_place = header->key_id == evidence->id.key_id && header->run == evidence->id.run &&
+                       header->sequence == evidence->id.sequence &&
+                       header->kind == evidence->kind &&
+                       range_equal(header->covers, evidence->covers);
+    return flaw || is_in_place ? flaw
+                               : "it is filed under another number, kind or time than it states";
+}
+
+typedef struct {
+    Store *store;
+    BatchVisitor visit;
+    void *context;
+} Scan;
+
+static bool decode_and_visit(const Evidence *evidence, void *data)
+{
+    const Scan *scan = data;
+    g_auto(Batch) batch;
+    if (!evidence_decode(scan->store, evidence, &batch))
+        return false;
+    scan->visit(&batch, scan->context);
+    return true;
+}
+
+static void read_stored(void *data, BatchKind kind, Range range, BatchVisitor visit, void *context)
+{
+    const StoredEvidence *stored = data;
+    store_scan_time(stored->store, kind, range, stored->last_round, decode_and_visit,
+                    &(Scan){stored->store, visit, context});
+}
+
+EvidenceSource evidence_source(StoredEvidence *stored)
+{
+    return (EvidenceSource){read_stored, stored};
+}

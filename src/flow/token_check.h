@@ -1,0 +1,15 @@
+/* The counters of a model server that many tenants share check the events that bill them. */
+#pragma once
+
+#include "store/events.h"
+
+typedef struct {
+    CountedTokens counted;
+    Wide input_tokens, output_tokens; /* in events */
+} TokenCheck;
+
+/* An array of TokenCheck for the UTC days that touch the range, inside a transaction. */
+GArray *token_checks(Store *store, Range range);
+
+/* Whether the two differ by more than requests that run over midnight can explain. */
+bool token_check_fails(const TokenCheck *check);

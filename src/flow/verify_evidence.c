@@ -1,0 +1,134 @@
+#include "flow/verify_evidence.h"
+
+#include <inttypes.h>
+
+#include "flow/seals.h"
+#include "flow/stored_evidence.h"
+#include "model/check.h"
+#include "store/credentials.h"
+
+#define PART "evidence"
+
+/* Batches of one run whose numbers follow each other. */
+typedef struct {
+    BatchId first;
+    int64_t last_sequence;
+} Series;
+
+typedef struct {
+    Store *store;
+    GArray *checks;
+    int64_t count;
+    GHashTable *seals; /* of Seal, by round, as the batches give them */
+    GArray *series;    /* in order of id */
+} Walk;
+
+static void flag_batch(const Walk *walk, BatchId id, const char *flaw)
+{
+    g_autofree char *name = batch_name(walk->store, id);
+    checks_flaw(walk->checks, PART, name, "%s", flaw);
+}
+
+static bool check_batch(const Evidence *evidence, void *data)
+{
+    const Walk *walk = data;
+    const char *flaw = evidence_flaw(walk->store, evidence);
+    if (flaw)
+        flag_batch(walk, evidence->id, flaw);
+    store_forget_text(walk->store);
+    return true;
+}
+
+static void check_none_lost(const Walk *walk)
+{
+    g_autoptr(GArray) lost = store_list_lost_batches(walk->store);
+    for (guint i = 0; i < lost->len; i++)
+        flag_batch(walk, g_array_index(lost, BatchId, i), "it was stored, and is missing");
+}
+
+void verify_evidence_of(Store *store, const GArray *cover, GArray *checks)
+{
+    Walk walk = {store, checks};
+    for (BatchKind kind = BATCH_READINGS; kind <= BATCH_ASSIGNMENTS; kind++) {
+        bool is_statement = batch_span_max_ms(kind) == NEVER_MS;
+        for (guint i = 0; i < (is_statement ? 1 : cover->len); i++)
+            store_scan_time(store, kind, is_statement ? ALL_TIME : g_array_index(cover, Range, i),
+                            ROUND_LATEST, check_batch, &walk);
+    }
+    check_none_lost(&walk);
+}
+
+static bool same_run(BatchId left, BatchId right)
+{
+    return left.key_id == right.key_id && left.run == right.run;
+}
+
+static bool take_batch(const Evidence *evidence, void *data)
+{
+    Walk *walk = data;
+    walk->count++;
+    if (!g_hash_table_contains(walk->seals, &evidence->round))
+        g_hash_table_insert(walk->seals, g_memdup2(&evidence->round, sizeof evidence->round),
+                            g_new0(Seal, 1));
+    seal_add(g_hash_table_lookup(walk->seals, &evidence->round), evidence);
+
+    Series *last =
+        walk->series->len ? &g_array_index(walk->series, Series, walk->series->len - 1) : NULL;
+    if (last && same_run(last->first, evidence->id) &&
+        last->last_sequence == evidence->id.sequence - 1)
+        last->last_sequence++;
+    else
+        g_array_append_vals(walk->series, &(Series){evidence->id, evidence->id.sequence}, 1);
+    return check_batch(evidence, walk);
+}
+
+/* An agent's batch can be lost on its way, which is a gap and no flaw. The server's cannot. */
+static void check_sequences(const Walk *walk)
+{
+    const Series *all = (const Series *)walk->series->data;
+    for (guint i = 0; i < walk->series->len; i++) {
+        BatchId missing = all[i].first;
+        missing.sequence =
+            i > 0 && same_run(all[i - 1].first, missing) ? all[i - 1].last_sequence + 1 : 1;
+        SigningKey key = {.node = ""};
+        if (missing.sequence >= all[i].first.sequence ||
+            !store_get_signing_key(walk->store, missing.key_id, &key))
+            continue;
+        bool is_agents = !text_equal(key.node, SERVER_NODE);
+        g_autofree char *name = batch_name(walk->store, missing);
+        checks_add(walk->checks, "sequence", is_agents, name,
+                   "the numbers from this one to %" PRId64 " are not stored%s",
+                   all[i].first.sequence - 1, is_agents ? "; see `gaps list`" : "");
+    }
+}
+
+static void check_seal(gpointer round, gpointer value, gpointer data)
+{
+    const Walk *walk = data;
+    const Seal *stated = value, *found = g_hash_table_lookup(walk->seals, round);
+    g_autofree char *name = g_strdup_printf("round %" PRId64, *(int64_t *)round);
+    if (!found || found->count != stated->count)
+        checks_flaw(walk->checks, PART, name,
+                    "the audit log seals %" PRId64 " batches, and there are %" PRId64,
+                    stated->count, found ? found->count : 0);
+    else if (!blob_equal(BLOB_OF(found->digest), BLOB_OF(stated->digest)))
+        checks_flaw(
+            walk->checks, PART, name,
+            "its batches, or the times of their arrival, are not those that the audit log seals");
+}
+
+void verify_evidence(Store *store, GHashTable *seals, GArray *checks)
+{
+    g_autoptr(GHashTable) found =
+        g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, g_free);
+    g_autoptr(GArray) series = g_array_new(false, false, sizeof(Series));
+    Walk walk = {store, checks, 0, found, series};
+    store_scan_all(store, take_batch, &walk);
+    check_none_lost(&walk);
+    check_sequences(&walk);
+    g_hash_table_foreach(seals, check_seal, &walk);
+    if (checks_count_flaws(checks, PART) == 0)
+        checks_add(checks, PART, true, "",
+                   "%" PRId64 " batches are as they were signed; %u sealed round%s", walk.count,
+                   g_hash_table_size(seals), plural(g_hash_table_size(seals)));
+}

@@ -1,0 +1,75 @@
+#include "store/adjustments.h"
+#include "flow/decisions.h"
+#include "ops/reconcile.h"
+
+static const Column columns[] = {
+    {"id"},     {"tenant"}, {"period"}, {"amount", COLUMN_MONEY}, {"added", COLUMN_TIME},
+    {"reason"}, {0}};
+
+static bool give_row(Call *call, const Adjustment *adjustment)
+{
+    const Settings *settings = &call->context->settings;
+    return call_cells(
+        call, TEXT_CELL(adjustment->id), TEXT_CELL(adjustment->tenant),
+        TEXT_CELL(adjustment->period), MONEY_CELL(adjustment->amount, &settings->currency),
+        TIME_CELL(adjustment->added_ms, settings->zone), TEXT_CELL(adjustment->reason));
+}
+
+static bool add_adjustment(Call *call, GError **error)
+{
+    Month month = call_argument(call, "period")->month;
+    ShortText period = month_format(month);
+    g_autofree char *new_id = g_strndup(digest_format(random_secret()).text, 10);
+    Adjustment adjustment = {call_argument(call, "id") ? call_text(call, "id") : new_id,
+                             call_text(call, "tenant"), period.text,
+                             .reason = call_text(call, "reason"), .added_ms = call->now_ms};
+    if (!call_money(call, "amount", &adjustment.amount, error))
+        return false;
+    if (adjustment.amount == 0)
+        return fail(error, ERROR_USAGE, "amount is zero");
+    return adjustment_add(call->context, &adjustment, month, error) &&
+           give_row(call, &adjustment) && correct_closed_months(call, month_middle(month), error);
+}
+
+static const Parameter add_parameters[] = {
+    {"tenant", PARAMETER_NAME, "whose bill it changes", .required = true},
+    {"period", PARAMETER_MONTH, "the month; one that is invoiced gets a note at once",
+     .required = true},
+    {"amount", PARAMETER_TEXT, "before tax; a credit is negative, as in --amount=-50",
+     .required = true},
+    REQUIRED_REASON("the tenant reads it on the document"),
+    {"id", PARAMETER_NAME, "yours to choose, so that a repeat adds nothing"},
+    {0},
+};
+
+const Operation adjustments_add_operation = {
+    .command = "adjustments add",
+    .summary = "Charge or credit a tenant an amount in a month",
+    .method = "POST",
+    .route = "/api/v1/adjustments",
+    .roles = FOR_ADMINS,
+    .store_use = STORE_CHANGED,
+    .parameters = add_parameters,
+    .columns = columns,
+    .handle = add_adjustment,
+};
+
+static bool list_adjustments(Call *call, GError **error G_GNUC_UNUSED)
+{
+    g_autoptr(GArray) adjustments = store_list_adjustments(call->context->store);
+    for (guint i = 0; i < adjustments->len; i++)
+        if (call_selects(call, "tenant", g_array_index(adjustments, Adjustment, i).tenant))
+            give_row(call, &g_array_index(adjustments, Adjustment, i));
+    return true;
+}
+
+const Operation adjustments_list_operation = {
+    .command = "adjustments list",
+    .summary = "List manual adjustments, and refunds for gaps",
+    .method = "GET",
+    .route = "/api/v1/adjustments",
+    .roles = FOR_READERS_AND_THE_TENANT,
+    .parameters = (const Parameter[]){TENANT_FILTER, {0}},
+    .columns = columns,
+    .handle = list_adjustments,
+};

@@ -1,0 +1,154 @@
+#include <inttypes.h>
+
+#include "flow/account.h"
+#include "flow/events.h"
+#include "flow/policy.h"
+#include "ops/call.h"
+#include "store/events.h"
+#include "store/tenants.h"
+
+static bool import_events(Call *call, GError **error)
+{
+    g_autoptr(GArray) feeds = feeds_load(call->context, error);
+    if (!feeds)
+        return false;
+    g_auto(Events) events = {feeds, call->now_ms};
+    if (!events_read(&events, &call->file, error)) {
+        if (call->caller) /* Clients of this route know a bad event by the status 400. */
+            (*error)->code = ERROR_USAGE;
+        return fail_within(error, "nothing was stored: ");
+    }
+    Delivery delivery = {&events, call->caller ? NULL : call->file.name};
+    if (!events_store(call->context, &delivery, error))
+        return false;
+    call_say(call, "%s: %" PRId64 " new, %" PRId64 " already known.", call->file.name,
+             delivery.fresh, delivery.known);
+    call->needs_person = delivery.conflicts > 0;
+    if (call->needs_person)
+        call_say(call,
+                 "Left out, in conflict with what is stored: %" PRId64 ". See `conflicts list`.",
+                 delivery.conflicts);
+    return true;
+}
+
+const Operation import_events_operation = {
+    .command = "import events",
+    .summary = "Take CloudEvents that count tokens or feed a meter",
+    .method = "POST",
+    .route = EVENTS_ROUTE,
+    .roles = FOR_WRITERS,
+    .store_use = STORE_CHANGED,
+    .parameters = (const Parameter[]){{"file", PARAMETER_FILE,
+                                       "CloudEvents in JSON: one, a list, or one to a line",
+                                       .required = true, .positional = true,
+                                       .media_type = "application/cloudevents-batch+json"},
+                                      {0}},
+    .handle = import_events,
+};
+
+static const Column event_columns[] = {
+    {"time", COLUMN_TIME},
+    {"tenant"},
+    {"subject"},
+    {"api_key"},
+    {"source"},
+    {"id"},
+    {"sku"},
+    {"form"},
+    {"input_tokens", COLUMN_COUNT},
+    {"output_tokens", COLUMN_COUNT},
+    {"cache_read_tokens", COLUMN_COUNT},
+    {"cache_write_tokens", COLUMN_COUNT},
+    {"quantity", COLUMN_QUANTITY},
+    {"unit", COLUMN_UNIT},
+    {0},
+};
+
+typedef struct {
+    Call *call;
+    const char *tenant;
+    const Zone *zone;
+} Listing;
+
+static void list_event(const Record *event, void *data)
+{
+    static const char *const dialects[] = {
+        [DIALECT_NONE] = "unknown",        [DIALECT_DISJOINT] = "disjoint",
+        [DIALECT_CHAT] = "chat",           [DIALECT_RESPONSES] = "responses",
+        [DIALECT_ANTHROPIC] = "anthropic", [DIALECT_TYPED] = "typed"};
+    const Listing *listing = data;
+    bool is_counter = event->type == RECORD_COUNTER;
+    const Meter *meter = event->type == RECORD_QUANTITY ? meter_of_key(event->meter) : NULL;
+    Cell tokens[TOKEN_KINDS] = {0};
+    for (int kind = 0; (is_counter || event->dialect != DIALECT_NONE) && kind < TOKEN_KINDS; kind++)
+        tokens[kind] = COUNT_CELL(event->tokens[kind]);
+    if (call_selects(listing->call, "api-key", event_key(event)))
+        call_cells(listing->call, TIME_CELL(event->span.from_ms, listing->zone),
+                   TEXT_CELL(listing->tenant), TEXT_CELL(event->owner), TEXT_CELL(event_key(event)),
+                   TEXT_CELL(event->source), TEXT_CELL(event->session), TEXT_CELL(event->sku),
+                   TEXT_CELL(meter        ? meter->name
+                             : is_counter ? "counter"
+                                          : dialects[event->dialect]),
+                   tokens[TOKENS_INPUT], tokens[TOKENS_OUTPUT], tokens[TOKENS_CACHE_READ],
+                   tokens[TOKENS_CACHE_WRITE], meter ? QUANTITY_CELL(event->steps, meter) : NO_CELL,
+                   meter ? UNIT_CELL(meter) : NO_CELL);
+}
+
+static bool list_events(Call *call, GError **error)
+{
+    g_autoptr(GArray) tenants = store_list_tenants(call->context->store, "");
+    for (guint i = 0; i < tenants->len; i++) {
+        const Tenant *tenant = &g_array_index(tenants, Tenant, i);
+        Listing listing = {call, tenant->id, context_zone(call->context, tenant->timezone)};
+        Range range;
+        if (!call_range(call, listing.zone, &range, error))
+            return false;
+        if (call_selects(call, "tenant", tenant->id))
+            events_visit(call->context->store, tenant->id, range, list_event, &listing);
+    }
+    return true;
+}
+
+const Operation events_list_operation = {
+    .command = "events list",
+    .summary = "List the events that count, each with its API key",
+    .method = "GET",
+    .route = EVENTS_ROUTE,
+    .roles = FOR_READERS_AND_THE_TENANT,
+    .parameters = (const Parameter[]){RANGE_FILTER,
+                                      TENANT_FILTER,
+                                      {"api-key", PARAMETER_NAME,
+                                       "only those of the key with this id", .placeholder = "ID"},
+                                      {0}},
+    .columns = event_columns,
+    .handle = list_events,
+};
+
+static bool list_conflicts(Call *call, GError **error G_GNUC_UNUSED)
+{
+    g_autoptr(GArray) conflicts = store_list_conflicts(call->context->store);
+    for (guint i = 0; i < conflicts->len; i++) {
+        const Conflict *conflict = &g_array_index(conflicts, Conflict, i);
+        call_cells(call, TEXT_CELL(conflict->source), TEXT_CELL(conflict->id),
+                   TEXT_CELL(conflict->content), COUNT_CELL(conflict->count),
+                   TIME_CELL(conflict->last_ms, call->context->settings.zone),
+                   TEXT_CELL(conflict->sender));
+    }
+    return true;
+}
+
+const Operation conflicts_list_operation = {
+    .command = "conflicts list",
+    .summary = "List the events that were left out, because their id is stored with other content",
+    .method = "GET",
+    .route = "/api/v1/conflicts",
+    .roles = FOR_READERS,
+    .columns = (const Column[]){{"source", .key_rank = 1},
+                                {"id", .key_rank = 2},
+                                {"left_out", .key_rank = 3},
+                                {"count", COLUMN_COUNT},
+                                {"last", COLUMN_TIME},
+                                {"sender"},
+                                {0}},
+    .handle = list_conflicts,
+};

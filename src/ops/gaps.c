@@ -1,0 +1,111 @@
+#include "flow/gaps.h"
+#include "flow/outages.h"
+#include "model/price.h"
+#include "ops/reconcile.h"
+#include "store/evidence.h"
+
+static const Column columns[] = {
+    {"id"},
+    {"start", COLUMN_TIME},
+    {"end", COLUMN_TIME},
+    {"node"},
+    {"cause"},
+    {"tenant"},
+    {"session"},
+    {"kind"},
+    {"quantity", COLUMN_QUANTITY},
+    {"unit", COLUMN_UNIT},
+    {"amount", COLUMN_MONEY},
+    {"state"},
+    {"action"},
+    {"reason"},
+    {0},
+};
+
+static void give_row(Call *call, const SessionGap *gap)
+{
+    const Settings *settings = &call->context->settings;
+    int64_t amount = text_equal(gap->kind, GAP_LEASED) ? -gap->amount : gap->amount;
+    call_cells(call, TEXT_CELL(gap->id), TIME_CELL(gap->span.from_ms, settings->zone),
+               TIME_CELL(gap->span.to_ms, settings->zone), TEXT_CELL(gap->node),
+               TEXT_CELL(gap->cause), TEXT_CELL(gap->tenant), TEXT_CELL(gap->session),
+               TEXT_CELL(gap->kind), QUANTITY_CELL(gap->card_time, &meter_card_time),
+               UNIT_CELL(&meter_card_time),
+               gap->amount == PRICE_MISSING ? NO_CELL : MONEY_CELL(amount, &settings->currency),
+               TEXT_CELL(gap->resolved_ms ? "resolved" : "proposed"), TEXT_CELL(gap->action),
+               TEXT_CELL(gap->note));
+}
+
+static bool list_gaps(Call *call, GError **error)
+{
+    Range range;
+    if (!call_range(call, call->context->settings.zone, &range, error))
+        return false;
+    g_autoptr(GArray) gaps = gaps_list(call->context);
+    for (guint i = 0; i < gaps->len; i++) {
+        const SessionGap *gap = &g_array_index(gaps, SessionGap, i);
+        if ((!gap->resolved_ms || call_is_on(call, "all")) && range_touches(gap->span, range) &&
+            call_selects(call, "tenant", gap->tenant))
+            give_row(call, gap);
+    }
+    g_autoptr(GArray) waiting = store_list_waiting(call->context->store, range);
+    if (waiting->len > 0)
+        call_say(call,
+                 "Overdue data waits, and may show more gaps once `reconcile` has applied it.");
+    return true;
+}
+
+const Operation gaps_list_operation = {
+    .command = "gaps list",
+    .summary = "List card time that nobody watched, and leased time that was down, with amounts",
+    .method = "GET",
+    .route = "/api/v1/gaps",
+    .roles = FOR_READERS,
+    .parameters =
+        (const Parameter[]){
+            RANGE_FILTER, TENANT_FILTER, {"all", PARAMETER_SWITCH, "the resolved ones too"}, {0}},
+    .columns = columns,
+    .handle = list_gaps,
+};
+
+static const char *const actions[] = {ACTION_BILL, ACTION_WAIVE, ACTION_REFUND, NULL};
+
+static bool resolve_gaps(Call *call, GError **error)
+{
+    const Argument *action = call_argument(call, "action");
+    g_autoptr(GArray) resolved = g_array_new(false, false, sizeof(SessionGap));
+    Resolution resolution = {call_text(call, "id"), action ? actions[action->choice] : NULL,
+                             NEVER_MS, resolved};
+    if (call_is_on(call, "all") ? resolution.id || action || call_argument(call, "until")
+                                : !resolution.id || !action)
+        return fail(error, ERROR_USAGE, "give a gap's id and --action, or else --all");
+    if (!call_instant(call, "until", call->context->settings.zone, &resolution.until_ms, error) ||
+        !gaps_resolve(call->context, &resolution, error))
+        return false;
+    for (guint i = 0; i < resolved->len; i++)
+        give_row(call, &g_array_index(resolved, SessionGap, i));
+    return correct_closed_months(call, resolution.changed, error);
+}
+
+static const Parameter resolve_parameters[] = {
+    {"id", PARAMETER_NAME, "from `gaps list`", .positional = true},
+    {"action", PARAMETER_CHOICE,
+     "bill or waive unbilled time; refund leased time, or let its bill stand", actions},
+    {"until", PARAMETER_TIME,
+     "bill or refund only up to this time, as when the job is known to have ended"},
+    {"all", PARAMETER_SWITCH, "resolve as proposed every gap that has ended"},
+    REQUIRED_REASON("for the audit log"),
+    {0},
+};
+
+const Operation gaps_resolve_operation = {
+    .command = "gaps resolve",
+    .summary = "Bill, waive or refund a gap",
+    .method = "POST",
+    .route = "/api/v1/gaps/resolve",
+    .roles = FOR_ADMINS,
+    .store_use = STORE_CHANGED,
+    .parameters = resolve_parameters,
+    .columns = columns,
+    .handle = resolve_gaps,
+};

@@ -1,0 +1,78 @@
+#include "flow/policy.h"
+#include "format/written_number.h"
+#include "ops/call.h"
+#include "store/events.h"
+
+static const Column columns[] = {
+    {"meter"}, {"unit"}, {"priced_per"}, {"event_type"}, {"value_field"}, {"sku_field"}, {0}};
+
+static bool give_row(Call *call, const MeterFeed *feed)
+{
+    return call_cells(call, TEXT_CELL(feed->meter->name), TEXT_CELL(feed->meter->unit),
+                      TEXT_CELL(feed->meter->priced_unit), TEXT_CELL(feed->event_type),
+                      TEXT_CELL(feed->value_field), TEXT_CELL(feed->sku_field));
+}
+
+/* Takes OpenMeter's spelling too, as in $.bytes. */
+static const char *path_in(const Call *call, const char *name)
+{
+    const char *path = call_text_or_empty(call, name);
+    return g_str_has_prefix(path, "$.") ? path + 2 : path;
+}
+
+static bool add_meter(Call *call, GError **error)
+{
+    int64_t per = 0;
+    if (!written_number_parse(call_text(call, "per"), '.', 0, METER_PER_MAX, &per, error))
+        return fail_within(error, "per ");
+    MeterFeed feed = {meter_define(call_text(call, "name"), call_text(call, "unit"), per, error),
+                      call_text(call, "event-type"), path_in(call, "value-field"),
+                      path_in(call, "sku-field")};
+    return feed.meter && feed_add(call->context, &feed, error) && give_row(call, &feed);
+}
+
+static const Parameter add_parameters[] = {
+    {"name", PARAMETER_NAME, "such as egress", .required = true, .positional = true},
+    {"event-type", PARAMETER_NAME, "the events that feed it from now on", .required = true,
+     .placeholder = "TYPE"},
+    {"value-field", PARAMETER_NAME, "the member of their data that is added up, such as disk.bytes",
+     .required = true, .placeholder = "PATH"},
+    {"unit", PARAMETER_NAME, "of that value, such as GB", .required = true},
+    {"per", PARAMETER_TEXT, "how many units a price is for", .default_text = "1",
+     .placeholder = "N"},
+    {"sku-field", PARAMETER_NAME, "the member that gives the SKU; else it is the meter's name",
+     .placeholder = "PATH"},
+    {0},
+};
+
+const Operation meters_add_operation = {
+    .command = "meters add",
+    .summary = "Define a meter that events feed, to be priced like any other",
+    .method = "POST",
+    .route = "/api/v1/meters",
+    .roles = FOR_ADMINS,
+    .store_use = STORE_CHANGED,
+    .parameters = add_parameters,
+    .columns = columns,
+    .handle = add_meter,
+};
+
+static bool list_meters(Call *call, GError **error G_GNUC_UNUSED)
+{
+    for (const Meter *const *meter = built_in_meters; *meter; meter++)
+        give_row(call, &(MeterFeed){*meter});
+    g_autoptr(GArray) feeds = store_list_feeds(call->context->store);
+    for (guint i = 0; i < feeds->len; i++)
+        give_row(call, &g_array_index(feeds, MeterFeed, i));
+    return true;
+}
+
+const Operation meters_list_operation = {
+    .command = "meters list",
+    .summary = "List the meters, built in and defined",
+    .method = "GET",
+    .route = "/api/v1/meters",
+    .roles = FOR_READERS,
+    .columns = columns,
+    .handle = list_meters,
+};

@@ -1,0 +1,80 @@
+#include "flow/stored_evidence.h"
+#include "model/name.h"
+#include "ops/call.h"
+#include "store/documents.h"
+
+static const Column columns[] = {
+    {"start", COLUMN_TIME},
+    {"end", COLUMN_TIME},
+    {"arrived", COLUMN_TIME},
+    {"late_seconds", COLUMN_DECIMAL},
+    {"from"},
+    {"kind"},
+    {"owner"},
+    {"records", COLUMN_COUNT},
+    {"reason"},
+    {0},
+};
+
+typedef struct {
+    Call *call;
+    int64_t closed_until_ms;
+} Listing;
+
+static bool list_batch(const Evidence *evidence, void *data)
+{
+    const Listing *listing = data;
+    Context *context = listing->call->context;
+    g_auto(Batch) batch;
+    if (!evidence_decode(context->store, evidence, &batch))
+        return false;
+    const Zone *zone = context->settings.zone;
+    bool is_agents = batch.header.kind == BATCH_READINGS;
+    int64_t late_ms = evidence->arrived_ms - evidence->covers.to_ms;
+    g_autofree char *reason = g_strdup_printf(
+        "arrived %s minutes after its end, past the tolerance%s",
+        decimal_group(decimal_format(late_ms / MINUTE_MS, 1, 0)).text,
+        evidence->covers.from_ms < listing->closed_until_ms ? "; it may correct an invoice" : "");
+    const Record *records = (const Record *)batch.records->data;
+    for (guint first = 0, end = 0; first < batch.records->len; first = end) {
+        while (end < batch.records->len && records[end].owner == records[first].owner)
+            end++;
+        call_cells(listing->call, TIME_CELL(evidence->covers.from_ms, zone),
+                   TIME_CELL(evidence->covers.to_ms, zone), TIME_CELL(evidence->arrived_ms, zone),
+                   DECIMAL_CELL(late_ms, 3),
+                   TEXT_CELL(is_agents ? batch.header.node : batch.header.sender),
+                   TEXT_CELL(is_agents ? "readings" : "events"),
+                   TEXT_CELL(tenant_of_owner(records[first].owner)), COUNT_CELL(end - first),
+                   TEXT_CELL(reason));
+    }
+    return false;
+}
+
+static bool list_overdue(Call *call, GError **error)
+{
+    Store *store = call->context->store;
+    Range range;
+    if (!call_range(call, call->context->settings.zone, &range, error))
+        return false;
+    Listing listing = {call, store_closed_until_ms(store)};
+    g_autoptr(GArray) ids = store_list_waiting(store, range);
+    for (guint i = 0; i < ids->len; i++)
+        store_scan_batch(store, g_array_index(ids, BatchId, i), list_batch, &listing);
+    if (ids->len > 0)
+        call_say(
+            call,
+            "This is stored, and counts once `reconcile` or the server's hourly run applies it.");
+    return true;
+}
+
+const Operation overdue_list_operation = {
+    .command = "overdue list",
+    .summary =
+        "List the data that came too late for the live figures, and waits for reconciliation",
+    .method = "GET",
+    .route = "/api/v1/overdue",
+    .roles = FOR_READERS,
+    .parameters = (const Parameter[]){RANGE_FILTER, {0}},
+    .columns = columns,
+    .handle = list_overdue,
+};

@@ -1,0 +1,215 @@
+#include "ops/reconcile.h"
+
+#include <inttypes.h>
+
+#include "flow/account.h"
+#include "flow/issuing.h"
+#include "store/documents.h"
+#include "store/reports.h"
+#include "store/tenants.h"
+
+void say_reconciled(Call *call, const Reconciliation *reconciliation)
+{
+    const Report *report = &reconciliation->report;
+    if (report->overdue_batches > 0)
+        call_say(call, "Overdue batches applied: %" PRId64 ".", report->overdue_batches);
+    if (report->repaired > 0)
+        call_say(call, "Live sums repaired: %" PRId64 ".", report->repaired);
+    for (guint i = 0; i < reconciliation->closings->len; i++) {
+        const Closing *closing = &g_array_index(reconciliation->closings, Closing, i);
+        if (closing->closed != CLOSED_ISSUED)
+            continue;
+        if (closing->month != reconciliation->closes)
+            call_say(call, "Issued %s to %s for %s.", closing->detail, closing->tenant,
+                     month_format(closing->month).text);
+        for (guint j = 0; j < closing->remarks->len; j++)
+            call_say(call, "%s, for %s: %s.", closing->detail, closing->tenant,
+                     (char *)closing->remarks->pdata[j]);
+    }
+    g_autoptr(GPtrArray) alerts = reconciliation_alerts(reconciliation);
+    for (guint i = 0; i < alerts->len; i++)
+        call_say(call, "%s", (char *)alerts->pdata[i]);
+    call->needs_person = alerts->len > 0;
+}
+
+typedef struct {
+    Call *call;
+    Range range;
+    bool is_closed;
+} Question;
+
+static bool find_closed(void *data, GError **error G_GNUC_UNUSED)
+{
+    Question *question = data;
+    question->is_closed =
+        question->range.from_ms < store_closed_until_ms(question->call->context->store);
+    return true;
+}
+
+bool correct_closed_months(Call *call, Range changed, GError **error)
+{
+    Question question = {call, changed};
+    g_auto(Reconciliation) reconciliation = {SCOPE_RANGE, changed};
+    if (!store_read(call->context->store, find_closed, &question, error) ||
+        (question.is_closed && !reconcile(call->context, &reconciliation, error)))
+        return fail_within(error,
+                           "the change is stored, and `reconcile` will bill it, but for now ");
+    if (question.is_closed)
+        say_reconciled(call, &reconciliation);
+    return true;
+}
+
+static const Column comparison_columns[] = {
+    {"sum"},
+    {"start", COLUMN_TIME},
+    {"end", COLUMN_TIME, .programs_only = true},
+    {"tenant"},
+    {"meter"},
+    {"sku"},
+    {"session", .programs_only = true},
+    {"live", COLUMN_QUANTITY},
+    {"recount", COLUMN_QUANTITY},
+    {"overdue", COLUMN_QUANTITY},
+    {"unexplained", COLUMN_QUANTITY},
+    {"unit", COLUMN_UNIT},
+    {0},
+};
+
+static void give_comparisons(Call *call, const GArray *rows)
+{
+    for (guint i = 0; i < rows->len; i++) {
+        const Comparison *row = &g_array_index(rows, Comparison, i);
+        call_cells(call, TEXT_CELL(sum_kind_name(row->kind)),
+                   TIME_CELL(row->window.from_ms, zone_utc()),
+                   TIME_CELL(row->window.to_ms, zone_utc()), TEXT_CELL(row->tenant),
+                   TEXT_CELL(row->meter->name), TEXT_CELL(row->model), TEXT_CELL(row->session),
+                   QUANTITY_CELL(row->live, row->meter), QUANTITY_CELL(row->recount, row->meter),
+                   QUANTITY_CELL(row->overdue, row->meter),
+                   QUANTITY_CELL(comparison_unexplained(row), row->meter), UNIT_CELL(row->meter));
+    }
+}
+
+/* A date is each tenant's midnight, so the range goes around all of those. */
+static bool find_range(void *data, GError **error)
+{
+    Question *question = data;
+    Context *context = question->call->context;
+    if (!call_range(question->call, context->settings.zone, &question->range, error))
+        return false;
+    if (range_is_empty(question->range))
+        return fail(error, ERROR_USAGE, "to must be after from; to itself is not included");
+    g_autoptr(GArray) tenants = store_list_tenants(context->store, "");
+    for (guint i = 0; i < tenants->len; i++) {
+        Range own;
+        if (call_range(question->call,
+                       context_zone(context, g_array_index(tenants, Tenant, i).timezone), &own,
+                       NULL))
+            question->range = range_hull(question->range, own);
+    }
+    return true;
+}
+
+static bool run_reconciliation(Call *call, GError **error)
+{
+    Question question = {call};
+    if (!store_read(call->context->store, find_range, &question, error))
+        return false;
+    bool has_range = call_argument(call, "from") || call_argument(call, "to");
+    g_auto(Reconciliation)
+        reconciliation = {has_range ? SCOPE_RANGE : SCOPE_CHANGED, question.range};
+    if (!reconcile(call->context, &reconciliation, error))
+        return false;
+    const Report *report = &reconciliation.report;
+    give_comparisons(call, reconciliation.rows);
+    json_object_set_new(call->extras, "reconciliation", json_integer(report->round));
+    call_say(call, "Reconciliation %" PRId64 " compared %" PRId64 " sum%s over %" PRId64 " day%s.",
+             report->round, report->compared, plural(report->compared), report->days,
+             plural(report->days));
+    say_reconciled(call, &reconciliation);
+    return true;
+}
+
+static const Parameter parameters[] = {
+    {"from", PARAMETER_TIME,
+     "with neither bound: yesterday, and each day whose evidence or prices changed"},
+    {"to", PARAMETER_TIME, "up to this time, which is not included"},
+    {0},
+};
+
+const Operation reconcile_operation = {
+    .command = "reconcile",
+    .summary = "Apply overdue data, count again from evidence, and correct invoices",
+    .method = "POST",
+    .route = "/api/v1/reconciliations",
+    .roles = FOR_ADMINS,
+    .store_use = STORE_CHANGED,
+    .parameters = parameters,
+    .columns = comparison_columns,
+    .handle = run_reconciliation,
+};
+
+static const Column report_columns[] = {
+    {"id", COLUMN_COUNT, .key_rank = 1},
+    {"time", COLUMN_TIME},
+    {"actor"},
+    {"start", COLUMN_TIME},
+    {"end", COLUMN_TIME},
+    {"days", COLUMN_COUNT},
+    {"overdue_batches", COLUMN_COUNT},
+    {"compared", COLUMN_COUNT},
+    {"repaired", COLUMN_COUNT},
+    {"alerts", COLUMN_COUNT},
+    {"flaws", COLUMN_COUNT},
+    {0},
+};
+
+static bool list_reports(Call *call, GError **error G_GNUC_UNUSED)
+{
+    g_autoptr(GArray) reports = store_list_reports(call->context->store, call_first_number(call));
+    for (guint i = 0; i < reports->len; i++) {
+        const Report *report = &g_array_index(reports, Report, i);
+        call_cells(call, COUNT_CELL(report->round),
+                   TIME_CELL(report->time_ms, call->context->settings.zone),
+                   TEXT_CELL(report->actor),
+                   report->days ? TIME_CELL(report->range.from_ms, zone_utc()) : NO_CELL,
+                   report->days ? TIME_CELL(report->range.to_ms, zone_utc()) : NO_CELL,
+                   COUNT_CELL(report->days), COUNT_CELL(report->overdue_batches),
+                   COUNT_CELL(report->compared), COUNT_CELL(report->repaired),
+                   COUNT_CELL(report->alerts), COUNT_CELL(report->flaws));
+    }
+    return true;
+}
+
+const Operation reconciliations_list_operation = {
+    .command = "reconciliations list",
+    .summary = "List the runs of reconciliation",
+    .method = "GET",
+    .route = "/api/v1/reconciliations",
+    .roles = FOR_READERS,
+    .columns = report_columns,
+    .handle = list_reports,
+};
+
+static bool show_report(Call *call, GError **error)
+{
+    int64_t round = call_argument(call, "id")->count;
+    g_autoptr(GArray) reports = store_list_reports(call->context->store, round);
+    if (reports->len == 0 || g_array_index(reports, Report, 0).round != round)
+        return fail(error, ERROR_NOT_FOUND, "there is no reconciliation %" PRId64, round);
+    g_autoptr(GArray) rows = store_list_comparisons(call->context->store, round);
+    give_comparisons(call, rows);
+    return true;
+}
+
+const Operation reconciliations_show_operation = {
+    .command = "reconciliations show",
+    .summary = "Show a run's report: the live figures, the recount, and what explains a difference",
+    .method = "GET",
+    .route = "/api/v1/reconciliations/{id}",
+    .roles = FOR_READERS,
+    .parameters = (const Parameter[]){{"id", PARAMETER_COUNT, "from `reconciliations list`",
+                                       .required = true, .positional = true},
+                                      {0}},
+    .columns = comparison_columns,
+    .handle = show_report,
+};

@@ -1,0 +1,93 @@
+#include "flow/policy.h"
+#include "ops/call.h"
+
+static const Column columns[] = {{"setting"}, {"value"}, {"meaning"}, {0}};
+
+static bool give_row(Call *call, const Settings *settings, const Setting *setting)
+{
+    return call_cells(call, TEXT_CELL(setting->name),
+                      TEXT_CELL(settings_get(settings, setting).text), TEXT_CELL(setting->help));
+}
+
+static void give_rows(Call *call, const Settings *settings)
+{
+    for (size_t i = 0; i < SETTINGS_COUNT; i++)
+        give_row(call, settings, &settings_table[i]);
+}
+
+static bool set_from_text(Settings *settings, const char *name, const char *text, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    return settings_set(settings, name, text, &cause) ||
+           fail(error, ERROR_USAGE, "%s", cause->message);
+}
+
+static bool init(Call *call, GError **error)
+{
+    Settings settings = {0};
+    for (size_t i = 0; i < SETTINGS_COUNT; i++) {
+        g_autofree char *flag = g_strdelimit(g_strdup(settings_table[i].name), "_", '-');
+        if (!set_from_text(&settings, settings_table[i].name, call_text(call, flag), error))
+            return false;
+    }
+    g_autoptr(Context) context =
+        context_create(call->location, &settings, call->actor, call->now_ms, error);
+    if (!context)
+        return false;
+    give_rows(call, &settings);
+    g_autofree char *folder = g_filename_display_name(call->location);
+    call_say(call, "The store is in %s", folder);
+    return true;
+}
+
+const Operation init_operation = {
+    .command = "init",
+    .summary = "Make a store, and print its settings",
+    .store_use = STORE_MADE,
+    .columns = columns,
+    .handle = init,
+};
+
+static bool list_settings(Call *call, GError **error G_GNUC_UNUSED)
+{
+    give_rows(call, &call->context->settings);
+    return true;
+}
+
+const Operation settings_list_operation = {
+    .command = "settings list",
+    .summary = "List the store's settings",
+    .method = "GET",
+    .route = "/api/v1/settings",
+    .roles = FOR_READERS,
+    .columns = columns,
+    .handle = list_settings,
+};
+
+static bool set_setting(Call *call, GError **error)
+{
+    g_autofree char *name = g_strdelimit(g_ascii_strdown(call_text(call, "setting"), -1), "-", '_');
+    const char *text = call_text(call, "value");
+    return set_from_text(&(Settings){0}, name, text, error) &&
+           setting_change(call->context, name, text, error) &&
+           give_row(call, &call->context->settings, setting_find(name, NULL));
+}
+
+static const Parameter set_parameters[] = {
+    {"setting", PARAMETER_NAME, "from `settings list`", .required = true, .positional = true},
+    {"value", PARAMETER_NAME, "which a running server takes up at once", .required = true,
+     .positional = true},
+    {0},
+};
+
+const Operation settings_set_operation = {
+    .command = "settings set",
+    .summary = "Change a setting",
+    .method = "POST",
+    .route = "/api/v1/settings",
+    .roles = FOR_ADMINS,
+    .store_use = STORE_CHANGED,
+    .parameters = set_parameters,
+    .columns = columns,
+    .handle = set_setting,
+};

@@ -1,0 +1,89 @@
+#include <inttypes.h>
+
+#include "flow/proof_check.h"
+#include "flow/verify.h"
+#include "model/check.h"
+#include "ops/call.h"
+
+static const Column columns[] = {{"part"}, {"item"}, {"state"}, {"detail"}, {0}};
+
+typedef struct {
+    Context *context;
+    GArray *checks;
+} Verifying;
+
+static bool verify_snapshot(void *data, GError **error G_GNUC_UNUSED)
+{
+    verify_store(((Verifying *)data)->context, ((Verifying *)data)->checks);
+    return true;
+}
+
+static bool check_store(Call *call, GArray *checks, GError **error)
+{
+    if (call_argument(call, "fingerprint"))
+        return fail(error, ERROR_USAGE, "a fingerprint goes with --proof");
+    g_autoptr(Context) own = call->context ? NULL : context_open(call->location, error);
+    Context *context = own ? own : call->context;
+    return context &&
+           store_read(context->store, verify_snapshot, &(Verifying){context, checks}, error);
+}
+
+static bool check_proof(Call *call, const char *path, GArray *checks, GError **error)
+{
+    g_autofree char *given = g_ascii_strdown(call_text_or_empty(call, "fingerprint"), -1);
+    g_auto(GStrv) fingerprints = g_regex_split_simple("[,\\s]+", g_strstrip(given), 0, 0);
+    for (char **next = fingerprints; *next; next++)
+        if (!g_regex_match_simple("^[0-9a-f]{64}$", *next, 0, 0))
+            return fail(error, ERROR_USAGE, "fingerprint: \"%s\" is not 64 hex digits",
+                        text_excerpt(*next).text);
+    g_auto(gzFile) file = input_open(path);
+    if (file)
+        proof_check(file, fingerprints, checks);
+    if (!input_is_sound(file, path, error))
+        return false;
+    if (!*fingerprints && checks_count_flaws(checks, NULL) == 0)
+        call_say(call, "Anyone can make keys: compare the fingerprints with those that the "
+                       "operator has published, or give --fingerprint.");
+    return true;
+}
+
+static bool verify(Call *call, GError **error)
+{
+    g_autoptr(GArray) checks = checks_new();
+    const char *path = call_text(call, "proof");
+    if (!(path ? check_proof(call, path, checks, error) : check_store(call, checks, error)))
+        return false;
+    for (guint i = 0; i < checks->len; i++) {
+        const Check *check = &g_array_index(checks, Check, i);
+        call_cells(call, TEXT_CELL(check->part), TEXT_CELL(check->item),
+                   TEXT_CELL(check->is_sound ? "ok" : "wrong"), TEXT_CELL(check->detail));
+    }
+    int64_t flaws = checks_count_flaws(checks, NULL);
+    call->needs_person = flaws > 0;
+    if (flaws > 0)
+        call_say(call, "The %s does not verify: %" PRId64 " flaw%s.", path ? "proof" : "store",
+                 flaws, plural(flaws));
+    else
+        call_say(call, "The %s verifies.", path ? "proof" : "store");
+    return true;
+}
+
+static const Parameter parameters[] = {
+    {"proof", PARAMETER_TEXT, "check this file, which may be - or .gz, and no store",
+     .placeholder = "FILE", .is_local = true},
+    {"fingerprint", PARAMETER_TEXT, "of the keys to trust: the server's, and any nodes'",
+     .placeholder = "A,B,...", .is_local = true},
+    {0},
+};
+
+const Operation verify_operation = {
+    .command = "verify",
+    .summary = "Check every signature, sequence and chain of the store, or check a proof",
+    .method = "GET",
+    .route = "/api/v1/verification",
+    .roles = FOR_ADMINS,
+    .store_use = STORE_UNOPENED,
+    .parameters = parameters,
+    .columns = columns,
+    .handle = verify,
+};

@@ -1,0 +1,55 @@
+#include "recount/claim.h"
+
+enum {
+    METERS_PER_RECORD_MAX = TOKEN_KINDS
+};
+
+typedef struct {
+    const Meter *meter; /* NULL if there is nothing to count */
+    int64_t amount;
+} Figure;
+
+static Figure if_known(const Meter *meter, int64_t amount)
+{
+    return (Figure){amount == UNKNOWN ? NULL : meter, amount};
+}
+
+static Figure if_any(const Meter *meter, int64_t amount)
+{
+    return (Figure){amount == 0 ? NULL : meter, amount};
+}
+
+static void read_figures(const Record *record, Figure *figures)
+{
+    if (record->type == RECORD_HOLD || record->type == RECORD_LEASE) {
+        figures[0] = if_any(&meter_card_time, record->millicards);
+    } else if (record->type == RECORD_SAMPLE) {
+        figures[0] = if_known(&meter_memory, record->memory_mib);
+        figures[1] = if_known(&meter_sm_active, record->sm_active_millicards);
+        figures[2] = if_known(&meter_gpu_busy, record->busy_millicards);
+    } else if (record->type == RECORD_QUANTITY) {
+        figures[0] = (Figure){meter_of_key(record->meter), record->steps};
+    } else if (record->type == RECORD_REQUEST && record->dialect == DIALECT_NONE) {
+        figures[0] = (Figure){&meter_unknown_requests, 1};
+    } else if (record->type == RECORD_REQUEST || record->type == RECORD_COUNTER) {
+        for (int kind = 0; kind < TOKEN_KINDS; kind++)
+            figures[kind] = if_any(&token_meters[kind], record->tokens[kind]);
+    }
+}
+
+void claim_visit_uses(const Claim *claim, Range range, UseVisitor visit, void *context)
+{
+    Use use = {claim->tenant, claim->session, claim->model,
+               .span = range_overlap(claim->span, range),
+               .is_open = claim->record->span.to_ms == NEVER_MS};
+    if (!claim->counts || range_is_empty(use.span))
+        return;
+    Figure figures[METERS_PER_RECORD_MAX] = {0};
+    read_figures(claim->record, figures);
+    for (size_t i = 0; i < G_N_ELEMENTS(figures); i++) {
+        use.meter = figures[i].meter;
+        use.amount = figures[i].amount;
+        if (use.meter)
+            visit(&use, context);
+    }
+}

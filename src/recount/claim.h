@@ -1,0 +1,18 @@
+/* From a record to what it adds to each meter. */
+#pragma once
+
+#include "record/record.h"
+
+/* What becomes of one piece of a record's time. */
+typedef struct {
+    const Record *record;
+    Range span;
+    const char *tenant, *session, *model;
+    bool counts;
+    bool is_anothers; /* its owner's name stands for a tenant other than this one */
+} Claim;
+
+typedef void (*ClaimVisitor)(const Claim *claim, void *context);
+
+/* Visits what a claim that counts adds within the range. */
+void claim_visit_uses(const Claim *claim, Range range, UseVisitor visit, void *context);

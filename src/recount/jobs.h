@@ -1,0 +1,28 @@
+/* Which run of a Slurm job an agent's hold is of. */
+#pragma once
+
+#include "recount/statements.h"
+#include "recount/survey.h"
+
+typedef struct Jobs Jobs;
+
+/* Borrows both. */
+Jobs *jobs_new(const Statements *statements, const Survey *survey);
+void jobs_free(Jobs *jobs);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Jobs, jobs_free)
+
+/* Appends the times whose holds could change an answer for the sessions surveyed so far. */
+void jobs_want(const Jobs *jobs, GArray *ranges);
+
+typedef struct {
+    const Record *lease; /* or NULL */
+    bool is_accounted;   /* that lease speaks for the piece */
+    bool is_long_over;   /* some run of the job ended too long before */
+} JobRun;
+
+JobRun jobs_find_run(const Jobs *jobs, const Record *hold, Range *piece);
+
+static inline bool in_same_cluster(const Record *lease, const Record *hold)
+{
+    return !*lease->cluster || !*hold->cluster || text_equal(lease->cluster, hold->cluster);
+}

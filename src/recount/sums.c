@@ -1,0 +1,150 @@
+#include "recount/sums.h"
+
+struct Sums {
+    int64_t fine_from_ms, now_ms;
+    GHashTable *rows; /* of Comparison */
+    GStringChunk *names, *kept;
+};
+
+static guint row_hash(gconstpointer key)
+{
+    const Comparison *row = key;
+    guint hash = (guint)(row->window.from_ms / FINE_WINDOW_MS * 8 + row->kind);
+    hash = hash * 16777619 + g_str_hash(row->tenant) + g_direct_hash(row->meter);
+    return (hash * 33 + g_str_hash(row->model)) * 33 + g_str_hash(row->session);
+}
+
+static int compare_rows(gconstpointer left_item, gconstpointer right_item)
+{
+    const Comparison *left = left_item, *right = right_item;
+    int order = compare_int64(left->kind, right->kind);
+    order = order ? order : compare_int64(left->window.from_ms, right->window.from_ms);
+    order = order ? order : strcmp(left->tenant, right->tenant);
+    order = order ? order : strcmp(left->meter->key, right->meter->key);
+    order = order ? order : strcmp(left->model, right->model);
+    return order ? order : strcmp(left->session, right->session);
+}
+
+static gboolean row_equal(gconstpointer left, gconstpointer right)
+{
+    return compare_rows(left, right) == 0;
+}
+
+Sums *sums_new(int64_t fine_from_ms, int64_t now_ms, GStringChunk *strings)
+{
+    Sums *sums = g_new(Sums, 1);
+    *sums = (Sums){fine_from_ms, now_ms, g_hash_table_new_full(row_hash, row_equal, g_free, NULL),
+                   g_string_chunk_new(4096), strings};
+    return sums;
+}
+
+void sums_free(Sums *sums)
+{
+    g_hash_table_unref(sums->rows);
+    g_string_chunk_free(sums->names);
+    g_free(sums);
+}
+
+static Comparison with_text_in(GStringChunk *strings, Comparison row)
+{
+    row.tenant = g_string_chunk_insert_const(strings, row.tenant);
+    row.session = g_string_chunk_insert_const(strings, row.session);
+    row.model = g_string_chunk_insert_const(strings, row.model);
+    return row;
+}
+
+static Comparison *row_like(Sums *sums, Comparison key)
+{
+    key.session = key.kind == SUM_SESSION ? key.session : "";
+    Comparison *row = g_hash_table_lookup(sums->rows, &key);
+    if (!row) {
+        row = g_new(Comparison, 1);
+        *row = with_text_in(sums->names, key);
+        g_hash_table_add(sums->rows, row);
+    }
+    return row;
+}
+
+static void spread(Sums *sums, SumKind kind, const Use *use, Range limits)
+{
+    int64_t width_ms = kind == SUM_FINE ? FINE_WINDOW_MS : DAY_MS;
+    Range span = range_overlap(use->span, limits);
+    if (range_is_empty(span))
+        return;
+    for (int64_t from_ms = floor_to(span.from_ms, width_ms); from_ms < span.to_ms;
+         from_ms += width_ms) {
+        Range window = {from_ms, from_ms + width_ms}, part = range_overlap(span, window);
+        Comparison *row = row_like(
+            sums, (Comparison){kind, use->tenant, use->session, use->model, use->meter, window});
+        row->recount += (Wide)use->amount * (part.to_ms - part.from_ms);
+        row->weight_missing += part.to_ms - part.from_ms;
+    }
+}
+
+void sums_add_use(const Use *use, void *data)
+{
+    Sums *sums = data;
+    if (!use->is_open)
+        spread(sums, SUM_DAY, use, ALL_TIME);
+    if (use->meter == &meter_card_time) {
+        spread(sums, SUM_HELD, use, (Range){0, use->is_open ? sums->now_ms : NEVER_MS});
+        return;
+    }
+    spread(sums, SUM_FINE, use, (Range){sums->fine_from_ms, NEVER_MS});
+    if (use->meter->is_timed)
+        spread(sums, SUM_SESSION, use, ALL_TIME);
+}
+
+static Comparison *row_of(Sums *sums, SumKind kind, const Usage *usage)
+{
+    return row_like(sums, (Comparison){kind, usage->tenant, usage->session, usage->sku,
+                                       usage->meter, usage->window});
+}
+
+void sums_add_stored(Sums *sums, SumKind kind, const Usage *usage)
+{
+    if (kind == SUM_FINE && usage->window.from_ms < sums->fine_from_ms)
+        return;
+    Comparison *row = row_of(sums, kind, usage);
+    row->live += usage->quantity;
+    row->weight_missing -= usage->weight;
+}
+
+void sums_explain(Sums *sums, const Usage *usage)
+{
+    Comparison *row = row_of(sums, SUM_DAY, usage);
+    row->live -= usage->quantity;
+    row->overdue += usage->quantity;
+}
+
+static void add_to_total(GArray *rows, const Comparison *day)
+{
+    guint i = 0;
+    while (i < rows->len && g_array_index(rows, Comparison, i).kind == SUM_TOTAL &&
+           g_array_index(rows, Comparison, i).meter != day->meter)
+        i++;
+    if (i == rows->len || g_array_index(rows, Comparison, i).kind != SUM_TOTAL)
+        g_array_insert_vals(rows, i, &(Comparison){SUM_TOTAL, "", "", "", day->meter, NO_TIME}, 1);
+    Comparison *total = &g_array_index(rows, Comparison, i);
+    total->window = range_hull(total->window, day->window);
+    total->live += day->live;
+    total->overdue += day->overdue;
+    total->recount += day->recount;
+}
+
+int64_t sums_compare(const Sums *sums, GArray *rows)
+{
+    GHashTableIter next;
+    g_hash_table_iter_init(&next, sums->rows);
+    for (gpointer key; g_hash_table_iter_next(&next, &key, NULL);) {
+        const Comparison *row = key;
+        if (row->kind == SUM_DAY)
+            add_to_total(rows, row);
+        if (row->overdue != 0 || comparison_drifts(row)) {
+            Comparison kept = with_text_in(sums->kept, *row);
+            g_array_append_val(rows, kept);
+        }
+    }
+    g_array_sort(rows, compare_rows);
+    return g_hash_table_size(sums->rows);
+}

@@ -1,0 +1,24 @@
+/* The live meter's sums beside the recount's, for some days. */
+#pragma once
+
+#include "model/report.h"
+
+typedef struct Sums Sums;
+
+/* Fine windows are compared from the first instant on, and open leases up to the second. The text
+ * of the results lives in `strings`. */
+Sums *sums_new(int64_t fine_from_ms, int64_t now_ms, GStringChunk *strings);
+void sums_free(Sums *sums);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sums, sums_free)
+
+/* A UseVisitor. */
+void sums_add_use(const Use *use, void *sums);
+
+void sums_add_stored(Sums *sums, SumKind kind, const Usage *usage);
+
+/* Says how much of a stored day's sum overdue data has just added. */
+void sums_explain(Sums *sums, const Usage *usage);
+
+/* Adds to an array of Comparison: to the totals of each meter, which come first, and a row for each
+ * sum that has changed or differs. Returns how many sums there were. */
+int64_t sums_compare(const Sums *sums, GArray *rows);

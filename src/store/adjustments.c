@@ -1,0 +1,81 @@
+#include "store/adjustments.h"
+
+#include "store/rounds.h"
+#include "store/sql.h"
+
+static const StoredField adjustment_shape[] = {
+    COLUMN(Adjustment, id),
+    COLUMN(Adjustment, tenant),
+    COLUMN(Adjustment, period),
+    COLUMN(Adjustment, amount),
+    COLUMN(Adjustment, reason),
+    COLUMN(Adjustment, added_ms),
+    {0},
+};
+
+static const StoredField gap_shape[] = {
+    COLUMN(SessionGap, id),
+    COLUMN(SessionGap, kind),
+    COLUMN(SessionGap, cause),
+    COLUMN(SessionGap, node),
+    COLUMN(SessionGap, tenant),
+    COLUMN(SessionGap, session),
+    COLUMN_AS("from_ms", SessionGap, span.from_ms),
+    COLUMN_AS("to_ms", SessionGap, span.to_ms),
+    COLUMN(SessionGap, card_time),
+    COLUMN(SessionGap, amount),
+    COLUMN(SessionGap, action),
+    COLUMN(SessionGap, note),
+    COLUMN(SessionGap, resolved_ms),
+    COLUMN(SessionGap, resumes_ms),
+    {0},
+};
+
+STATEMENT(insert_adjustment, adjustment_shape,
+          "INSERT INTO adjustments ({columns}, round) VALUES ({values}, $7)");
+STATEMENT(select_adjustment, adjustment_shape, "SELECT {columns} FROM adjustments WHERE id = $1");
+STATEMENT(select_adjustments, adjustment_shape,
+          "SELECT {columns} FROM adjustments ORDER BY added_ms, id");
+STATEMENT(select_adjustments_of, adjustment_shape,
+          "SELECT {columns} FROM adjustments WHERE tenant = $1 AND period = $2 AND round <= $3"
+          " ORDER BY added_ms, id");
+STATEMENT(insert_gap, gap_shape, "INSERT INTO resolved_gaps ({columns}) VALUES ({values})");
+STATEMENT(select_gap, gap_shape, "SELECT {columns} FROM resolved_gaps WHERE id = $1");
+STATEMENT(select_gaps, gap_shape, "SELECT {columns} FROM resolved_gaps");
+
+void store_add_adjustment(Store *store, const Adjustment *adjustment)
+{
+    sql_put_with(store, &insert_adjustment, adjustment, WITH(INTEGER(store_open_round(store))));
+}
+
+bool store_get_adjustment(Store *store, const char *id, Adjustment *adjustment)
+{
+    return sql_get(store, &select_adjustment, WITH(TEXT(id)), adjustment);
+}
+
+GArray *store_list_adjustments(Store *store)
+{
+    return sql_list(store, &select_adjustments, WITH_NOTHING, sizeof(Adjustment));
+}
+
+GArray *store_list_adjustments_of(Store *store, const char *tenant, const char *period,
+                                  int64_t last_round)
+{
+    return sql_list(store, &select_adjustments_of,
+                    WITH(TEXT(tenant), TEXT(period), INTEGER(last_round)), sizeof(Adjustment));
+}
+
+void store_add_resolved_gap(Store *store, const SessionGap *gap)
+{
+    sql_put(store, &insert_gap, gap);
+}
+
+bool store_get_resolved_gap(Store *store, const char *id, SessionGap *gap)
+{
+    return sql_get(store, &select_gap, WITH(TEXT(id)), gap);
+}
+
+GArray *store_list_resolved_gaps(Store *store)
+{
+    return sql_list(store, &select_gaps, WITH_NOTHING, sizeof(SessionGap));
+}

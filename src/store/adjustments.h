@@ -1,0 +1,34 @@
+/* What operators have decided of bills: amounts of their own, and what to make of gaps. */
+#pragma once
+
+#include "model/document.h"
+#include "store/store.h"
+
+/* In the open round. */
+void store_add_adjustment(Store *store, const Adjustment *adjustment);
+bool store_get_adjustment(Store *store, const char *id, Adjustment *adjustment);
+
+/* Arrays of Adjustment in order of age: all, or one month's up to a round. */
+GArray *store_list_adjustments(Store *store);
+GArray *store_list_adjustments_of(Store *store, const char *tenant, const char *period,
+                                  int64_t last_round);
+
+/* A stretch of one session that has no readings, or whose hardware failed. */
+typedef struct {
+    const char *id;
+    const char *kind;  /* "unbilled" or "leased" */
+    const char *cause; /* of the node's gap, or of the fault */
+    const char *node, *tenant, *session;
+    Range span;
+    Wide card_time;
+    int64_t amount; /* at stake, before tax; or PRICE_MISSING */
+
+    /* Once it is resolved; else empty or 0. */
+    const char *action, *note;
+    int64_t resolved_ms;
+    int64_t resumes_ms; /* from when the rest of it is a gap of its own, or NEVER_MS */
+} SessionGap;
+
+void store_add_resolved_gap(Store *store, const SessionGap *gap);
+bool store_get_resolved_gap(Store *store, const char *id, SessionGap *gap);
+GArray *store_list_resolved_gaps(Store *store);

@@ -1,0 +1,116 @@
+#include "store/events.h"
+
+#include "store/sql.h"
+
+typedef struct {
+    int64_t content, time_ms;
+} EventKey;
+
+static const StoredField key_shape[] = {COLUMN(EventKey, content), COLUMN(EventKey, time_ms), {0}};
+
+static const StoredField conflict_shape[] = {
+    COLUMN(Conflict, source),
+    COLUMN(Conflict, id),
+    COLUMN(Conflict, content),
+    COLUMN(Conflict, sender),
+    COLUMN(Conflict, count),
+    COLUMN(Conflict, last_ms),
+    {0},
+};
+
+static const StoredField feed_shape[] = {
+    COLUMN(MeterFeed, meter),
+    COLUMN(MeterFeed, event_type),
+    COLUMN(MeterFeed, value_field),
+    COLUMN(MeterFeed, sku_field),
+    {0},
+};
+
+static const StoredField tokens_shape[] = {
+    COLUMN(CountedTokens, day_ms),
+    COLUMN(CountedTokens, model),
+    COLUMN(CountedTokens, input_tokens),
+    COLUMN(CountedTokens, output_tokens),
+    {0},
+};
+
+STATEMENT(insert_key, key_shape,
+          "INSERT INTO event_keys ({columns}, source, id, meter) VALUES ({values}, $3, $4, $5)"
+          " ON CONFLICT (source, id, meter) DO NOTHING");
+STATEMENT(select_key, key_shape,
+          "SELECT {columns} FROM event_keys WHERE source = $1 AND id = $2 AND meter = $3");
+STATEMENT(add_conflict, conflict_shape,
+          "INSERT INTO conflicts AS old ({columns}) VALUES ({values})"
+          " ON CONFLICT (source, id, content) DO UPDATE SET count = old.count + excluded.count,"
+          " sender = excluded.sender, last_ms = excluded.last_ms");
+STATEMENT(select_conflicts, conflict_shape,
+          "SELECT {columns} FROM conflicts ORDER BY source, id, content");
+STATEMENT(select_feeds, feed_shape, "SELECT {columns} FROM meters ORDER BY name");
+STATEMENT(insert_feed, feed_shape, "INSERT INTO meters ({columns}, name) VALUES ({values}, $5)");
+STATEMENT(add_tokens, tokens_shape,
+          "INSERT INTO counted_tokens AS old ({columns}) VALUES ({values})"
+          " ON CONFLICT (day_ms, model) DO UPDATE"
+          " SET input_tokens = old.input_tokens + excluded.input_tokens,"
+          " output_tokens = old.output_tokens + excluded.output_tokens");
+STATEMENT(select_tokens, tokens_shape,
+          "SELECT {columns} FROM counted_tokens WHERE day_ms >= $1 AND day_ms < $2"
+          " ORDER BY day_ms, model");
+
+/* Of what is billed, however it was spelled. */
+static int64_t content_digest(const Record *event)
+{
+    g_autoptr(GByteArray) content = g_byte_array_sized_new(256);
+    g_autofree char *sku = g_ascii_strdown(event->sku, -1);
+    Record origin = record_origin(event->owner, 0), folded = *event;
+    folded.sku = sku;
+    folded.span = origin.span;
+    folded.dialect = event->dialect != DIALECT_NONE;
+    folded.needs_mapping = 0;
+    wire_put_text(content, event->owner);
+    record_encode(content, &origin, &folded);
+    return digest_id(digest_of(NO_KEY, blob_of_array(content)));
+}
+
+Seen store_add_event_key(Store *store, const Record *event, bool has_time)
+{
+    const char *meter = event->type == RECORD_QUANTITY ? event->meter : "";
+    Parameters id = WITH(TEXT(event->source), TEXT(event->session), TEXT(meter));
+    EventKey key = {content_digest(event), event->span.from_ms}, stored = {0};
+    if (sql_put_with(store, &insert_key, &key, id))
+        return SEEN_NEVER;
+    sql_get(store, &select_key, id, &stored);
+    return stored.content == key.content && (!has_time || stored.time_ms == key.time_ms)
+               ? SEEN_SAME
+               : SEEN_OTHER;
+}
+
+void store_add_conflict(Store *store, const Conflict *conflict)
+{
+    sql_put(store, &add_conflict, conflict);
+}
+
+GArray *store_list_conflicts(Store *store)
+{
+    return sql_list(store, &select_conflicts, WITH_NOTHING, sizeof(Conflict));
+}
+
+GArray *store_list_feeds(Store *store)
+{
+    return sql_list(store, &select_feeds, WITH_NOTHING, sizeof(MeterFeed));
+}
+
+void store_add_feed(Store *store, const MeterFeed *feed)
+{
+    sql_put_with(store, &insert_feed, feed, WITH(TEXT(feed->meter->name)));
+}
+
+void store_add_counted_tokens(Store *store, const CountedTokens *tokens)
+{
+    sql_put(store, &add_tokens, tokens);
+}
+
+GArray *store_list_counted_tokens(Store *store, Range range)
+{
+    return sql_list(store, &select_tokens, WITH(INTEGER(range.from_ms), INTEGER(range.to_ms)),
+                    sizeof(CountedTokens));
+}

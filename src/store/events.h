@@ -1,0 +1,39 @@
+/* Events: the keys that keep each from counting twice, the meters that they feed, and the token
+ * counters that check them. */
+#pragma once
+
+#include "store/evidence.h"
+
+/* Takes the duplicate key of a request or a quantity, whose evidence goes into the same
+ * transaction. An event that stated no time is the same as one of any time. */
+Seen store_add_event_key(Store *store, const Record *event, bool has_time);
+
+/* An event that was left out, because its id is stored with other content. */
+typedef struct {
+    const char *source, *id, *content;
+    const char *sender;
+    int64_t count, last_ms;
+} Conflict;
+
+/* Adds the count to that of the same content. */
+void store_add_conflict(Store *store, const Conflict *conflict);
+
+/* An array of Conflict in order of source, id and content. */
+GArray *store_list_conflicts(Store *store);
+
+/* An array of MeterFeed in order of name. */
+GArray *store_list_feeds(Store *store);
+void store_add_feed(Store *store, const MeterFeed *feed);
+
+/* What the counters with no owner of one model rose by in one UTC day. */
+typedef struct {
+    int64_t day_ms;
+    const char *model;
+    int64_t input_tokens; /* with the cached ones */
+    int64_t output_tokens;
+} CountedTokens;
+
+void store_add_counted_tokens(Store *store, const CountedTokens *tokens);
+
+/* An array of CountedTokens in order of day and model. */
+GArray *store_list_counted_tokens(Store *store, Range range);

@@ -1,0 +1,71 @@
+#include "store/rounds.h"
+
+#include "store/documents.h"
+#include "store/sql.h"
+#include "store/state.h"
+
+#define ROUNDS_MARK "rounds"
+
+static const StoredField range_shape[] = {COLUMN(Range, from_ms), COLUMN(Range, to_ms), {0}};
+
+static const StoredField cause_shape[] = {
+    COLUMN(Cause, tenant),
+    COLUMN(Cause, kind),
+    COLUMN(Cause, source),
+    COLUMN_AS("from_ms", Cause, span.from_ms),
+    COLUMN_AS("to_ms", Cause, span.to_ms),
+    {0},
+};
+
+STATEMENT(insert_changed, range_shape,
+          "INSERT INTO changed_days ({columns}, round) VALUES ({values}, $3)"
+          " ON CONFLICT DO NOTHING");
+STATEMENT(select_changed, range_shape, "SELECT {columns} FROM changed_days WHERE round <= $1");
+STATEMENT(delete_changed, NULL, "DELETE FROM changed_days WHERE round <= $1");
+STATEMENT(insert_cause, cause_shape,
+          "INSERT INTO causes ({columns}, round) VALUES ({values}, $6) ON CONFLICT DO NOTHING");
+STATEMENT(select_causes, cause_shape,
+          "SELECT {columns} FROM causes WHERE tenant IN ('', $1) AND to_ms > $2 AND from_ms < $3"
+          " AND round > $4 AND round <= $5 ORDER BY kind, source");
+
+int64_t store_open_round(Store *store)
+{
+    return store_get_mark(store, ROUNDS_MARK) + 1;
+}
+
+int64_t store_end_round(Store *store)
+{
+    return store_next_number(store, ROUNDS_MARK);
+}
+
+void store_note_changed(Store *store, Range range)
+{
+    Range days = range_days_around(range);
+    if (!range_is_empty(days))
+        sql_put_with(store, &insert_changed, &days, WITH(INTEGER(store_open_round(store))));
+}
+
+GArray *store_list_changed(Store *store, int64_t last_round)
+{
+    return sql_list(store, &select_changed, WITH(INTEGER(last_round)), sizeof(Range));
+}
+
+void store_forget_changed(Store *store, int64_t last_round)
+{
+    sql_run(store, &delete_changed, WITH(INTEGER(last_round)));
+}
+
+void store_add_cause(Store *store, const Cause *cause)
+{
+    if (cause->span.from_ms < store_closed_until_ms(store))
+        sql_put_with(store, &insert_cause, cause, WITH(INTEGER(store_open_round(store))));
+}
+
+GArray *store_list_causes(Store *store, const char *tenant, Range range, int64_t after_round,
+                          int64_t last_round)
+{
+    return sql_list(store, &select_causes,
+                    WITH(TEXT(tenant), INTEGER(range.from_ms), INTEGER(range.to_ms),
+                         INTEGER(after_round), INTEGER(last_round)),
+                    sizeof(Cause));
+}
