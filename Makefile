@@ -5,7 +5,7 @@ PYTHON ?= /usr/bin/python3
 PREFIX ?= /usr/local
 NEED = @packaging/install-packages
 
-.PHONY: all demo test test-postgres test-slurm test-nvml lint bench install clean
+.PHONY: all demo test test-clients test-postgres test-slurm test-nvml lint bench install clean
 
 all:
 	$(NEED) build
@@ -25,6 +25,12 @@ build-tests:
 test: build-tests
 	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error -j2
 	GPUMETER_BUILD=$(BUILD) $(PYTHON) -m pytest
+
+test-clients: build-tests
+	@command -v npm >/dev/null || packaging/install-packages clients
+	mkdir -p $(BUILD)/clients && cp tests/clients/package*.json $(BUILD)/clients
+	cd $(BUILD)/clients && npm ci --legacy-peer-deps --ignore-scripts --no-audit --no-fund
+	GPUMETER_BUILD=$(BUILD) $(PYTHON) -m pytest tests/clients
 
 test-postgres: build-tests
 	$(NEED) postgres

@@ -141,11 +141,11 @@ static bool join(Record *earlier, Record later)
 void records_compact(GArray *records)
 {
     g_array_sort(records, compare_places);
-    Record *all = (Record *)records->data, *last[RECORD_FAULT + 1] = {0};
+    Record *all = (Record *)records->data, *last[RECORD_COUNTER + 1] = {0};
     guint kept = 0;
     for (guint i = 0; i < records->len; i++) {
         RecordType type = all[i].type;
-        if (join(last[type], all[i]))
+        if (type != RECORD_COUNTER && join(last[type], all[i]))
             continue;
         if (type == RECORD_HOLD) /* A sample lies within one hold. */
             last[RECORD_SAMPLE] = NULL;

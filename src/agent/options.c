@@ -50,6 +50,8 @@ static const Flag flags[] = {
     {"sources", AT(sources), "A,B", NULL, "of nvml, amd, dcgm and ascend; default: what is there"},
     {"dcgm", AT(dcgm), "FILE|URL", NULL, "dcgm-exporter's metrics"},
     {"npu-exporter", AT(npu_exporter), "FILE|URL", NULL, "the metrics of Ascend's npu-exporter"},
+    {"token-metrics", AT(token_metrics), "[OWNER=]URL,...", NULL,
+     "of vLLM or SGLang; with an owner they are billed, else they check the events"},
     {"container-socket", AT(container_socket), "FILE", NULL,
      "Docker's or Podman's, to bill by label"},
     {"tenant-label", AT(tenant_label), "NAME", "gpumeter.tenant", "names a container's owner"},

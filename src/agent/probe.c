@@ -1,5 +1,6 @@
 #include "agent/probe.h"
 
+#include "agent/counters.h"
 #include "agent/observer.h"
 #include "agent/shares.h"
 #include "base/log.h"
@@ -91,7 +92,9 @@ bool probe(Options *options, bool *has_trouble, GError **error)
     options->patience_ms = PATIENCE_MS;
     g_autoptr(Observer) observer =
         find_format(options->format, &format, error) ? observer_new(options, error) : NULL;
-    if (!observer)
+    g_autoptr(Counters) counters =
+        observer ? counters_open(options, observer_boot(observer), error) : NULL;
+    if (!counters)
         return false;
     g_autoptr(Reading) reading = observer_read(observer);
     if (may_learn_more(reading)) {
@@ -101,6 +104,7 @@ bool probe(Options *options, bool *has_trouble, GError **error)
     }
     if (reading->is_blind)
         return fail(error, ERROR_SYSTEM, "%s", (char *)reading->troubles->pdata[0]);
+    counters_read(counters, reading);
 
     g_autoptr(TableWriter) writer = table_writer_new(stdout, format, columns, NULL);
     g_autoptr(Skus) skus = skus_new();

@@ -22,6 +22,7 @@ Reading *reading_new(void)
     Reading *reading = g_new(Reading, 1);
     *reading = (Reading){.cards = g_ptr_array_new_with_free_func(card_free),
                          .faults = g_array_new(false, false, sizeof(Record)),
+                         .counts = g_array_new(false, false, sizeof(Record)),
                          .troubles = g_ptr_array_new_with_free_func(g_free),
                          .strings = g_string_chunk_new(1024)};
     return reading;
@@ -31,6 +32,7 @@ void reading_free(Reading *reading)
 {
     g_ptr_array_unref(reading->cards);
     g_array_unref(reading->faults);
+    g_array_unref(reading->counts);
     g_ptr_array_unref(reading->troubles);
     g_string_chunk_free(reading->strings);
     g_free(reading);

@@ -43,6 +43,7 @@ typedef struct {
 typedef struct {
     GPtrArray *cards;
     GArray *faults;      /* of Record, with no time */
+    GArray *counts;      /* of Record, with no time: tokens, and resets of their counters */
     GPtrArray *troubles; /* what kept anything from being read, for the operator */
     bool is_blind;       /* no source could list its cards */
     bool lacks_cards;    /* one that is there has never been read */

@@ -154,7 +154,19 @@ static void add_span(Recorder *recorder, const Reading *reading, Moment now, GPt
         keep_text(recorder, &g_array_index(recorder->records, Record, i));
     bool absorbs = recorder->records->len == first && span.to_ms - now.wall_ms > DRIFT_MAX_MS;
     recorder->covers.to_ms = absorbs ? MAX(span.from_ms, now.wall_ms) : span.to_ms;
-    records_compact(recorder->records);
+}
+
+/* They stand at the last instant that the batch covers. */
+static void add_counts(Recorder *recorder, const Reading *reading)
+{
+    for (guint i = 0; i < reading->counts->len; i++) {
+        recorder->covers.to_ms = MAX(recorder->covers.to_ms, recorder->covers.from_ms + 1);
+        Record count = g_array_index(reading->counts, Record, i);
+        int64_t instant_ms = recorder->covers.to_ms - 1;
+        count.span = (Range){instant_ms, instant_ms + (count.type == RECORD_FAULT)};
+        keep_text(recorder, &count);
+        g_array_append_val(recorder->records, count);
+    }
 }
 
 static bool is_due(const Recorder *recorder, const Reading *reading, Moment now)
@@ -177,6 +189,8 @@ void recorder_take(Recorder *recorder, Reading *reading, Moment now, GPtrArray *
         add_span(recorder, reading, now, sealed);
     else if (!recorder->previous || !reading->is_blind)
         restart_at(recorder, MAX(now.wall_ms, recorder->covers.to_ms), now, sealed);
+    add_counts(recorder, reading);
+    records_compact(recorder->records);
     if (is_due(recorder, reading, now))
         flush(recorder, (BatchHeader){0}, now, sealed);
     g_clear_pointer(&recorder->previous, reading_free);

@@ -1,5 +1,6 @@
 #include "agent/run.h"
 
+#include "agent/counters.h"
 #include "agent/identity.h"
 #include "agent/observer.h"
 #include "agent/spool.h"
@@ -21,6 +22,7 @@ typedef struct {
     const Options *options;
     Agent agent;
     Observer *observer;
+    Counters *counters;
     Spool *spool;
     Uplink *uplink;
     Troubles troubles;
@@ -33,6 +35,7 @@ static void runner_clear(Runner *runner)
 {
     g_clear_pointer(&runner->agent.recorder, recorder_free);
     g_clear_pointer(&runner->observer, observer_free);
+    g_clear_pointer(&runner->counters, counters_free);
     g_clear_pointer(&runner->spool, spool_free);
     g_clear_pointer(&runner->uplink, uplink_free);
     troubles_clear(&runner->troubles);
@@ -108,6 +111,10 @@ static void take_next_key(Runner *runner)
 static Reading *take_reading(Runner *runner)
 {
     Reading *reading = observer_read(runner->observer);
+    if (!reading->is_blind) { /* No batch covers such a time, and counters can wait. */
+        counters_read(runner->counters, reading);
+        counters_save(runner->counters);
+    }
     troubles_set_all(&runner->troubles, TROUBLE_READING,
                      (const char *const *)reading->troubles->pdata, reading->troubles->len);
     return reading;
@@ -192,7 +199,8 @@ bool agent_run(const Options *options, GError **error)
     if (!(runner.uplink = uplink_new(options, error)) ||
         !(runner.observer = observer_new(options, error)) ||
         !identity_load(options, KEY_FILE, &plan.signer, error) ||
-        !(runner.spool = spool_open(spool_folder, error)))
+        !(runner.spool = spool_open(spool_folder, error)) ||
+        !(runner.counters = counters_open(options, observer_boot(runner.observer), error)))
         return false;
     plan.simulated = observer_is_simulated(runner.observer);
     plan.boot = observer_boot(runner.observer);

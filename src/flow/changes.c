@@ -63,8 +63,9 @@ void changes_add(Changes *changes, const Record *record)
     if (span.from_ms >= changes->closed_until_ms)
         return;
     bool has_source = record->type == RECORD_REQUEST || record->type == RECORD_QUANTITY;
-    Cause *cause = cause_for(changes, tenant_of_owner(record->owner),
-                             has_source ? record->source : record->session);
+    g_autofree char *source = has_source ? g_strconcat("events of ", record->source, NULL)
+                                         : g_strconcat("session ", record->session, NULL);
+    Cause *cause = cause_for(changes, tenant_of_owner(record->owner), source);
     cause->span = range_hull(cause->span, span);
 }
 

@@ -147,7 +147,8 @@ static bool store_aliases(void *data, GError **error G_GNUC_UNUSED)
         audit(import->context, "alias.changed", "model", alias->model, "before", known.sku, "after",
               alias->sku);
         store_add_alias(store, alias);
-        changes_note_terms(store, &(Cause){"", CAUSE_ALIAS, alias->model, ALL_TIME});
+        g_autofree char *source = g_strconcat("alias of ", alias->model, NULL);
+        changes_note_terms(store, &(Cause){"", CAUSE_ALIAS, source, ALL_TIME});
     }
     return true;
 }

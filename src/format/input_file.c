@@ -74,7 +74,7 @@ GBytes *input_text(const InputFile *file, GError **error)
         for (const char *next = text; next < fault; next++)
             line += *next == '\n';
         g_set_error(error, ERROR_DOMAIN, ERROR_INPUT,
-                    "%s: line %zu is not UTF-8 text. Save the file as CSV in UTF-8, or name its "
+                    "%s: line %zu is not UTF-8 text. Save the file in UTF-8, or name its "
                     "encoding, such as --encoding GB18030, UTF-16 or WINDOWS-1252",
                     file->name, line);
         return NULL;

@@ -14,7 +14,7 @@ static bool parse_choice(const char *text, const Parameter *parameter, int *choi
 
 static bool parse(Argument *argument, const char *text, GError **error)
 {
-    if (text_is_empty(text))
+    if (!text || !text[strspn(text, " ")])
         return fail(error, ERROR_USAGE, "is empty");
     switch (argument->parameter.type) {
     case PARAMETER_TEXT:

@@ -106,6 +106,9 @@ class Gpumeter:
     def documents(self, names="kind total", *flags):
         return self.columns(names, "invoices", "list", *flags)
 
+    def check_proof(self, number):
+        self.run("verify", "--proof", "-", stdin=self.run("invoices", "proof", number).stdout)
+
     def check_whole(self):
         """Whatever a test has done, the recount agrees with the live meter, and all verifies."""
         if self.is_damaged or not (self.store / "gpumeter.db").exists():
@@ -116,6 +119,9 @@ class Gpumeter:
         assert (last["repaired"], last["alerts"]) == ("0", "0"), self.run(
             "reconciliations", "show", last["id"]).stdout
         self.run("verify")
+        for number, in self.documents("number")[-2:]:
+            if number:
+                self.check_proof(number)
 
     def sql(self, statement, *parameters):
         self.is_damaged |= not statement.startswith("SELECT")

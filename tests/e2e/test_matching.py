@@ -5,36 +5,11 @@ import random
 from collections import Counter
 from decimal import Decimal
 from functools import partial
-from itertools import count
 
 import pytest
 
-from batch_format import hold, public_key_hex, sample, seal
 from product import NEVER_OVERDUE
-
-START, HOUR = 1767607200, 3600  # 2026-01-05T10:00Z
-SEED = b"1" * 32
-
-
-class Agent:
-    def __init__(self, gpumeter):
-        gpumeter.run("nodes", "add", "n1", public_key_hex(SEED))
-        self.server, self.sequence = gpumeter.serve(), count(1)
-
-    def send(self, batch):
-        assert self.server.request("POST", "/api/v1/batches", body=batch).status == 200
-
-    def batches(self, owner, session, start, end, device="GPU-0", step=HOUR, **facts):
-        """A hold with 1 GiB of memory. Times count from START."""
-        for at in range(start, end, step):
-            span = (START + at) * 1000, (START + min(at + step, end)) * 1000
-            yield seal(SEED, "n1", [hold(owner, session, device, *span, **facts),
-                                    sample(owner, *span, memory_mib=1024)],
-                       sequence=next(self.sequence))
-
-    def sees(self, *arguments, **facts):
-        for batch in self.batches(*arguments, **facts):
-            self.send(batch)
+from senders import HOUR, START, Agent
 
 
 @pytest.fixture

@@ -2,10 +2,13 @@
 #include "flow/ingest.h"
 #include "flow/issuing.h"
 #include "flow/reconcile.h"
+#include "flow/schedule.h"
 #include "flow/usage.h"
 #include "store/chains.h"
 #include "store/documents.h"
 #include "store/evidence.h"
+#include "store/reports.h"
+#include "store/tenants.h"
 #include "store/usage.h"
 #include "support_flow.h"
 
@@ -30,7 +33,7 @@ static int64_t used(Context *context, const Meter *meter)
 
 typedef struct {
     Store *store;
-    int64_t documents, billed, receivable, replays, audited_replays;
+    int64_t documents, billed, receivable, replays, audited_replays, reports;
     bool has_readings;
 } Books;
 
@@ -249,6 +252,81 @@ TEST(a_lease_that_turns_out_shorter_is_credited)
     check_billed(context, 2, 7 * 240);
 }
 
+static bool count_reports(void *data, GError **error G_GNUC_UNUSED)
+{
+    Books *books = data;
+    g_autoptr(GArray) reports = store_list_reports(books->store, 0);
+    books->reports = reports->len;
+    return true;
+}
+
+static int64_t reconciliations_after(Context *context, const char *now)
+{
+    context->now_ms = at(now);
+    assert_succeeds(schedule_run_due, context);
+    Books books = {context->store};
+    assert_succeeds(store_read, context->store, count_reports, &books);
+    return books.reports;
+}
+
+static void send_hour(Context *context, int64_t sequence, const char *start)
+{
+    Record hold = record_blank(RECORD_HOLD);
+    hold.owner = "acme";
+    hold.session = hold.device = hold.sku = "H100";
+    hold.millicards = WHOLE_CARD;
+    hold.span = (Range){at(start), at(start) + HOUR_MS};
+    Signer signer = test_signer();
+    BatchHeader header = {BATCH_READINGS,   .run = 1,     .sequence = sequence,
+                          .node = "node-1", .sender = "", .covers = hold.span};
+    g_autoptr(GBytes) batch = batch_seal(header, &hold, 1, &signer, random_secret());
+    Outcome outcome;
+    assert_succeeds(send_batch, context, batch, &outcome);
+    assert_int_equal(outcome, OUTCOME_ACCEPTED);
+}
+
+TEST(a_batch_is_overdue_from_the_first_millisecond_past_the_tolerance)
+{
+    g_autoptr(Context) context = new_context("2026-01-05T11:05:00Z");
+    send_hour(context, 1, "2026-01-05T10:00:00Z");
+    context->now_ms = at("2026-01-05T12:05:00.001Z");
+    send_hour(context, 2, "2026-01-05T11:00:00Z");
+    assert_int_equal(used(context, &meter_card_time), CARD_HOUR);
+}
+
+TEST(overdue_data_is_applied_hourly_and_days_are_recounted_after_midnight)
+{
+    g_autoptr(Context) context = new_context("2026-01-05T12:00:00Z");
+    assert_int_equal(reconciliations_after(context, "2026-01-05T12:00:00Z"), 1);
+    send_hour(context, 1, "2026-01-05T10:00:00Z");
+    assert_int_equal(reconciliations_after(context, "2026-01-05T12:59:00Z"), 1);
+    assert_int_equal(used(context, &meter_card_time), 0);
+    assert_int_equal(reconciliations_after(context, "2026-01-05T13:00:00Z"), 2);
+    assert_int_equal(used(context, &meter_card_time), CARD_HOUR);
+    assert_int_equal(reconciliations_after(context, "2026-01-06T00:04:00Z"), 2);
+    assert_int_equal(reconciliations_after(context, "2026-01-06T00:05:00Z"), 3);
+    assert_int_equal(reconciliations_after(context, "2026-01-06T23:00:00Z"), 3);
+}
+
+static bool spoil_a_day(void *store, GError **error G_GNUC_UNUSED)
+{
+    int64_t day_ms = at("2026-01-07T00:00:00Z");
+    store_ensure_tenant(store, "acme");
+    store_add_window_usage(store, &(Usage){"acme", &meter_card_time, "H100", "",
+                                           (Range){day_ms, day_ms + DAY_MS}, .quantity = CARD_HOUR,
+                                           .weight = HOUR_MS});
+    return true;
+}
+
+TEST(the_days_missed_while_no_server_ran_are_caught_up)
+{
+    g_autoptr(Context) context = new_context("2026-01-05T12:00:00Z");
+    assert_int_equal(reconciliations_after(context, "2026-01-05T12:00:00Z"), 1);
+    assert_succeeds(store_write, context->store, spoil_a_day, context->store);
+    assert_int_equal(reconciliations_after(context, "2026-01-12T09:00:00Z"), 2);
+    assert_int_equal(used(context, &meter_card_time), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -261,6 +339,9 @@ int main(void)
         cmocka_unit_test(closing_twice_gives_one_invoice),
         cmocka_unit_test(a_failed_close_spends_no_number),
         cmocka_unit_test(a_lease_that_turns_out_shorter_is_credited),
+        cmocka_unit_test(a_batch_is_overdue_from_the_first_millisecond_past_the_tolerance),
+        cmocka_unit_test(overdue_data_is_applied_hourly_and_days_are_recounted_after_midnight),
+        cmocka_unit_test(the_days_missed_while_no_server_ran_are_caught_up),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,5 +1,5 @@
 /* Huawei's Ascend cards, through npu-exporter. */
-#include "agent/gpu/exporter.h"
+#include "agent/exporter.h"
 #include "agent/gpu/source.h"
 
 #define CHIP "npu_chip_info_"

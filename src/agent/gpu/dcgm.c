@@ -1,5 +1,5 @@
 /* dcgm-exporter as a source. */
-#include "agent/gpu/exporter.h"
+#include "agent/exporter.h"
 #include "agent/gpu/source.h"
 #include "model/name.h"
 

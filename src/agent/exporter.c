@@ -1,4 +1,4 @@
-#include "agent/gpu/exporter.h"
+#include "agent/exporter.h"
 
 #include "agent/client.h"
 #include "base/instant.h"

@@ -1,0 +1,46 @@
+"""A reader and writer of docs/proofs.md, which shares no code with the product."""
+
+import base64
+import json
+
+from nacl.signing import SigningKey, VerifyKey
+
+from batch_format import Reader, digest, read_header, require, verify_excerpt
+
+
+def read(text):
+    """The lines before the signature, as (name, value), once all checks and the signature fit."""
+    running, lines = bytes(32), []
+    for line in text.encode().splitlines():
+        before, running = running, digest(line[28:], key=running)
+        (_, check), member = json.loads(line).items()
+        require(check == running.hex()[:16], "a line is changed")
+        lines.append(member)
+    server_key = VerifyKey(bytes.fromhex(lines[1][1]["public_key"]))
+    server_key.verify(b"GMP\x01" + before, bytes.fromhex(lines[-1][1]))
+    return lines[:-1]
+
+
+def write(lines, seed):
+    running, text = bytes(32), ""
+    for name, value in [*lines, ("signature", None)]:
+        value = value or SigningKey(seed).sign(b"GMP\x01" + running).signature.hex()
+        rest = json.dumps({name: value})[1:]
+        running = digest(rest.encode(), key=running)
+        text += f'{{"check":"{running.hex()[:16]}",{rest}\n'
+    return text
+
+
+def records(lines):
+    """Those of every excerpt, each verified with its node's key."""
+    keys = {value["node"]: value["public_key"] for name, value in lines if name == "key"}
+    for data in (base64.b64decode(value["excerpt"]) for name, value in lines if name == "evidence"):
+        reader = Reader(data)
+        node = read_header(reader)["node"]
+        shown = dict(header=data[:reader.offset], signature=reader.take(64))
+        for side in "hashes_before", "hashes_after":
+            hashes = reader.sized()
+            shown[side] = [hashes[at:at + 32] for at in range(0, len(hashes), 32)]
+        shown |= dict(salt=reader.take(32), part=reader.sized())
+        require(reader.at_end(), "bytes follow the part")
+        yield from verify_excerpt(shown, keys[node])[1]
