@@ -116,7 +116,8 @@ def test_acknowledged_events_outlive_a_kill(gpumeter, gateway):
 
 
 def test_the_duplicate_key_is_the_pair(gpumeter, gateway):
-    gateway.send(event("c", source="a-b", prompt_tokens=1), event("b-c", source="a", prompt_tokens=1))
+    gateway.send(event("c", source="a-b", prompt_tokens=1),
+                 event("b-c", source="a", prompt_tokens=1))
     assert tokens(gpumeter) == 2
 
 

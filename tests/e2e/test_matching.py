@@ -8,6 +8,7 @@ from functools import partial
 
 import pytest
 
+from batch_format import hold, sample
 from product import NEVER_OVERDUE
 from senders import HOUR, START, Agent
 
@@ -119,7 +120,7 @@ def test_a_lease_is_checked_against_its_holds(gpumeter, agent):
 
 def test_a_lease_of_part_of_a_card_takes_in_no_neighbour(gpumeter, agent):
     span = START * 1000, (START + HOUR) * 1000
-    agent.send(seal(SEED, "n1", [record for owner in "ab" for record in (
+    agent.send(agent.seal([record for owner in "ab" for record in (
         hold(owner, owner, "GPU-0", *span, 500), sample(owner, *span, 1024))]))
     gpumeter.run("leases", "open", "r", "--tenant", "a", "--cards", "GPU-0", "--gpus", "0.5",
                  "--start", START)

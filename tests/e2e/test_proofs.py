@@ -56,7 +56,8 @@ def test_the_total_is_worked_out_again(proof, check):
     assert sum(each["millicards"] * each["duration_ms"] for each in records
                if each["type"] == HOLD) == 1500 * HOUR * 1000
     assert [each["input_tokens"] for each in records if each["type"] == REQUEST] == [4 * 10**6]
-    assert check(proof.replace("\n", "\r\n")) == check(gzip.compress(proof.encode())) == check(proof)
+    assert check(proof.replace("\n", "\r\n")) == check(proof)
+    assert check(gzip.compress(proof.encode())) == check(proof)
 
 
 def test_keys_are_checked_against_the_fingerprints_given(gpumeter, proof, check):

@@ -175,7 +175,8 @@ def test_reconciling_during_heavy_ingest_finds_no_drift_and_loses_nothing(gpumet
     runs = gpumeter.rows("reconciliations", "list")
     assert {(run["repaired"], run["alerts"]) for run in runs} == {("0", "0")}
     assert sum(run["overdue_batches"] != "0" for run in runs) > 2
-    assert (gpumeter.quantity(), gpumeter.quantity(meter="input_tokens")) == (sum(holds), 5 * events)
+    assert gpumeter.quantity() == sum(holds)
+    assert gpumeter.quantity(meter="input_tokens") == 5 * events
 
 
 PRICES = dict(card_time=Decimal("2.49") / HOUR, memory=Decimal("0.11") / HOUR,

@@ -90,7 +90,8 @@ def test_any_changed_byte_of_a_batch_is_named(used):
         assert part == "evidence" and item.startswith("batch 2 of n1")
     assert "--force" in used.run("rebuild", status=1).stderr
     used.run("rebuild", "--force", status=3)
-    assert used.quantity() == 5 * HOUR
+    # The hour left to the first batch is unmatched, under acme's lease that names no cards.
+    assert used.quantity() == (2 + 1 + 1) * HOUR
 
 
 def test_rebuild_makes_all_usage_again(used):
