@@ -7,7 +7,7 @@ from typing import Iterator
 
 VALUES = {"base", "model", "record", "format"}
 STAGES = {"intake", "meter", "billing", "recount", "documents"}
-FLOWS = VALUES | STAGES | {"store", "flow"}
+FLOWS = VALUES | STAGES | {"store", "notify", "flow"}
 
 # What each folder may include, besides itself.
 ALLOWED: dict[str, set[str]] = {
@@ -17,6 +17,7 @@ ALLOWED: dict[str, set[str]] = {
     "format": {"base", "model"},
     "agent": VALUES,
     "store": VALUES,
+    "notify": VALUES,
     **{stage: VALUES for stage in STAGES},
     "flow": FLOWS,
     "ops": FLOWS,
@@ -26,7 +27,8 @@ ALLOWED: dict[str, set[str]] = {
 }
 
 # Libraries that are confined to one file.
-CONFINED = {"sqlite3.h": "store/sqlite.c", "microhttpd.h": "api/http.c"}
+CONFINED = {"sqlite3.h": "store/sqlite.c", "microhttpd.h": "api/http.c",
+            "pango/pangocairo.h": "documents/paper.c"}
 INCLUDE = re.compile(r'^\s*#\s*include\s*(["<])(.+?)[">]', re.M)
 
 

@@ -64,7 +64,10 @@ static void add_operation(json_t *paths, const Operation *operation)
         json_object_del(responses, "200");
         json_object_set_new(responses, "204", json_pack("{ss}", "description", "Stored"));
     }
-    g_autofree char *id = g_strdelimit(g_strdup(operation->command), " ", '_');
+    if (operation == &tenants_access_operation)
+        json_object_set_new(responses, "403",
+                            body_of("It may not run, or is not known", PROBLEM_MEDIA_TYPE, NULL));
+    g_autofree char *id = g_strdelimit(g_strdup(operation->command), " -", '_');
     json_t *roles = json_array(), *listed = json_array();
     json_object_update_new(entry, json_pack("{ss s[{so}] so}", "operationId", id, "security",
                                             "token", roles, "parameters", listed));

@@ -2,8 +2,6 @@
 
 #include "base/log.h"
 
-#include <jansson.h>
-
 Reply problem(unsigned status, const char *format, ...)
 {
     va_list arguments;
@@ -14,6 +12,15 @@ Reply problem(unsigned status, const char *format, ...)
     json_auto_t *body = json_pack("{ss ss si ss}", "type", "about:blank", "title",
                                   http_status_name(status), "status", status, "detail", detail);
     return (Reply){status, PROBLEM_MEDIA_TYPE, .text = json_dumps(body, 0)};
+}
+
+Reply problem_with(Reply reply, json_t *members)
+{
+    json_auto_t *body = json_loads(reply.text, 0, NULL);
+    json_object_update_missing(body, members);
+    g_free(reply.text);
+    reply.text = json_dumps(body, 0);
+    return reply;
 }
 
 Reply problem_of_error(const GError *error)

@@ -1,6 +1,8 @@
 /* Errors, as application/problem+json (RFC 9457). */
 #pragma once
 
+#include <jansson.h>
+
 #include "api/http.h"
 
 #define PROBLEM_MEDIA_TYPE "application/problem+json"
@@ -8,6 +10,9 @@
 Reply problem(unsigned status, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* A fault of the server's own is logged, and not shown to the caller. */
+/* Adds members to a problem. */
+Reply problem_with(Reply reply, json_t *members);
+
 Reply problem_of_error(const GError *error);
 
 Reply problem_busy(void);

@@ -55,6 +55,15 @@ static GPtrArray *match_route(const char *route, const char *path)
     return g_steal_pointer(&pairs);
 }
 
+char *routes_access_tenant(const Request *request)
+{
+    static const char start[] = "/api/v1/tenants/", end[] = "/access";
+    const char *rest = g_str_has_prefix(request->path, start) ? request->path + strlen(start) : "";
+    return text_equal(request->method, "GET") && g_str_has_suffix(rest, end)
+               ? g_strndup(rest, strlen(rest) - strlen(end))
+               : NULL;
+}
+
 static bool set_all(Call *call, const GPtrArray *pairs, GError **error)
 {
     for (guint i = 0; i < pairs->len; i += 2) {
@@ -75,14 +84,19 @@ static bool hold_to_tenant(Call *call, const char *tenant, GError **error)
            fail(error, ERROR_DENIED, "this token is for another tenant");
 }
 
+static bool check_role(const Admission *admission, GError **error)
+{
+    return admission->call->operation->roles & 1U << admission->caller.role ||
+           fail(error, ERROR_DENIED, "the role %s may not do this",
+                role_names[admission->caller.role]);
+}
+
 static bool admit(const Admission *admission, const GPtrArray *path_pairs, const Request *request,
                   GError **error)
 {
     Call *call = admission->call;
-    if (!(call->operation->roles & 1U << admission->caller.role))
-        return fail(error, ERROR_DENIED, "the role %s may not do this",
-                    role_names[admission->caller.role]);
-    return (!operation_takes_file(call->operation) || call_set(call, "file", "body", error)) &&
+    return check_role(admission, error) &&
+           (!operation_takes_file(call->operation) || call_set(call, "file", "body", error)) &&
            set_all(call, path_pairs, error) && set_all(call, request->query, error);
 }
 
@@ -142,6 +156,19 @@ static Reply refuse_route(const Request *request, const GString *methods)
     return reply;
 }
 
+/* A gateway takes any status but 200, 401 and 403 for a fault of its own, and sends its client's
+ * query and headers along. So those are not read, and what cannot be a tenant is refused. */
+static Reply answer_access(Context *context, Request *request, const char *tenant)
+{
+    Admission *admission = request->data;
+    g_autoptr(GError) error = NULL;
+    admission->call = call_new(&tenants_access_operation);
+    admission->call->caller = &admission->caller;
+    if (!check_role(admission, &error) || !call_set(admission->call, "tenant", tenant, &error))
+        return problem(403, "%s", error->message);
+    return routes_finish(context, request);
+}
+
 Reply routes_start(Context *context, Request *request)
 {
     Admission *admission = g_new0(Admission, 1);
@@ -152,6 +179,10 @@ Reply routes_start(Context *context, Request *request)
         return problem_of_error(error);
     if (text_equal(request->path, OPENAPI_ROUTE) && text_equal(request->method, "GET"))
         return (Reply){200, "application/json", .text = openapi_document()};
+
+    g_autofree char *tenant = routes_access_tenant(request);
+    if (tenant)
+        return answer_access(context, request, tenant);
 
     g_autoptr(GString) methods = g_string_new(NULL);
     for (const Operation *const *next = operations; *next; next++) {
@@ -211,6 +242,11 @@ Reply routes_finish(Context *context, Request *request)
     call->file = (InputFile){.name = "the body", .content = request->body};
     call->out = tmpfile();
     if (call->out && call_run(call, &error) && fflush(call->out) == 0 && !ferror(call->out)) {
+        if (call->operation == &tenants_access_operation && call->needs_person) {
+            fclose(call->out);
+            return problem_with(problem(403, "%s", words_argument(call->extras, "reason")),
+                                call->extras);
+        }
         const char *own_type = call->operation->media_type;
         Reply reply = {200, own_type ? own_type : media_types[call->format], .file = call->out};
         if (call->page && page_next_cursor(call->page))

@@ -21,3 +21,33 @@ ShortText text_excerpt(const char *text)
         g_strlcat(excerpt.text, "...", sizeof excerpt.text);
     return excerpt;
 }
+
+char *text_on_one_line(const char *text)
+{
+    g_auto(GStrv) lines = g_strsplit_set(text, "\r\n", -1);
+    GString *joined = g_string_new(NULL);
+    for (char **line = lines; *line; line++) {
+        if (*g_strstrip(*line) && joined->len > 0)
+            g_string_append(joined, g_str_has_suffix(joined->str, ",") ? " " : ", ");
+        g_string_append(joined, *line);
+    }
+    return g_string_free(joined, false);
+}
+
+static char *letters_of(const char *text)
+{
+    g_autofree char *lower = g_ascii_strdown(text, -1);
+    g_auto(GStrv) words = g_strsplit_set(lower, " _-", -1);
+    return g_strjoinv("", words);
+}
+
+int text_choose(const char *text, const char *const *choices)
+{
+    g_autofree char *wanted = *text == '-' ? g_strdup(text) : letters_of(text);
+    for (int i = 0; choices[i]; i++) {
+        g_autofree char *choice = letters_of(choices[i]);
+        if (text_equal(choice, wanted))
+            return i;
+    }
+    return -1;
+}

@@ -12,6 +12,12 @@ typedef struct {
 /* Someone's text as a message may quote it: valid UTF-8, cut short, with no control codes. */
 ShortText text_excerpt(const char *text);
 
+/* Its index among words that end with NULL, or -1. Letter case, space, _ and - do not matter. */
+int text_choose(const char *text, const char *const *choices);
+
+/* Joins the lines of an address with commas. The caller frees it. */
+char *text_on_one_line(const char *text);
+
 static inline bool text_equal(const char *left, const char *right)
 {
     return strcmp(left, right) == 0;

@@ -40,11 +40,9 @@ static GArray *lines_due(const Rating *rating, Billed billed)
 /* Tax is rounded once, on the month's whole subtotal; a note carries what is still due of it. */
 static void add_up(Document *document, const Rating *rating, Billed billed)
 {
-    document->subtotal = 0;
-    for (guint i = 0; i < rating->lines->len; i++)
-        document->subtotal += g_array_index(rating->lines, Line, i).amount;
-    document->tax = (int64_t)divide_rounded((Wide)document->subtotal * document->tax_millionths,
-                                            power_of_ten(TAX_RATE_PLACES));
+    Totals month = totals_of(rating->amount, document->tax_terms);
+    document->subtotal = month.subtotal;
+    document->tax = month.tax;
     for (guint i = 0; i < billed.documents->len; i++) {
         const Document *issued = &g_array_index(billed.documents, Document, i);
         document->subtotal -= issued->subtotal;
@@ -74,9 +72,9 @@ static const char *find_block(Draft *draft, const Rating *rating)
     }
     if (rating->too_large)
         return "block.too_large";
-    if (!rating->has_prices && first_with_price(draft->lines, PRICE_NOT_BILLED))
+    if (!rating->tariff.has_prices && first_with_price(draft->lines, PRICE_NOT_BILLED))
         return "block.no_prices";
-    return document->revision == 0 && document->subtotal < 0 ? "block.negative" : "";
+    return document->revision == 0 && document->total < 0 ? "block.negative" : "";
 }
 
 static DraftState state_of(const Draft *draft)
@@ -84,7 +82,7 @@ static DraftState state_of(const Draft *draft)
     if (!text_is_empty(draft->document.block_code))
         return DRAFT_HELD;
     if (draft->document.revision > 0)
-        return draft->document.subtotal != 0 ? DRAFT_READY : DRAFT_NONE;
+        return draft->document.total != 0 ? DRAFT_READY : DRAFT_NONE;
     for (guint i = 0; i < draft->lines->len; i++)
         if (g_array_index(draft->lines, Line, i).price_nanos != PRICE_NOT_BILLED)
             return DRAFT_READY;
@@ -99,14 +97,14 @@ Draft draft_document(const Document *terms, const Rating *rating, Billed billed)
     document->revision = billed.documents->len;
     if (document->revision > 0) {
         const Document *invoice = &g_array_index(billed.documents, Document, 0);
-        document->tax_millionths = invoice->tax_millionths;
+        document->tax_terms = invoice->tax_terms;
         document->timezone = invoice->timezone;
         document->corrects = invoice->number;
     }
     add_up(document, rating, billed);
-    document->kind = document->revision == 0  ? KIND_INVOICE
-                     : document->subtotal < 0 ? KIND_CREDIT_NOTE
-                                              : KIND_DEBIT_NOTE;
+    document->kind = document->revision == 0 ? KIND_INVOICE
+                     : document->total < 0   ? KIND_CREDIT_NOTE
+                                             : KIND_DEBIT_NOTE;
     document->block_code = find_block(&draft, rating);
     document->block_arguments = draft.block_arguments ? draft.block_arguments : "{}";
     draft.state = state_of(&draft);

@@ -25,7 +25,7 @@ typedef struct {
     char *block_arguments;
 } Draft;
 
-/* `terms` gives the tenant, period, bounds, zone, currency and tax rate. A note keeps the tax rate
+/* `terms` gives the tenant, period, bounds, zone, currency and tax rate. A note keeps the tax terms
  * of its invoice. The draft borrows text from all three. */
 Draft draft_document(const Document *terms, const Rating *rating, Billed billed);
 void draft_clear(Draft *draft);

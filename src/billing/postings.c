@@ -1,34 +1,65 @@
 #include "billing/postings.h"
 
-static void post(GArray *postings, const char *group, const char *name, int64_t amount)
+#include "billing/lines.h"
+
+#define CASH "assets:cash"
+#define WALLET "liabilities:wallet"
+#define GRANTS "liabilities:grants"
+#define GRANTS_GIVEN "expenses:grants"
+
+static void post(GArray *postings, const char *account, int64_t amount)
 {
-    Posting posting = {.amount = amount};
-    g_snprintf(posting.account, sizeof posting.account, "%s:%s", group, name);
     for (guint i = 0; i < postings->len; i++) {
         Posting *same = &g_array_index(postings, Posting, i);
-        if (text_equal(same->account, posting.account)) {
+        if (text_equal(same->account, account)) {
             same->amount += amount;
             return;
         }
     }
+    Posting posting = {.amount = amount};
+    g_strlcpy(posting.account, account, sizeof posting.account);
     g_array_append_val(postings, posting);
 }
 
 GArray *postings_of(const Document *document, const GArray *lines)
 {
     GArray *postings = g_array_new(false, false, sizeof(Posting));
-    post(postings, "assets", "receivable", document->total);
+    g_autoptr(GArray) amounts = lines_without_tax(document, lines);
+    post(postings, ACCOUNT_RECEIVABLE, document->total);
     for (guint i = 0; i < lines->len; i++) {
         const Line *line = &g_array_index(lines, Line, i);
+        g_autofree char *account = g_strconcat("revenue:", line->meter->name, NULL);
         if (line->price_nanos >= 0)
-            post(postings, "revenue", line->meter->name, -line->amount);
+            post(postings, account, -g_array_index(amounts, int64_t, i));
     }
     if (document->tax != 0)
-        post(postings, "liabilities", "tax", -document->tax);
+        post(postings, "liabilities:tax", -document->tax);
 
     Wide balance = 0;
     for (guint i = 0; i < postings->len; i++)
         balance += g_array_index(postings, Posting, i).amount;
     g_assert(balance == 0);
+    return postings;
+}
+
+GArray *postings_of_movement(const Movement *movement)
+{
+    const struct {
+        const char *kind, *debit, *credit;
+    } accounts[] = {
+        {MOVEMENT_TOP_UP, CASH, WALLET},
+        {MOVEMENT_GRANT, GRANTS_GIVEN, GRANTS},
+        {MOVEMENT_REFUND, WALLET, CASH},
+        {MOVEMENT_PAYMENT, CASH, ACCOUNT_RECEIVABLE},
+        {MOVEMENT_DRAW, *movement->grant ? GRANTS : WALLET, ACCOUNT_RECEIVABLE},
+        {MOVEMENT_EXPIRY, GRANTS, GRANTS_GIVEN},
+    };
+    GArray *postings = g_array_new(false, false, sizeof(Posting));
+    for (size_t i = 0; i < G_N_ELEMENTS(accounts); i++) {
+        if (movement_is(movement, accounts[i].kind)) {
+            post(postings, accounts[i].debit, movement->amount);
+            post(postings, accounts[i].credit, -movement->amount);
+        }
+    }
     return postings;
 }

@@ -1,7 +1,11 @@
-/* What a document does to the double-entry ledger. */
+/* What documents and movements do to the double-entry ledger. Each gives an array of Posting that
+ * sums to zero. */
 #pragma once
 
 #include "model/document.h"
+#include "model/movement.h"
+
+#define ACCOUNT_RECEIVABLE "assets:receivable"
 
 /* Debits are positive and credits negative. */
 typedef struct {
@@ -9,6 +13,5 @@ typedef struct {
     int64_t amount;
 } Posting;
 
-/* An array of Posting that sums to zero: the total to the tenant's receivable, each meter's
- * amount from revenue, and the tax from what is owed to the state. */
 GArray *postings_of(const Document *document, const GArray *lines);
+GArray *postings_of_movement(const Movement *movement);

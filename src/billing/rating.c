@@ -1,97 +1,210 @@
 #include "billing/rating.h"
 
-Rating rating_new(const Tariff *tariff)
+#include "billing/tiers.h"
+
+Rating rating_new(const Tariff *tariff, Range period)
 {
-    return (Rating){g_array_new(false, false, sizeof(Line)), tariff->has_prices,
-                    .strings = g_string_chunk_new(128)};
+    return (Rating){*tariff,
+                    period,
+                    .lines = g_array_new(false, false, sizeof(Line)),
+                    .lots = g_array_new(false, false, sizeof(Lot)),
+                    .portions = g_array_new(false, false, sizeof(Portion)),
+                    .tenures = tariff->has_rounding ? tenures_new(period) : NULL,
+                    .strings = g_string_chunk_new(64)};
 }
 
 void rating_clear(Rating *rating)
 {
     g_clear_pointer(&rating->lines, g_array_unref);
+    g_clear_pointer(&rating->lots, g_array_unref);
+    g_clear_pointer(&rating->portions, g_array_unref);
+    g_clear_pointer(&rating->tenures, tenures_free);
     g_clear_pointer(&rating->strings, g_string_chunk_free);
 }
 
-Line *lines_add(GArray *lines, Line line)
+void month_terms_clear(MonthTerms *terms)
 {
-    for (guint i = 0; i < lines->len; i++) {
-        Line *same = &g_array_index(lines, Line, i);
-        if (same->meter == line.meter && same->price_nanos == line.price_nanos &&
-            sku_compare(same->sku, line.sku) == 0) {
-            same->quantity += line.quantity;
-            same->amount += line.amount;
-            return same;
-        }
+    g_clear_pointer(&terms->adjustments, g_array_unref);
+}
+
+Range rating_reach(const Tariff *tariff, Range period)
+{
+    return tariff->has_rounding ? rounding_reach(period) : period;
+}
+
+static PriceClass class_of(const Rating *rating, const Meter *meter, const char *session)
+{
+    return rating->tariff.has_classes && meter->is_timed && rating->sessions.find_class
+               ? rating->sessions.find_class(rating->sessions.source, session)
+               : CLASS_ON_DEMAND;
+}
+
+/* An empty lot for use at this instant. The range of its price ends at the next cut. */
+static Lot lot_at(const Rating *rating, const Meter *meter, const char *sku, PriceClass price_class,
+                  int64_t instant_ms)
+{
+    PriceSpan price = price_book_span(rating->tariff.prices, meter, sku, price_class, instant_ms);
+    price.range = range_overlap(price.range, rating->period);
+    for (guint i = 0; rating->cuts && i < rating->cuts->len; i++) {
+        int64_t cut_ms = g_array_index(rating->cuts, int64_t, i);
+        price.range = range_overlap(price.range, cut_ms <= instant_ms ? (Range){cut_ms, NEVER_MS}
+                                                                      : (Range){0, cut_ms});
     }
-    g_array_append_val(lines, line);
-    return &g_array_index(lines, Line, lines->len - 1);
+    return (Lot){meter, sku, price, price.range.from_ms, instant_ms};
 }
 
 /* A SKU is shown in the spelling that sorts first, whichever came first. */
-static void add_line(Rating *rating, Line part)
+static void add_lot(Rating *rating, Lot part, Wide quantity, const char *session)
 {
-    guint count = rating->lines->len;
-    Line *line = lines_add(rating->lines, part);
-    line->first_ms = MIN(line->first_ms, part.first_ms);
-    if (rating->lines->len > count || strcmp(part.sku, line->sku) < 0)
-        line->sku = g_string_chunk_insert_const(rating->strings, part.sku);
+    guint index = 0;
+    Lot *lots = (Lot *)rating->lots->data;
+    while (index < rating->lots->len &&
+           !(lots[index].meter == part.meter && lots[index].from_ms == part.from_ms &&
+             lots[index].price.schedule.tiers == part.price.schedule.tiers &&
+             sku_compare(lots[index].sku, part.sku) == 0))
+        index++;
+    bool is_new = index == rating->lots->len;
+    if (is_new)
+        g_array_append_val(rating->lots, part);
+    Lot *lot = &g_array_index(rating->lots, Lot, index);
+    if (is_new || strcmp(part.sku, lot->sku) < 0)
+        lot->sku = g_string_chunk_insert_const(rating->strings, part.sku);
+    lot->first_ms = MIN(lot->first_ms, part.first_ms);
+    lot->quantity += quantity;
+    if (rating->observe)
+        rating->observe(index, quantity, session, rating->observer);
 }
 
-void rating_add(Rating *rating, const Tariff *tariff, const Use *use, Range period)
+void rating_add(Rating *rating, const Use *use)
 {
-    Range rest = range_overlap(use->span, period);
-    if (use->amount == 0 || range_is_empty(rest))
+    if (use->amount == 0)
         return;
-    const char *sku = skus_find(tariff->skus, use->meter, use->model);
+    const char *sku = skus_find(rating->tariff.skus, use->meter, use->model);
+    if (rating->tenures && use->meter == &meter_card_time)
+        tenures_add(rating->tenures, use, sku);
+    Range rest = range_overlap(use->span, rating->period);
+    if (range_is_empty(rest))
+        return;
+    PriceClass price_class = class_of(rating, use->meter, use->session);
+    const GArray *refunds = use->leased_from_ms > 0 && rating->sessions.refunds
+                                ? g_hash_table_lookup(rating->sessions.refunds, use->session)
+                                : NULL;
     while (!range_is_empty(rest)) {
-        PriceSpan price = price_book_span(tariff->prices, use->meter, sku, rest.from_ms);
-        int64_t length_ms = MIN(rest.to_ms, price.range.to_ms) - rest.from_ms;
-        add_line(rating, (Line){use->meter, sku, price.nanos, (Wide)use->amount * length_ms, 0,
-                                rest.from_ms});
-        rest.from_ms += length_ms;
+        Lot part = lot_at(rating, use->meter, sku, price_class, rest.from_ms);
+        Range piece = range_overlap(rest, part.price.range);
+        int64_t refunded = refunds ? refunds_at(refunds, &piece) : 0;
+        Wide length_ms = piece.to_ms - piece.from_ms;
+        add_lot(rating, part, use->amount * length_ms, use->session);
+        part.meter = &meter_refund;
+        if (refunded > 0)
+            add_lot(rating, part, MIN(refunded, use->amount) * length_ms, use->session);
+        rest.from_ms = piece.to_ms;
     }
 }
 
-static int compare_lines(gconstpointer left_item, gconstpointer right_item)
+static Lot lot_of_sum(const Rating *rating, const Usage *usage)
 {
-    const Line *left = left_item, *right = right_item;
-    int order = strcmp(left->meter->name, right->meter->name);
-    order = order ? order : sku_compare(left->sku, right->sku);
-    return order ? order : compare_int64(left->first_ms, right->first_ms);
+    return lot_at(rating, usage->meter, skus_find(rating->tariff.skus, usage->meter, usage->sku),
+                  class_of(rating, usage->meter, usage->session), usage->used.from_ms);
 }
 
-/* The one rounding of a line. False if the amount would pass `room`. */
-static bool price_line(Line *line, const Currency *currency, int64_t room)
+void rating_add_sum(Rating *rating, const Usage *usage)
 {
-    Wide product;
-    if (__builtin_mul_overflow(line->quantity, (Wide)line->price_nanos, &product))
-        return false;
-    Wide amount = divide_rounded(product, (Wide)line->meter->steps_per_priced_unit *
-                                              power_of_ten(PRICE_PLACES - currency->minor_places));
-    if (amount > room)
-        return false;
-    line->amount = (int64_t)amount;
-    return true;
+    if (usage->quantity > 0)
+        add_lot(rating, lot_of_sum(rating, usage), usage->quantity, usage->session);
 }
 
-int64_t rating_finish(Rating *rating, const GArray *adjustments, const Currency *currency)
+void rating_add_forecast(Rating *rating, const Usage *usage)
 {
-    g_array_sort(rating->lines, compare_lines);
+    Lot part = lot_of_sum(rating, usage);
+    part.from_ms = rating->period.to_ms;
+    if (usage->quantity > 0)
+        add_lot(rating, part, usage->quantity, usage->session);
+}
+
+static void round_session(const Tenure *tenure, void *data)
+{
+    Rating *rating = data;
+    Lot part = lot_at(rating, &meter_card_time, tenure->sku,
+                      class_of(rating, &meter_card_time, tenure->session), tenure->seen.to_ms - 1);
+    Wide quantity =
+        part.price.schedule.count > 0 ? tenure_rounding(tenure, part.price.schedule.tiers) : 0;
+    part.meter = &meter_rounding;
+    if (quantity > 0)
+        add_lot(rating, part, quantity, tenure->session);
+}
+
+static int64_t discount_on(int64_t amount, const Contract *contract)
+{
+    return (int64_t)divide_rounded((Wide)amount * contract->discount_millionths,
+                                   power_of_ten(DISCOUNT_PLACES));
+}
+
+/* `room` bounds the sum of all sizes, so that any sum of the lines fits. */
+static void count_amount(Rating *rating, Line *line, int64_t *room)
+{
+    rating->too_large |= ABS(line->amount) > *room;
+    line->amount = ABS(line->amount) > *room ? 0 : line->amount;
+    *room -= ABS(line->amount);
+    rating->amount += line->amount;
+}
+
+static void add_amount(Rating *rating, Line line, int64_t *room)
+{
+    if (line.amount == 0)
+        return;
+    count_amount(rating, &line, room);
+    line.sku = g_string_chunk_insert_const(rating->strings, line.sku);
+    lines_add(rating->lines, line);
+}
+
+void rating_finish(Rating *rating, MonthTerms terms)
+{
+    if (rating->tenures)
+        tenures_visit_ended(rating->tenures, round_session, rating);
+    g_clear_pointer(&rating->tenures, tenures_free);
+    tiers_apply(rating->lots, rating->lines, rating->portions);
+
     int64_t room = MONEY_MAX;
+    rating->amount = 0;
     for (guint i = 0; i < rating->lines->len; i++) {
         Line *line = &g_array_index(rating->lines, Line, i);
-        rating->too_large |= line->price_nanos >= 0 && !price_line(line, currency, room);
-        room -= line->amount;
+        rating->too_large |= !line_price(line, terms.currency);
+        count_amount(rating, line, &room);
     }
-    int64_t subtotal = MONEY_MAX - room;
-    for (guint i = 0; adjustments && i < adjustments->len; i++) {
-        const Adjustment *adjustment = &g_array_index(adjustments, Adjustment, i);
-        rating->too_large |= ABS(adjustment->amount) > room;
-        if (rating->too_large)
-            break;
-        add_line(rating, (Line){&meter_adjustment, adjustment->reason, 0, 1, adjustment->amount});
-        room -= ABS(adjustment->amount);
-        subtotal += adjustment->amount;
+    const Contract *contract = &terms.contract;
+    g_autofree char *percent = g_strconcat(
+        decimal_format(contract->discount_millionths, power_of_ten(DISCOUNT_PLACES - 2), 0).text,
+        "%", NULL);
+    add_amount(rating,
+               (Line){&meter_discount, percent, .amount = -discount_on(rating->amount, contract)},
+               &room);
+    add_amount(rating,
+               (Line){&meter_commitment, money_format(terms.currency, contract->commitment).text,
+                      .amount = MAX(0, contract->commitment - rating->amount)},
+               &room);
+    for (guint i = 0; terms.adjustments && i < terms.adjustments->len; i++) {
+        const Adjustment *adjustment = &g_array_index(terms.adjustments, Adjustment, i);
+        add_amount(rating, (Line){&meter_adjustment, adjustment->reason, 0, 1, adjustment->amount},
+                   &room);
     }
-    return subtotal;
+}
+
+int64_t rating_amount_before(const Rating *rating, MonthTerms terms, int64_t cut_ms)
+{
+    g_autofree Wide *quantities = g_new0(Wide, rating->lines->len + 1);
+    for (guint i = 0; i < rating->portions->len; i++) {
+        const Portion *portion = &g_array_index(rating->portions, Portion, i);
+        if (g_array_index(rating->lots, Lot, portion->lot).from_ms < cut_ms)
+            quantities[portion->line] += portion->quantity;
+    }
+    int64_t amount = 0;
+    for (guint i = 0; i < rating->lines->len; i++) {
+        Line line = g_array_index(rating->lines, Line, i);
+        line.quantity = quantities[i];
+        line_price(&line, terms.currency);
+        amount = MIN(amount + line.amount, MONEY_MAX);
+    }
+    amount = MAX(amount, 0);
+    return amount - discount_on(amount, &terms.contract);
 }

@@ -22,7 +22,7 @@ typedef struct {
 #define TOTAL_MAX (4 * MONEY_MAX)
 
 enum {
-    TEXT_BYTES_MAX = 16384,
+    TEXT_BYTES_MAX = 32768,
     WIDE_DIGITS_MAX = 33, /* so that sums of quantities fit */
 };
 
@@ -38,7 +38,9 @@ static const Member document_members[] = {
     TEXT(Document, tenant_name), TEXT(Document, period), TEXT(Document, timezone),
     INSTANT("from_ms", Document, range.from_ms), INSTANT("to_ms", Document, range.to_ms),
     INSTANT("issued_ms", Document, made_ms), TEXT(Document, currency),
-    INTEGER("tax_millionths", Document, tax_millionths, 0, 1000000),
+    INTEGER("tax_millionths", Document, tax_terms.millionths, 0, 1000000),
+    INTEGER("includes_tax", Document, tax_terms.is_included, 0, 1),
+    INSTANT("due_ms", Document, due_ms), TEXT(Document, details),
     MONEY(Document, subtotal), MONEY(Document, tax), MONEY(Document, total),
     TEXT(Document, corrects), TEXT(Document, causes), TEXT(Document, evidence), {0}};
 
@@ -49,7 +51,19 @@ static const Member line_members[] = {
 
 static const Member price_members[] = {
     METER(Price), TEXT(Price, sku), TEXT(Price, tenant), INSTANT("from_ms", Price, from_ms),
-    INTEGER("nanos", Price, nanos, 0, PRICE_MAX_NANOS), {0}};
+    INTEGER("nanos", Price, nanos, 0, PRICE_MAX_NANOS), TEXT(Price, plan),
+    INTEGER("class", Price, price_class, 0, CLASS_RESERVED), INTEGER("above", Price, above, 0, TIER_MAX),
+    INTEGER("volume", Price, is_volume, 0, 1),
+    INTEGER("minimum_seconds", Price, minimum_seconds, 0, ROUNDING_MAX_SECONDS),
+    INTEGER("increment_seconds", Price, increment_seconds, 0, ROUNDING_MAX_SECONDS), {0}};
+
+static const Member contract_members[] = {
+    TEXT(Contract, plan), INTEGER("discount_millionths", Contract, discount_millionths, 0, 1000000),
+    INTEGER("commitment", Contract, commitment, 0, MONEY_MAX), {0}};
+
+static const Member refund_members[] = {
+    TEXT(Refund, session), INSTANT("from_ms", Refund, span.from_ms), INSTANT("to_ms", Refund, span.to_ms),
+    INTEGER("millicards", Refund, millicards, 0, LEASE_MILLICARDS_MAX), {0}};
 
 static const Member alias_members[] = {TEXT(Alias, model), TEXT(Alias, sku), {0}};
 
@@ -57,7 +71,8 @@ static const Member adjustment_members[] = {TEXT(Adjustment, reason), MONEY(Adju
 
 static const Member use_members[] = {
     TEXT(Use, session), METER(Use), TEXT(Use, model), INSTANT("from_ms", Use, span.from_ms),
-    INSTANT("to_ms", Use, span.to_ms), INTEGER("amount", Use, amount, 0, QUANTITY_STEPS_MAX), {0}};
+    INSTANT("to_ms", Use, span.to_ms), INTEGER("amount", Use, amount, 0, QUANTITY_STEPS_MAX),
+    INSTANT("leased_from_ms", Use, leased_from_ms), {0}};
 // clang-format on
 
 json_t *integer_json(Wide value)
@@ -147,6 +162,26 @@ bool price_of_json(const json_t *json, Price *price)
     return read_object(json, price_members, price);
 }
 
+json_t *contract_json(const Contract *contract)
+{
+    return object_of(contract, contract_members);
+}
+
+bool contract_of_json(const json_t *json, Contract *contract)
+{
+    return read_object(json, contract_members, contract);
+}
+
+json_t *refund_json(const Refund *refund)
+{
+    return object_of(refund, refund_members);
+}
+
+bool refund_of_json(const json_t *json, Refund *refund)
+{
+    return read_object(json, refund_members, refund);
+}
+
 json_t *alias_json(const Alias *alias)
 {
     return object_of(alias, alias_members);
@@ -174,6 +209,8 @@ json_t *use_json(const Use *use)
 
 bool use_of_json(const json_t *json, Use *use)
 {
-    return read_object(json, use_members, use) && use->meter != &meter_adjustment &&
+    return read_object(json, use_members, use) && !use->meter->is_amount &&
+           use->meter != &meter_refund && use->meter != &meter_rounding &&
+           (use->meter != &meter_card_time || use->amount <= LEASE_MILLICARDS_MAX) &&
            (use->meter->is_timed || use->span.to_ms == use->span.from_ms + 1);
 }

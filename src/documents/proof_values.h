@@ -4,9 +4,9 @@
 
 #include <jansson.h>
 
+#include "model/contract.h"
 #include "model/document.h"
-#include "model/price.h"
-#include "model/sku.h"
+#include "model/tariff.h"
 
 enum {
     PROOF_VERSION = 1
@@ -21,6 +21,12 @@ bool document_of_json(const json_t *json, Document *document, GArray *lines);
 
 json_t *price_json(const Price *price);
 bool price_of_json(const json_t *json, Price *price);
+
+json_t *contract_json(const Contract *contract);
+bool contract_of_json(const json_t *json, Contract *contract);
+
+json_t *refund_json(const Refund *refund);
+bool refund_of_json(const json_t *json, Refund *refund);
 
 json_t *alias_json(const Alias *alias);
 bool alias_of_json(const json_t *json, Alias *alias);

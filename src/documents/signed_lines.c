@@ -68,7 +68,11 @@ static GString *read_line(gzFile file)
 json_t *signed_lines_read(SignedLines *lines, GError **error)
 {
     g_autoptr(GString) line = read_line(lines->input);
-    if (line->len == 0 && gzeof(lines->input))
+    while (line->len == 0 && gzungetc(gzgetc(lines->input), lines->input) != EOF) {
+        g_string_free(line, true);
+        line = read_line(lines->input);
+    }
+    if (line->len == 0)
         return NULL;
     lines->number++;
     bool fits =

@@ -1,7 +1,9 @@
 #include "flow/account.h"
 
+#include "store/adjustments.h"
 #include "store/documents.h"
 #include "store/evidence.h"
+#include "store/prices.h"
 #include "store/tenants.h"
 
 const Zone *context_zone(Context *context, const char *name)
@@ -20,13 +22,27 @@ Account account_load(Context *context, const char *tenant)
     return account_load_as_of(context, tenant, ROUND_LATEST);
 }
 
+void account_reprice(Context *context, Account *account, GArray *prices, int64_t last_round)
+{
+    g_autoptr(GArray) aliases = store_list_aliases(context->store, last_round);
+    g_autoptr(GArray) plans = g_array_new(false, false, sizeof(PlanStart));
+    for (guint i = 0; i < account->contracts->len; i++) {
+        const Contract *contract = &g_array_index(account->contracts, Contract, i);
+        Month month;
+        if (month_parse(contract->period, &month, NULL))
+            g_array_append_vals(
+                plans,
+                &(PlanStart){calendar_month(&account->calendar, month).from_ms, contract->plan}, 1);
+    }
+    tariff_clear(&account->tariff);
+    account->tariff = tariff_new(prices, plans, aliases);
+}
+
 Account account_load_as_of(Context *context, const char *tenant, int64_t last_round)
 {
-    g_autoptr(GArray) prices = store_list_prices_for(context->store, tenant, last_round);
-    g_autoptr(GArray) aliases = store_list_aliases(context->store, last_round);
     Account account = {.tenant = tenant_default(tenant),
                        .calendar.invoiced = g_array_new(false, false, sizeof(InvoicedMonth)),
-                       .tariff = tariff_new(prices, aliases),
+                       .contracts = store_list_contracts(context->store, tenant, last_round),
                        .documents = store_list_documents_of(context->store, tenant)};
     store_get_tenant(context->store, tenant, &account.tenant);
     account.calendar.zone = context_zone(context, account.tenant.timezone);
@@ -37,6 +53,8 @@ Account account_load_as_of(Context *context, const char *tenant, int64_t last_ro
             month_parse(document->period, &invoiced.month, NULL))
             g_array_append_val(account.calendar.invoiced, invoiced);
     }
+    g_autoptr(GArray) prices = store_list_prices_for(context->store, tenant, last_round);
+    account_reprice(context, &account, prices, last_round);
     return account;
 }
 
@@ -44,5 +62,26 @@ void account_clear(Account *account)
 {
     calendar_clear(&account->calendar);
     tariff_clear(&account->tariff);
+    g_clear_pointer(&account->contracts, g_array_unref);
     g_clear_pointer(&account->documents, g_array_unref);
+}
+
+MonthTerms account_month_terms(Context *context, const Account *account, Month month,
+                               int64_t last_round)
+{
+    ShortText period = month_format(month);
+    return (MonthTerms){
+        &context->settings.currency, contract_of(account->contracts, period.text),
+        store_list_adjustments_of(context->store, account->tenant.id, period.text, last_round)};
+}
+
+Tax account_tax(const Context *context, const Account *account, Month month)
+{
+    ShortText period = month_format(month);
+    for (guint i = 0; i < account->documents->len; i++) {
+        const Document *document = &g_array_index(account->documents, Document, i);
+        if (document_is_issued(document) && text_equal(document->period, period.text))
+            return document->tax_terms;
+    }
+    return (Tax){account->tenant.tax_millionths, context->settings.prices_include_tax};
 }

@@ -3,11 +3,13 @@
 #include "base/cover.h"
 #include "flow/issuing.h"
 #include "flow/remarks.h"
+#include "flow/session_terms.h"
+#include "flow/settlement.h"
 #include "flow/stored_evidence.h"
 #include "model/name.h"
-#include "store/adjustments.h"
 #include "store/documents.h"
 #include "store/tenants.h"
+#include "store/wallets.h"
 
 enum {
     TENANTS_PER_TRANSACTION = 100
@@ -60,6 +62,7 @@ static void start_bill(Billing *billing, const char *tenant, int64_t closed_ms)
     Range range = calendar_month(&bill.account.calendar, billing->month);
     int64_t ready_ms = range.to_ms + context->settings.late_tolerance_seconds * SECOND_MS;
     bill.needs_writing = has_document(&bill.account, month_format(billing->month).text);
+    g_clear_pointer(&bill.account.documents, g_array_unref);
     Closing closing = {g_strdup(tenant), billing->month};
     if (closed_ms < ready_ms && !bill.needs_writing) {
         if (!text_equal(tenant, UNATTRIBUTED))
@@ -67,7 +70,7 @@ static void start_bill(Billing *billing, const char *tenant, int64_t closed_ms)
                              instant_format(ready_ms, bill.account.calendar.zone).text);
         account_clear(&bill.account);
     } else {
-        bill.rated = (RatedMonth){range, billing->round, rating_new(&bill.account.tariff)};
+        bill.rated = (RatedMonth){billing->round, rating_new(&bill.account.tariff, range)};
         Bill *kept = g_memdup2(&bill, sizeof bill);
         g_ptr_array_add(billing->bills, kept);
         g_hash_table_insert(billing->by_tenant, closing.tenant, kept);
@@ -79,7 +82,7 @@ static void rate_use(const Use *use, void *by_tenant)
 {
     Bill *bill = g_hash_table_lookup(by_tenant, use->tenant);
     if (bill)
-        rating_add(&bill->rated.rating, &bill->account.tariff, use, bill->rated.range);
+        rating_add(&bill->rated.rating, use);
 }
 
 static void finish_bill(Billing *billing, Bill *bill)
@@ -87,10 +90,10 @@ static void finish_bill(Billing *billing, Bill *bill)
     Context *context = billing->context;
     Closing *closing = closing_of(billing, bill);
     Rating *rating = &bill->rated.rating;
-    g_autoptr(GArray) adjustments = store_list_adjustments_of(
-        context->store, closing->tenant, month_format(billing->month).text, billing->round);
-    rating_finish(rating, adjustments, &context->settings.currency);
-    closing->remarks = remarks_on_month(context, &bill->account, bill->rated.range, rating->lines);
+    g_auto(MonthTerms) terms =
+        account_month_terms(context, &bill->account, billing->month, billing->round);
+    rating_finish(rating, terms);
+    closing->remarks = remarks_on_month(context, &bill->account, rating->period, rating->lines);
     if (rating->lines->len > 0 && text_equal(closing->tenant, UNATTRIBUTED))
         closing->closed = CLOSED_UNATTRIBUTED;
     else
@@ -110,8 +113,13 @@ static bool rate_month(void *data, GError **error G_GNUC_UNUSED)
         return true;
 
     Range range = NO_TIME;
-    for (guint i = 0; i < billing->bills->len; i++)
-        range = range_hull(range, ((Bill *)billing->bills->pdata[i])->rated.range);
+    g_autoptr(SessionTerms) sessions =
+        session_terms_new(store, month_in_any_zone(billing->month), billing->round);
+    for (guint i = 0; i < billing->bills->len; i++) {
+        Rating *rating = &((Bill *)billing->bills->pdata[i])->rated.rating;
+        rating->sessions = session_terms_source(sessions);
+        range = range_hull(range, rating_reach(&rating->tariff, rating->period));
+    }
     g_autoptr(GArray) cover = cover_new();
     cover_add(cover, range);
     StoredEvidence evidence = {store, billing->round};
@@ -135,11 +143,23 @@ static bool issue_some(void *data, GError **error G_GNUC_UNUSED)
     return true;
 }
 
+static bool expire_grants(void *data, GError **error G_GNUC_UNUSED)
+{
+    const Billing *billing = data;
+    Store *store = billing->context->store;
+    g_autoptr(GArray) tenants = store_list_grantees(store, month_in_any_zone(billing->month));
+    for (guint i = 0; i < tenants->len; i++) {
+        lock_months(store, g_array_index(tenants, const char *, i));
+        settle_grants(billing->context, g_array_index(tenants, const char *, i));
+    }
+    return true;
+}
+
 static bool bill_once(Billing *billing, GError **error)
 {
     g_autoptr(GPtrArray) bills = billing->bills = g_ptr_array_new_with_free_func(bill_free);
-    g_autoptr(GHashTable) by_tenant = billing->by_tenant =
-        g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) by_tenant = g_hash_table_new(g_str_hash, g_str_equal);
+    billing->by_tenant = by_tenant;
     Store *store = billing->context->store;
     if (!store_read(store, rate_month, billing, error))
         return false;
@@ -148,7 +168,7 @@ static bool bill_once(Billing *billing, GError **error)
             return false;
         store_let_others_write();
     }
-    return true;
+    return store_write(store, expire_grants, billing, error);
 }
 
 /* For a month that is rated again, which will tell of all else anew. */

@@ -61,7 +61,7 @@ bool context_refresh(Context *context, GError **error)
 static bool agrees(const Opening *opening, const Settings *stored, GError **error)
 {
     for (size_t i = 0; i < SETTINGS_COUNT; i++) {
-        ShortText value = settings_get(stored, &settings_table[i]);
+        SettingText value = settings_get(stored, &settings_table[i]);
         if (!text_equal(value.text,
                         settings_get(&opening->context->settings, &settings_table[i]).text))
             return fail(error, ERROR_CONFLICT,

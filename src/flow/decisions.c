@@ -8,7 +8,7 @@
 #include "store/reports.h"
 #include "store/tenants.h"
 
-void adjustment_take(Context *context, const Adjustment *adjustment, Month month)
+static void adjustment_take(Context *context, const Adjustment *adjustment, Month month)
 {
     store_add_adjustment(context->store, adjustment);
     g_autofree char *source = g_strconcat("adjustment ", adjustment->id, NULL);

@@ -4,9 +4,6 @@
 #include "flow/context.h"
 #include "model/document.h"
 
-/* Stores it inside a write transaction. The next reconciliation bills it if its month is closed. */
-void adjustment_take(Context *context, const Adjustment *adjustment, Month month);
-
 /* Each is a transaction, and safe to repeat. */
 bool adjustment_add(Context *context, const Adjustment *adjustment, Month month, GError **error);
 bool review_close(Context *context, int64_t id, GError **error);

@@ -31,10 +31,14 @@ static char *describe(const Record *event, bool has_time)
     return g_string_free(text, false);
 }
 
-Seen event_take_key(Context *context, const Record *event, bool has_time)
+Seen event_take_key(Context *context, const Event *records, guint count)
 {
-    Seen seen = store_add_event_key(context->store, event, has_time);
-    g_autofree char *content = seen == SEEN_OTHER ? describe(event, has_time) : NULL;
+    const Record *event = &records->record;
+    int64_t digest = 0;
+    for (guint i = 0; i < count; i++)
+        digest += event_content_digest(&records[i].record);
+    Seen seen = store_add_event_key(context->store, event, digest, records->has_time);
+    g_autofree char *content = seen == SEEN_OTHER ? describe(event, records->has_time) : NULL;
     if (content)
         store_add_conflict(context->store, &(Conflict){event->source, event->session, content,
                                                        context->actor, 1, context->now_ms});
@@ -59,21 +63,22 @@ static bool store_events(void *data, GError **error)
     Delivery *delivery = ((Storing *)data)->delivery;
     *delivery = (Delivery){delivery->events, delivery->file_name};
     g_autoptr(GPtrArray) timely = g_ptr_array_new(), overdue = g_ptr_array_new();
-    for (guint i = 0; i < delivery->events->events->len; i++) {
-        Event *event = &g_array_index(delivery->events->events, Event, i);
-        Record *record = &event->record;
-        Seen seen = event_take_key(context, record, event->has_time);
+    Event *all = (Event *)delivery->events->events->data;
+    for (guint first = 0, end = 0; first < delivery->events->events->len; first = end) {
+        while (end < delivery->events->events->len && all[end].number == all[first].number)
+            end++;
+        Seen seen = event_take_key(context, &all[first], end - first);
+        delivery->fresh += seen == SEEN_NEVER;
         delivery->known += seen == SEEN_SAME;
         delivery->conflicts += seen == SEEN_OTHER;
-        if (seen != SEEN_NEVER)
-            continue;
-        record->needs_mapping = needs_mapping(context, record);
-        bool waits = !delivery->file_name &&
-                     is_overdue(&context->settings, record->span.to_ms, context->now_ms);
-        g_ptr_array_add(waits ? overdue : timely, record);
+        for (guint i = first; seen == SEEN_NEVER && i < end; i++) {
+            Record *record = &all[i].record;
+            record->needs_mapping = needs_mapping(context, record);
+            bool waits = !delivery->file_name &&
+                         is_overdue(&context->settings, record->span.to_ms, context->now_ms);
+            g_ptr_array_add(waits ? overdue : timely, record);
+        }
     }
-    delivery->fresh = timely->len + overdue->len;
-    delivery->overdue = overdue->len;
 
     g_autoptr(Matching) matching =
         matching_new(context, delivery->file_name ? CAUSE_IMPORT : CAUSE_LATE_DATA);

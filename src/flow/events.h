@@ -8,15 +8,16 @@
 typedef struct {
     const Events *events;
     const char *file_name; /* of an operator's file, which is never overdue; else NULL */
-    /* The results, in records. */
-    int64_t fresh, known, conflicts, overdue;
+    /* The results, in CloudEvents. */
+    int64_t fresh, known, conflicts;
 } Delivery;
 
 /* One transaction. */
 bool events_store(Context *context, Delivery *delivery, GError **error);
 
-/* Takes the event's duplicate key, and lists a conflict. Call it in a write transaction. */
-Seen event_take_key(Context *context, const Record *event, bool has_time);
+/* Takes the duplicate key of one event's records, and lists a conflict. Call it in a write
+ * transaction. */
+Seen event_take_key(Context *context, const Event *records, guint count);
 
 /* Those that count and lie in the range, as they were stated, in no set order. */
 void events_visit(Store *store, const char *tenant, Range range, RecordVisitor visit,

@@ -161,7 +161,7 @@ Circumstances facts_circumstances(Facts *facts, const Hold *hold, const GArray *
     GArray *outranked = cover_new();
     for (guint i = 0; i < neighbours->len; i++) {
         const Hold *other = &g_array_index(neighbours, Hold, i);
-        if (witness_outranks(&other->witness, &hold->witness))
+        if (hold_outranks(other, hold))
             g_array_append_val(outranked, other->seen.span);
     }
     cover_normalize(outranked);

@@ -5,12 +5,12 @@
 #include "base/cover.h"
 #include "billing/rating.h"
 #include "flow/account.h"
-#include "flow/attest.h"
-#include "flow/decisions.h"
+#include "flow/changes.h"
+#include "flow/estimates.h"
 #include "flow/journal.h"
-#include "flow/matching.h"
 #include "flow/outages.h"
-#include "model/name.h"
+#include "flow/session_terms.h"
+#include "store/evidence.h"
 
 enum {
     ID_DIGITS = 10
@@ -25,7 +25,8 @@ static bool is_leased(const SessionGap *gap)
 static bool is_part_of(const SessionGap *resolved, const SessionGap *gap)
 {
     bool is_fault =
-        g_str_has_prefix(gap->cause, FAULT_CAUSE) || g_str_has_prefix(resolved->cause, FAULT_CAUSE);
+        g_str_has_prefix(resolved->cause, FAULT_CAUSE) ||
+        (g_str_has_prefix(gap->cause, FAULT_CAUSE) && !text_equal(resolved->action, ACTION_REFUND));
     return text_equal(resolved->session, gap->session) && text_equal(resolved->kind, gap->kind) &&
            text_equal(resolved->node, gap->node) && range_touches(resolved->span, gap->span) &&
            (!is_fault || text_equal(resolved->cause, gap->cause));
@@ -53,36 +54,32 @@ static const char *tenant_of(const Outage *outage, const Record *record)
     return is_leased(&outage->gap) ? record->owner : outage->gap.tenant;
 }
 
-/* One tenant's month of a gap. */
-typedef struct {
-    const char *tenant;
-    Month month;
-    int64_t amount; /* or PRICE_MISSING */
-} Share;
-
 static int64_t amount_in(Context *context, const Account *account, const Outage *outage,
                          Range range)
 {
-    g_auto(Rating) rating = rating_new(&account->tariff);
+    g_auto(Rating) rating = rating_new(&account->tariff, range);
+    g_autoptr(SessionTerms) sessions = session_terms_new(context->store, NO_TIME, ROUND_LATEST);
+    rating.sessions = session_terms_source(sessions);
+    g_clear_pointer(&rating.tenures, tenures_free); /* A gap is only a part of its session. */
     for (guint i = 0; i < outage->records->len; i++) {
         const Record *record = &g_array_index(outage->records, Record, i);
         if (text_equal(tenant_of(outage, record), account->tenant.id))
-            rating_add(
-                &rating, &account->tariff,
-                &(Use){.model = record->sku, &meter_card_time, record->span, record->millicards},
-                range);
+            rating_add(&rating, &(Use){.session = outage->gap.session,
+                                       record->sku,
+                                       &meter_card_time,
+                                       record->span,
+                                       record->millicards});
     }
-    int64_t amount = rating_finish(&rating, NULL, &context->settings.currency);
+    rating_finish(&rating, (MonthTerms){&context->settings.currency});
     for (guint i = 0; i < rating.lines->len; i++)
         if (g_array_index(rating.lines, Line, i).price_nanos < 0)
             return PRICE_MISSING;
-    return rating.too_large ? PRICE_MISSING : amount;
+    return rating.too_large ? PRICE_MISSING : rating.amount;
 }
 
-/* Works out the gap's tenant, card time and amount. Returns an array of Share. */
-static GArray *appraise(Context *context, const Outage *outage, SessionGap *gap)
+/* Works out the gap's tenant, card time and amount. */
+static void appraise(Context *context, const Outage *outage, SessionGap *gap)
 {
-    GArray *shares = g_array_new(false, false, sizeof(Share));
     g_autoptr(GHashTable) tenants = g_hash_table_new(g_str_hash, g_str_equal);
     gap->card_time = gap->amount = 0;
     for (guint i = 0; i < outage->records->len; i++) {
@@ -98,17 +95,13 @@ static GArray *appraise(Context *context, const Outage *outage, SessionGap *gap)
         Month last = calendar_month_at(&account.calendar, gap->span.to_ms - 1);
         for (Month month = calendar_month_at(&account.calendar, gap->span.from_ms); month <= last;
              month++) {
-            Share share = {
-                gap->tenant, month,
+            int64_t amount =
                 amount_in(context, &account, outage,
-                          range_overlap(gap->span, calendar_month(&account.calendar, month)))};
-            gap->amount = gap->amount < 0 || share.amount < 0
-                              ? PRICE_MISSING
-                              : MIN(gap->amount + share.amount, MONEY_MAX);
-            g_array_append_val(shares, share);
+                          range_overlap(gap->span, calendar_month(&account.calendar, month)));
+            gap->amount = gap->amount < 0 || amount < 0 ? PRICE_MISSING
+                                                        : MIN(gap->amount + amount, MONEY_MAX);
         }
     }
-    return shares;
 }
 
 static SessionGap open_gap(Context *context, const Outage *outage, Range span)
@@ -147,7 +140,7 @@ static bool visit_open_gaps(Context *context, GapVisitor visit, void *data, GErr
 static bool list_gap(Context *context, const Outage *outage, SessionGap gap, void *gaps,
                      GError **error G_GNUC_UNUSED)
 {
-    g_array_unref(appraise(context, outage, &gap));
+    appraise(context, outage, &gap);
     if (gap.card_time > 0)
         g_array_append_val(gaps, gap);
     return true;
@@ -168,43 +161,28 @@ GArray *gaps_list(Context *context)
     return gaps;
 }
 
-/* The server signs the holds that no agent did. Should an agent's batch still come, that stands. */
 static bool bill(Context *context, const Outage *outage, Range span, GError **error)
 {
-    g_autoptr(GPtrArray) holds = g_ptr_array_new_with_free_func(g_free);
-    int64_t step_ms = batch_span_max_ms(BATCH_READINGS);
-    for (guint i = 0; i < outage->records->len; i++) {
-        Record hold = g_array_index(outage->records, Record, i);
-        for (Range rest = range_overlap(hold.span, span); !range_is_empty(rest);
-             rest.from_ms = hold.span.to_ms) {
-            hold.span =
-                (Range){rest.from_ms, MIN(rest.to_ms, floor_to(rest.from_ms, step_ms) + step_ms)};
-            g_ptr_array_add(holds, g_memdup2(&hold, sizeof hold));
-        }
-    }
-    g_autoptr(Matching) matching = matching_new(context, CAUSE_GAP);
-    attest(context, (Attestation){BATCH_READINGS, false, matching_add_batch, matching}, holds);
-    return matching_commit(matching, error);
+    g_autoptr(GArray) holds = g_array_copy(outage->records);
+    for (guint i = 0; i < holds->len; i++)
+        g_array_index(holds, Record, i).span =
+            range_overlap(g_array_index(holds, Record, i).span, span);
+    return estimates_sign(context, holds, error);
 }
 
-static bool refund(Context *context, const SessionGap *gap, const GArray *shares, GError **error)
+static void refund(Context *context, const Outage *outage, const SessionGap *gap)
 {
-    if (gap->amount == PRICE_MISSING)
-        return fail(error, ERROR_CONFLICT, "gap %s has no price, so there is nothing to refund yet",
-                    gap->id);
-    g_autofree char *reason =
-        g_strdup_printf("outage of %s from %s", text_excerpt(gap->session).text,
-                        instant_format(gap->span.from_ms, zone_utc()).text);
-    for (guint i = 0; i < shares->len; i++) {
-        const Share *share = &g_array_index(shares, Share, i);
-        g_autofree char *id = g_strdup_printf("gap-%s-%u", gap->id, i + 1);
-        if (share->amount > 0 && !text_equal(share->tenant, UNATTRIBUTED))
-            adjustment_take(context,
-                            &(Adjustment){id, share->tenant, month_format(share->month).text,
-                                          -share->amount, reason, context->now_ms},
-                            share->month);
+    const char *device =
+        g_str_has_prefix(gap->cause, FAULT_CAUSE) ? gap->cause + strlen(FAULT_CAUSE) : "";
+    g_autofree char *source = g_strconcat("gap ", gap->id, NULL);
+    for (guint i = 0; i < outage->records->len; i++) {
+        const Record *charge = &g_array_index(outage->records, Record, i);
+        Range span = range_overlap(charge->span, gap->span);
+        session_refund(context->store,
+                       (Refund){gap->session, span, charge->millicards, gap->node, device});
+        if (!range_is_empty(span))
+            changes_note_terms(context->store, &(Cause){charge->owner, CAUSE_GAP, source, span});
     }
-    return true;
 }
 
 static bool check_decision(const SessionGap *gap, GError **error)
@@ -237,13 +215,14 @@ static bool resolve_gap(Context *context, const Outage *outage, SessionGap gap, 
     gap.resolved_ms = context->now_ms;
     if (!check_decision(&gap, error))
         return false;
-    g_autoptr(GArray) shares = appraise(context, outage, &gap);
+    appraise(context, outage, &gap);
     if (gap.card_time == 0)
         return true;
     bool refunds = text_equal(gap.action, ACTION_REFUND),
          bills = !is_leased(&gap) && text_equal(gap.action, ACTION_BILL);
-    if ((refunds && !refund(context, &gap, shares, error)) ||
-        (bills && !bill(context, outage, gap.span, error)))
+    if (refunds)
+        refund(context, outage, &gap);
+    if (bills && !bill(context, outage, gap.span, error))
         return false;
     store_add_resolved_gap(context->store, &gap);
     audit(context, "gap.resolved", "id", gap.id, "tenant", gap.tenant, "session", gap.session,

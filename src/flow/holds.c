@@ -170,8 +170,7 @@ static void doubt_around(Judging *judging, const Hold *hold, const GArray *neigh
 {
     for (guint i = 0; i < neighbours->len; i++) {
         const Hold *other = &g_array_index(neighbours, Hold, i);
-        if (other->seen.span.to_ms > hold->seen.span.from_ms &&
-            witness_outranks(&hold->witness, &other->witness))
+        if (other->seen.span.to_ms > hold->seen.span.from_ms && hold_outranks(hold, other))
             doubt(judging, other);
     }
     int overlapped_runs = 0;

@@ -24,5 +24,6 @@ bool import_jobs(Import *import, GError **error);
 bool import_requests(Import *import, GError **error);
 bool import_tenants(Import *import, GError **error);
 bool import_prices(Import *import, GError **error);
+bool import_contracts(Import *import, GError **error);
 bool import_aliases(Import *import, GError **error);
 bool import_mappings(Import *import, GError **error);

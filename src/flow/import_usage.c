@@ -4,9 +4,11 @@
 #include "flow/attest.h"
 #include "flow/journal.h"
 #include "flow/leases.h"
+#include "flow/session_terms.h"
 #include "store/documents.h"
 #include "store/leases.h"
 #include "store/owners.h"
+#include "store/prices.h"
 
 /* One attempt at storing a sheet of records. */
 typedef struct {
@@ -102,6 +104,26 @@ static bool revises(Attempt *attempt, const Record *known, const Record *lease, 
     return true;
 }
 
+/* Returns whether it changes that of a known job. A later import may be the first with a QOS. */
+static bool take_class(Attempt *attempt, const Record *lease, bool is_known, int64_t line)
+{
+    Import *import = attempt->import;
+    Store *store = import->context->store;
+    guint8 stated = import->sheet->classes->data[lease - (Record *)import->sheet->values->data];
+    PriceClass known = CLASS_ON_DEMAND;
+    if (stated != CLASS_UNSTATED && is_known)
+        store_get_class(store, lease->session, ROUND_LATEST, &known);
+    if (stated == CLASS_UNSTATED || stated == known)
+        return false;
+    if (!is_known)
+        store_put_class(store, lease->session, stated);
+    else if (!import->amend && !*lease->job)
+        faults_add(&import->conflicts, line, "class",
+                   "\"%s\" is known as %s; give --amend to change it", lease->session,
+                   class_name(known));
+    return is_known && import->amend && session_put_class(import->context, lease->session, stated);
+}
+
 static void take_lease(Attempt *attempt, Record *lease, int64_t line)
 {
     ImportSummary *summary = &attempt->import->summary;
@@ -113,12 +135,17 @@ static void take_lease(Attempt *attempt, Record *lease, int64_t line)
         summary->without_gpus++;
         return;
     }
+    bool is_reclassed = take_class(attempt, lease, is_known, line);
     if (!is_known) {
         summary->fresh++;
         summary->reaching_back += is_invoiced_past(attempt, lease->owner, lease->span.from_ms);
     } else if (revises(attempt, &known, lease, line)) {
         summary->changed++;
     } else {
+        summary->known -= is_reclassed;
+        summary->changed += is_reclassed;
+        summary->reaching_back +=
+            is_reclassed && is_invoiced_past(attempt, lease->owner, lease->span.from_ms);
         return;
     }
     summary->open += lease->span.to_ms == NEVER_MS;
@@ -161,7 +188,7 @@ bool import_jobs(Import *import, GError **error)
 static void take_request(Attempt *attempt, Record *request, int64_t line)
 {
     Import *import = attempt->import;
-    switch (event_take_key(import->context, request, true)) {
+    switch (event_take_key(import->context, &(Event){*request, true}, 1)) {
     case SEEN_NEVER:
         import->summary.fresh++;
         import->summary.reaching_back +=

@@ -2,14 +2,15 @@
 
 #include <inttypes.h>
 
-#include "billing/draft.h"
-#include "flow/account.h"
+#include "flow/drafting.h"
 #include "flow/journal.h"
+#include "flow/settlement.h"
 #include "model/words.h"
 #include "record/chain.h"
 #include "store/documents.h"
 #include "store/rounds.h"
 #include "store/state.h"
+#include "store/tenants.h"
 
 enum {
     SOURCES_NAMED_MAX = 16
@@ -61,16 +62,25 @@ static ShortText issue(Context *context, Document document, const GArray *lines)
           money_format(currency, before).text, "after",
           money_format(currency, before + document.total).text, "causes", document.causes, "digest",
           digest_format(document_digest(&document, lines)).text);
+    settle_document(context, &document);
     return number;
 }
 
-/* A price or an alias that applied to something has taken it off a line. */
+static bool has_rounding(const GArray *lines)
+{
+    for (guint i = 0; i < lines->len; i++)
+        if (g_array_index(lines, Line, i).meter == &meter_rounding)
+            return true;
+    return false;
+}
+
+/* A price or an alias that applied to something has taken it off a line, or rounds otherwise. */
 static bool is_repriced(const GArray *lines)
 {
     for (guint i = 0; i < lines->len; i++)
         if (g_array_index(lines, Line, i).quantity < 0)
             return true;
-    return false;
+    return has_rounding(lines);
 }
 
 /* Names what has changed since the round of the month's last document. */
@@ -78,8 +88,9 @@ static void explain(Store *store, const Draft *draft, int64_t last_round, GStrin
                     GString *evidence)
 {
     const Document *note = &draft->document;
-    g_autoptr(GArray) causes =
-        store_list_causes(store, note->tenant, note->range, last_round, note->round);
+    g_autoptr(GArray) causes = store_list_causes(
+        store, note->tenant, has_rounding(draft->lines) ? rounding_reach(note->range) : note->range,
+        last_round, note->round);
     g_string_printf(evidence, "reconciliation %" PRId64, note->round);
     const Cause *previous = NULL;
     bool has_others = false;
@@ -109,13 +120,20 @@ static bool needs_approval(const Settings *settings, const Document *document)
                settings->approval_amount;
 }
 
-static void settle(Context *context, Draft *draft, Closing *closing)
+static void conclude(Context *context, Draft *draft, Closing *closing)
 {
     Document *document = &draft->document;
     if (draft->state == DRAFT_READY && needs_approval(&context->settings, document)) {
         draft->state = DRAFT_HELD;
         document->block_code = BLOCK_APPROVAL;
     }
+    if (draft->state == DRAFT_READY && text_equal(document->causes, CAUSE_DRIFT)) {
+        draft->state = DRAFT_HELD;
+        document->block_code = BLOCK_UNEXPLAINED;
+    }
+    if (document->revision > 0 && draft->state == DRAFT_HELD)
+        raise_review(context, "review.held_note", "tenant", document->tenant, "period",
+                     document->period);
     store_drop_held_document(context->store, document->tenant, document->period);
     if (draft->state == DRAFT_READY) {
         closing_conclude(closing, CLOSED_ISSUED, issue(context, *document, draft->lines).text);
@@ -133,52 +151,30 @@ static void settle(Context *context, Draft *draft, Closing *closing)
         store_note_changed(context->store, document->range);
 }
 
-/* The lock spans all months, because neighbours take their bounds from each other. */
-static void lock_months(Store *store, const char *tenant)
-{
-    store_lock(store, "months of %s", tenant);
-}
-
 bool issue_month(Context *context, const RatedMonth *rated, Closing *closing)
 {
     lock_months(context->store, closing->tenant);
     g_auto(Account) account = account_load(context, closing->tenant);
-    if (!range_equal(rated->range, calendar_month(&account.calendar, closing->month)))
+    if (!range_equal(rated->rating.period, calendar_month(&account.calendar, closing->month)))
         return false;
-    ShortText period = month_format(closing->month);
-    g_autoptr(GArray) issued = g_array_new(false, false, sizeof(Document));
-    g_autoptr(GArray) issued_lines = g_array_new(false, false, sizeof(Line));
     for (guint i = 0; i < account.documents->len; i++) {
         const Document *document = &g_array_index(account.documents, Document, i);
-        if (!text_equal(document->period, period.text))
-            continue;
-        if (document->round > rated->round) {
+        if (document->round > rated->round &&
+            text_equal(document->period, month_format(closing->month).text)) {
             closing_conclude(closing, CLOSED_UNCHANGED, NULL);
             return true;
         }
-        if (document_is_issued(document)) {
-            g_autoptr(GArray) lines = store_list_lines(context->store, document);
-            g_array_append_vals(issued, document, 1);
-            g_array_append_vals(issued_lines, lines->data, lines->len);
-        }
     }
-    Document terms = {.tenant = account.tenant.id,
-                      .period = period.text,
-                      .range = rated->range,
-                      .timezone = zone_name(account.calendar.zone),
-                      .tenant_name = account.tenant.name,
-                      .currency = context->settings.currency.code,
-                      .tax_millionths = account.tenant.tax_millionths,
-                      .made_ms = context->now_ms,
-                      .round = rated->round};
-    g_auto(Draft) draft = draft_document(&terms, &rated->rating, (Billed){issued, issued_lines});
+    g_auto(MonthDraft) month =
+        month_draft(context, &account, closing->month, &rated->rating, rated->round);
+    const GArray *issued = month.billed.documents;
     g_autoptr(GString) causes = g_string_new(NULL), evidence = g_string_new(NULL);
-    if (issued->len > 0 && draft.state != DRAFT_NONE)
-        explain(context->store, &draft, g_array_index(issued, Document, issued->len - 1).round,
-                causes, evidence);
-    draft.document.causes = causes->str;
-    draft.document.evidence = evidence->str;
-    settle(context, &draft, closing);
+    if (issued->len > 0 && month.draft.state != DRAFT_NONE)
+        explain(context->store, &month.draft,
+                g_array_index(issued, Document, issued->len - 1).round, causes, evidence);
+    month.draft.document.causes = causes->str;
+    month.draft.document.evidence = evidence->str;
+    conclude(context, &month.draft, closing);
     return true;
 }
 
@@ -196,7 +192,8 @@ static bool issue_approved(void *data, GError **error)
     for (guint i = 0; i < documents->len; i++) {
         Document note = g_array_index(documents, Document, i);
         if (!text_equal(note.period, approval->period) ||
-            !text_equal(note.block_code, BLOCK_APPROVAL))
+            !(text_equal(note.block_code, BLOCK_APPROVAL) ||
+              text_equal(note.block_code, BLOCK_UNEXPLAINED)))
             continue;
         if (approval->total && *approval->total != note.total)
             return fail(error, ERROR_CONFLICT, "the note that waits is now for %s",
@@ -204,7 +201,9 @@ static bool issue_approved(void *data, GError **error)
         g_autoptr(GArray) lines = store_list_lines(context->store, &note);
         store_drop_held_document(context->store, note.tenant, note.period);
         note.block_code = "";
-        note.made_ms = context->now_ms;
+        Tenant tenant = tenant_default(note.tenant);
+        store_get_tenant(context->store, note.tenant, &tenant);
+        document_date(context, &tenant, &note);
         approval->number = issue(context, note, lines);
         audit(context, "document.approved", "number", approval->number.text, "tenant", note.tenant,
               "before", "held", "after", "issued");

@@ -26,7 +26,6 @@ GArray *closings_new(void);
 void closing_conclude(Closing *closing, Closed closed, const char *detail);
 
 typedef struct {
-    Range range;
     int64_t round;
     Rating rating;
 } RatedMonth;

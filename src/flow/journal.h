@@ -3,6 +3,7 @@
 
 #include "flow/context.h"
 #include "model/document.h"
+#include "model/movement.h"
 
 /* audit(context, "tenant.created", "tenant", id): a code of the catalogue, then names and values.
  */
@@ -16,3 +17,6 @@ void journal_audit(Context *context, const char *code, const char *const *names_
 void journal_review(Context *context, const char *code, const char *const *names_and_values);
 
 void journal_post(Context *context, const Document *document, const GArray *lines);
+
+/* Gives the movement its position, and stores, posts and audits it. */
+void journal_move(Context *context, Movement *movement);

@@ -2,8 +2,10 @@
 
 #include "flow/attest.h"
 #include "flow/journal.h"
+#include "flow/session_terms.h"
 #include "model/sku.h"
 #include "store/leases.h"
+#include "store/prices.h"
 
 static Range allocated_time(const Record *job)
 {
@@ -114,8 +116,15 @@ static bool state_lease(void *data, GError **error)
     if (!statement->closes && !call->has_start)
         stated.span.from_ms = known ? known->span.from_ms : context->now_ms;
 
+    bool is_reclassed =
+        call->has_class && session_put_class(context, stated.session, call->price_class);
+    store_get_class(context->store, stated.session, ROUND_LATEST, &call->price_class);
+    if (is_reclassed && known && !call->amend)
+        return fail(error, ERROR_CONFLICT,
+                    "\"%s\" is known with another class; give --amend to change it",
+                    stated.session);
     LeaseNews news = known ? lease_compare(known, &stated) : LEASE_ADVANCES;
-    call->changed = news != LEASE_KNOWN;
+    call->changed = news != LEASE_KNOWN || is_reclassed;
     if (news == LEASE_KNOWN) {
         call->lease = *known;
         return true;

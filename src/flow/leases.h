@@ -2,6 +2,7 @@
 #pragma once
 
 #include "flow/matching.h"
+#include "model/price.h"
 #include "record/lease.h"
 
 /* The stored lease that a statement is about: the one with its id or, for a Slurm job, the same run
@@ -16,7 +17,8 @@ bool lease_fits_cards(Store *store, const Record *lease, GError **error);
 
 typedef struct {
     Record lease; /* as stated, and then as it stands */
-    bool has_start, amend;
+    bool has_start, amend, has_class;
+    PriceClass price_class; /* likewise */
     bool changed;
 } LeaseCall;
 

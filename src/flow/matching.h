@@ -15,7 +15,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Matching, matching_free)
 Counting *matching_counting(Matching *matching);
 
 /* A BatchVisitor. It takes decoded readings or events that are already stored as evidence. */
-void matching_add_batch(const Batch *batch, void *matching);
+void matching_add_batch(const Batch *batch, void *data);
 
 /* Each stores the standing revision. `previous` may be NULL. Mappings are pointers to Record. */
 void matching_put_lease(Matching *matching, const Record *previous, const Record *lease);

@@ -3,6 +3,7 @@
 #include "flow/journal.h"
 #include "store/events.h"
 #include "store/state.h"
+#include "store/wallets.h"
 
 typedef struct {
     Context *context;
@@ -19,14 +20,18 @@ static bool store_setting(void *data, GError **error)
     Settings settings;
     store_lock(context->store, "settings");
     store_get_settings(context->store, &settings);
-    ShortText before = settings_get(&settings, work->setting);
+    SettingText before = settings_get(&settings, work->setting);
     if (!settings_set(&settings, work->setting->name, work->text, error))
         return false;
-    ShortText after = settings_get(&settings, work->setting);
+    SettingText after = settings_get(&settings, work->setting);
     if (text_equal(before.text, after.text))
         return true;
     if (work->setting->is_fixed)
         return fail(error, ERROR_CONFLICT, "%s is fixed when a store is made", work->setting->name);
+    if (work->setting->type == SETTING_CURRENCY && store_has_amounts(context->store))
+        return fail(error, ERROR_CONFLICT,
+                    "the currency cannot change, because there are invoices or other amounts in %s",
+                    before.text);
     store_put_settings(context->store, &settings);
     audit(context, "setting.changed", "setting", work->setting->name, "before", before.text,
           "after", after.text);

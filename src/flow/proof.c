@@ -3,11 +3,13 @@
 #include "base/cover.h"
 #include "documents/proof_values.h"
 #include "documents/signed_lines.h"
+#include "flow/account.h"
+#include "flow/session_terms.h"
 #include "flow/stored_evidence.h"
 #include "store/adjustments.h"
 #include "store/credentials.h"
 #include "store/documents.h"
-#include "store/tenants.h"
+#include "store/prices.h"
 
 typedef struct {
     Store *store;
@@ -16,6 +18,10 @@ typedef struct {
     Recount *recount;
     GHashTable *key_ids; /* of the keys written so far */
     GArray *claims;      /* of Claim: those of the batch in hand */
+    const Account *account;
+    Range reach;
+    SessionSource sessions;
+    GHashTable *mentioned; /* the sessions whose class is written */
 } Proof;
 
 static void write_key(Proof *proof, int64_t key_id)
@@ -43,9 +49,9 @@ static void write_terms(Proof *proof)
     g_autoptr(GArray) prices = store_list_prices_for(proof->store, subject->tenant, subject->round);
     for (guint i = 0; i < prices->len; i++)
         signed_lines_write(&proof->lines, "price", price_json(&g_array_index(prices, Price, i)));
-    g_autoptr(GArray) aliases = store_list_aliases(proof->store, subject->round);
-    for (guint i = 0; i < aliases->len; i++)
-        signed_lines_write(&proof->lines, "alias", alias_json(&g_array_index(aliases, Alias, i)));
+    Contract contract = contract_of(proof->account->contracts, subject->period);
+    if (*contract.period)
+        signed_lines_write(&proof->lines, "contract", contract_json(&contract));
     g_autoptr(GArray) adjustments =
         store_list_adjustments_of(proof->store, subject->tenant, subject->period, subject->round);
     for (guint i = 0; i < adjustments->len; i++)
@@ -53,10 +59,39 @@ static void write_terms(Proof *proof)
                            adjustment_json(&g_array_index(adjustments, Adjustment, i)));
 }
 
+static void write_alias(const Alias *alias, void *lines)
+{
+    signed_lines_write(lines, "alias", alias_json(alias));
+}
+
+/* Aliases and the terms of sessions may be other tenants' secrets, so only those in use are shown.
+ */
+static void write_terms_of_use(const Use *use, void *data)
+{
+    Proof *proof = data;
+    const Tariff *tariff = &proof->account->tariff;
+    skus_find(tariff->skus, use->meter, use->model);
+    if (!use->meter->is_timed)
+        return;
+    PriceClass price_class = tariff->has_classes
+                                 ? proof->sessions.find_class(proof->sessions.source, use->session)
+                                 : CLASS_ON_DEMAND;
+    if (price_class != CLASS_ON_DEMAND &&
+        g_hash_table_add(proof->mentioned, g_strdup(use->session)))
+        signed_lines_write(
+            &proof->lines, "class",
+            json_pack("{ss so}", "session", use->session, "class", integer_json(price_class)));
+    const GArray *refunds = g_hash_table_lookup(proof->sessions.refunds, use->session);
+    for (guint i = 0; refunds && i < refunds->len; i++)
+        signed_lines_write(&proof->lines, "refund",
+                           refund_json(&g_array_index(refunds, Refund, i)));
+    g_hash_table_remove(proof->sessions.refunds, use->session);
+}
+
 static bool is_billed(const Proof *proof, const Claim *claim)
 {
     return claim->counts && text_equal(claim->tenant, proof->document->tenant) &&
-           range_touches(claim->span, proof->document->range);
+           range_touches(claim->span, proof->reach);
 }
 
 /* A part is shown only if all of it is this tenant's own. */
@@ -81,7 +116,8 @@ static int compare_claims(gconstpointer left_item, gconstpointer right_item)
 }
 
 /* For each record of the part that does not count whole and as it stands: the pieces that do. */
-static json_t *exceptions_of(const Batch *batch, const Claim *first, const Claim *end)
+static json_t *exceptions_of(const Tariff *tariff, const Batch *batch, const Claim *first,
+                             const Claim *end)
 {
     const Record *start = first->record;
     while (start > (const Record *)batch->records->data && start[-1].owner == start->owner)
@@ -90,15 +126,18 @@ static json_t *exceptions_of(const Batch *batch, const Claim *first, const Claim
     for (const Claim *claim = first; claim < end; claim++) {
         const Record *record = claim->record;
         if (claim->counts && range_equal(claim->span, record_covers(record)) &&
-            text_equal(claim->model, record->sku))
+            text_equal(claim->model, record->sku) &&
+            (text_equal(claim->session, record->session) ||
+             !(tariff->has_classes || tariff->has_rounding)))
             continue;
         ShortText index = decimal_format(record - start, 1, 0);
         if (!json_object_get(exceptions, index.text))
             json_object_set_new(exceptions, index.text, json_array());
         if (claim->counts)
             json_array_append_new(json_object_get(exceptions, index.text),
-                                  json_pack("[oos]", integer_json(claim->span.from_ms),
-                                            integer_json(claim->span.to_ms), claim->model));
+                                  json_pack("[ooss]", integer_json(claim->span.from_ms),
+                                            integer_json(claim->span.to_ms), claim->model,
+                                            claim->session));
     }
     return exceptions;
 }
@@ -115,19 +154,22 @@ static void write_part(Proof *proof, const Batch *batch, const Claim *first, con
         billed++;
     if (billed == end)
         return;
+    for (const Claim *claim = billed; claim < end; claim++)
+        if (is_billed(proof, claim))
+            claim_visit_uses(claim, proof->reach, write_terms_of_use, proof);
     if (!may_show(proof, batch, first, end)) {
         for (; billed < end; billed++)
             if (is_billed(proof, billed))
-                claim_visit_uses(billed, proof->document->range, write_use, &proof->lines);
+                claim_visit_uses(billed, proof->reach, write_use, &proof->lines);
         return;
     }
     write_key(proof, batch->header.key_id);
     g_autoptr(GBytes) excerpt = batch_excerpt(batch, first->record->owner);
     g_autofree char *base64 =
         g_base64_encode(g_bytes_get_data(excerpt, NULL), g_bytes_get_size(excerpt));
-    signed_lines_write(
-        &proof->lines, "evidence",
-        json_pack("{ss so}", "excerpt", base64, "only", exceptions_of(batch, first, end)));
+    signed_lines_write(&proof->lines, "evidence",
+                       json_pack("{ss so}", "excerpt", base64, "only",
+                                 exceptions_of(&proof->account->tariff, batch, first, end)));
 }
 
 static void keep_claim(const Claim *claim, void *claims)
@@ -151,18 +193,26 @@ static void write_batch(const Batch *batch, void *data)
 
 void proof_write(Context *context, const Document *document, FILE *out)
 {
+    g_auto(Account) account = account_load_as_of(context, document->tenant, document->round);
+    g_autoptr(SessionTerms) sessions =
+        session_terms_new(context->store, document->range, document->round);
+    Range reach = rating_reach(&account.tariff, document->range);
     /* A batch at the month's edge is judged whole. */
     int64_t margin_ms = batch_span_max_ms(BATCH_READINGS);
     g_autoptr(GArray) cover = cover_new();
-    cover_add(cover,
-              (Range){document->range.from_ms - margin_ms, document->range.to_ms + margin_ms});
+    cover_add(cover, (Range){reach.from_ms - margin_ms, reach.to_ms + margin_ms});
     StoredEvidence stored = {context->store, document->round};
     EvidenceSource source = evidence_source(&stored);
     g_autoptr(Recount) recount = recount_new(source, cover);
     g_autoptr(GHashTable) key_ids =
         g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     g_autoptr(GArray) claims = g_array_new(false, false, sizeof(Claim));
-    Proof proof = {context->store, document, {out}, recount, key_ids, claims};
+    g_autoptr(GHashTable) mentioned = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Proof proof = {context->store, document, {out},
+                   recount,        key_ids,  claims,
+                   &account,       reach,    session_terms_source(sessions),
+                   mentioned};
+    skus_watch(account.tariff.skus, write_alias, &proof.lines);
 
     signed_lines_write(&proof.lines, "proof",
                        json_pack("{si ss sb}", "version", PROOF_VERSION, "of", document->number,
@@ -170,6 +220,6 @@ void proof_write(Context *context, const Document *document, FILE *out)
     write_key(&proof, public_key_id(&context->signer.public_key));
     write_terms(&proof);
     for (BatchKind kind = BATCH_READINGS; kind <= BATCH_REQUESTS; kind++)
-        source.read(source.source, kind, document->range, write_batch, &proof);
+        source.read(source.source, kind, reach, write_batch, &proof);
     signed_lines_sign(&proof.lines, &context->signer);
 }

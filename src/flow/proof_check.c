@@ -15,7 +15,9 @@ typedef struct {
     json_t *kept; /* the lines whose text the terms borrow */
     const char *number;
     Currency currency;
-    GArray *documents, *prices, *aliases, *adjustments;
+    GArray *documents, *prices, *adjustments;
+    Contract contract;
+    GHashTable *classes, *refunds;      /* by session */
     GArray *earlier_lines, *last_lines; /* of Line */
     Wide billed_size;                   /* of all amounts, which must add up in 64 bits */
     ProofEvidence evidence;
@@ -27,10 +29,12 @@ typedef struct {
 
 static void checking_clear(Checking *checking)
 {
-    GArray *arrays[] = {checking->documents,   checking->prices,        checking->aliases,
-                        checking->adjustments, checking->earlier_lines, checking->last_lines};
+    GArray *arrays[] = {checking->documents, checking->prices, checking->adjustments,
+                        checking->earlier_lines, checking->last_lines};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_array_unref(arrays[i]);
+    g_hash_table_unref(checking->classes);
+    g_hash_table_unref(checking->refunds);
     json_decref(checking->kept);
     proof_evidence_clear(&checking->evidence);
     tariff_clear(&checking->tariff);
@@ -86,10 +90,33 @@ static bool take_terms(Checking *checking, const char *name, const json_t *value
         return take_document(checking, value);
     if (text_equal(name, "price"))
         return price_of_json(value, append_blank(checking->prices));
-    if (text_equal(name, "alias"))
-        return alias_of_json(value, append_blank(checking->aliases));
+    if (text_equal(name, "contract"))
+        return contract_of_json(value, &checking->contract);
     return text_equal(name, "adjustment") &&
            adjustment_of_json(value, append_blank(checking->adjustments));
+}
+
+static bool take_terms_of_use(Checking *checking, const char *name, const json_t *value)
+{
+    Alias alias;
+    Refund refund;
+    int64_t price_class;
+    const char *session = json_string_value(json_object_get(value, "session"));
+    if (text_equal(name, "alias") && alias_of_json(value, &alias))
+        skus_add_alias(checking->tariff.skus, alias);
+    else if (text_equal(name, "refund") && refund_of_json(value, &refund))
+        refunds_add(checking->refunds, &refund);
+    else if (text_equal(name, "class") && session &&
+             integer_of_json(json_object_get(value, "class"), 0, CLASS_RESERVED, &price_class))
+        g_hash_table_insert(checking->classes, (char *)session, GINT_TO_POINTER(price_class));
+    else
+        return false;
+    return true;
+}
+
+static PriceClass find_class(void *classes, const char *session)
+{
+    return (PriceClass)GPOINTER_TO_INT(g_hash_table_lookup(classes, session));
 }
 
 static bool end_terms(Checking *checking, GError **error)
@@ -99,15 +126,18 @@ static bool end_terms(Checking *checking, GError **error)
     if (checking->documents->len == 0 || checking->evidence.keys->len == 0 ||
         !text_equal(subject_of(checking)->number, checking->number))
         return fail(error, ERROR_INPUT, "the document or the server's key is missing before it");
-    checking->tariff = tariff_new(checking->prices, checking->aliases);
-    checking->rating = rating_new(&checking->tariff);
+    g_autoptr(GArray) plans = g_array_new(false, false, sizeof(PlanStart)),
+                      aliases = g_array_new(false, false, sizeof(Alias));
+    g_array_append_vals(plans, &(PlanStart){0, checking->contract.plan}, 1);
+    checking->tariff = tariff_new(checking->prices, plans, aliases);
+    checking->rating = rating_new(&checking->tariff, subject_of(checking)->range);
+    checking->rating.sessions = (SessionSource){find_class, checking->classes, checking->refunds};
     return true;
 }
 
 static void rate_use(const Use *use, void *data)
 {
-    Checking *checking = data;
-    rating_add(&checking->rating, &checking->tariff, use, subject_of(checking)->range);
+    rating_add(&((Checking *)data)->rating, use);
 }
 
 static bool take_restated(Checking *checking, const json_t *value, GError **error)
@@ -132,8 +162,9 @@ static bool take_proof_line(Checking *checking, json_t *line, Digest digest_befo
         return proof_evidence_add_key(&checking->evidence, value, error);
     if (checking->number && text_equal(name, "evidence"))
         return end_terms(checking, error) &&
-               proof_evidence_add(&checking->evidence, value, subject_of(checking)->range, rate_use,
-                                  checking, error);
+               proof_evidence_add(&checking->evidence, value,
+                                  rating_reach(&checking->tariff, checking->rating.period),
+                                  rate_use, checking, error);
     if (checking->number && text_equal(name, "restated"))
         return end_terms(checking, error) && take_restated(checking, value, error);
     if (checking->number && text_equal(name, "signature")) {
@@ -147,7 +178,9 @@ static bool take_proof_line(Checking *checking, json_t *line, Digest digest_befo
     json_array_append(checking->kept, line);
     if (!checking->number)
         return take_heading(checking, json_object_get(line, "proof"), error);
-    return (!checking->rating.lines && take_terms(checking, name, value)) ||
+    if (!checking->rating.lines && take_terms(checking, name, value))
+        return true;
+    return (end_terms(checking, NULL) && take_terms_of_use(checking, name, value)) ||
            fail(error, ERROR_INPUT, "it is malformed, or out of place");
 }
 
@@ -206,7 +239,8 @@ static void check_document(Checking *checking, GArray *checks)
     Document stated = *subject_of(checking);
     g_autoptr(GArray) earlier = g_array_copy(checking->documents);
     g_array_set_size(earlier, earlier->len - 1);
-    rating_finish(&checking->rating, checking->adjustments, &checking->currency);
+    rating_finish(&checking->rating,
+                  (MonthTerms){&checking->currency, checking->contract, checking->adjustments});
     g_auto(Draft) draft =
         draft_document(&stated, &checking->rating, (Billed){earlier, checking->earlier_lines});
     check_lines(checking, &draft, checks);
@@ -214,7 +248,8 @@ static void check_document(Checking *checking, GArray *checks)
     const Currency *currency = &checking->currency;
     bool agrees = draft.state == DRAFT_READY && due->subtotal == stated.subtotal &&
                   due->tax == stated.tax && due->total == stated.total &&
-                  due->tax_millionths == stated.tax_millionths &&
+                  due->tax_terms.millionths == stated.tax_terms.millionths &&
+                  due->tax_terms.is_included == stated.tax_terms.is_included &&
                   text_equal(due->kind, stated.kind);
     checks_add(checks, "total", agrees, stated.number,
                "%s for %s: %s %s is stated, and %s worked out again", stated.tenant, stated.period,
@@ -228,7 +263,9 @@ void proof_check(gzFile file, char **fingerprints, GArray *checks)
                                  json_array(),
                                  .documents = g_array_new(false, true, sizeof(Document)),
                                  .prices = g_array_new(false, true, sizeof(Price)),
-                                 .aliases = g_array_new(false, true, sizeof(Alias)),
+                                 .contract = NO_CONTRACT,
+                                 .classes = g_hash_table_new(g_str_hash, g_str_equal),
+                                 .refunds = refunds_new(),
                                  .adjustments = g_array_new(false, true, sizeof(Adjustment)),
                                  .earlier_lines = g_array_new(false, true, sizeof(Line)),
                                  .last_lines = g_array_new(false, true, sizeof(Line)),

@@ -65,18 +65,20 @@ typedef struct {
     void *context;
 } Reading;
 
-static void take_piece(const Reading *reading, const Record *record, Range span, const char *model)
+static void take_piece(const Reading *reading, const Record *record, Range span, const char *model,
+                       const char *session)
 {
     ProofEvidence *evidence = reading->evidence;
     if (record->type == RECORD_HOLD && range_touches(span, reading->period))
         card_shares_add(&evidence->shares,
                         g_string_chunk_insert_const(evidence->strings, record->device),
                         range_overlap(span, reading->period), record->millicards);
-    claim_visit_uses(&(Claim){record, span, "", record->session, model, true}, reading->period,
+    claim_visit_uses(&(Claim){record, span, "", session, model, true}, reading->period,
                      reading->visit, reading->context);
 }
 
-/* The server may leave out any piece of a record, and name the model of a lease that has none. */
+/* The server may leave out any piece of a record, name the model of a lease that has none, and
+ * say which lease a hold belongs to. */
 static bool take_pieces(const Reading *reading, const Record *record, const json_t *pieces,
                         GError **error)
 {
@@ -85,13 +87,15 @@ static bool take_pieces(const Reading *reading, const Record *record, const json
     for (size_t i = 0; i < json_array_size(pieces); i++) {
         const json_t *piece = json_array_get(pieces, i);
         const char *model = json_string_value(json_array_get(piece, 2));
+        const char *session = json_string_value(json_array_get(piece, 3));
         Range span;
         if (!integer_of_json(json_array_get(piece, 0), rest.from_ms, rest.to_ms, &span.from_ms) ||
             !integer_of_json(json_array_get(piece, 1), span.from_ms, rest.to_ms, &span.to_ms) ||
-            !model || !(is_untyped ? name_check(model, NULL) : text_equal(model, record->sku)))
+            !model || !session ||
+            !(is_untyped ? name_check(model, NULL) : text_equal(model, record->sku)))
             return fail(error, ERROR_INPUT, "it counts more of %s than was signed",
                         record->session);
-        take_piece(reading, record, span, model);
+        take_piece(reading, record, span, model, session);
         rest.from_ms = span.to_ms;
     }
     return true;
@@ -113,7 +117,7 @@ static bool take_record(const Reading *reading, const Record *record, const json
     if (pieces)
         return take_pieces(reading, record, pieces, error);
     take_piece(reading, record, record->type == RECORD_LEASE ? record->span : record_covers(record),
-               record->sku);
+               record->sku, record->session);
     return true;
 }
 

@@ -44,7 +44,7 @@ static void replay_record(Replay *replay, const Record *record)
     } else if (record->type == RECORD_ASSIGNMENT) {
         store_put_assignment(store, record);
     } else if (record->type == RECORD_REQUEST || record->type == RECORD_QUANTITY) {
-        store_add_event_key(store, record, true);
+        store_restore_event_key(store, record);
     } else if (record->type == RECORD_LEASE) {
         bool is_known = store_get_lease(store, record->session, &known);
         if (!is_known || known.revision < record->revision)

@@ -5,6 +5,7 @@
 #include "base/cover.h"
 #include "flow/close.h"
 #include "flow/compare.h"
+#include "flow/estimates.h"
 #include "flow/issuing.h"
 #include "flow/journal.h"
 #include "flow/overdue.h"
@@ -197,7 +198,7 @@ bool reconcile(Context *context, Reconciliation *result, GError **error)
     result->stuck_batches = run.overdue.stuck;
     if (result->scope == SCOPE_OVERDUE && run.overdue.applied == 0)
         return true;
-    if (!store_write(store, end_round, &run, error) ||
+    if (!estimates_revisit(context, error) || !store_write(store, end_round, &run, error) ||
         !seal_rounds(context, result->report.round, error))
         return false;
     do {

@@ -26,10 +26,10 @@ typedef struct {
 } Reconciliation;
 
 /* It is safe to repeat, and to run twice at once. Clear it afterwards, whatever the result. */
-bool reconcile(Context *context, Reconciliation *reconciliation, GError **error);
+bool reconcile(Context *context, Reconciliation *result, GError **error);
 
-void reconciliation_clear(Reconciliation *reconciliation);
+void reconciliation_clear(Reconciliation *result);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reconciliation, reconciliation_clear)
 
 /* The alerts of a run, as sentences. */
-GPtrArray *reconciliation_alerts(const Reconciliation *reconciliation);
+GPtrArray *reconciliation_alerts(const Reconciliation *result);

@@ -26,7 +26,8 @@ static void remark_on_line(GPtrArray *remarks, PriceBook *prices, const Line *li
     else if (is_unbilled && (meter == &meter_card_time || !meter->is_timed))
         remark(remarks, "close.unpriced_meter", words_arguments("meter", meter->name));
     if (meter == &meter_card_time && sku_is_slice(line->sku) &&
-        price_book_span(prices, meter, line->sku, line->first_ms).is_for_any_sku)
+        price_book_span(prices, meter, line->sku, (PriceClass)line->price_class, line->first_ms)
+            .is_for_any_sku)
         remark(remarks, "close.slice_priced_as_any", words_arguments("sku", line->sku));
 }
 

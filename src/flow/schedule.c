@@ -1,12 +1,16 @@
 #include "flow/schedule.h"
 
 #include "base/log.h"
+#include "flow/account.h"
 #include "flow/reconcile.h"
 #include "store/state.h"
+#include "store/tenants.h"
 #include "store/usage.h"
 
 /* After this, a task whose server died or failed is due again. */
 #define RETRY_MS (15 * MINUTE_MS)
+
+#define CLOSES_NEXT_MARK "closes_next"
 
 typedef struct {
     const char *name;
@@ -39,31 +43,86 @@ static bool expire_fine_windows(Context *context, GError **error)
     return store_write(context->store, delete_fine_windows, context, error);
 }
 
-static bool reconcile_and_log(Context *context, Scope scope, GError **error)
+static bool reconcile_and_log(Context *context, Scope scope, Month closes, GError **error)
 {
-    g_auto(Reconciliation) reconciliation = {scope};
+    g_auto(Reconciliation) reconciliation = {scope, .closes = closes};
     if (!reconcile(context, &reconciliation, error))
         return false;
     g_autoptr(GPtrArray) alerts = reconciliation_alerts(&reconciliation);
     for (guint i = 0; i < alerts->len; i++)
         log_line("alert: %s", (char *)alerts->pdata[i]);
-    return true;
+    return !closes || !reconciliation.report.flaws ||
+           fail(error, ERROR_CONFLICT, "%s is not billed yet", month_format(closes).text);
 }
 
 static bool reconcile_days(Context *context, GError **error)
 {
-    return reconcile_and_log(context, SCOPE_CHANGED, error);
+    return reconcile_and_log(context, SCOPE_CHANGED, 0, error);
 }
 
 static bool reconcile_overdue(Context *context, GError **error)
 {
-    return reconcile_and_log(context, SCOPE_OVERDUE, error);
+    return reconcile_and_log(context, SCOPE_OVERDUE, 0, error);
+}
+
+typedef struct {
+    Context *context;
+    Month month; /* or 0 */
+} Closer;
+
+/* It starts with the last month that had ended when it was switched on, and leaves older ones. */
+static bool find_month_to_close(void *data, GError **error G_GNUC_UNUSED)
+{
+    Closer *closer = data;
+    Context *context = closer->context;
+    const Settings *settings = &context->settings;
+    int64_t marked = store_get_mark(context->store, CLOSES_NEXT_MARK);
+    Month month = marked ? (Month)marked
+                         : calendar_month_at(&(Calendar){settings->zone}, context->now_ms) - 1;
+    bool is_on = settings->close_after_hours != SETTING_NONE;
+    store_put_mark(context->store, CLOSES_NEXT_MARK, is_on ? month : 0);
+    int64_t end_ms = calendar_month(&(Calendar){settings->zone}, month).to_ms;
+    g_autoptr(GArray) tenants = store_list_tenants(context->store, "");
+    for (guint i = 0; is_on && i < tenants->len; i++) {
+        Calendar calendar = {context_zone(context, g_array_index(tenants, Tenant, i).timezone)};
+        end_ms = MAX(end_ms, calendar_month(&calendar, month).to_ms);
+    }
+    Wide wait_ms = MAX((Wide)settings->close_after_hours * HOUR_MS / power_of_ten(SETTING_PLACES),
+                       settings->late_tolerance_seconds * SECOND_MS);
+    closer->month = is_on && context->now_ms >= end_ms + wait_ms ? month : 0;
+    return true;
+}
+
+static bool mark_closed(void *data, GError **error G_GNUC_UNUSED)
+{
+    const Closer *closer = data;
+    store_put_mark(closer->context->store, CLOSES_NEXT_MARK, closer->month + 1);
+    return true;
+}
+
+static bool close_months(Context *context, GError **error)
+{
+    for (Closer closer = {context};
+         store_write(context->store, find_month_to_close, &closer, error);) {
+        if (!closer.month)
+            return true;
+        if (!reconcile_and_log(context, SCOPE_CHANGED, closer.month, error) ||
+            !store_write(context->store, mark_closed, &closer, error))
+            return false;
+    }
+    return false;
+}
+
+static int64_t in_ten_minutes(const Context *context)
+{
+    return context->now_ms + 10 * MINUTE_MS;
 }
 
 static const Task tasks[] = {
     {"expire_fine_windows", expire_fine_windows, in_an_hour},
     {"reconcile_days", reconcile_days, after_midnight},
     {"reconcile_overdue", reconcile_overdue, in_an_hour},
+    {"close_months", close_months, in_ten_minutes},
 };
 
 typedef struct {

@@ -169,3 +169,44 @@ void usage_read_sessions(Context *context, const char *tenant, Range range, Tall
     read_charges(&reader, CHARGES_CLOSED, range);
     read_charges(&reader, CHARGES_OPEN, until_now(context, range));
 }
+
+void usage_read_sampled(Context *context, const char *tenant, Range range, Tally *tally)
+{
+    read_by_days(&(Reader){context->store, tenant, tally}, range, read_session_days, read_samples);
+}
+
+typedef struct {
+    Range range;
+    int64_t now_ms;
+    UseVisitor visit;
+    void *data;
+} Visiting;
+
+static void visit_held(const Record *record, void *data)
+{
+    const Visiting *visiting = data;
+    Range span = {record->span.from_ms,
+                  record->span.to_ms == NEVER_MS ? visiting->now_ms : record->span.to_ms};
+    Use use = {record->owner,
+               record->session,
+               record->sku,
+               &meter_card_time,
+               range_overlap(span, visiting->range),
+               record->millicards,
+               .leased_from_ms = record->type == RECORD_LEASE ? span.from_ms : 0};
+    if (!range_is_empty(use.span))
+        visiting->visit(&use, visiting->data);
+}
+
+void usage_visit_held(Context *context, const char *tenant, Range range, UseVisitor visit,
+                      void *data)
+{
+    Visiting visiting = {range, context->now_ms, visit, data};
+    store_visit_charges(context->store, tenant, CHARGES_ALL, range, visit_held, &visiting);
+    g_autoptr(GArray) holds = store_list_holds_of(context->store, tenant, range);
+    for (guint i = 0; i < holds->len; i++) {
+        const Hold *hold = &g_array_index(holds, Hold, i);
+        Record judged = record_as_judged(&hold->seen, hold);
+        visit_held(&judged, &visiting);
+    }
+}

@@ -11,5 +11,12 @@
 void usage_read_tumbling(Context *context, const char *tenant, Range range, Tally *tally);
 void usage_read_sessions(Context *context, const char *tenant, Range range, Tally *tally);
 
+/* Adds memory and activity alone, by session. */
+void usage_read_sampled(Context *context, const char *tenant, Range range, Tally *tally);
+
+/* Visits the card time that is billed, up to now. */
+void usage_visit_held(Context *context, const char *tenant, Range range, UseVisitor visit,
+                      void *data);
+
 /* Adds card time alone, from holds and charges and from no sum. */
 void usage_read_held(Context *context, const char *tenant, Range range, Tally *tally);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <sodium.h>
 
+#include "billing/postings.h"
 #include "flow/seals.h"
 #include "flow/verify_evidence.h"
 #include "model/check.h"
@@ -10,6 +11,7 @@
 #include "store/chains.h"
 #include "store/credentials.h"
 #include "store/documents.h"
+#include "store/wallets.h"
 
 /* Walks one chain. Past a flaw it goes on from either hash, so that a change is named once. */
 typedef struct {
@@ -92,7 +94,7 @@ typedef struct {
     GHashTable *documents; /* of Mention, by number */
     GHashTable *keys;      /* nodes, by public key */
     GHashTable *seals;     /* of Seal, by round */
-    int64_t document_count;
+    int64_t document_count, movement_count;
 } Books;
 
 static void mention_free(gpointer mention)
@@ -131,7 +133,7 @@ static bool take_audit_entry(const AuditEntry *entry, void *data)
     if (text_equal(entry->code, "node.added"))
         g_hash_table_insert(books->keys, g_strdup(words_argument(arguments, "key")),
                             g_strdup(words_argument(arguments, "node")));
-    if (text_equal(entry->code, "document.issued")) {
+    if (text_equal(entry->code, "document.issued") || text_equal(entry->code, "money.moved")) {
         Mention *mention = mention_of(books, words_argument(arguments, "number"));
         g_free(mention->digest);
         mention->digest = g_strdup(words_argument(arguments, "digest"));
@@ -146,8 +148,28 @@ static bool take_ledger_entry(const LedgerEntry *entry, void *data)
     Mention *mention = mention_of(books, entry->document);
     mention->is_posted = true;
     mention->balance += entry->amount;
-    mention->receivable += text_equal(entry->account, "assets:receivable") ? entry->amount : 0;
+    mention->receivable += text_equal(entry->account, ACCOUNT_RECEIVABLE) ? entry->amount : 0;
     return true;
+}
+
+static void check_mention(Books *books, const char *name, Digest digest, int64_t receivable)
+{
+    const Currency *currency = &books->context->settings.currency;
+    const Mention *mention = mention_of(books, name);
+    ShortText number = text_excerpt(name);
+    if (!mention->digest)
+        checks_flaw(books->checks, "documents", number.text, "the audit log does not know it");
+    else if (!text_equal(mention->digest, digest_format(digest).text))
+        checks_flaw(books->checks, "documents", number.text, "changed since it was issued");
+    if (mention->balance != 0)
+        checks_flaw(books->checks, CHAIN_LEDGER, number.text,
+                    "its entries are out of balance by %s",
+                    money_format(currency, mention->balance).text);
+    else if (!mention->is_posted || mention->receivable != receivable)
+        checks_flaw(books->checks, CHAIN_LEDGER, number.text, "%s is posted, and its total is %s",
+                    money_format(currency, mention->receivable).text,
+                    money_format(currency, receivable).text);
+    g_hash_table_remove(books->documents, name);
 }
 
 static bool check_document(const Document *document, void *data)
@@ -156,23 +178,18 @@ static bool check_document(const Document *document, void *data)
     if (!document_is_issued(document))
         return true;
     books->document_count++;
-    const Currency *currency = &books->context->settings.currency;
-    const Mention *mention = mention_of(books, document->number);
-    ShortText number = text_excerpt(document->number);
+    store_forget_text(books->context->store);
     g_autoptr(GArray) lines = store_list_lines(books->context->store, document);
-    if (!mention->digest)
-        checks_flaw(books->checks, "documents", number.text, "the audit log does not know it");
-    else if (!text_equal(mention->digest, digest_format(document_digest(document, lines)).text))
-        checks_flaw(books->checks, "documents", number.text, "changed since it was issued");
-    if (mention->balance != 0)
-        checks_flaw(books->checks, CHAIN_LEDGER, number.text,
-                    "its entries are out of balance by %s",
-                    money_format(currency, mention->balance).text);
-    else if (!mention->is_posted || mention->receivable != document->total)
-        checks_flaw(books->checks, CHAIN_LEDGER, number.text, "%s is posted, and its total is %s",
-                    money_format(currency, mention->receivable).text,
-                    money_format(currency, document->total).text);
-    g_hash_table_remove(books->documents, document->number);
+    check_mention(books, document->number, document_digest(document, lines), document->total);
+    return true;
+}
+
+static bool check_movement(const Movement *movement, void *data)
+{
+    Books *books = data;
+    books->movement_count++;
+    check_mention(books, movement_number(movement).text, movement_digest(movement),
+                  *movement->document ? -MAX(movement->amount, -INT64_MAX) : 0);
     return true;
 }
 
@@ -217,11 +234,13 @@ void verify_store(Context *context, GArray *checks)
     books.chain = (Chain){CHAIN_LEDGER, checks};
     store_visit_ledger(context->store, INT64_MIN, take_ledger_entry, &books);
     store_visit_documents(context->store, "", check_document, &books);
+    store_visit_movements(context->store, INT64_MIN, check_movement, &books);
     check_head(context, &books.chain);
     g_hash_table_foreach(documents, flag_missing_document, checks);
     if (checks_count_flaws(checks, "documents") == 0)
-        checks_add(checks, "documents", true, "", "%" PRId64 " as they were issued",
-                   books.document_count);
+        checks_add(checks, "documents", true, "",
+                   "%" PRId64 " as they were issued, and %" PRId64 " movements of money",
+                   books.document_count, books.movement_count);
 
     check_keys(&books);
     verify_evidence(context->store, seals, checks);

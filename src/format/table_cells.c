@@ -74,3 +74,22 @@ int64_t row_instant_ms(TableRow *row, int column)
         return instant_ms;
     return INSTANT_MIN_MS;
 }
+
+int64_t row_millionths(TableRow *row, int column, bool may_be_all)
+{
+    bool is_percent = strchr(row->cells[column], '%');
+    int64_t millionths = row_decimal_in(row, column, "%", is_percent ? 4 : 6, INT64_MAX);
+    if (millionths >= power_of_ten(6) + (may_be_all && is_percent))
+        row_fault(row, column, "is 100% or more; write twenty percent as 0.2 or 20%");
+    return millionths;
+}
+
+int row_choice(TableRow *row, int column, const char *const *choices)
+{
+    int choice = text_choose(row->cells[column], choices);
+    g_autofree char *listed = choice < 0 ? g_strjoinv(", ", (char **)choices) : NULL;
+    g_autofree char *cause = listed ? g_strconcat("is not one of ", listed, NULL) : NULL;
+    if (cause)
+        row_fault(row, column, cause);
+    return MAX(choice, 0);
+}

@@ -20,3 +20,9 @@ int64_t row_instant_ms(TableRow *row, int column);
 
 /* As row_decimal(), where the number may have this unit before or after it, as in $2.49. */
 int64_t row_decimal_in(TableRow *row, int column, const char *unit, int places, int64_t maximum);
+
+/* A rate below 1, as 0.2 or 20%. With `may_be_all`, 100% too. */
+int64_t row_millionths(TableRow *row, int column, bool may_be_all);
+
+/* The index among words that end with NULL. */
+int row_choice(TableRow *row, int column, const char *const *choices);

@@ -76,15 +76,19 @@ static bool take_data(Events *events, const char *type, const json_t *data, Even
                       GError **error)
 {
     guint count = events->events->len;
+    bool feeds_on_tokens = false;
     for (guint i = 0; i < events->feeds->len; i++) {
         const MeterFeed *feed = &g_array_index(events->feeds, MeterFeed, i);
-        if (text_equal(feed->event_type, type) && member_at(data, feed->value_field) &&
-            !take_quantity(events, data, feed, event, error))
+        if (!text_equal(feed->event_type, type) || !member_at(data, feed->value_field))
+            continue;
+        if (!take_quantity(events, data, feed, event, error))
             return false;
+        feeds_on_tokens |= text_equal(feed->value_field, "tokens");
     }
-    if (!token_counts_read(data, &event.record, error))
+    bool has_fed = events->events->len > count;
+    if (!feeds_on_tokens && !token_counts_read(data, &event.record, error))
         return false;
-    if (event.record.dialect == DIALECT_NONE && events->events->len > count)
+    if (event.record.dialect == DIALECT_NONE && has_fed)
         return true;
     if (!take_name(events, data, "model", UNKNOWN_MODEL, &event.record.sku, error))
         return false;
@@ -120,7 +124,7 @@ static bool data_of(const json_t *object, json_t **data, GError **error)
 
 static bool take_event(Events *events, const json_t *object, GError **error)
 {
-    Event event = {record_blank(RECORD_REQUEST)};
+    Event event = {record_blank(RECORD_REQUEST), .number = events->count};
     Record *record = &event.record;
     const char *version, *type;
     json_auto_t *data = NULL;

@@ -7,6 +7,7 @@
 typedef struct {
     Record record; /* a request or a quantity; an event may give several */
     bool has_time;
+    int64_t number; /* of its CloudEvent */
 } Event;
 
 typedef struct {

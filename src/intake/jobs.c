@@ -8,7 +8,8 @@ enum {
     START,
     END,
     CLUSTER,
-    CARDS
+    CARDS,
+    CLASS
 };
 
 static const TableColumn columns[] = {
@@ -20,16 +21,22 @@ static const TableColumn columns[] = {
     [END] = {"end", true},
     [CLUSTER] = {"cluster", false},
     [CARDS] = {"card_ids", false},
+    [CLASS] = {"class", false},
     {0},
 };
 
-void sheet_add_lease(Sheet *sheet, TableRow *row, int id_column, Record lease)
+void sheet_add_lease(Sheet *sheet, TableRow *row, int id_column, Record lease, guint8 price_class)
 {
     int64_t earlier_line;
     Record *earlier = sheet_find(sheet, lease.session, &earlier_line);
     LeaseNews news = earlier ? lease_compare(earlier, &lease) : LEASE_ADVANCES;
     sheet->repeats += earlier != NULL;
-    if (news == LEASE_DIFFERS)
+    guint8 *earlier_class =
+        earlier ? &sheet->classes->data[earlier - (Record *)sheet->values->data] : NULL;
+    if (earlier && *earlier_class == CLASS_UNSTATED)
+        *earlier_class = price_class;
+    if (news == LEASE_DIFFERS ||
+        (earlier && price_class != CLASS_UNSTATED && price_class != *earlier_class))
         sheet_fault_repeat(row, id_column, earlier_line);
     if (news != LEASE_ADVANCES)
         return;
@@ -37,10 +44,12 @@ void sheet_add_lease(Sheet *sheet, TableRow *row, int id_column, Record lease)
     const char **texts[] = {&lease.owner, &lease.sku, &lease.cluster, &lease.cards, &lease.job};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         *texts[i] = **texts[i] ? sheet_intern(sheet, *texts[i]) : "";
-    if (earlier)
+    if (earlier) {
         *earlier = lease;
-    else
+    } else {
         sheet_add(sheet, row, lease.session, &lease);
+        g_byte_array_append(sheet->classes, &price_class, 1);
+    }
 }
 
 static void take_job(TableRow *row, void *sheet)
@@ -63,8 +72,9 @@ static void take_job(TableRow *row, void *sheet)
         row_fault(row, CARDS, error->message);
     else if (!lease_check(&lease, &error))
         row_fault(row, GPUS, error->message);
+    int price_class = row_has(row, CLASS) ? row_choice(row, CLASS, class_names) : CLASS_UNSTATED;
     if (row->sound)
-        sheet_add_lease(sheet, row, ID, lease);
+        sheet_add_lease(sheet, row, ID, lease, (guint8)price_class);
 }
 
 bool jobs_read(Sheet *sheet, GError **error)

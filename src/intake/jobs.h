@@ -8,4 +8,4 @@
 bool jobs_read(Sheet *sheet, GError **error);
 
 /* Copies the lease and its text, or joins it to an earlier row with its id. */
-void sheet_add_lease(Sheet *sheet, TableRow *row, int id_column, Record lease);
+void sheet_add_lease(Sheet *sheet, TableRow *row, int id_column, Record lease, guint8 price_class);

@@ -1,7 +1,5 @@
 #include "intake/prices.h"
 
-#include "model/price.h"
-
 #include <inttypes.h>
 
 enum {
@@ -10,16 +8,33 @@ enum {
     PRICE,
     FROM,
     TENANT,
+    PLAN,
+    CLASS,
     ABOVE,
+    TIER_MODE,
+    MINIMUM,
+    INCREMENT,
     CURRENCY
 };
 
 static const TableColumn columns[] = {
-    [METER] = {"meter", true},        [SKU] = {"sku", true},
-    [PRICE] = {"price", true},        [FROM] = {"from", false},
-    [TENANT] = {"tenant", false},     [ABOVE] = {"above", false},
-    [CURRENCY] = {"currency", false}, {0},
+    [METER] = {"meter", true},
+    [SKU] = {"sku", true},
+    [PRICE] = {"price", true},
+    [FROM] = {"from"},
+    [TENANT] = {"tenant"},
+    [PLAN] = {"plan"},
+    [CLASS] = {"class"},
+    [ABOVE] = {"above"},
+    [TIER_MODE] = {"tier_mode"},
+    [MINIMUM] = {"minimum_seconds"},
+    [INCREMENT] = {"increment_seconds"},
+    [CURRENCY] = {"currency"},
+    {0},
 };
+
+/* What one row of a schedule states holds for all of them. */
+#define UNSTATED INT64_C(-1)
 
 static const Meter *read_meter(const Sheet *sheet, TableRow *row)
 {
@@ -31,44 +46,136 @@ static const Meter *read_meter(const Sheet *sheet, TableRow *row)
     return meter;
 }
 
+static const char *read_name_or_all(Sheet *sheet, TableRow *row, int column)
+{
+    return text_equal(row->cells[column], "*")
+               ? ""
+               : sheet_intern(sheet, row_optional_name(row, column));
+}
+
+static int64_t read_rounding_seconds(TableRow *row, int column, const Meter *meter)
+{
+    int64_t seconds =
+        row_has(row, column) ? row_decimal(row, column, 0, ROUNDING_MAX_SECONDS) : UNSTATED;
+    if (seconds > 0 && meter && meter != &meter_card_time)
+        row_fault(row, column, "is for card_time alone");
+    return seconds;
+}
+
+static Price read_price(Sheet *sheet, TableRow *row)
+{
+    static const char *const modes[] = {"graduated", "volume", NULL};
+    Price price = {.position = row->line, .meter = read_meter(sheet, row)};
+    price.sku = sheet_intern(sheet, row_name(row, SKU));
+    price.nanos = sheet_money(sheet, row, PRICE, PRICE_PLACES, PRICE_MAX_NANOS);
+    price.from_ms = row_has(row, FROM) ? row_instant_ms(row, FROM) : 0;
+    price.tenant = read_name_or_all(sheet, row, TENANT);
+    price.plan = read_name_or_all(sheet, row, PLAN);
+    if (*price.tenant && *price.plan)
+        row_fault(row, PLAN, "is beside a tenant; a price is for one or the other");
+    price.price_class = row_has(row, CLASS) ? row_choice(row, CLASS, class_names) : CLASS_ON_DEMAND;
+    if (price.price_class != CLASS_ON_DEMAND && price.meter && !price.meter->is_timed)
+        row_fault(row, CLASS, "is a class of sessions, and this meter counts events");
+    price.above = row_has(row, ABOVE) ? row_decimal(row, ABOVE, TIER_PLACES, TIER_MAX) : 0;
+    price.is_volume = row_has(row, TIER_MODE) ? row_choice(row, TIER_MODE, modes) : UNSTATED;
+    price.minimum_seconds = read_rounding_seconds(row, MINIMUM, price.meter);
+    price.increment_seconds = read_rounding_seconds(row, INCREMENT, price.meter);
+    if (row_has(row, CURRENCY) &&
+        g_ascii_strcasecmp(row->cells[CURRENCY], sheet->settings->currency.code) != 0)
+        row_fault(row, CURRENCY, "is not the store's currency");
+    return price;
+}
+
+static char *schedule_key(const Price *price)
+{
+    g_autofree char *sku = g_ascii_strdown(price->sku, -1);
+    return g_strdup_printf("%s\n%s\n%s\n%s\n%" PRId64 "\n%" PRId64, price->meter->name, sku,
+                           price->tenant, price->plan, price->price_class, price->from_ms);
+}
+
 static void take_price(TableRow *row, void *context)
 {
     Sheet *sheet = context;
-    const Currency *currency = &sheet->settings->currency;
-    bool has_sign = currency->sign && strstr(row->cells[PRICE], currency->sign);
-    Price price = {.meter = read_meter(sheet, row)};
-    price.sku = sheet_intern(sheet, row_name(row, SKU));
-    price.nanos = row_decimal_in(row, PRICE, has_sign ? currency->sign : currency->code,
-                                 PRICE_PLACES, PRICE_MAX_NANOS);
-    price.from_ms = row_has(row, FROM) ? row_instant_ms(row, FROM) : 0;
-    price.tenant = sheet_intern(sheet, row_optional_name(row, TENANT));
-    if (text_equal(price.tenant, "*"))
-        price.tenant = "";
-    /* Ignoring either of these columns would bill a price that the operator did not mean. */
-    if (row_has(row, ABOVE) && row_decimal(row, ABOVE, 3, INT64_MAX) > 0)
-        row_fault(row, ABOVE, "starts a tier, and this release bills flat prices only");
-    if (row_has(row, CURRENCY) && g_ascii_strcasecmp(row->cells[CURRENCY], currency->code) != 0)
-        row_fault(row, CURRENCY, "is not the store's currency");
+    Price price = read_price(sheet, row);
     if (!price.meter || !row->sound)
         return;
-
-    g_autofree char *sku = g_ascii_strdown(price.sku, -1);
-    g_autofree char *key = g_strdup_printf("%s\n%s\n%s\n%" PRId64, price.meter->name, sku,
-                                           price.tenant, price.from_ms);
+    g_autofree char *schedule = schedule_key(&price);
+    g_autofree char *key = g_strdup_printf("%s\n%" PRId64, schedule, price.above);
     int64_t earlier_line;
     Price *earlier = sheet_find(sheet, key, &earlier_line);
-    if (earlier) {
-        if (earlier->nanos != price.nanos)
-            sheet_remark(sheet, row, "its price replaces that of line %" PRId64, earlier_line);
-        else
-            sheet->repeats++;
-        *earlier = price;
-    } else {
+    if (!earlier) {
         sheet_add(sheet, row, sheet_keep(sheet, key), &price);
+        return;
     }
+    if (!schedule_equal((Schedule){earlier, 1}, (Schedule){&price, 1}))
+        sheet_remark(sheet, row, "its price replaces that of line %" PRId64, earlier_line);
+    else
+        sheet->repeats++;
+    *earlier = price;
+}
+
+static int compare_tiers(gconstpointer left, gconstpointer right)
+{
+    return compare_int64(((const Price *)left)->above, ((const Price *)right)->above);
+}
+
+static void spread(GArray *tiers, size_t offset, int column, Faults *faults)
+{
+    int64_t stated = UNSTATED;
+    for (guint i = 0; i < tiers->len; i++) {
+        const Price *tier = &g_array_index(tiers, Price, i);
+        int64_t own = G_STRUCT_MEMBER(int64_t, tier, offset);
+        if (own != UNSTATED && stated != UNSTATED && own != stated)
+            faults_add(faults, tier->position, columns[column].name,
+                       "it differs from that of another tier of this price");
+        stated = MAX(stated, own);
+    }
+    for (guint i = 0; i < tiers->len; i++)
+        G_STRUCT_MEMBER(int64_t, &g_array_index(tiers, Price, i), offset) = MAX(stated, 0);
+}
+
+static void complete_schedule(GArray *tiers, Faults *faults)
+{
+    g_array_sort(tiers, compare_tiers);
+    const Price *lowest = &g_array_index(tiers, Price, 0);
+    if (lowest->above > 0)
+        faults_add(faults, lowest->position, columns[ABOVE].name,
+                   "these tiers have a hole from 0 to %s; a file must give all tiers of a price, "
+                   "with the same date",
+                   decimal_format(lowest->above, power_of_ten(TIER_PLACES), 0).text);
+    spread(tiers, offsetof(Price, is_volume), TIER_MODE, faults);
+    spread(tiers, offsetof(Price, minimum_seconds), MINIMUM, faults);
+    spread(tiers, offsetof(Price, increment_seconds), INCREMENT, faults);
+}
+
+static bool gather_schedules(Sheet *sheet, GError **error)
+{
+    g_autoptr(GPtrArray) schedules = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < sheet->values->len; i++) {
+        const Price *price = &g_array_index(sheet->values, Price, i);
+        g_autofree char *key = schedule_key(price);
+        GArray *tiers = g_hash_table_lookup(by_key, key);
+        if (!tiers) {
+            g_ptr_array_add(schedules, tiers = g_array_new(false, false, sizeof(Price)));
+            g_hash_table_insert(by_key, g_steal_pointer(&key), tiers);
+        }
+        g_array_append_vals(tiers, price, 1);
+    }
+    Faults faults = FAULTS_OF(sheet->file->name);
+    g_array_set_size(sheet->values, 0);
+    for (guint i = 0; i < schedules->len; i++) {
+        GArray *tiers = schedules->pdata[i];
+        complete_schedule(tiers, &faults);
+        g_array_append_vals(sheet->values, tiers->data, tiers->len);
+    }
+    bool is_sound = faults_none(&faults, ERROR_INPUT, error);
+    faults_clear(&faults);
+    return is_sound;
 }
 
 bool prices_read(Sheet *sheet, GError **error)
 {
-    return sheet_read(sheet, columns, sizeof(Price), take_price, error);
+    return sheet_read(sheet, columns, sizeof(Price), take_price, error) &&
+           gather_schedules(sheet, error);
 }

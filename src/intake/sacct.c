@@ -18,7 +18,8 @@ enum {
     ELAPSED_RAW,
     ELAPSED,
     SUSPENDED,
-    RESOURCES
+    RESOURCES,
+    QOS
 };
 
 static const TableColumn columns[] = {
@@ -33,6 +34,7 @@ static const TableColumn columns[] = {
     [ELAPSED] = {"Elapsed"},
     [SUSPENDED] = {"Suspended"},
     [RESOURCES] = {"AllocTRES", true},
+    [QOS] = {"QOS"},
     {0},
 };
 
@@ -145,6 +147,7 @@ static void take_row(TableRow *row, void *context)
     lease.cluster =
         row_has(row, CLUSTER) || !sheet->cluster ? row_optional_name(row, CLUSTER) : sheet->cluster;
     read_times(sheet, row, &lease);
+    int price_class = text_choose(row->cells[QOS], class_names);
     for (guint i = 0; row->sound && i < kinds->len; i++) {
         lease.sku = g_array_index(kinds, Gpus, i).type;
         lease.millicards = g_array_index(kinds, Gpus, i).millicards;
@@ -155,7 +158,8 @@ static void take_row(TableRow *row, void *context)
                             kinds->len > 1 ? lease.sku : "");
         lease.session = session;
         if (name_check(session, NULL))
-            sheet_add_lease(sheet, row, id_column, lease);
+            sheet_add_lease(sheet, row, id_column, lease,
+                            price_class > 0 ? (guint8)price_class : CLASS_UNSTATED);
         else
             row_fault(row, id_column, "is too long, with its cluster and its type of GPU");
     }

@@ -9,6 +9,7 @@ bool sheet_read(Sheet *sheet, const TableColumn *columns, size_t value_size,
 {
     sheet->values = g_array_new(false, false, (guint)value_size);
     sheet->lines = g_array_new(false, false, sizeof(int64_t));
+    sheet->classes = g_byte_array_new();
     sheet->ignored_columns = g_string_new(NULL);
     sheet->remarks = FAULTS_OF(sheet->file->name);
     sheet->strings = g_string_chunk_new(65536);
@@ -34,6 +35,7 @@ void sheet_clear(Sheet *sheet)
         return;
     g_clear_pointer(&sheet->values, g_array_unref);
     g_array_unref(sheet->lines);
+    g_byte_array_unref(sheet->classes);
     g_string_free(sheet->ignored_columns, true);
     faults_clear(&sheet->remarks);
     g_string_chunk_free(sheet->strings);
@@ -71,6 +73,13 @@ void sheet_fault_repeat(TableRow *row, int column, int64_t earlier_line)
     g_autofree char *cause =
         g_strdup_printf("is also on line %" PRId64 ", with other content", earlier_line);
     row_fault(row, column, cause);
+}
+
+int64_t sheet_money(const Sheet *sheet, TableRow *row, int column, int places, int64_t maximum)
+{
+    const Currency *currency = &sheet->settings->currency;
+    bool has_sign = currency->sign && strstr(row->cells[column], currency->sign);
+    return row_decimal_in(row, column, has_sign ? currency->sign : currency->code, places, maximum);
 }
 
 int64_t sheet_past_instant_ms(const Sheet *sheet, TableRow *row, int column)

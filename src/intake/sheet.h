@@ -2,7 +2,12 @@
 #pragma once
 
 #include "format/table_cells.h"
+#include "model/price.h"
 #include "model/settings.h"
+
+enum {
+    CLASS_UNSTATED = 255
+};
 
 typedef struct {
     /* Set by the caller. */
@@ -19,6 +24,7 @@ typedef struct {
     /* Filled by the reader. */
     GArray *values;
     GArray *lines;        /* of int64_t, one for each value */
+    GByteArray *classes;  /* of jobs: each value's PriceClass, or CLASS_UNSTATED */
     int64_t repeats;      /* rows that said nothing new, and were left out */
     int64_t without_gpus; /* rows that were left out for that */
     bool can_be_forged;
@@ -46,6 +52,9 @@ void *sheet_find(const Sheet *sheet, const char *key, int64_t *line);
 
 /* Reports that the key in this column was on an earlier line, with other content. */
 void sheet_fault_repeat(TableRow *row, int column, int64_t earlier_line);
+
+/* A number that may carry the sign or the code of the store's currency. */
+int64_t sheet_money(const Sheet *sheet, TableRow *row, int column, int places, int64_t maximum);
 
 /* A time at which something was used, which cannot be far in the future. */
 int64_t sheet_past_instant_ms(const Sheet *sheet, TableRow *row, int column);

@@ -1,48 +1,95 @@
 #include "intake/tenants.h"
 
+#include "model/name.h"
+
 enum {
     DAILY_CARD_HOURS_MAX = 1000000000
 };
 
-static const TableColumn columns[] = {
-    [TENANT_ID] = {"tenant", true},
-    [TENANT_NAME] = {"name", false},
-    [TENANT_EMAIL] = {"email", false},
-    [TENANT_PHONE] = {"phone", false},
-    [TENANT_TIMEZONE] = {"timezone", false},
-    [TENANT_TAX_RATE] = {"tax_rate", false},
-    [TENANT_DAILY_CARD_HOURS] = {"daily_card_hours", false},
-    {0},
+typedef enum {
+    KIND_NAME,
+    KIND_ADDRESS,
+    KIND_ZONE,
+    KIND_LANGUAGE,
+    KIND_RATE, /* this and those after it are numbers */
+    KIND_COUNT,
+    KIND_SWITCH,
+    KIND_MONEY,
+} FieldKind;
+
+static const struct {
+    const char *name;
+    FieldKind kind;
+    size_t offset;
+    int64_t maximum; /* of a count */
+} fields[TENANT_FIELDS] = {
+    {"tenant", KIND_NAME, offsetof(Tenant, id)},
+    {"name", KIND_NAME, offsetof(Tenant, name)},
+    {"email", KIND_NAME, offsetof(Tenant, email)},
+    {"phone", KIND_NAME, offsetof(Tenant, phone)},
+    {"timezone", KIND_ZONE, offsetof(Tenant, timezone)},
+    {"tax_rate", KIND_RATE, offsetof(Tenant, tax_millionths)},
+    {"daily_card_hours", KIND_COUNT, offsetof(Tenant, daily_card_hours), DAILY_CARD_HOURS_MAX},
+    {"address", KIND_ADDRESS, offsetof(Tenant, address)},
+    {"tax_id", KIND_NAME, offsetof(Tenant, tax_id)},
+    {"language", KIND_LANGUAGE, offsetof(Tenant, language)},
+    {"payment_days", KIND_COUNT, offsetof(Tenant, payment_days), PAYMENT_DAYS_MAX},
+    {"prepaid", KIND_SWITCH, offsetof(Tenant, is_prepaid)},
+    {"low_balance", KIND_MONEY, offsetof(Tenant, low_balance)},
+    {"monthly_budget", KIND_MONEY, offsetof(Tenant, monthly_budget)},
 };
 
-static const char *read_timezone(TableRow *row)
+#define TEXT_OF(tenant, field) G_STRUCT_MEMBER(const char *, tenant, fields[field].offset)
+#define NUMBER_OF(tenant, field) G_STRUCT_MEMBER(int64_t, tenant, fields[field].offset)
+
+static bool is_text(int field)
 {
-    if (!row_has(row, TENANT_TIMEZONE))
-        return "";
-    g_autoptr(GError) error = NULL;
-    const Zone *zone = zone_find(row->cells[TENANT_TIMEZONE], &error);
-    if (!zone)
-        row_fault(row, TENANT_TIMEZONE, error->message);
-    return zone ? zone_name(zone) : "";
+    return fields[field].kind < KIND_RATE;
 }
 
-static int64_t read_tax_millionths(TableRow *row)
+static const char *read_text(Sheet *sheet, TableRow *row, int field)
 {
-    if (!row_has(row, TENANT_TAX_RATE))
-        return 0;
-    int places = strchr(row->cells[TENANT_TAX_RATE], '%') ? TAX_RATE_PLACES - 2 : TAX_RATE_PLACES;
-    int64_t millionths = row_decimal_in(row, TENANT_TAX_RATE, "%", places, INT64_MAX);
-    if (millionths >= power_of_ten(TAX_RATE_PLACES))
-        row_fault(row, TENANT_TAX_RATE, "is 100% or more; write twenty percent as 0.2 or 20%");
-    return millionths;
+    g_autoptr(GError) error = NULL;
+    const char *text = NULL;
+    if (fields[field].kind == KIND_ZONE) {
+        const Zone *zone = zone_find(row->cells[field], &error);
+        text = zone ? zone_name(zone) : NULL;
+    } else if (fields[field].kind == KIND_LANGUAGE) {
+        const Language *language = language_find(row->cells[field], &error);
+        text = language ? language->code : NULL;
+    } else if (fields[field].kind == KIND_ADDRESS) {
+        g_autofree char *line = text_on_one_line(row->cells[field]);
+        text =
+            long_name_check(line, SETTING_TEXT_BYTES_MAX, &error) ? sheet_keep(sheet, line) : NULL;
+    } else {
+        text = sheet_keep(sheet, row_name(row, field));
+    }
+    if (!text)
+        row_fault(row, field, error->message);
+    return text ? text : "";
+}
+
+static int64_t read_number(const Sheet *sheet, TableRow *row, int field)
+{
+    static const char *const answers[] = {"no", "yes",      "false",   "true", "0",  "1", "n",
+                                          "y",  "postpaid", "prepaid", "否",   "是", NULL};
+    switch (fields[field].kind) {
+    case KIND_RATE:
+        return row_millionths(row, field, false);
+    case KIND_SWITCH:
+        return row_choice(row, field, answers) % 2;
+    case KIND_MONEY:
+        return sheet_money(sheet, row, field, sheet->settings->currency.minor_places, MONEY_MAX);
+    default:
+        return row_decimal(row, field, 0, fields[field].maximum);
+    }
 }
 
 static bool tenants_equal(const Tenant *left, const Tenant *right)
 {
-    ShortText left_space, right_space;
-    for (TenantField field = 0; field < TENANT_FIELDS; field++)
-        if (!text_equal(tenant_field_text(left, field, &left_space),
-                        tenant_field_text(right, field, &right_space)))
+    for (int field = 0; field < TENANT_FIELDS; field++)
+        if (is_text(field) ? !text_equal(TEXT_OF(left, field), TEXT_OF(right, field))
+                           : NUMBER_OF(left, field) != NUMBER_OF(right, field))
             return false;
     return true;
 }
@@ -50,15 +97,13 @@ static bool tenants_equal(const Tenant *left, const Tenant *right)
 static void take_tenant(TableRow *row, void *context)
 {
     Sheet *sheet = context;
-    Tenant tenant = tenant_default(sheet_keep(sheet, row_name(row, TENANT_ID)));
-    tenant.name = sheet_keep(sheet, row_optional_name(row, TENANT_NAME));
-    tenant.email = sheet_keep(sheet, row_optional_name(row, TENANT_EMAIL));
-    tenant.phone = sheet_keep(sheet, row_optional_name(row, TENANT_PHONE));
-    tenant.timezone = read_timezone(row);
-    tenant.tax_millionths = read_tax_millionths(row);
-    if (row_has(row, TENANT_DAILY_CARD_HOURS))
-        tenant.daily_card_hours =
-            row_decimal(row, TENANT_DAILY_CARD_HOURS, 0, DAILY_CARD_HOURS_MAX);
+    Tenant tenant = tenant_default(sheet_keep(sheet, row_name(row, 0)));
+    for (int field = 1; field < TENANT_FIELDS; field++) {
+        if (row_has(row, field) && is_text(field))
+            TEXT_OF(&tenant, field) = read_text(sheet, row, field);
+        else if (row_has(row, field))
+            NUMBER_OF(&tenant, field) = read_number(sheet, row, field);
+    }
     if (!row->sound)
         return;
 
@@ -71,50 +116,46 @@ static void take_tenant(TableRow *row, void *context)
     else if (tenants_equal(&earlier->tenant, &tenant))
         sheet->repeats++;
     else
-        sheet_fault_repeat(row, TENANT_ID, earlier_line);
+        sheet_fault_repeat(row, 0, earlier_line);
 }
 
 bool tenants_read(Sheet *sheet, GError **error)
 {
+    TableColumn columns[TENANT_FIELDS + 1] = {0};
+    for (int field = 0; field < TENANT_FIELDS; field++)
+        columns[field] = (TableColumn){fields[field].name, field == 0};
     return sheet_read(sheet, columns, sizeof(TenantStatement), take_tenant, error);
 }
 
 Tenant tenant_restated(Tenant tenant, const TenantStatement *statement)
 {
-    const Tenant *stated = &statement->tenant;
-    if (statement->stated[TENANT_NAME])
-        tenant.name = stated->name;
-    if (statement->stated[TENANT_EMAIL])
-        tenant.email = stated->email;
-    if (statement->stated[TENANT_PHONE])
-        tenant.phone = stated->phone;
-    if (statement->stated[TENANT_TIMEZONE]) {
-        tenant.timezone_revision += !text_equal(tenant.timezone, stated->timezone);
-        tenant.timezone = stated->timezone;
+    const char *timezone = tenant.timezone;
+    for (int field = 1; field < TENANT_FIELDS; field++) {
+        if (statement->stated[field] && is_text(field))
+            TEXT_OF(&tenant, field) = TEXT_OF(&statement->tenant, field);
+        else if (statement->stated[field])
+            NUMBER_OF(&tenant, field) = NUMBER_OF(&statement->tenant, field);
     }
-    if (statement->stated[TENANT_TAX_RATE])
-        tenant.tax_millionths = stated->tax_millionths;
-    if (statement->stated[TENANT_DAILY_CARD_HOURS])
-        tenant.daily_card_hours = stated->daily_card_hours;
+    tenant.timezone_revision += !text_equal(tenant.timezone, timezone);
     return tenant;
 }
 
-const char *tenant_field_name(TenantField field)
+const char *tenant_field_name(int field)
 {
-    return columns[field].name;
+    return fields[field].name;
 }
 
-const char *tenant_field_text(const Tenant *tenant, TenantField field, ShortText *space)
+const char *tenant_field_text(const Tenant *tenant, int field, const Currency *currency,
+                              ShortText *space)
 {
-    const char *texts[] = {tenant->id, tenant->name, tenant->email, tenant->phone,
-                           tenant->timezone};
-    if (field <= TENANT_TIMEZONE)
-        return texts[field];
-    if (field == TENANT_TAX_RATE)
-        *space = decimal_format(tenant->tax_millionths, power_of_ten(TAX_RATE_PLACES), 0);
-    else if (tenant->daily_card_hours != LIMIT_OF_STORE)
-        *space = decimal_format(tenant->daily_card_hours, 1, 0);
-    else
-        return "";
-    return space->text;
+    if (is_text(field))
+        return TEXT_OF(tenant, field);
+    int64_t number = NUMBER_OF(tenant, field);
+    FieldKind kind = fields[field].kind;
+    if (kind == KIND_SWITCH)
+        return number ? "yes" : "no";
+    *space = kind == KIND_MONEY
+                 ? money_format(currency, number)
+                 : decimal_format(number, kind == KIND_RATE ? power_of_ten(TAX_RATE_PLACES) : 1, 0);
+    return number == LIMIT_OF_STORE ? "" : space->text;
 }

@@ -32,8 +32,9 @@ Range window_around(const Windows *windows, const Meter *meter, const char *sku,
 {
     Range window = calendar_window(windows, instant_ms);
     if (windows->kind == WINDOWS_PRICED)
-        return range_overlap(window,
-                             price_book_span(windows->prices, meter, sku, instant_ms).range);
+        return range_overlap(
+            window,
+            price_book_span(windows->prices, meter, sku, CLASS_ON_DEMAND, instant_ms).range);
     return window;
 }
 

@@ -4,6 +4,7 @@
 #include "model/meters.h"
 
 #define BLOCK_APPROVAL "block.approval"
+#define BLOCK_UNEXPLAINED "block.unexplained"
 
 /* Why a note corrects an invoice. */
 #define CAUSE_LATE_DATA "late_data"
@@ -15,12 +16,19 @@
 #define CAUSE_GAP "gap"
 #define CAUSE_PRICE "price"
 #define CAUSE_ALIAS "alias"
+#define CAUSE_CONTRACT "contract"
+#define CAUSE_CLASS "class"
 #define CAUSE_ADJUSTMENT "adjustment"
 #define CAUSE_DRIFT "drift" /* the recount differs, and nothing else explains it */
 
 #define KIND_INVOICE "invoice"
 #define KIND_DEBIT_NOTE "debit_note"
 #define KIND_CREDIT_NOTE "credit_note"
+
+typedef struct {
+    int64_t millionths;
+    int64_t is_included; /* in the prices, and so in the lines */
+} Tax;
 
 /* Amounts are in the currency's minor unit. A document keeps its own copy of its terms. */
 typedef struct {
@@ -33,10 +41,11 @@ typedef struct {
     const char *timezone;
     const char *tenant_name;
     const char *currency;
-    int64_t tax_millionths;
+    Tax tax_terms;
     int64_t subtotal, tax, total;
-    int64_t made_ms;
-    const char *block_code; /* why it is held, as a message of the catalogue; else empty */
+    int64_t made_ms, due_ms; /* the second is when its last day for payment ends */
+    const char *details;     /* of the issuer and the customer, as a JSON object of strings */
+    const char *block_code;  /* why it is held, as a message of the catalogue; else empty */
     const char *block_arguments;
     int64_t round; /* it rests on the evidence and terms of this round and those before */
 
@@ -53,7 +62,8 @@ typedef struct {
     int64_t price_nanos; /* or PRICE_NOT_BILLED or PRICE_MISSING */
     Wide quantity;
     int64_t amount;
-    int64_t first_ms; /* of its use; known only while it is rated */
+    int64_t first_ms;           /* of its use; known only while it is rated */
+    int64_t price_class, above; /* of its price, for people to read */
 } Line;
 
 /* An operator's amount in a tenant's month. It stays through every correction. */

@@ -14,6 +14,7 @@ struct Meter {
     int64_t steps_per_priced_unit;
     const Meter *priced_like; /* whose price applies where it has none of its own, or NULL */
     bool is_timed;            /* it accrues over a span, rather than at an instant */
+    bool is_amount;           /* of a line that is an amount of money, and no quantity */
 };
 
 /* Steps: a thousandth of a card for a millisecond. */
@@ -37,8 +38,9 @@ extern const Meter meter_unknown_requests;
 /* Ends with NULL. */
 extern const Meter *const built_in_meters[];
 
-/* Of a document's line that is an operator's amount, and no quantity. */
-extern const Meter meter_adjustment;
+/* Only documents have these: the card time that minimums and increments add and that refunds take
+ * off, and amounts whose SKU is their reason, rate or size. */
+extern const Meter meter_rounding, meter_refund, meter_adjustment, meter_discount, meter_commitment;
 
 #define METER_PER_MAX INT64_C(1000000000000000)
 
@@ -78,9 +80,12 @@ typedef struct {
 typedef struct {
     const char *tenant, *session, *model;
     const Meter *meter;
-    Range span;     /* one millisecond, unless the meter is timed */
-    int64_t amount; /* in steps, for each millisecond */
-    bool is_open;   /* it is of a lease that has no end */
+    Range span;              /* one millisecond, unless the meter is timed */
+    int64_t amount;          /* in steps, for each millisecond */
+    bool is_open;            /* it is of a lease that has no end */
+    int64_t leased_from_ms;  /* its lease's start, or 0 */
+    int64_t held_millicards; /* of a sample: those of its hold */
+    const char *api_key;
 } Use;
 
 typedef void (*UseVisitor)(const Use *use, void *context);

@@ -23,8 +23,9 @@ bool long_name_check(const char *name, size_t bytes_max, GError **error)
 
 char *api_key_id(const char *text)
 {
+    const char *key = g_ascii_strncasecmp(text, "Bearer ", 7) == 0 ? text + 7 : text;
     bool is_secret =
-        g_str_has_prefix(text, "sk-") &&
-        g_regex_match_simple("^sk-((?=.*[A-Z])[\\w-]{20,}|[0-9a-f]{32,})$", text, 0, 0);
-    return is_secret ? g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1) : g_strdup(text);
+        (g_str_has_prefix(key, "sk") || g_str_has_prefix(key, "gsk")) &&
+        g_regex_match_simple("^g?sk[-_](?=.*([A-Z]|[a-z0-9]{20}))[\\w-]{20,}$", key, 0, 0);
+    return is_secret ? g_compute_checksum_for_string(G_CHECKSUM_SHA256, key, -1) : g_strdup(text);
 }

@@ -2,15 +2,16 @@
 
 #include "model/sku.h"
 
-/* The spans of one meter and SKU, which together cover all time. */
+/* The spans of one meter, SKU and class, which together cover all time. */
 typedef struct {
     const Meter *meter;
     char *sku;
+    PriceClass price_class;
     GArray *spans;
 } Timeline;
 
 struct PriceBook {
-    GArray *prices;
+    GArray *prices, *plans;
     GHashTable *timelines; /* worked out on first use */
 };
 
@@ -23,7 +24,8 @@ static guint timeline_hash(gconstpointer key)
 static gboolean timeline_equal(gconstpointer left_key, gconstpointer right_key)
 {
     const Timeline *left = left_key, *right = right_key;
-    return left->meter == right->meter && sku_compare(left->sku, right->sku) == 0;
+    return left->meter == right->meter && left->price_class == right->price_class &&
+           sku_compare(left->sku, right->sku) == 0;
 }
 
 static void timeline_free(gpointer key)
@@ -39,11 +41,15 @@ static int compare_dates(gconstpointer left, gconstpointer right)
     return compare_int64(((const Price *)left)->from_ms, ((const Price *)right)->from_ms);
 }
 
-PriceBook *price_book_new(GArray *prices)
+PriceBook *price_book_new(GArray *prices, const GArray *plans)
 {
     PriceBook *book = g_new(PriceBook, 1);
     book->prices = g_array_copy(prices);
     g_array_sort(book->prices, compare_dates); /* which is stable */
+    book->plans = g_array_new(false, false, sizeof(PlanStart));
+    g_array_append_vals(book->plans, &(PlanStart){0, ""}, 1);
+    if (plans)
+        g_array_append_vals(book->plans, plans->data, plans->len);
     book->timelines = g_hash_table_new_full(timeline_hash, timeline_equal, timeline_free, NULL);
     return book;
 }
@@ -51,44 +57,56 @@ PriceBook *price_book_new(GArray *prices)
 void price_book_free(PriceBook *book)
 {
     g_array_unref(book->prices);
+    g_array_unref(book->plans);
     g_hash_table_unref(book->timelines);
     g_free(book);
 }
 
 static int specificity(const Price *price)
 {
-    return 2 * !text_is_empty(price->tenant) + !text_equal(price->sku, ANY_SKU);
+    return 8 * (price->price_class != CLASS_ON_DEMAND) + 4 * !text_is_empty(price->tenant) +
+           2 * !text_is_empty(price->plan) + !text_equal(price->sku, ANY_SKU);
 }
 
-/* The prices of one meter and SKU that have come into force so far. */
+/* The prices of one meter that have come into force so far, for one timeline and plan. */
 typedef struct {
     const Meter *meter;
-    const Price *best;
+    const char *plan;
+    Schedule best;
     bool has_prices;
 } Contest;
 
-static Contest contest_start(const PriceBook *book, const Meter *meter)
+static bool takes_part(const Contest *contest, const Price *price)
 {
-    Contest contest = {meter};
+    return price->meter == contest->meter && price->above == 0 &&
+           (text_is_empty(price->plan) || text_equal(price->plan, contest->plan));
+}
+
+static Contest contest_start(const PriceBook *book, const Meter *meter, const char *plan)
+{
+    Contest contest = {meter, plan};
     for (guint i = 0; i < book->prices->len; i++)
-        contest.has_prices |= g_array_index(book->prices, Price, i).meter == meter;
+        contest.has_prices |= takes_part(&contest, &g_array_index(book->prices, Price, i));
     return contest;
 }
 
 /* Takes prices in order of date, and then of loading. */
-static void contest_enter(Contest *contest, const Price *price, const char *sku)
+static void contest_enter(Contest *contest, const PriceBook *book, guint index,
+                          const Timeline *timeline)
 {
-    if (price->meter == contest->meter &&
-        (text_equal(price->sku, ANY_SKU) || sku_compare(price->sku, sku) == 0) &&
-        (!contest->best || specificity(price) >= specificity(contest->best)))
-        contest->best = price;
+    const Price *price = &g_array_index(book->prices, Price, index);
+    if (takes_part(contest, price) &&
+        (price->price_class == CLASS_ON_DEMAND || price->price_class == timeline->price_class) &&
+        (text_equal(price->sku, ANY_SKU) || sku_compare(price->sku, timeline->sku) == 0) &&
+        (!contest->best.tiers || specificity(price) >= specificity(contest->best.tiers)))
+        contest->best = schedule_at(book->prices, index);
 }
 
 static PriceSpan span_of(Range range, Contest own, Contest borrowed)
 {
-    const Price *best = own.best ? own.best : borrowed.best;
-    if (best)
-        return (PriceSpan){range, best->nanos, text_equal(best->sku, ANY_SKU)};
+    Schedule best = own.best.tiers ? own.best : borrowed.best;
+    if (best.tiers)
+        return (PriceSpan){range, best.tiers->nanos, text_equal(best.tiers->sku, ANY_SKU), best};
     return (PriceSpan){range,
                        own.has_prices || borrowed.has_prices ? PRICE_MISSING : PRICE_NOT_BILLED};
 }
@@ -114,36 +132,50 @@ int64_t price_book_next_change_ms(const PriceBook *book, int64_t instant_ms)
     return next < book->prices->len ? g_array_index(book->prices, Price, next).from_ms : NEVER_MS;
 }
 
-static Timeline *timeline_new(const PriceBook *book, const Meter *meter, const char *sku)
+static void extend_timeline(Timeline *timeline, const PriceBook *book, const char *plan,
+                            Range on_plan)
 {
-    GArray *spans = g_array_new(false, false, sizeof(PriceSpan));
+    GArray *spans = timeline->spans;
     const Price *prices = (const Price *)book->prices->data;
-    Contest own = contest_start(book, meter), borrowed = contest_start(book, meter->priced_like);
+    Contest own = contest_start(book, timeline->meter, plan);
+    Contest borrowed = contest_start(book, timeline->meter->priced_like, plan);
     guint next = 0;
-    for (Range range = {0, 0}; range.to_ms != NEVER_MS;) {
-        range = (Range){range.to_ms, price_book_next_change_ms(book, range.to_ms)};
+    for (Range range = {0, on_plan.from_ms}; range.to_ms < on_plan.to_ms;) {
+        range = range_overlap(on_plan,
+                              (Range){range.to_ms, price_book_next_change_ms(book, range.to_ms)});
         for (; next < book->prices->len && prices[next].from_ms <= range.from_ms; next++) {
-            contest_enter(&own, &prices[next], sku);
-            contest_enter(&borrowed, &prices[next], sku);
+            contest_enter(&own, book, next, timeline);
+            contest_enter(&borrowed, book, next, timeline);
         }
         PriceSpan span = span_of(range, own, borrowed);
         PriceSpan *last = spans->len ? &g_array_index(spans, PriceSpan, spans->len - 1) : NULL;
-        if (last && last->nanos == span.nanos)
+        if (last && last->nanos == span.nanos && schedule_equal(last->schedule, span.schedule))
             last->range.to_ms = span.range.to_ms;
         else
             g_array_append_val(spans, span);
     }
+}
+
+static Timeline *timeline_new(const PriceBook *book, Timeline key)
+{
     Timeline *timeline = g_new(Timeline, 1);
-    *timeline = (Timeline){meter, g_strdup(sku), spans};
+    *timeline = (Timeline){key.meter, g_strdup(key.sku), key.price_class,
+                           g_array_new(false, false, sizeof(PriceSpan))};
+    const PlanStart *plans = (const PlanStart *)book->plans->data;
+    for (guint i = 0; i < book->plans->len; i++)
+        extend_timeline(
+            timeline, book, plans[i].plan,
+            (Range){plans[i].from_ms, i + 1 < book->plans->len ? plans[i + 1].from_ms : NEVER_MS});
     return timeline;
 }
 
-PriceSpan price_book_span(PriceBook *book, const Meter *meter, const char *sku, int64_t instant_ms)
+PriceSpan price_book_span(PriceBook *book, const Meter *meter, const char *sku,
+                          PriceClass price_class, int64_t instant_ms)
 {
-    Timeline *timeline =
-        g_hash_table_lookup(book->timelines, &(Timeline){.meter = meter, .sku = (char *)sku});
+    Timeline key = {meter, (char *)sku, price_class};
+    Timeline *timeline = g_hash_table_lookup(book->timelines, &key);
     if (!timeline) {
-        timeline = timeline_new(book, meter, sku);
+        timeline = timeline_new(book, key);
         g_hash_table_add(book->timelines, timeline);
     }
     guint started = count_started(timeline->spans, offsetof(PriceSpan, range.from_ms), instant_ms);

@@ -1,12 +1,15 @@
 #include "model/settings.h"
 
+#include "model/name.h"
+#include "model/tenant.h"
+
 enum {
     SETTING_COUNT_MAX = 1000000000
 };
 
 const Setting settings_table[SETTINGS_COUNT] = {
     {"currency", SETTING_CURRENCY, "USD", offsetof(Settings, currency),
-     "ISO 4217 code of all prices and invoices", .is_fixed = true},
+     "ISO 4217 code of all prices and invoices; fixed by the first invoice or payment"},
     {"timezone", SETTING_ZONE, "UTC", offsetof(Settings, zone),
      "zone of tenants that have none, and of times in files that have no offset", .is_fixed = true},
     {"daily_card_hours", SETTING_COUNT, "240", offsetof(Settings, daily_card_hours),
@@ -21,6 +24,28 @@ const Setting settings_table[SETTINGS_COUNT] = {
      "a debit or credit note of more than this waits for approval; or none"},
     {"require_mapping", SETTING_SWITCH, "false", offsetof(Settings, require_mapping),
      "an event whose subject is no tenant is unattributed until it is mapped"},
+    {"prices_include_tax", SETTING_SWITCH, "false", offsetof(Settings, prices_include_tax),
+     "prices, commitments and adjustments have each tenant's tax in them"},
+    {"close_after_hours", SETTING_LIMIT, "none", offsetof(Settings, close_after_hours),
+     "a server closes each month this long after it has ended for every tenant; or none"},
+    {"payment_days", SETTING_COUNT, "30", offsetof(Settings, payment_days),
+     "days in which to pay, for tenants that have none of their own", .maximum = PAYMENT_DAYS_MAX},
+    {"grace_seconds", SETTING_COUNT, "600", offsetof(Settings, grace_seconds),
+     "how long a prepaid tenant may run on once its balance is at zero"},
+    {"low_balance_hours", SETTING_COUNT, "24", offsetof(Settings, low_balance_hours),
+     "warn when a prepaid balance will last less than this"},
+    {"budget_warning_percent", SETTING_COUNT, "80", offsetof(Settings, budget_warning_percent),
+     "warn when this much of a monthly budget is spent", .maximum = 100},
+    {"language", SETTING_LANGUAGE, "en", offsetof(Settings, language),
+     "en or zh: of the documents of tenants that have none"},
+    {"issuer_name", SETTING_TEXT, "none", offsetof(Settings, issuer_name),
+     "who issues the invoices"},
+    {"issuer_address", SETTING_TEXT, "none", offsetof(Settings, issuer_address),
+     "on each document"},
+    {"issuer_tax_id", SETTING_TEXT, "none", offsetof(Settings, issuer_tax_id), "on each document"},
+    {"issuer_email", SETTING_TEXT, "none", offsetof(Settings, issuer_email), "on each document"},
+    {"payment_instructions", SETTING_TEXT, "none", offsetof(Settings, payment_instructions),
+     "on each document, such as a bank account"},
     {"simulated", SETTING_SWITCH, "false", offsetof(Settings, simulated),
      "take simulated data, and no real agent's", .is_fixed = true},
 };
@@ -34,7 +59,8 @@ static bool parse(const Setting *setting, const char *text, void *value, GError 
         *(const Zone **)value = zone_find(text, error);
         return *(const Zone **)value != NULL;
     case SETTING_COUNT:
-        return decimal_parse(text, 0, SETTING_COUNT_MAX, value, error);
+        return decimal_parse(text, 0, setting->maximum ? setting->maximum : SETTING_COUNT_MAX,
+                             value, error);
     case SETTING_LIMIT:
         *(int64_t *)value = SETTING_NONE;
         return g_ascii_strcasecmp(text, "none") == 0 ||
@@ -43,6 +69,14 @@ static bool parse(const Setting *setting, const char *text, void *value, GError 
         *(bool *)value = text_equal(text, "true");
         return *(bool *)value || text_equal(text, "false") ||
                fail(error, ERROR_INPUT, "is neither true nor false");
+    case SETTING_LANGUAGE:
+        *(const Language **)value = language_find(text, error);
+        return *(const Language **)value != NULL;
+    case SETTING_TEXT: {
+        g_autofree char *line = text_on_one_line(text_equal(text, "none") ? "" : text);
+        g_strlcpy(value, line, sizeof(SettingText));
+        return long_name_check(line, SETTING_TEXT_BYTES_MAX, error);
+    }
     }
     g_assert_not_reached();
 }
@@ -75,22 +109,35 @@ Settings settings_defaults(void)
     return settings;
 }
 
-ShortText settings_get(const Settings *settings, const Setting *setting)
+static SettingText spelled(const char *text)
+{
+    SettingText copy;
+    g_strlcpy(copy.text, *text ? text : "none", sizeof copy.text);
+    return copy;
+}
+
+SettingText settings_get(const Settings *settings, const Setting *setting)
 {
     const void *value = (const char *)settings + setting->offset;
     switch (setting->type) {
     case SETTING_CURRENCY:
-        return text_excerpt(((const Currency *)value)->code);
+        return spelled(((const Currency *)value)->code);
     case SETTING_ZONE:
-        return text_excerpt(zone_name(*(const Zone *const *)value));
+        return spelled(zone_name(*(const Zone *const *)value));
     case SETTING_COUNT:
-        return decimal_format(*(const int64_t *)value, 1, 0);
+        return spelled(decimal_format(*(const int64_t *)value, 1, 0).text);
     case SETTING_LIMIT:
         return *(const int64_t *)value == SETTING_NONE
-                   ? text_excerpt("none")
-                   : decimal_format(*(const int64_t *)value, power_of_ten(SETTING_PLACES), 0);
+                   ? spelled("")
+                   : spelled(
+                         decimal_format(*(const int64_t *)value, power_of_ten(SETTING_PLACES), 0)
+                             .text);
     case SETTING_SWITCH:
-        return text_excerpt(*(const bool *)value ? "true" : "false");
+        return spelled(*(const bool *)value ? "true" : "false");
+    case SETTING_LANGUAGE:
+        return spelled((*(const Language *const *)value)->code);
+    case SETTING_TEXT:
+        return spelled(value);
     }
     g_assert_not_reached();
 }

@@ -3,6 +3,15 @@
 
 #include "base/currency.h"
 #include "base/zone.h"
+#include "model/words.h"
+
+enum {
+    SETTING_TEXT_BYTES_MAX = 1000
+};
+
+typedef struct {
+    char text[SETTING_TEXT_BYTES_MAX + 1];
+} SettingText;
 
 typedef struct {
     Currency currency;
@@ -13,6 +22,12 @@ typedef struct {
     int64_t drift_alert_percent; /* in millionths of a percent, or SETTING_NONE */
     int64_t approval_amount;     /* in millionths of the currency's unit, or SETTING_NONE */
     bool require_mapping;
+    bool prices_include_tax;
+    int64_t close_after_hours; /* in millionths, or SETTING_NONE */
+    int64_t payment_days;
+    int64_t grace_seconds, low_balance_hours, budget_warning_percent;
+    const Language *language;
+    SettingText issuer_name, issuer_address, issuer_tax_id, issuer_email, payment_instructions;
     bool simulated;
 } Settings;
 
@@ -22,6 +37,8 @@ typedef enum {
     SETTING_COUNT,
     SETTING_LIMIT, /* a decimal, or none */
     SETTING_SWITCH,
+    SETTING_LANGUAGE,
+    SETTING_TEXT, /* or none */
 } SettingType;
 
 typedef struct {
@@ -30,11 +47,12 @@ typedef struct {
     const char *default_text;
     size_t offset;
     const char *help;
-    bool is_fixed; /* by `init` */
+    bool is_fixed;   /* by `init` */
+    int64_t maximum; /* of a count; 0 for the usual one */
 } Setting;
 
 enum {
-    SETTINGS_COUNT = 9,
+    SETTINGS_COUNT = 21,
     SETTING_PLACES = 6,
     SETTING_NONE = -1,
 };
@@ -44,7 +62,7 @@ const Setting *setting_find(const char *name, GError **error);
 
 Settings settings_defaults(void);
 bool settings_set(Settings *settings, const char *name, const char *text, GError **error);
-ShortText settings_get(const Settings *settings, const Setting *setting);
+SettingText settings_get(const Settings *settings, const Setting *setting);
 
 /* Whether a record that ends then, and arrives then, waits for reconciliation. */
 static inline bool is_overdue(const Settings *settings, int64_t end_ms, int64_t arrived_ms)

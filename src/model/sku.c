@@ -4,10 +4,17 @@
 #define SLICE_ENDING "[ _-](?:MIG[ _-])?((?:[0-9]+c\\.)?[0-9]+g\\.[0-9]+gb.*)$"
 
 struct Skus {
-    GHashTable *aliases; /* by model_key() */
+    GHashTable *aliases; /* Entry, by model_key() */
     GHashTable *priced;  /* in lower case, and by model_key() */
     GHashTable *cards;   /* the SKUs found so far, by model */
+    void (*show)(const Alias *alias, void *context);
+    void *context;
 };
+
+typedef struct {
+    Alias alias;
+    bool is_shown;
+} Entry;
 
 unsigned sku_hash(const char *sku)
 {
@@ -26,7 +33,7 @@ char *model_key(const char *model)
 Skus *skus_new(void)
 {
     Skus *skus = g_new(Skus, 1);
-    *skus = (Skus){g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+    *skus = (Skus){g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
                    g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                    g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
     return skus;
@@ -42,8 +49,24 @@ void skus_free(Skus *skus)
 
 void skus_add_alias(Skus *skus, Alias alias)
 {
-    g_assert(g_hash_table_size(skus->cards) == 0);
-    g_hash_table_insert(skus->aliases, model_key(alias.model), (char *)alias.sku);
+    g_hash_table_insert(skus->aliases, model_key(alias.model),
+                        g_memdup2(&(Entry){alias}, sizeof(Entry)));
+}
+
+void skus_watch(Skus *skus, void (*show)(const Alias *alias, void *context), void *context)
+{
+    skus->show = show;
+    skus->context = context;
+}
+
+static const char *aliased(const Skus *skus, const char *key)
+{
+    Entry *entry = g_hash_table_lookup(skus->aliases, key);
+    if (entry && skus->show && !entry->is_shown) {
+        entry->is_shown = true;
+        skus->show(&entry->alias, skus->context);
+    }
+    return entry ? entry->alias.sku : NULL;
 }
 
 void skus_add_priced(Skus *skus, const char *sku)
@@ -57,7 +80,7 @@ void skus_add_priced(Skus *skus, const char *sku)
 static const char *alias_of(const Skus *skus, const char *model)
 {
     g_autofree char *key = model_key(model), *lower = g_ascii_strdown(model, -1);
-    const char *sku = g_hash_table_lookup(skus->aliases, key);
+    const char *sku = aliased(skus, key);
     sku = sku ? sku : g_hash_table_lookup(skus->priced, lower);
     return sku ? sku : g_hash_table_lookup(skus->priced, key);
 }
@@ -104,7 +127,7 @@ const char *skus_find(Skus *skus, const Meter *meter, const char *model)
 {
     if (!meter->is_timed) {
         g_autofree char *key = g_hash_table_size(skus->aliases) > 0 ? model_key(model) : NULL;
-        const char *alias = key ? g_hash_table_lookup(skus->aliases, key) : NULL;
+        const char *alias = key ? aliased(skus, key) : NULL;
         return alias ? alias : model;
     }
     char *sku = g_hash_table_lookup(skus->cards, model);

@@ -26,8 +26,12 @@ Skus *skus_new(void);
 void skus_free(Skus *skus);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Skus, skus_free)
 
-/* Borrows the text. A later alias of one model replaces an earlier one. */
+/* Borrows the text. A later alias of one model replaces an earlier one, but changes no SKU that
+ * was found before. */
 void skus_add_alias(Skus *skus, Alias alias);
+
+/* From now on, shows each alias the first time that it applies. */
+void skus_watch(Skus *skus, void (*show)(const Alias *alias, void *context), void *context);
 
 /* A name that has a price is a SKU of its own, unless an alias says otherwise. Borrows the text. */
 void skus_add_priced(Skus *skus, const char *sku);

@@ -2,14 +2,23 @@
 #pragma once
 
 #include "model/price.h"
+#include "model/refund.h"
 #include "model/sku.h"
+
+typedef struct {
+    PriceClass (*find_class)(void *source, const char *session); /* NULL if all are on demand */
+    void *source;
+    GHashTable *refunds; /* of refunds_new(), or NULL */
+} SessionSource;
 
 typedef struct {
     PriceBook *prices;
     Skus *skus;
     bool has_prices;
+    bool has_classes, has_rounding; /* so that sessions must be told apart */
 } Tariff;
 
-/* Takes an array of Price in the order of loading, and one of Alias. Borrows their text. */
-Tariff tariff_new(GArray *prices, const GArray *aliases);
+/* Takes the arrays of price_book_new(), and one of Alias. Borrows their text. */
+Tariff tariff_new(GArray *prices, const GArray *plans, const GArray *aliases);
 void tariff_clear(Tariff *tariff);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Tariff, tariff_clear)

@@ -7,7 +7,11 @@ Tenant tenant_default(const char *id)
                     .email = "",
                     .phone = "",
                     .timezone = "",
-                    .daily_card_hours = LIMIT_OF_STORE};
+                    .daily_card_hours = LIMIT_OF_STORE,
+                    .address = "",
+                    .tax_id = "",
+                    .language = "",
+                    .payment_days = LIMIT_OF_STORE};
 }
 
 static int64_t month_start_ms(const Calendar *calendar, Month month)

@@ -6,6 +6,7 @@
 enum {
     TAX_RATE_PLACES = 6,
     LIMIT_OF_STORE = -1,
+    PAYMENT_DAYS_MAX = 3650,
 };
 
 typedef struct {
@@ -15,6 +16,11 @@ typedef struct {
     int64_t timezone_revision;
     int64_t tax_millionths;
     int64_t daily_card_hours; /* or LIMIT_OF_STORE */
+    const char *address, *tax_id;
+    const char *language; /* empty for the store's */
+    int64_t payment_days; /* or LIMIT_OF_STORE */
+    int64_t is_prepaid;
+    int64_t low_balance, monthly_budget; /* in the minor unit; 0 for none */
 } Tenant;
 
 /* A tenant with no details, as usage creates one. */

@@ -18,15 +18,34 @@ const char *words_argument(const json_t *arguments, const char *name)
     return text ? text : "";
 }
 
-char *words_render(const Phrase *catalogue, const char *code, const char *arguments)
+const Language *language_find(const char *name, GError **error)
+{
+    static const Language languages[] = {{"en", "en", english}, {"zh", "zh-CN", chinese}};
+    static const char *const spellings[][9] = {
+        {"en", "en-us", "en-gb", "english", "英文"},
+        {"zh", "zh-cn", "zh-hans", "zh-hans-cn", "zh-sg", "chinese", "中文", "简体中文"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(languages); i++)
+        if (text_choose(name, spellings[i]) >= 0)
+            return &languages[i];
+    g_set_error(error, ERROR_DOMAIN, ERROR_INPUT, "is neither en nor zh");
+    return NULL;
+}
+
+const char *words_find(const Phrase *catalogue, const char *code)
 {
     while (catalogue->code && !text_equal(catalogue->code, code))
         catalogue++;
-    if (!catalogue->code)
+    return catalogue->template;
+}
+
+char *words_render(const Phrase *catalogue, const char *code, const char *arguments)
+{
+    const char *template = words_find(catalogue, code);
+    if (!template)
         return g_strjoin(" ", code, arguments, NULL);
 
     json_auto_t *object = json_loads(arguments, 0, NULL);
-    g_auto(GStrv) pieces = g_strsplit_set(catalogue->template, "{}", -1);
+    g_auto(GStrv) pieces = g_strsplit_set(template, "{}", -1);
     GString *sentence = g_string_new(NULL);
     for (size_t i = 0; pieces[i]; i++) {
         const char *text =

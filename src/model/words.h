@@ -2,7 +2,8 @@
  * Each language has one catalogue, whose templates name arguments as {name}. */
 #pragma once
 
-#include <glib.h>
+#include "base/error.h"
+
 #include <jansson.h>
 
 typedef struct {
@@ -10,8 +11,19 @@ typedef struct {
     const char *template;
 } Phrase;
 
-/* Ends with a NULL code. */
-extern const Phrase english[];
+/* Each ends with a NULL code. The second has what tenants read. */
+extern const Phrase english[], chinese[];
+
+typedef struct {
+    const char *code, *tag; /* the second is of BCP 47 */
+    const Phrase *catalogue;
+} Language;
+
+/* Takes "en" or "zh", also as people write them: "zh-CN", "English". */
+const Language *language_find(const char *name, GError **error);
+
+/* A phrase's template, or NULL if the catalogue lacks it. */
+const char *words_find(const Phrase *catalogue, const char *code);
 
 /* The caller frees the stored form of arguments: a JSON object of strings. */
 #define words_arguments(...) words_pack((const char *const[]){__VA_ARGS__, NULL})

@@ -35,7 +35,7 @@ static const Parameter add_parameters[] = {
     {"tenant", PARAMETER_NAME, "whose bill it changes", .required = true},
     {"period", PARAMETER_MONTH, "the month; one that is invoiced gets a note at once",
      .required = true},
-    {"amount", PARAMETER_TEXT, "before tax; a credit is negative, as in --amount=-50",
+    {"amount", PARAMETER_TEXT, "taxed as prices are; a credit is negative, as in --amount=-50",
      .required = true},
     REQUIRED_REASON("the tenant reads it on the document"),
     {"id", PARAMETER_NAME, "yours to choose, so that a repeat adds nothing"},
@@ -65,7 +65,7 @@ static bool list_adjustments(Call *call, GError **error G_GNUC_UNUSED)
 
 const Operation adjustments_list_operation = {
     .command = "adjustments list",
-    .summary = "List manual adjustments, and refunds for gaps",
+    .summary = "List manual adjustments",
     .method = "GET",
     .route = "/api/v1/adjustments",
     .roles = FOR_READERS_AND_THE_TENANT,

@@ -1,5 +1,7 @@
 #include "ops/call.h"
 
+#include "store/tenants.h"
+
 static void argument_clear(gpointer argument)
 {
     g_free(((Argument *)argument)->text);
@@ -113,6 +115,13 @@ bool call_money(const Call *call, const char *name, int64_t *amount, GError **er
            fail(error, ERROR_USAGE, "%s: \"%s\" %s", name, text_excerpt(text).text, cause->message);
 }
 
+bool call_tenant(const Call *call, Tenant *tenant, GError **error)
+{
+    const char *id = call_text(call, "tenant");
+    return store_get_tenant(call->context->store, id, tenant) ||
+           fail(error, ERROR_NOT_FOUND, "there is no tenant \"%s\"", id);
+}
+
 bool call_selects(const Call *call, const char *name, const char *value)
 {
     const Argument *filter = call_argument(call, name);
@@ -123,7 +132,8 @@ bool call_selects(const Call *call, const char *name, const char *value)
 
 static Shown shown_as(const Call *call)
 {
-    return call->format == FORMAT_TABLE ? call->operation->shown : SHOWN_AS_TABLE;
+    Shown shown = call->operation->shown;
+    return call->format == FORMAT_TABLE && shown != SHOWN_AS_CSV ? shown : SHOWN_AS_TABLE;
 }
 
 bool call_row(Call *call, const Cell *cells)
@@ -171,6 +181,8 @@ static bool start_rows(Call *call, GError **error)
     const Argument *format = call_argument(call, "format"), *limit = call_argument(call, "limit");
     if (format)
         call->format = (Format)format->choice;
+    else if (call->operation->shown == SHOWN_AS_CSV)
+        call->format = FORMAT_CSV;
     call->writer = table_writer_new(call->out, call->format, call->operation->columns, call);
     call->page = page_new(call->operation->columns, call_text(call, "after"),
                           limit ? limit->count : 0, error);

@@ -4,6 +4,7 @@
 #include "format/input_file.h"
 #include "format/page.h"
 #include "format/table_writer.h"
+#include "model/tenant.h"
 #include "ops/operation.h"
 
 struct Call {
@@ -48,6 +49,7 @@ bool call_instant(const Call *call, const char *name, const Zone *zone, int64_t 
 bool call_range(const Call *call, const Zone *zone, Range *range, GError **error);
 
 bool call_money(const Call *call, const char *name, int64_t *amount, GError **error);
+bool call_tenant(const Call *call, Tenant *tenant, GError **error); /* inside a transaction */
 bool call_is_on(const Call *call, const char *name);
 const char *call_text_or_empty(const Call *call, const char *name);
 

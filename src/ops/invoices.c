@@ -2,8 +2,10 @@
 
 #include "flow/account.h"
 #include "flow/issuing.h"
-#include "model/words.h"
+#include "model/name.h"
+#include "ops/reconcile.h"
 #include "store/documents.h"
+#include "store/tenants.h"
 
 const Column document_columns[] = {
     {"number"},
@@ -14,6 +16,9 @@ const Column document_columns[] = {
     {"subtotal", COLUMN_MONEY},
     {"tax", COLUMN_MONEY},
     {"total", COLUMN_MONEY},
+    {"paid", COLUMN_MONEY, .programs_only = true},
+    {"due", COLUMN_MONEY},
+    {"due_date"},
     {"currency", .programs_only = true},
     {"tax_rate", COLUMN_DECIMAL, .programs_only = true},
     {"start", COLUMN_TIME, .programs_only = true},
@@ -34,32 +39,67 @@ enum {
 typedef struct {
     Cell cells[DOCUMENT_COLUMNS];
     char *reason; /* why it is held, or NULL */
+    char *due_date;
 } DocumentRow;
 
 static void document_row_clear(DocumentRow *row)
 {
     g_free(row->reason);
+    g_free(row->due_date);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(DocumentRow, document_row_clear)
 
-static DocumentRow document_row(Context *context, const Document *document)
+static DocumentRow document_row(const Presented *shown)
 {
-    const Currency *currency = &context->settings.currency;
-    const Zone *zone = context_zone(context, document->timezone);
+    const Document *document = &shown->document;
+    const Currency *currency = &shown->currency;
+    const Zone *zone = shown->zone;
     bool issued = document_is_issued(document);
-    char *reason =
-        issued ? NULL : words_render(english, document->block_code, document->block_arguments);
-    return (DocumentRow){
-        {TEXT_CELL(document->number), TEXT_CELL(document->tenant), TEXT_CELL(document->period),
-         TEXT_CELL(document->kind), TEXT_CELL(issued ? "issued" : "held"),
-         MONEY_CELL(document->subtotal, currency), MONEY_CELL(document->tax, currency),
-         MONEY_CELL(document->total, currency), TEXT_CELL(document->currency),
-         DECIMAL_CELL(document->tax_millionths, TAX_RATE_PLACES),
-         TIME_CELL(document->range.from_ms, zone), TIME_CELL(document->range.to_ms, zone),
-         issued ? TIME_CELL(document->made_ms, zone) : NO_CELL, COUNT_CELL(document->revision),
-         TEXT_CELL(document->corrects), TEXT_CELL(document->causes), TEXT_CELL(document->evidence),
-         TEXT_CELL(reason)},
-        reason};
+    char *reason = *document->block_code
+                       ? words_render(english, document->block_code, document->block_arguments)
+                       : NULL;
+    char *due_date = issued && document->total > 0
+                         ? g_strdup(presented_date(shown, document->due_ms - 1).text)
+                         : NULL;
+    return (DocumentRow){{TEXT_CELL(document->number),
+                          TEXT_CELL(document->tenant),
+                          TEXT_CELL(document->period),
+                          TEXT_CELL(document->kind),
+                          TEXT_CELL(shown->status),
+                          MONEY_CELL(document->subtotal, currency),
+                          MONEY_CELL(document->tax, currency),
+                          MONEY_CELL(document->total, currency),
+                          issued ? MONEY_CELL(shown->paid, currency) : NO_CELL,
+                          issued ? MONEY_CELL(shown->due, currency) : NO_CELL,
+                          TEXT_CELL(due_date),
+                          TEXT_CELL(document->currency),
+                          DECIMAL_CELL(document->tax_terms.millionths, TAX_RATE_PLACES),
+                          TIME_CELL(document->range.from_ms, zone),
+                          TIME_CELL(document->range.to_ms, zone),
+                          issued ? TIME_CELL(document->made_ms, zone) : NO_CELL,
+                          COUNT_CELL(document->revision),
+                          TEXT_CELL(document->corrects),
+                          TEXT_CELL(document->causes),
+                          TEXT_CELL(document->evidence),
+                          TEXT_CELL(reason)},
+                         reason,
+                         due_date};
+}
+
+json_t *document_summary(const Presented *shown)
+{
+    g_auto(DocumentRow) row = document_row(shown);
+    json_t *summary = json_object();
+    for (size_t i = 0; i < DOCUMENT_COLUMNS; i++)
+        json_object_set_new(summary, document_columns[i].name,
+                            cell_json(document_columns[i].type, &row.cells[i]));
+    return summary;
+}
+
+static bool give_row(Call *call, const Presented *shown)
+{
+    g_auto(DocumentRow) row = document_row(shown);
+    return call_row(call, row.cells);
 }
 
 static bool is_selected(const Call *call, const Document *document)
@@ -68,18 +108,27 @@ static bool is_selected(const Call *call, const Document *document)
            call_selects(call, "period", document->period);
 }
 
+typedef struct {
+    Call *call;
+    int64_t overdue_at_ms; /* 0 to list the others too */
+} Listing;
+
 static bool list_document(const Document *document, void *data)
 {
-    Call *call = data;
+    const Listing *listing = data;
+    Call *call = listing->call;
     if (!is_selected(call, document))
         return true;
-    g_auto(DocumentRow) row = document_row(call->context, document);
-    return call_row(call, row.cells);
+    store_forget_text(call->context->store);
+    g_auto(Presented) shown = present_document(call->context, document, false);
+    bool is_overdue = shown.due > 0 && document->due_ms <= listing->overdue_at_ms;
+    return (listing->overdue_at_ms && !is_overdue) || give_row(call, &shown);
 }
 
 bool list_documents(Call *call, GError **error G_GNUC_UNUSED)
 {
-    store_visit_documents(call->context->store, call_first_text(call), list_document, call);
+    store_visit_documents(call->context->store, call_first_text(call), list_document,
+                          &(Listing){call});
     return true;
 }
 
@@ -95,134 +144,126 @@ const Operation invoices_list_operation = {
     .handle = list_documents,
 };
 
-bool find_document(const Call *call, Document *document, GError **error)
+static bool list_overdue(Call *call, GError **error)
+{
+    Listing listing = {call, call->now_ms};
+    if (!call_instant(call, "at", call->context->settings.zone, &listing.overdue_at_ms, error))
+        return false;
+    store_visit_documents(call->context->store, call_first_text(call), list_document, &listing);
+    return true;
+}
+
+const Operation invoices_overdue_operation = {
+    .command = "invoices overdue",
+    .summary = "List the documents that are past their due date, and not paid in full",
+    .method = "GET",
+    .route = "/api/v1/arrears",
+    .roles = FOR_READERS_AND_THE_TENANT,
+    .parameters = (const Parameter[]){TENANT_FILTER,
+                                      {"at", PARAMETER_TIME,
+                                       "those that will be by then, if no more is paid"},
+                                      {0}},
+    .columns = document_columns,
+    .handle = list_overdue,
+};
+
+static Presented draft_for(const Call *call, const Tenant *tenant)
+{
+    const Argument *period = call_argument(call, "period");
+    Calendar calendar = {context_zone(call->context, tenant->timezone)};
+    return present_draft(call->context, tenant->id,
+                         period ? period->month : calendar_month_at(&calendar, call->now_ms));
+}
+
+static int compare_periods(gconstpointer left, gconstpointer right)
+{
+    return strcmp(((const Presented *)left)->document.period,
+                  ((const Presented *)right)->document.period);
+}
+
+static bool list_drafts(Call *call, GError **error G_GNUC_UNUSED)
+{
+    g_autoptr(GArray) tenants = store_list_tenants(call->context->store, "");
+    g_autoptr(GArray) drafts = g_array_new(false, false, sizeof(Presented));
+    for (guint i = 0; i < tenants->len; i++) {
+        const Tenant *tenant = &g_array_index(tenants, Tenant, i);
+        if (!call_selects(call, "tenant", tenant->id) || text_equal(tenant->id, UNATTRIBUTED))
+            continue;
+        g_auto(Presented) shown = draft_for(call, tenant);
+        if (shown.lines->len > 0)
+            g_array_append_val(drafts, shown);
+    }
+    g_array_sort(drafts, compare_periods); /* Near a month's end, it depends on the zone. */
+    for (guint i = 0; i < drafts->len; i++)
+        give_row(call, &g_array_index(drafts, Presented, i));
+    return true;
+}
+
+const Operation invoices_drafts_operation = {
+    .command = "invoices drafts",
+    .summary = "List what each tenant would be billed if the month ended now",
+    .method = "GET",
+    .route = "/api/v1/drafts",
+    .roles = FOR_READERS_AND_THE_TENANT,
+    .parameters = (const Parameter[]){TENANT_FILTER,
+                                      {"period", PARAMETER_MONTH, "else the running month"},
+                                      {0}},
+    .columns = document_columns,
+    .handle = list_drafts,
+};
+
+static bool find_stored(const Call *call, const char *number, Document *document, GError **error)
 {
     Store *store = call->context->store;
-    g_autofree char *number = g_ascii_strup(call_text(call, "number"), -1);
     if (g_ascii_strcasecmp(number, LATEST) != 0)
         return (store_get_document(store, number, document) && is_selected(call, document)) ||
                fail(error, ERROR_NOT_FOUND, "there is no document %s", number);
-
-    const char *tenant = call_text(call, "tenant");
-    if (!tenant)
-        return fail(error, ERROR_USAGE, "give a document's number, or a tenant");
-    g_autoptr(GArray) documents = store_list_documents_of(store, tenant);
+    g_autoptr(GArray) documents = store_list_documents_of(store, call_text(call, "tenant"));
     for (guint i = documents->len; i-- > 0;) {
         *document = g_array_index(documents, Document, i);
         if (is_selected(call, document))
             return true;
     }
-    return fail(error, ERROR_NOT_FOUND, "%s has no such document", tenant);
+    return fail(error, ERROR_NOT_FOUND, "%s has no such document yet; ask for its " STATUS_DRAFT,
+                call_text(call, "tenant"));
 }
 
-static void show_heading(Call *call, const Document *document, const char *reason)
+bool find_document(const Call *call, Presented *shown, GError **error)
 {
-    const Zone *zone = context_zone(call->context, document->timezone);
-    g_autofree char *kind = g_strdelimit(g_ascii_strup(document->kind, -1), "_", ' ');
-    bool has_name = !text_is_empty(document->tenant_name);
-    if (reason)
-        table_writer_remark(call->writer, "%s, held: %s", kind, reason);
-    else
-        table_writer_remark(call->writer, "%s %s, issued %.10s", kind, document->number,
-                            instant_format(document->made_ms, zone).text);
-    table_writer_remark(call->writer, "To:      %s%s%s%s", document->tenant_name,
-                        has_name ? " (" : "", document->tenant, has_name ? ")" : "");
-    if (document->revision > 0) {
-        table_writer_remark(call->writer, "For:     invoice %s, corrected for %s",
-                            document->corrects, document->causes);
-        table_writer_remark(call->writer, "Basis:   %s", document->evidence);
-    }
-    table_writer_remark(call->writer, "Period:  %s, from %s to %s (%s)\n", document->period,
-                        instant_format(document->range.from_ms, zone).text,
-                        instant_format(document->range.to_ms, zone).text, document->timezone);
-}
-
-static void show_totals(Call *call, const Document *document)
-{
-    const Currency *currency = &call->context->settings.currency;
-    g_autofree char *tax = g_strdup_printf(
-        "Tax at %s%%",
-        decimal_format(document->tax_millionths, power_of_ten(TAX_RATE_PLACES - 2), 0).text);
-    const char *labels[] = {"Subtotal", tax, "Total"};
-    const int64_t amounts[] = {document->subtotal, document->tax, document->total};
-    table_writer_remark(call->writer, "%s", "");
-    for (size_t i = 0; i < G_N_ELEMENTS(labels); i++) {
-        ShortText amount = money_for_people(currency, money_format(currency, amounts[i]));
-        table_writer_remark(call->writer, "%-16s%*s%s", labels[i],
-                            (int)MAX(0, 16 - g_utf8_strlen(amount.text, -1)), "", amount.text);
-    }
-}
-
-static const Column line_columns[] = {
-    {"number", .programs_only = true},
-    {"meter"},
-    {"sku"},
-    {"quantity", COLUMN_QUANTITY},
-    {"unit", COLUMN_UNIT},
-    {"price", COLUMN_PRICE},
-    {"per"},
-    {"amount", COLUMN_MONEY},
-    {"note"},
-    {0},
-};
-
-static void show_line(Call *call, const Document *document, const Line *line)
-{
-    const Currency *currency = &call->context->settings.currency;
-    if (line->meter == &meter_adjustment) {
-        call_cells(call, TEXT_CELL(document->number), TEXT_CELL(line->meter->name), NO_CELL,
-                   NO_CELL, NO_CELL, NO_CELL, NO_CELL, MONEY_CELL(line->amount, currency),
-                   TEXT_CELL(line->sku));
-        return;
-    }
-    bool priced = line->price_nanos >= 0;
-    const char *why_not = line->price_nanos == PRICE_MISSING ? "no price" : "not billed";
-    call_cells(call, TEXT_CELL(document->number), TEXT_CELL(line->meter->name),
-               TEXT_CELL(line->sku), QUANTITY_CELL(line->quantity, line->meter),
-               UNIT_CELL(line->meter), priced ? PRICE_CELL(line->price_nanos, currency) : NO_CELL,
-               priced ? TEXT_CELL(line->meter->priced_unit) : NO_CELL,
-               priced ? MONEY_CELL(line->amount, currency) : NO_CELL,
-               priced ? NO_CELL : TEXT_CELL(why_not));
-}
-
-static bool show_document(Call *call, GError **error)
-{
+    g_autofree char *number = g_ascii_strup(call_text(call, "number"), -1);
+    bool is_draft = g_ascii_strcasecmp(number, STATUS_DRAFT) == 0;
+    if ((is_draft || g_ascii_strcasecmp(number, LATEST) == 0) && !call_argument(call, "tenant"))
+        return fail(error, ERROR_USAGE, "give a document's number, or a tenant");
     Document document;
-    if (!find_document(call, &document, error))
+    Tenant tenant;
+    if (is_draft ? !call_tenant(call, &tenant, error)
+                 : !find_stored(call, number, &document, error))
         return false;
-    g_auto(DocumentRow) row = document_row(call->context, &document);
-    json_t *summary = json_object();
-    for (size_t i = 0; i < DOCUMENT_COLUMNS; i++)
-        json_object_set_new(summary, document_columns[i].name,
-                            cell_json(document_columns[i].type, &row.cells[i]));
-    json_object_set_new(call->extras, "document", summary);
-
-    show_heading(call, &document, row.reason);
-    g_autoptr(GArray) lines = store_list_lines(call->context->store, &document);
-    for (guint i = 0; i < lines->len; i++)
-        show_line(call, &document, &g_array_index(lines, Line, i));
-    show_totals(call, &document);
+    *shown = is_draft ? draft_for(call, &tenant) : present_document(call->context, &document, true);
     return true;
 }
 
-const Operation invoices_show_operation = {
-    .command = "invoices show",
-    .summary = "Show an invoice or a note, line by line",
-    .method = "GET",
-    .route = "/api/v1/invoices/{number}",
-    .roles = FOR_READERS_AND_THE_TENANT,
-    .parameters = (const Parameter[]){DOCUMENT_CHOICE, {0}},
-    .columns = line_columns,
-    .handle = show_document,
-};
-
+/* It reconciles first, so that a note which later changes have overtaken is not issued. */
 static bool approve(Call *call, GError **error)
 {
     int64_t total = 0;
-    ShortText period = month_format(call_argument(call, "period")->month);
+    Month month = call_argument(call, "period")->month;
+    ShortText period = month_format(month);
     Approval approval = {call_text(call, "tenant"), period.text,
                          call_argument(call, "total") ? &total : NULL};
-    if (!call_money(call, "total", &total, error) || !approve_note(call->context, &approval, error))
+    g_auto(Reconciliation) reconciliation = {SCOPE_RANGE, month_middle(month)};
+    if (!call_money(call, "total", &total, error) ||
+        !reconcile(call->context, &reconciliation, error))
+        return false;
+    if (reconciliation.report.flaws)
+        return fail(error, ERROR_CONFLICT, "evidence does not verify; run `verify`");
+    for (guint i = 0; i < reconciliation.closings->len; i++) {
+        const Closing *closing = &g_array_index(reconciliation.closings, Closing, i);
+        if (closing->closed == CLOSED_ISSUED && closing->month == month &&
+            text_equal(closing->tenant, approval.tenant))
+            approval.number = text_excerpt(closing->detail);
+    }
+    if (!*approval.number.text && !approve_note(call->context, &approval, error))
         return false;
     call_say(call, "Issued %s.", approval.number.text);
     return call_cells(call, TEXT_CELL(approval.number.text));
@@ -231,14 +272,14 @@ static bool approve(Call *call, GError **error)
 static const Parameter approve_parameters[] = {
     {"tenant", PARAMETER_NAME, "whose note it is", .required = true},
     {"period", PARAMETER_MONTH, "the month that it corrects", .required = true},
-    {"total", PARAMETER_TEXT, "as you have seen it; a note that has changed since is not issued",
+    {"total", PARAMETER_TEXT, "as you have seen it; a note that has changed since is not approved",
      .placeholder = "AMOUNT"},
     {0},
 };
 
 const Operation invoices_approve_operation = {
     .command = "invoices approve",
-    .summary = "Issue a note that waits because of its amount",
+    .summary = "Issue a note that waits for approval",
     .method = "POST",
     .route = "/api/v1/approvals",
     .roles = FOR_ADMINS,

@@ -1,7 +1,7 @@
 /* What the operations on documents have in common. */
 #pragma once
 
-#include "model/document.h"
+#include "flow/shown.h"
 #include "ops/call.h"
 
 extern const Column document_columns[];
@@ -9,15 +9,18 @@ extern const Column document_columns[];
 /* Gives the documents that the call's `tenant` and `period` select, inside a transaction. */
 bool list_documents(Call *call, GError **error);
 
+/* The same row, as an object. */
+json_t *document_summary(const Presented *shown);
+
 #define LATEST "latest"
 
 // clang-format off
 #define DOCUMENT_CHOICE                                                                            \
-    {"number", PARAMETER_NAME, "such as INV-000001; " LATEST " needs a tenant",                    \
+    {"number", PARAMETER_NAME, "such as INV-000001; " LATEST " and " STATUS_DRAFT " need a tenant", \
      .default_text = LATEST, .positional = true},                                                  \
     {"tenant", PARAMETER_TENANT, "whose document it is; a held one has no number yet"},            \
     {"period", PARAMETER_MONTH, "the month that it is for"}
 // clang-format on
 
-/* The one that those parameters choose. */
-bool find_document(const Call *call, Document *document, GError **error);
+/* The one that those parameters choose, with its lines. */
+bool find_document(const Call *call, Presented *shown, GError **error);

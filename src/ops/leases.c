@@ -1,6 +1,7 @@
 #include "flow/leases.h"
 #include "ops/call.h"
 #include "store/leases.h"
+#include "store/prices.h"
 
 static const Column columns[] = {
     {"id", .key_rank = 1},
@@ -13,6 +14,7 @@ static const Column columns[] = {
     {"cluster"},
     {"node"},
     {"cards"},
+    {"class"},
     {"revision", COLUMN_COUNT, .programs_only = true},
     {0},
 };
@@ -24,15 +26,15 @@ static const char *state_of(const Record *lease)
     return states[lease->span.to_ms == NEVER_MS ? 0 : lease->job_state == JOB_RUNNING ? 1 : 2];
 }
 
-static bool give_row(Call *call, const Record *lease)
+static bool give_row(Call *call, const Record *lease, PriceClass price_class)
 {
     const Zone *zone = call->context->settings.zone;
-    return call_cells(call, TEXT_CELL(lease->session), TEXT_CELL(lease->owner),
-                      TEXT_CELL(lease->sku), DECIMAL_CELL(lease->millicards, 3),
-                      TIME_CELL(lease->span.from_ms, zone),
-                      lease->span.to_ms == NEVER_MS ? NO_CELL : TIME_CELL(lease->span.to_ms, zone),
-                      TEXT_CELL(state_of(lease)), TEXT_CELL(lease->cluster), TEXT_CELL(lease->node),
-                      TEXT_CELL(lease->cards), COUNT_CELL(lease->revision));
+    return call_cells(
+        call, TEXT_CELL(lease->session), TEXT_CELL(lease->owner), TEXT_CELL(lease->sku),
+        DECIMAL_CELL(lease->millicards, 3), TIME_CELL(lease->span.from_ms, zone),
+        lease->span.to_ms == NEVER_MS ? NO_CELL : TIME_CELL(lease->span.to_ms, zone),
+        TEXT_CELL(state_of(lease)), TEXT_CELL(lease->cluster), TEXT_CELL(lease->node),
+        TEXT_CELL(lease->cards), TEXT_CELL(class_name(price_class)), COUNT_CELL(lease->revision));
 }
 
 static bool read_instant(const Call *call, const char *name, int64_t *instant_ms, GError **error)
@@ -52,12 +54,15 @@ static bool state_and_tell(Call *call, Record lease,
     if (!read_instant(call, "start", &lease.span.from_ms, error) ||
         !read_instant(call, "end", &lease.span.to_ms, error))
         return false;
-    LeaseCall statement = {lease, call_argument(call, "start"), call_is_on(call, "amend")};
+    const Argument *price_class = call_argument(call, "class");
+    LeaseCall statement = {lease, call_argument(call, "start"), call_is_on(call, "amend"),
+                           price_class != NULL,
+                           price_class ? (PriceClass)price_class->choice : CLASS_ON_DEMAND};
     if (!state(call->context, &statement, error))
         return false;
     if (!statement.changed)
         call_say(call, "This was already known.");
-    return give_row(call, &statement.lease);
+    return give_row(call, &statement.lease, statement.price_class);
 }
 
 static bool open_lease(Call *call, GError **error)
@@ -94,6 +99,7 @@ static const Parameter open_parameters[] = {
     {"start", PARAMETER_TIME, "else now"},
     {"node", PARAMETER_NAME, "where it is"},
     {"cluster", PARAMETER_NAME, "for the mappings of that cluster"},
+    {"class", PARAMETER_CHOICE, "whose prices apply to it", class_names},
     {"amend", PARAMETER_SWITCH, "change a lease that is known with other terms"},
     {0},
 };
@@ -148,7 +154,10 @@ static bool list_lease(const Record *lease, void *data)
                        call_selects(call, "id", lease->session) &&
                        call_selects(call, "tenant", lease->owner) &&
                        (!state || states[state->choice] == state_of(lease));
-    return !is_selected || give_row(call, lease);
+    PriceClass price_class = CLASS_ON_DEMAND;
+    if (is_selected)
+        store_get_class(call->context->store, lease->session, ROUND_LATEST, &price_class);
+    return !is_selected || give_row(call, lease, price_class);
 }
 
 static bool list_leases(Call *call, GError **error)

@@ -9,6 +9,7 @@
 typedef struct Call Call;
 
 #define EVENTS_ROUTE "/api/v1/events"
+#define ACCESS_ROUTE "/api/v1/tenants/{tenant}/access"
 
 #define FOR_ADMINS (1U << ROLE_ADMIN)
 #define FOR_WRITERS (FOR_ADMINS | 1U << ROLE_INGEST)
@@ -28,6 +29,7 @@ typedef enum {
     SHOWN_AS_TABLE,
     SHOWN_BARE,    /* the first cell alone */
     SHOWN_AS_NOTE, /* nothing, since a message says it */
+    SHOWN_AS_CSV,  /* and so do programs, unless they ask for another format */
 } Shown;
 
 typedef struct {
@@ -68,7 +70,15 @@ extern const Operation init_operation, tenants_load_operation, tenants_list_oper
     reconciliations_list_operation, reconciliations_show_operation, reviews_list_operation,
     reviews_close_operation, gaps_list_operation, gaps_resolve_operation, adjustments_add_operation,
     adjustments_list_operation, invoices_approve_operation, invoices_proof_operation,
-    verify_operation, rebuild_operation, backup_operation, restore_operation;
+    verify_operation, rebuild_operation, backup_operation, restore_operation,
+    prices_preview_operation, contracts_load_operation, contracts_list_operation,
+    sessions_classify_operation, tenants_access_operation, invoices_drafts_operation,
+    invoices_overdue_operation, invoices_pdf_operation, invoices_statement_operation,
+    wallets_list_operation, wallets_top_up_operation, wallets_grant_operation,
+    wallets_refund_operation, payments_add_operation, payments_list_operation, hooks_add_operation,
+    hooks_list_operation, hooks_test_operation, hooks_remove_operation, outbox_list_operation,
+    outbox_send_operation, ledger_balances_operation, export_focus_operation,
+    export_journal_operation;
 
 #define FILE_PARAMETER(columns_text)                                                               \
     {                                                                                              \

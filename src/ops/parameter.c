@@ -5,9 +5,9 @@
 
 static bool parse_choice(const char *text, const Parameter *parameter, int *choice, GError **error)
 {
-    for (*choice = 0; parameter->choices[*choice]; ++*choice)
-        if (g_ascii_strcasecmp(parameter->choices[*choice], text) == 0)
-            return true;
+    *choice = text_choose(text, parameter->choices);
+    if (*choice >= 0)
+        return true;
     g_autofree char *choices = g_strjoinv(", ", (char **)parameter->choices);
     return fail(error, ERROR_USAGE, "is not one of %s", choices);
 }
@@ -44,6 +44,9 @@ static bool parse(Argument *argument, const char *text, GError **error)
     case PARAMETER_ZONE:
         argument->zone = zone_find(text, error);
         return argument->zone != NULL;
+    case PARAMETER_LANGUAGE:
+        argument->language = language_find(text, error);
+        return argument->language != NULL;
     case PARAMETER_PUBLIC_KEY:
         return public_key_parse(text, &argument->public_key, error);
     }

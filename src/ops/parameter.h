@@ -17,6 +17,7 @@ typedef enum {
     PARAMETER_TIME,
     PARAMETER_MONTH,
     PARAMETER_ZONE,
+    PARAMETER_LANGUAGE,
     PARAMETER_PUBLIC_KEY,
     PARAMETER_FILE, /* a path on the command line, and the body of a request */
 } ParameterType;
@@ -44,6 +45,7 @@ typedef struct {
         WrittenTime time;
         Month month;
         const Zone *zone;
+        const Language *language;
         PublicKey public_key;
     };
 } Argument;

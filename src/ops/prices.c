@@ -1,6 +1,9 @@
 #include "intake/prices.h"
+#include "flow/preview.h"
 #include "ops/loading.h"
+#include "store/events.h"
 #include "store/evidence.h"
+#include "store/prices.h"
 #include "store/tenants.h"
 
 static bool warn_of_strangers(void *data, GError **error G_GNUC_UNUSED)
@@ -27,8 +30,12 @@ static bool load_prices(Call *call, GError **error)
         call, &(Loader){prices_read, import_prices, warn_of_strangers, .has_times = true}, error);
 }
 
+#define PRICE_FILE                                                                                 \
+    FILE_PARAMETER("meter, sku, price, and optionally from, tenant, plan, class, above, "          \
+                   "tier_mode, minimum_seconds, increment_seconds")
+
 static const Parameter load_parameters[] = {
-    FILE_PARAMETER("meter, sku, price, and optionally from, tenant"),
+    PRICE_FILE,
     {0},
 };
 
@@ -53,6 +60,12 @@ static const Column columns[] = {
     {"per"},
     {"from", COLUMN_TIME},
     {"tenant"},
+    {"plan"},
+    {"class"},
+    {"above", COLUMN_DECIMAL},
+    {"tier_mode"},
+    {"minimum_seconds", COLUMN_COUNT},
+    {"increment_seconds", COLUMN_COUNT},
     {"currency", .programs_only = true},
     {0},
 };
@@ -66,11 +79,20 @@ static bool list_prices(Call *call, GError **error G_GNUC_UNUSED)
         tenant ? store_list_prices_for(store, tenant, ROUND_LATEST) : store_list_prices(store);
     for (guint i = 0; i < prices->len; i++) {
         const Price *price = &g_array_index(prices, Price, i);
+        bool is_tiered = price->above > 0 || schedule_at(prices, i).count > 1;
         call_cells(call, COUNT_CELL(price->position), TEXT_CELL(price->meter->name),
                    TEXT_CELL(price->sku), PRICE_CELL(price->nanos, &settings->currency),
                    TEXT_CELL(price->meter->priced_unit),
                    price->from_ms ? TIME_CELL(price->from_ms, settings->zone) : NO_CELL,
-                   TEXT_CELL(price->tenant), TEXT_CELL(settings->currency.code));
+                   TEXT_CELL(price->tenant), TEXT_CELL(price->plan),
+                   TEXT_CELL(price->price_class ? class_name(price->price_class) : NULL),
+                   is_tiered ? DECIMAL_CELL(price->above, TIER_PLACES) : NO_CELL,
+                   TEXT_CELL(!is_tiered         ? NULL
+                             : price->is_volume ? "volume"
+                                                : "graduated"),
+                   price->minimum_seconds ? COUNT_CELL(price->minimum_seconds) : NO_CELL,
+                   price->increment_seconds ? COUNT_CELL(price->increment_seconds) : NO_CELL,
+                   TEXT_CELL(settings->currency.code));
     }
     return true;
 }
@@ -89,4 +111,52 @@ const Operation prices_list_operation = {
     .parameters = list_parameters,
     .columns = columns,
     .handle = list_prices,
+};
+
+static void give_effect(const PriceEffect *effect, void *data)
+{
+    Call *call = data;
+    const Currency *currency = &call->context->settings.currency;
+    bool had_total = effect->before != PRICE_MISSING, has_total = effect->after != PRICE_MISSING;
+    call_cells(
+        call, TEXT_CELL(effect->tenant), had_total ? MONEY_CELL(effect->before, currency) : NO_CELL,
+        has_total ? MONEY_CELL(effect->after, currency) : NO_CELL,
+        had_total && has_total ? MONEY_CELL(effect->after - effect->before, currency) : NO_CELL,
+        TEXT_CELL(!has_total   ? "it would be held"
+                  : !had_total ? "it is held now"
+                               : NULL));
+}
+
+static bool preview(Call *call, GError **error)
+{
+    g_autoptr(GArray) feeds = store_list_feeds(call->context->store);
+    g_auto(Sheet) sheet = {&call->file, &call->context->settings, call->now_ms, .feeds = feeds};
+    if (!prices_read(&sheet, error))
+        return false;
+    preview_prices(call->context, sheet.values, call_argument(call, "period")->month, give_effect,
+                   call);
+    if (sheet.ignored_columns->len > 0)
+        call_say(call, "Columns that were not read: %s.", sheet.ignored_columns->str);
+    call_say(call, "Totals are with tax. Nothing was changed.");
+    return true;
+}
+
+const Operation prices_preview_operation = {
+    .command = "prices preview",
+    .summary = "Show what a price file would have done to a month, for each tenant",
+    .method = "POST",
+    .route = "/api/v1/prices/preview",
+    .roles = FOR_READERS,
+    .parameters =
+        (const Parameter[]){PRICE_FILE,
+                            {"period", PARAMETER_MONTH,
+                             "prices dated after it are taken as in force", .required = true},
+                            {0}},
+    .columns = (const Column[]){{"tenant"},
+                                {"before", COLUMN_MONEY},
+                                {"after", COLUMN_MONEY},
+                                {"change", COLUMN_MONEY},
+                                {"note"},
+                                {0}},
+    .handle = preview,
 };

@@ -1,4 +1,5 @@
 #include "flow/owners.h"
+#include "flow/session_terms.h"
 #include "ops/call.h"
 
 static bool assign_session(Call *call, GError **error)
@@ -32,4 +33,31 @@ const Operation sessions_assign_operation = {
     .columns = (const Column[]){{"session"}, {"tenant"}, {0}},
     .shown = SHOWN_AS_NOTE,
     .handle = assign_session,
+};
+
+static bool classify_session(Call *call, GError **error)
+{
+    PriceClass price_class = (PriceClass)call_argument(call, "class")->choice;
+    return session_classify(call->context, call_text(call, "session"), price_class, error) &&
+           call_cells(call, TEXT_CELL(call_text(call, "session")),
+                      TEXT_CELL(class_name(price_class)));
+}
+
+static const Parameter classify_parameters[] = {
+    {"session", PARAMETER_NAME, "as `usage --window session` shows it", .required = true,
+     .positional = true},
+    {"class", PARAMETER_CHOICE, "whose prices apply to all of it", class_names, .required = true},
+    {0},
+};
+
+const Operation sessions_classify_operation = {
+    .command = "sessions classify",
+    .summary = "Give a session a price class",
+    .method = "POST",
+    .route = "/api/v1/classes",
+    .roles = FOR_ADMINS,
+    .store_use = STORE_CHANGED,
+    .parameters = classify_parameters,
+    .columns = (const Column[]){{"session"}, {"class"}, {0}},
+    .handle = classify_session,
 };

@@ -75,7 +75,7 @@ static bool set_setting(Call *call, GError **error)
 
 static const Parameter set_parameters[] = {
     {"setting", PARAMETER_NAME, "from `settings list`", .required = true, .positional = true},
-    {"value", PARAMETER_NAME, "which a running server takes up at once", .required = true,
+    {"value", PARAMETER_TEXT, "which a running server takes up at once", .required = true,
      .positional = true},
     {0},
 };

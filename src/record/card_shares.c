@@ -52,8 +52,9 @@ void card_shares_add(CardShares *shares, const char *device, Range span, int64_t
 
 bool card_shares_check(CardShares *shares, GError **error)
 {
-    if (shares->changes)
-        fold(shares);
+    if (!shares->changes)
+        return true;
+    fold(shares);
     int64_t held_millicards = 0;
     for (guint i = 0; i < shares->folded_count; i++) {
         const Change *change = &g_array_index(shares->changes, Change, i);

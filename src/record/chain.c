@@ -30,20 +30,47 @@ void chain_link_audit(ChainHead *head, AuditEntry *entry)
     head->hash = entry->hash = digest_of(NO_KEY, blob_of_array(content));
 }
 
+static GByteArray *content_of(const char *const *texts, size_t text_count, const int64_t *numbers,
+                              size_t number_count)
+{
+    GByteArray *content = g_byte_array_new();
+    for (size_t i = 0; i < text_count; i++)
+        wire_put_text(content, texts[i]);
+    for (size_t i = 0; i < number_count; i++)
+        wire_put_fixed(content, numbers[i]);
+    return content;
+}
+
+Digest movement_digest(const Movement *movement)
+{
+    const char *const texts[] = {movement->kind,     movement->tenant, movement->id,
+                                 movement->document, movement->grant,  movement->note};
+    const int64_t numbers[] = {movement->position, movement->amount, movement->time_ms,
+                               movement->expires_ms};
+    g_autoptr(GByteArray) content =
+        content_of(texts, G_N_ELEMENTS(texts), numbers, G_N_ELEMENTS(numbers));
+    return digest_of(NO_KEY, blob_of_array(content));
+}
+
 Digest document_digest(const Document *document, const GArray *lines)
 {
     const char *const texts[] = {document->number,      document->kind,     document->tenant,
                                  document->tenant_name, document->period,   document->timezone,
                                  document->currency,    document->corrects, document->causes,
-                                 document->evidence};
-    const int64_t numbers[] = {document->revision,    document->round,   document->range.from_ms,
-                               document->range.to_ms, document->made_ms, document->tax_millionths,
-                               document->subtotal,    document->tax,     document->total};
-    g_autoptr(GByteArray) content = g_byte_array_new();
-    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
-        wire_put_text(content, texts[i]);
-    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
-        wire_put_fixed(content, numbers[i]);
+                                 document->evidence,    document->details};
+    const int64_t numbers[] = {document->revision,
+                               document->round,
+                               document->range.from_ms,
+                               document->range.to_ms,
+                               document->made_ms,
+                               document->tax_terms.millionths,
+                               document->tax_terms.is_included,
+                               document->due_ms,
+                               document->subtotal,
+                               document->tax,
+                               document->total};
+    g_autoptr(GByteArray) content =
+        content_of(texts, G_N_ELEMENTS(texts), numbers, G_N_ELEMENTS(numbers));
     for (guint i = 0; i < lines->len; i++) {
         const Line *line = &g_array_index(lines, Line, i);
         wire_put_text(content, line->meter->key);
@@ -51,6 +78,8 @@ Digest document_digest(const Document *document, const GArray *lines)
         wire_put_text(content, decimal_format(line->quantity, 1, 0).text);
         wire_put_fixed(content, line->price_nanos);
         wire_put_fixed(content, line->amount);
+        wire_put_fixed(content, line->price_class);
+        wire_put_fixed(content, line->above);
     }
     return digest_of(NO_KEY, blob_of_array(content));
 }

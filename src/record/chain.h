@@ -3,6 +3,7 @@
 #pragma once
 
 #include "model/document.h"
+#include "model/movement.h"
 #include "record/signing.h"
 
 #define CHAIN_LEDGER "ledger"
@@ -19,7 +20,7 @@ typedef struct {
 typedef struct {
     int64_t position; /* from 1 */
     int64_t time_ms;
-    const char *document; /* its number */
+    const char *document; /* its number, or a movement's */
     const char *tenant;
     const char *account;
     const char *currency;
@@ -42,6 +43,7 @@ void chain_link_audit(ChainHead *head, AuditEntry *entry);
 
 /* Of all that an issued document says. The audit log states it. `lines` is an array of Line. */
 Digest document_digest(const Document *document, const GArray *lines);
+Digest movement_digest(const Movement *movement);
 
 void chain_sign(ChainHead *head, const Signer *signer);
 bool chain_is_signed(const ChainHead *head, const PublicKey *key);

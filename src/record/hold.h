@@ -59,6 +59,14 @@ typedef struct {
     Verdict verdict;
 } Hold;
 
+/* The server takes back a hold that it signed by signing one of no share. */
+static inline bool hold_outranks(const Hold *left, const Hold *right)
+{
+    return witness_outranks(&left->witness, &right->witness) ||
+           (text_equal(right->witness.node, SERVER_NODE) && left->seen.millicards == 0 &&
+            right->seen.millicards > 0 && text_equal(left->seen.session, right->seen.session));
+}
+
 /* The session under which a hold and its samples count. */
 static inline const char *hold_session(const Hold *hold)
 {

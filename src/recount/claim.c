@@ -39,13 +39,19 @@ static void read_figures(const Record *record, Figure *figures)
 
 void claim_visit_uses(const Claim *claim, Range range, UseVisitor visit, void *context)
 {
-    Use use = {claim->tenant, claim->session, claim->model,
+    const Record *record = claim->record;
+    Use use = {claim->tenant,
+               claim->session,
+               claim->model,
                .span = range_overlap(claim->span, range),
-               .is_open = claim->record->span.to_ms == NEVER_MS};
+               .is_open = record->span.to_ms == NEVER_MS,
+               .leased_from_ms = record->type == RECORD_LEASE ? record->span.from_ms : 0,
+               .held_millicards = claim->held_millicards,
+               .api_key = record_is_event(record) ? event_key(record) : ""};
     if (!claim->counts || range_is_empty(use.span))
         return;
     Figure figures[METERS_PER_RECORD_MAX] = {0};
-    read_figures(claim->record, figures);
+    read_figures(record, figures);
     for (size_t i = 0; i < G_N_ELEMENTS(figures); i++) {
         use.meter = figures[i].meter;
         use.amount = figures[i].amount;

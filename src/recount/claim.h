@@ -9,7 +9,8 @@ typedef struct {
     Range span;
     const char *tenant, *session, *model;
     bool counts;
-    bool is_anothers; /* its owner's name stands for a tenant other than this one */
+    bool is_anothers;        /* its owner's name stands for a tenant other than this one */
+    int64_t held_millicards; /* of a sample's hold */
 } Claim;
 
 typedef void (*ClaimVisitor)(const Claim *claim, void *context);

@@ -125,7 +125,8 @@ static void claim_lease(Recount *recount, const Record *lease, ClaimVisitor visi
                        .counts = standing && standing->revision == lease->revision &&
                                  !range_is_empty(lease->span)};
         claim.tenant = statements_payer(&recount->statements, lease, &piece);
-        claim.is_anothers = is_anothers(recount, lease, claim.tenant, &piece);
+        claim.is_anothers = is_anothers(recount, lease, claim.tenant, &piece) ||
+                            (standing && !text_equal(standing->owner, lease->owner));
         claim.span = piece;
         visit(&claim, context);
     }
@@ -138,9 +139,12 @@ static void claim_hold(Recount *recount, Stretch stretch, const Record *end, Cla
     const Record *hold = stretch.hold;
     FOR_EACH_PIECE (piece, hold->span) {
         Ruling ruling = rules_judge(recount->rules, &stretch, &piece);
-        Claim claim = {hold, .tenant = ruling.tenant,
+        Claim claim = {hold,
+                       .tenant = ruling.tenant,
                        .session = ruling.lease ? ruling.lease->session : hold->session,
-                       .model = hold->sku, .counts = ruling.is_billed};
+                       .model = hold->sku,
+                       .counts = ruling.is_billed,
+                       .held_millicards = hold->millicards};
         claim.is_anothers = is_anothers(recount, hold, ruling.tenant, &piece);
         claim.span = piece;
         visit(&claim, context);

@@ -46,7 +46,7 @@ Rules *rules_new(const Statements *statements, const Survey *survey)
                      {timelines_new(), timelines_new()}};
     for (guint i = 0; i < survey->stretches->len; i++) {
         const Stretch *stretch = survey->stretches->pdata[i];
-        if (!stretch->is_estimate)
+        if (!stretch->is_estimate || stretch->hold->millicards == 0)
             timelines_add(rules->witnesses, stretch->hold->device, stretch->hold->span, stretch);
     }
     if (survey->stretches->len > 0)
@@ -69,6 +69,9 @@ static bool is_overruled(Rules *rules, const Stretch *stretch, Range *piece)
     const GPtrArray *others = timelines_find(rules->witnesses, stretch->hold->device, *piece);
     for (guint i = 0; i < others->len; i++) {
         const Stretch *other = others->pdata[i];
+        if (other->is_estimate && !(stretch->is_estimate && stretch->hold->millicards > 0 &&
+                                    text_equal(other->hold->session, stretch->hold->session)))
+            continue; /* It takes back only an estimate of its own session. */
         bool comes_first = other->key_id != stretch->key_id ? other->key_id < stretch->key_id
                            : other->run != stretch->run
                                ? other->run < stretch->run

@@ -12,7 +12,7 @@ void sums_free(Sums *sums);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sums, sums_free)
 
 /* A UseVisitor. */
-void sums_add_use(const Use *use, void *sums);
+void sums_add_use(const Use *use, void *data);
 
 void sums_add_stored(Sums *sums, SumKind kind, const Usage *usage);
 

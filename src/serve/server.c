@@ -4,13 +4,16 @@
 #include "api/problem.h"
 #include "api/routes.h"
 #include "base/log.h"
+#include "flow/outbox.h"
 #include "flow/schedule.h"
+#include "flow/standing.h"
 #include "serve/pool.h"
 
 /*   HTTP --batch---> verifiers --> one writer, a group to a commit --> reply
  *        --events--> their own operators ----------------------------> reply
+ *        --access--> their own operators ----------------------------> reply
  *        --other---> operators --------------------------------------> reply
- *   clock ---------> one scheduler
+ *   clock ---------> one scheduler; one watcher of balances; couriers for the outbox
  *
  * The ways share no thread and no queue, so a long report or recount holds up no evidence. */
 
@@ -21,11 +24,17 @@ enum {
     BATCH_QUEUE_MAX = 1024,
     OPERATION_QUEUE_MAX = 128,
     GROUP_MAX = 256,
+    GATEKEEPERS = 2,
+    COURIERS = 3,
     SCHEDULE_SECONDS = 60,
+    WATCH_SECONDS = 5,
 };
 
 typedef struct {
-    Pool *verifiers, *writer, *event_takers, *operators, *scheduler;
+    Pool *verifiers, *writer, *event_takers, *gatekeepers, *operators;
+    Pool *scheduler, *watcher, *couriers;
+    gint watch_pause_seconds;
+    gint is_stopping;
 } Server;
 
 static void offer(Pool *pool, Request *request)
@@ -80,13 +89,40 @@ static void on_operation(Request *request)
     const Server *server = server_of(request);
     bool has_events =
         text_equal(request->method, "POST") && text_equal(request->path, EVENTS_ROUTE);
-    offer(has_events ? server->event_takers : server->operators, request);
+    g_autofree char *asking = routes_access_tenant(request);
+    offer(has_events ? server->event_takers
+          : asking   ? server->gatekeepers
+                     : server->operators,
+          request);
 }
 
 static void keep_schedule(Context *context, void **turns G_GNUC_UNUSED, size_t count G_GNUC_UNUSED)
 {
     g_autoptr(GError) error = NULL;
     if (!schedule_run_due(context, &error))
+        log_line("%s", error->message);
+}
+
+/* With very many prepaid tenants it rests for longer, and so takes a quarter of a core at most. */
+static void watch_standings(Context *context, void **servers, size_t count G_GNUC_UNUSED)
+{
+    int64_t start_ms = clock_monotonic_ms();
+    g_autoptr(GError) error = NULL;
+    if (!standings_watch(context, &error))
+        log_line("%s", error->message);
+    g_atomic_int_set(&((Server *)servers[0])->watch_pause_seconds,
+                     (gint)MAX(WATCH_SECONDS, 4 * (clock_monotonic_ms() - start_ms) / SECOND_MS));
+}
+
+static void carry_messages(Context *context, void **servers, size_t count G_GNUC_UNUSED)
+{
+    g_autoptr(GError) error = NULL;
+    for (bool found = true; found && !g_atomic_int_get(&((Server *)servers[0])->is_stopping);) {
+        Sending sending = {.attempts_max = 1};
+        context->now_ms = clock_now_ms();
+        found = outbox_send(context, &sending, &error) && sending.delivered + sending.failed > 0;
+    }
+    if (error)
         log_line("%s", error->message);
 }
 
@@ -122,6 +158,9 @@ static bool start_pools(Server *server, const char *location, GError **error)
         {&server->verifiers, {"verifier", verifiers, BATCH_QUEUE_MAX, 1, verify_batch}},
         {&server->event_takers, {"events", EVENT_TAKERS, BATCH_QUEUE_MAX, 1, operate}},
         {&server->operators, {"server", OPERATORS, OPERATION_QUEUE_MAX, 1, operate}},
+        {&server->gatekeepers, {"access", GATEKEEPERS, BATCH_QUEUE_MAX, 1, operate}},
+        {&server->watcher, {"limits", 1, 1, 1, watch_standings}},
+        {&server->couriers, {"outbox", COURIERS, 1, 1, carry_messages}},
         {&server->scheduler, {"schedule", 1, 1, 1, keep_schedule}},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(pools); i++) {
@@ -134,7 +173,11 @@ static bool start_pools(Server *server, const char *location, GError **error)
 
 static void stop_pools(Server *server)
 {
+    g_atomic_int_set(&server->is_stopping, true);
     g_clear_pointer(&server->scheduler, pool_stop);
+    g_clear_pointer(&server->watcher, pool_stop);
+    g_clear_pointer(&server->couriers, pool_stop);
+    g_clear_pointer(&server->gatekeepers, pool_stop);
     g_clear_pointer(&server->operators, pool_stop);
     g_clear_pointer(&server->event_takers, pool_stop);
     g_clear_pointer(&server->verifiers, pool_stop);
@@ -151,7 +194,7 @@ bool serve(const char *location, const Endpoint *endpoint, GError **error)
     pthread_sigmask(SIG_BLOCK, &stops, NULL); /* before there are threads, which inherit it */
     signal(SIGPIPE, SIG_IGN);
 
-    g_auto(Server) server = {0};
+    g_auto(Server) server = {.watch_pause_seconds = 1};
     HttpServer *http = start_pools(&server, location, error)
                            ? http_start(endpoint, on_head, &server, error)
                            : NULL;
@@ -160,8 +203,15 @@ bool serve(const char *location, const Endpoint *endpoint, GError **error)
     const char *address = endpoint->address;
     log_line("listening on http%s://%.*s:%u", endpoint->certificate_file ? "s" : "",
              (int)(strrchr(address, ':') - address), address, http_port(http));
-    while (sigtimedwait(&stops, NULL, &(struct timespec){.tv_sec = SCHEDULE_SECONDS}) < 0)
-        pool_offer(server.scheduler, NULL);
+    for (int64_t second = 1, watched = 0;
+         sigtimedwait(&stops, NULL, &(struct timespec){.tv_sec = 1}) < 0; second++) {
+        if (second % SCHEDULE_SECONDS == 0)
+            pool_offer(server.scheduler, NULL);
+        if (second - watched >= g_atomic_int_get(&server.watch_pause_seconds) &&
+            pool_offer(server.watcher, &server))
+            watched = second;
+        pool_offer(server.couriers, &server);
+    }
     http_stop(http);
     return true;
 }

@@ -39,6 +39,8 @@ STATEMENT(select_adjustments, adjustment_shape,
 STATEMENT(select_adjustments_of, adjustment_shape,
           "SELECT {columns} FROM adjustments WHERE tenant = $1 AND period = $2 AND round <= $3"
           " ORDER BY added_ms, id");
+STATEMENT(select_first_period, text_shape,
+          "SELECT period FROM adjustments WHERE tenant = $1 ORDER BY period LIMIT 1");
 STATEMENT(insert_gap, gap_shape, "INSERT INTO resolved_gaps ({columns}) VALUES ({values})");
 STATEMENT(select_gap, gap_shape, "SELECT {columns} FROM resolved_gaps WHERE id = $1");
 STATEMENT(select_gaps, gap_shape, "SELECT {columns} FROM resolved_gaps");
@@ -63,6 +65,13 @@ GArray *store_list_adjustments_of(Store *store, const char *tenant, const char *
 {
     return sql_list(store, &select_adjustments_of,
                     WITH(TEXT(tenant), TEXT(period), INTEGER(last_round)), sizeof(Adjustment));
+}
+
+const char *store_first_adjusted_period(Store *store, const char *tenant)
+{
+    const char *period = "";
+    sql_get(store, &select_first_period, WITH(TEXT(tenant)), &period);
+    return period;
 }
 
 void store_add_resolved_gap(Store *store, const SessionGap *gap)

@@ -13,6 +13,8 @@ GArray *store_list_adjustments(Store *store);
 GArray *store_list_adjustments_of(Store *store, const char *tenant, const char *period,
                                   int64_t last_round);
 
+const char *store_first_adjusted_period(Store *store, const char *tenant); /* or empty */
+
 /* A stretch of one session that has no readings, or whose hardware failed. */
 typedef struct {
     const char *id;

@@ -13,11 +13,14 @@ static const StoredField document_shape[] = {
     COLUMN(Document, timezone),
     COLUMN(Document, tenant_name),
     COLUMN(Document, currency),
-    COLUMN(Document, tax_millionths),
+    COLUMN_AS("tax_millionths", Document, tax_terms.millionths),
+    COLUMN_AS("includes_tax", Document, tax_terms.is_included),
     COLUMN(Document, subtotal),
     COLUMN(Document, tax),
     COLUMN(Document, total),
     COLUMN(Document, made_ms),
+    COLUMN(Document, due_ms),
+    COLUMN(Document, details),
     COLUMN(Document, block_code),
     COLUMN(Document, block_arguments),
     COLUMN(Document, round),
@@ -28,8 +31,10 @@ static const StoredField document_shape[] = {
 };
 
 static const StoredField line_shape[] = {
-    COLUMN(Line, meter),    COLUMN(Line, sku),    COLUMN(Line, price_nanos),
-    COLUMN(Line, quantity), COLUMN(Line, amount), {0},
+    COLUMN(Line, meter),       COLUMN(Line, sku),
+    COLUMN(Line, price_nanos), COLUMN(Line, quantity),
+    COLUMN(Line, amount),      COLUMN(Line, price_class),
+    COLUMN(Line, above),       {0},
 };
 
 static const StoredField closed_shape[] = {
@@ -38,7 +43,7 @@ static const StoredField closed_shape[] = {
 STATEMENT(insert_document, document_shape, "INSERT INTO documents ({columns}) VALUES ({values})");
 STATEMENT(insert_line, line_shape,
           "INSERT INTO document_lines ({columns}, tenant, period, revision, position)"
-          " VALUES ({values}, $6, $7, $8, $9)");
+          " VALUES ({values}, $8, $9, $10, $11)");
 STATEMENT(delete_held_lines, NULL,
           "DELETE FROM document_lines WHERE tenant = $1 AND period = $2 AND revision IN"
           " (SELECT revision FROM documents WHERE tenant = $1 AND period = $2 AND number = '')");
@@ -51,6 +56,8 @@ STATEMENT(select_lines, line_shape,
           " WHERE tenant = $1 AND period = $2 AND revision = $3 ORDER BY position");
 STATEMENT(select_documents_of, document_shape,
           "SELECT {columns} FROM documents WHERE tenant = $1 ORDER BY period, revision");
+STATEMENT(select_documents_in, document_shape,
+          "SELECT {columns} FROM documents WHERE tenant = $1 AND period = $2 ORDER BY revision");
 STATEMENT(select_documents, document_shape,
           "SELECT {columns} FROM documents WHERE period >= $1 ORDER BY period, tenant, revision");
 STATEMENT(select_invoiced_until, integer_shape,
@@ -98,6 +105,12 @@ GArray *store_list_lines(Store *store, const Document *document)
 GArray *store_list_documents_of(Store *store, const char *tenant)
 {
     return sql_list(store, &select_documents_of, WITH(TEXT(tenant)), sizeof(Document));
+}
+
+GArray *store_list_documents_in(Store *store, const char *tenant, const char *period)
+{
+    return sql_list(store, &select_documents_in, WITH(TEXT(tenant), TEXT(period)),
+                    sizeof(Document));
 }
 
 void store_visit_documents(Store *store, const char *first_period, DocumentVisitor visit,

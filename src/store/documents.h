@@ -14,8 +14,9 @@ bool store_get_document(Store *store, const char *number, Document *document);
 /* An array of Line, in the document's order. */
 GArray *store_list_lines(Store *store, const Document *document);
 
-/* An array of Document, in order of period and revision. */
+/* Arrays of Document, in order of period and revision. */
 GArray *store_list_documents_of(Store *store, const char *tenant);
+GArray *store_list_documents_in(Store *store, const char *tenant, const char *period);
 
 /* Returns whether to go on. */
 typedef bool (*DocumentVisitor)(const Document *document, void *context);

@@ -35,10 +35,12 @@ static const StoredField tokens_shape[] = {
 };
 
 STATEMENT(insert_key, key_shape,
-          "INSERT INTO event_keys ({columns}, source, id, meter) VALUES ({values}, $3, $4, $5)"
-          " ON CONFLICT (source, id, meter) DO NOTHING");
-STATEMENT(select_key, key_shape,
-          "SELECT {columns} FROM event_keys WHERE source = $1 AND id = $2 AND meter = $3");
+          "INSERT INTO event_keys ({columns}, source, id) VALUES ({values}, $3, $4)"
+          " ON CONFLICT (source, id) DO NOTHING");
+STATEMENT(add_to_key, key_shape,
+          "INSERT INTO event_keys AS old ({columns}, source, id) VALUES ({values}, $3, $4)"
+          " ON CONFLICT (source, id) DO UPDATE SET content = old.content + excluded.content");
+STATEMENT(select_key, key_shape, "SELECT {columns} FROM event_keys WHERE source = $1 AND id = $2");
 STATEMENT(add_conflict, conflict_shape,
           "INSERT INTO conflicts AS old ({columns}) VALUES ({values})"
           " ON CONFLICT (source, id, content) DO UPDATE SET count = old.count + excluded.count,"
@@ -56,8 +58,8 @@ STATEMENT(select_tokens, tokens_shape,
           "SELECT {columns} FROM counted_tokens WHERE day_ms >= $1 AND day_ms < $2"
           " ORDER BY day_ms, model");
 
-/* Of what is billed, however it was spelled. */
-static int64_t content_digest(const Record *event)
+/* It leaves room to add those of all of an event's records. */
+int64_t event_content_digest(const Record *event)
 {
     g_autoptr(GByteArray) content = g_byte_array_sized_new(256);
     g_autofree char *sku = g_ascii_strdown(event->sku, -1);
@@ -68,14 +70,20 @@ static int64_t content_digest(const Record *event)
     folded.needs_mapping = 0;
     wire_put_text(content, event->owner);
     record_encode(content, &origin, &folded);
-    return digest_id(digest_of(NO_KEY, blob_of_array(content)));
+    return digest_id(digest_of(NO_KEY, blob_of_array(content))) / 65536;
 }
 
-Seen store_add_event_key(Store *store, const Record *event, bool has_time)
+void store_restore_event_key(Store *store, const Record *record)
 {
-    const char *meter = event->type == RECORD_QUANTITY ? event->meter : "";
-    Parameters id = WITH(TEXT(event->source), TEXT(event->session), TEXT(meter));
-    EventKey key = {content_digest(event), event->span.from_ms}, stored = {0};
+    sql_put_with(store, &add_to_key,
+                 &(EventKey){event_content_digest(record), record->span.from_ms},
+                 WITH(TEXT(record->source), TEXT(record->session)));
+}
+
+Seen store_add_event_key(Store *store, const Record *event, int64_t content, bool has_time)
+{
+    Parameters id = WITH(TEXT(event->source), TEXT(event->session));
+    EventKey key = {content, event->span.from_ms}, stored = {0};
     if (sql_put_with(store, &insert_key, &key, id))
         return SEEN_NEVER;
     sql_get(store, &select_key, id, &stored);

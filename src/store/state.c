@@ -40,7 +40,7 @@ bool store_get_settings(Store *store, Settings *settings)
 void store_put_settings(Store *store, const Settings *settings)
 {
     for (size_t i = 0; i < SETTINGS_COUNT; i++) {
-        ShortText value = settings_get(settings, &settings_table[i]);
+        SettingText value = settings_get(settings, &settings_table[i]);
         sql_put(store, &upsert_setting, &(SettingRow){settings_table[i].name, value.text});
     }
 }

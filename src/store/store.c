@@ -90,7 +90,9 @@ void store_let_others_write(void)
 
 const char *store_keep_text(Store *store, const char *text)
 {
-    return g_string_chunk_insert(store->strings, text);
+    /* Long text, such as the details of documents, tends to recur. */
+    return (strlen(text) > 128 ? g_string_chunk_insert_const
+                               : g_string_chunk_insert)(store->strings, text);
 }
 
 void store_forget_text(Store *store)

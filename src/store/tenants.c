@@ -13,16 +13,13 @@ static const StoredField tenant_shape[] = {
     COLUMN(Tenant, timezone_revision),
     COLUMN(Tenant, tax_millionths),
     COLUMN(Tenant, daily_card_hours),
-    {0},
-};
-
-static const StoredField price_shape[] = {
-    COLUMN(Price, position),
-    COLUMN(Price, meter),
-    COLUMN(Price, sku),
-    COLUMN(Price, tenant),
-    COLUMN(Price, from_ms),
-    COLUMN(Price, nanos),
+    COLUMN(Tenant, address),
+    COLUMN(Tenant, tax_id),
+    COLUMN(Tenant, language),
+    COLUMN(Tenant, payment_days),
+    COLUMN(Tenant, is_prepaid),
+    COLUMN(Tenant, low_balance),
+    COLUMN(Tenant, monthly_budget),
     {0},
 };
 
@@ -35,14 +32,6 @@ STATEMENT(insert_tenant, tenant_shape,
 STATEMENT(upsert_tenant, tenant_shape,
           "INSERT INTO tenants ({columns}) VALUES ({values})"
           " ON CONFLICT (id) DO UPDATE SET ({columns}) = ({values})");
-STATEMENT(select_prices, price_shape, "SELECT {columns} FROM prices ORDER BY position");
-STATEMENT(select_prices_for, price_shape,
-          "SELECT {columns} FROM prices WHERE tenant IN ('', $1) AND round <= $2"
-          " ORDER BY position");
-STATEMENT(select_standing_price, integer_shape,
-          "SELECT nanos FROM prices WHERE tenant = $1 AND meter = $2 AND lower(sku) = lower($3)"
-          " AND from_ms = $4 ORDER BY position DESC LIMIT 1");
-STATEMENT(insert_price, price_shape, "INSERT INTO prices ({columns}, round) VALUES ({values}, $7)");
 STATEMENT(select_aliases, alias_shape,
           "SELECT {columns} FROM aliases WHERE sku <> '' AND position IN"
           " (SELECT max(position) FROM aliases WHERE round <= $1 GROUP BY spelling)"
@@ -72,32 +61,6 @@ bool store_ensure_tenant(Store *store, const char *id)
 GArray *store_list_tenants(Store *store, const char *first_id)
 {
     return sql_list(store, &select_tenants, WITH(TEXT(first_id)), sizeof(Tenant));
-}
-
-GArray *store_list_prices(Store *store)
-{
-    return sql_list(store, &select_prices, WITH_NOTHING, sizeof(Price));
-}
-
-GArray *store_list_prices_for(Store *store, const char *tenant, int64_t last_round)
-{
-    return sql_list(store, &select_prices_for, WITH(TEXT(tenant), INTEGER(last_round)),
-                    sizeof(Price));
-}
-
-int64_t store_standing_price_nanos(Store *store, const Price *like)
-{
-    int64_t nanos = PRICE_MISSING;
-    sql_get(
-        store, &select_standing_price,
-        WITH(TEXT(like->tenant), TEXT(like->meter->key), TEXT(like->sku), INTEGER(like->from_ms)),
-        &nanos);
-    return nanos;
-}
-
-void store_add_price(Store *store, const Price *price)
-{
-    sql_put_with(store, &insert_price, price, WITH(INTEGER(store_open_round(store))));
 }
 
 GArray *store_list_aliases(Store *store, int64_t last_round)

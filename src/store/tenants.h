@@ -1,7 +1,6 @@
-/* Tenants, the prices that they pay, and the aliases that give models their SKUs. */
+/* Tenants, and the aliases that give models their SKUs. */
 #pragma once
 
-#include "model/price.h"
 #include "model/sku.h"
 #include "model/tenant.h"
 #include "store/store.h"
@@ -14,15 +13,6 @@ bool store_ensure_tenant(Store *store, const char *id);
 
 /* An array of Tenant in order of id, from this id on. */
 GArray *store_list_tenants(Store *store, const char *first_id);
-
-/* Arrays of Price in the order of loading: all, or those that can apply to one tenant as of a
- * round. */
-GArray *store_list_prices(Store *store);
-GArray *store_list_prices_for(Store *store, const char *tenant, int64_t last_round);
-
-/* The last price loaded for the same meter, SKU, tenant and date, or PRICE_MISSING. */
-int64_t store_standing_price_nanos(Store *store, const Price *like);
-void store_add_price(Store *store, const Price *price);
 
 /* An array of Alias in order of model, as of a round. Of two spellings of one model, the later
  * stands. An alias to no SKU takes the last one back. */

@@ -36,6 +36,10 @@ def capture(name):
     return path if path.exists() else pytest.skip(f"there is no {path}")
 
 
+def add_up(rows, column):
+    return sum(Decimal(row[column]) for row in rows)
+
+
 class Gpumeter:
     def __init__(self, folder):
         self.folder = folder
@@ -109,6 +113,14 @@ class Gpumeter:
     def check_proof(self, number):
         self.run("verify", "--proof", "-", stdin=self.run("invoices", "proof", number).stdout)
 
+    def check_statement(self, last, documents):
+        billed = [each for each in documents if int(each["revision"]) <= int(last["revision"])
+                  and (each["tenant"], each["period"]) == (last["tenant"], last["period"])]
+        for split in "session", "key":
+            shares = self.rows("invoices", "statement", last["number"], "--by", split)
+            for column in "subtotal", "tax", "total":
+                assert add_up(shares, column) == add_up(billed, column)
+
     def check_whole(self):
         """Whatever a test has done, the recount agrees with the live meter, and all verifies."""
         if self.is_damaged or not (self.store / "gpumeter.db").exists():
@@ -119,9 +131,12 @@ class Gpumeter:
         assert (last["repaired"], last["alerts"]) == ("0", "0"), self.run(
             "reconciliations", "show", last["id"]).stdout
         self.run("verify")
-        for number, in self.documents("number")[-2:]:
-            if number:
-                self.check_proof(number)
+        documents = self.rows("invoices", "list")
+        assert all(document["cause"] != "drift" for document in documents)
+        for document in documents[-2:]:
+            if document["number"]:
+                self.check_proof(document["number"])
+                self.check_statement(document, documents)
 
     def sql(self, statement, *parameters):
         self.is_damaged |= not statement.startswith("SELECT")

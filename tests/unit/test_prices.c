@@ -9,7 +9,7 @@
 static PriceBook *book_of(const Price *prices, guint count)
 {
     g_autoptr(GArray) array = g_array_new(false, false, sizeof(Price));
-    return price_book_new(g_array_append_vals(array, prices, count));
+    return price_book_new(g_array_append_vals(array, prices, count), NULL);
 }
 
 TEST(the_latest_price_of_the_most_specific_kind_applies)
@@ -51,7 +51,8 @@ TEST(the_latest_price_of_the_most_specific_kind_applies)
     FOR_EACH(each, cases) {
         int64_t ends_ms[] = {each->span.range.from_ms, each->span.range.to_ms - 1};
         FOR_EACH(instant_ms, ends_ms) {
-            PriceSpan span = price_book_span(book, each->meter, each->sku, *instant_ms);
+            PriceSpan span =
+                price_book_span(book, each->meter, each->sku, CLASS_ON_DEMAND, *instant_ms);
             assert_int_equal(span.nanos, each->span.nanos);
             assert_true(range_equal(span.range, each->span.range));
         }

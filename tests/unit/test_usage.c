@@ -242,7 +242,7 @@ static void check_view(Context *context, const View *view, const char *owner, Ra
     g_autoptr(GTimeZone) rules = g_time_zone_new_identifier(zone);
     g_autoptr(GArray) prices = g_array_new(false, false, sizeof(Price));
     g_array_append_vals(prices, &(Price){1, ONE_OF(meters), "H100", "", random_instant_ms(), 2}, 1);
-    g_autoptr(PriceBook) book = price_book_new(prices);
+    g_autoptr(PriceBook) book = price_book_new(prices, NULL);
     g_autoptr(Skus) names_of_skus = skus_new();
     Calendar calendar = {zone_find(zone, NULL)};
     g_autoptr(Tally) tally = tally_new((Windows){view->kind, &calendar, book, names_of_skus},

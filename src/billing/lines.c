@@ -1,0 +1,79 @@
+#include "billing/lines.h"
+
+#include "model/price.h"
+#include "model/sku.h"
+#include "model/tenant.h"
+
+guint lines_add(GArray *lines, Line line)
+{
+    for (guint i = 0; i < lines->len; i++) {
+        Line *same = &g_array_index(lines, Line, i);
+        if (same->meter == line.meter && same->price_nanos == line.price_nanos &&
+            sku_compare(same->sku, line.sku) == 0) {
+            same->quantity += line.quantity;
+            same->amount += line.amount;
+            same->price_class = same->price_class == line.price_class ? line.price_class : 0;
+            same->above = MIN(same->above, line.above);
+            return i;
+        }
+    }
+    g_array_append_val(lines, line);
+    return lines->len - 1;
+}
+
+bool line_price(Line *line, const Currency *currency)
+{
+    Wide product;
+    line->amount = 0;
+    if (__builtin_mul_overflow(line->quantity, (Wide)MAX(line->price_nanos, 0), &product))
+        return false;
+    Wide amount = divide_rounded(product, (Wide)line->meter->steps_per_priced_unit *
+                                              power_of_ten(PRICE_PLACES - currency->minor_places));
+    bool fits = amount <= MONEY_MAX && amount >= -MONEY_MAX;
+    line->amount = fits ? (int64_t)amount : 0;
+    return fits;
+}
+
+Totals totals_of(int64_t amount, Tax tax)
+{
+    int64_t whole = power_of_ten(TAX_RATE_PLACES) + (tax.is_included ? tax.millionths : 0);
+    int64_t due = (int64_t)divide_rounded((Wide)amount * tax.millionths, whole);
+    return tax.is_included ? (Totals){amount - due, due, amount}
+                           : (Totals){amount, due, amount + due};
+}
+
+GArray *lines_without_tax(const Document *document, const GArray *lines)
+{
+    GArray *amounts = g_array_new(false, false, sizeof(int64_t));
+    int64_t rest = document->subtotal;
+    guint largest = 0;
+    for (guint i = 0; i < lines->len; i++) {
+        int64_t amount = g_array_index(lines, Line, i).amount;
+        int64_t net = totals_of(amount, document->tax_terms).subtotal;
+        g_array_append_val(amounts, net);
+        rest -= net;
+        largest = ABS(amount) > ABS(g_array_index(lines, Line, largest).amount) ? i : largest;
+    }
+    if (lines->len > 0)
+        g_array_index(amounts, int64_t, largest) += rest;
+    return amounts;
+}
+
+void apportion(int64_t amount, const Wide *weights, size_t count, int64_t *shares)
+{
+    Wide total = 0, running = 0;
+    for (size_t i = 0; i < count; i++)
+        total += weights[i];
+    int excess_bits = 0; /* so that the product below fits */
+    while (total >> excess_bits > INT64_MAX)
+        excess_bits++;
+    int64_t given = 0;
+    for (size_t i = 0; i < count; i++) {
+        running += weights[i];
+        int64_t so_far = total == 0 ? amount
+                                    : (int64_t)divide_rounded(amount * (running >> excess_bits),
+                                                              total >> excess_bits);
+        shares[i] = so_far - given;
+        given = so_far;
+    }
+}

@@ -1,0 +1,29 @@
+/* Whether a tenant may run, and what it should be warned of. */
+#pragma once
+
+#include "model/condition.h"
+#include "model/meters.h"
+#include "model/settings.h"
+#include "model/tenant.h"
+
+/* A tenant's money at this moment. All amounts are with tax. */
+typedef struct {
+    int64_t on_ledger; /* cash and grants */
+    int64_t unbilled;
+    int64_t expired; /* what no usage can take of grants that are past their time */
+    int64_t balance; /* the first, less the other two */
+    int64_t refundable;
+    int64_t due;
+    int64_t burn_per_hour;
+    int64_t spent; /* on the running month's usage */
+    bool was_funded;
+    const Meter *unpriced_meter; /* of some use that has no price, or NULL */
+    const char *unpriced_sku;
+} Position;
+
+/* How long the balance lasts at the burn rate, or NEVER_MS. */
+int64_t position_lasts_ms(const Position *position);
+
+/* What holds now, given what held when it was last stored. */
+Conditions conditions_now(Conditions stored, const Tenant *tenant, const Position *position,
+                          const Settings *settings, int64_t now_ms);

@@ -1,0 +1,220 @@
+#include "billing/statement.h"
+
+/* What one share has in one lot. */
+typedef struct {
+    Share *share;
+    guint lot;
+    Wide quantity;
+} Holding;
+
+struct Statement {
+    Rating *rating;
+    bool by_key;
+    GPtrArray *shares;
+    GHashTable *by_name, *holdings;
+    Share *current; /* of the use in hand */
+    GStringChunk *strings;
+};
+
+static guint holding_hash(gconstpointer key)
+{
+    return g_direct_hash(((const Holding *)key)->share) + ((const Holding *)key)->lot;
+}
+
+static gboolean holding_equal(gconstpointer left_key, gconstpointer right_key)
+{
+    const Holding *left = left_key, *right = right_key;
+    return left->share == right->share && left->lot == right->lot;
+}
+
+static Share *add_share(Statement *statement, ShareKind kind, const char *name)
+{
+    Share *share = g_new(Share, 1);
+    *share = (Share){kind, g_string_chunk_insert(statement->strings, name), .span = NO_TIME};
+    g_ptr_array_add(statement->shares, share);
+    return share;
+}
+
+static Share *share_of(Statement *statement, const char *name)
+{
+    Share *share = g_hash_table_lookup(statement->by_name, name);
+    if (!share) {
+        share = add_share(statement, *name ? SHARE_NAMED : SHARE_OTHER, name);
+        g_hash_table_insert(statement->by_name, (char *)share->name, share);
+    }
+    return share;
+}
+
+/* With no use in hand, the rating is rounding a session. */
+static void observe(guint lot, Wide quantity, const char *session, void *data)
+{
+    Statement *statement = data;
+    Holding key = {statement->current ? statement->current
+                                      : share_of(statement, statement->by_key ? "" : session),
+                   lot};
+    if (!g_hash_table_contains(statement->holdings, &key))
+        g_hash_table_add(statement->holdings, g_memdup2(&key, sizeof key));
+    ((Holding *)g_hash_table_lookup(statement->holdings, &key))->quantity += quantity;
+}
+
+Statement *statement_new(Rating *rating, bool by_key)
+{
+    Statement *statement = g_new(Statement, 1);
+    *statement = (Statement){rating,
+                             by_key,
+                             g_ptr_array_new_with_free_func(g_free),
+                             g_hash_table_new(g_str_hash, g_str_equal),
+                             g_hash_table_new_full(holding_hash, holding_equal, g_free, NULL),
+                             .strings = g_string_chunk_new(4096)};
+    rating->observe = observe;
+    rating->observer = statement;
+    return statement;
+}
+
+void statement_free(Statement *statement)
+{
+    g_hash_table_unref(statement->holdings);
+    g_hash_table_unref(statement->by_name);
+    g_ptr_array_unref(statement->shares);
+    g_string_chunk_free(statement->strings);
+    g_free(statement);
+}
+
+static void note_use(Share *share, const Use *use, Range span)
+{
+    int64_t length_ms = span.to_ms - span.from_ms;
+    share->span = range_hull(share->span, span);
+    if (use->meter == &meter_card_time)
+        share->card_time += (Wide)use->amount * length_ms;
+    if (use->meter == &meter_gpu_busy) {
+        share->watched += (Wide)use->held_millicards * length_ms;
+        share->idle += (Wide)MAX(0, use->held_millicards - use->amount) * length_ms;
+    }
+    for (int kind = 0; kind < TOKEN_KINDS; kind++)
+        share->tokens[kind] += use->meter == &token_meters[kind] ? use->amount : 0;
+}
+
+void statement_add(Statement *statement, const Use *use)
+{
+    Range span = range_overlap(use->span, statement->rating->period);
+    if (!range_is_empty(span)) {
+        statement->current = share_of(statement, statement->by_key      ? use->api_key
+                                                 : use->meter->is_timed ? use->session
+                                                                        : "");
+        note_use(statement->current, use, span);
+    }
+    rating_add(statement->rating, use);
+    statement->current = NULL;
+}
+
+/* The caller frees each lot's amount. So all who have use in a lot share its tiers evenly. */
+static int64_t *amounts_of_lots(const Rating *rating)
+{
+    int64_t *amounts = g_new0(int64_t, rating->lots->len + 1);
+    guint count = rating->portions->len;
+    const Portion *portions = (const Portion *)rating->portions->data;
+    g_autofree Wide *weights = g_new(Wide, count + 1);
+    g_autofree int64_t *parts = g_new(int64_t, count + 1);
+    for (guint line = 0; line < rating->lines->len; line++) {
+        const Line *whole = &g_array_index(rating->lines, Line, line);
+        for (guint i = 0; i < count; i++)
+            weights[i] = portions[i].line == line ? ABS(portions[i].quantity) : 0;
+        apportion(whole->meter->is_amount ? 0 : whole->amount, weights, count, parts);
+        for (guint i = 0; i < count; i++)
+            amounts[portions[i].lot] += parts[i];
+    }
+    return amounts;
+}
+
+static int compare_shares(const Share *left, const Share *right)
+{
+    int order = compare_int64(left->kind, right->kind);
+    return order ? order : strcmp(left->name, right->name);
+}
+
+static int compare_share_slots(gconstpointer left, gconstpointer right)
+{
+    return compare_shares(*(const Share *const *)left, *(const Share *const *)right);
+}
+
+static int compare_holdings(const void *left_slot, const void *right_slot)
+{
+    const Holding *left = *(const Holding *const *)left_slot;
+    const Holding *right = *(const Holding *const *)right_slot;
+    int order = compare_int64(left->lot, right->lot);
+    return order ? order : compare_shares(left->share, right->share);
+}
+
+static void share_out_lots(const Statement *statement)
+{
+    g_autofree int64_t *amounts = amounts_of_lots(statement->rating);
+    guint count = 0;
+    g_autofree Holding **all =
+        (Holding **)g_hash_table_get_keys_as_array(statement->holdings, &count);
+    qsort(all, count, sizeof *all, compare_holdings);
+    g_autofree Wide *weights = g_new(Wide, count + 1);
+    g_autofree int64_t *parts = g_new(int64_t, count + 1);
+    for (guint first = 0, end = 0; first < count; first = end) {
+        guint lot = all[first]->lot;
+        for (; end < count && all[end]->lot == lot; end++)
+            weights[end] = all[end]->quantity;
+        apportion(amounts[lot], weights + first, end - first, parts + first);
+        bool is_held = g_array_index(statement->rating->lots, Lot, lot).meter == &meter_card_time;
+        for (guint i = first; i < end; i++) {
+            all[i]->share->amount += parts[i];
+            all[i]->share->card_amount += is_held ? parts[i] : 0;
+        }
+    }
+}
+
+static void share_out_discount(const GPtrArray *shares, int64_t discount)
+{
+    g_autofree Wide *weights = g_new(Wide, shares->len + 1);
+    g_autofree int64_t *parts = g_new(int64_t, shares->len + 1);
+    for (guint i = 0; i < shares->len; i++)
+        weights[i] = MAX(0, ((const Share *)shares->pdata[i])->amount);
+    apportion(discount, weights, shares->len, parts);
+    for (guint i = 0; i < shares->len; i++) {
+        Share *share = shares->pdata[i];
+        if (share->amount > 0)
+            share->card_amount +=
+                (int64_t)divide_rounded((Wide)parts[i] * share->card_amount, share->amount);
+        share->amount += parts[i];
+    }
+}
+
+/* Each takes the tax on the sum so far, less that on the sum before it. */
+static void share_out_tax(const GPtrArray *shares, Tax tax)
+{
+    int64_t so_far = 0;
+    for (guint i = 0; i < shares->len; i++) {
+        Share *share = shares->pdata[i];
+        Totals before = totals_of(so_far, tax), after = totals_of(so_far += share->amount, tax);
+        share->totals = (Totals){after.subtotal - before.subtotal, after.tax - before.tax,
+                                 after.total - before.total};
+        Wide idle = MIN(share->idle, share->card_time);
+        int64_t parts[2] = {0};
+        apportion(totals_of(share->card_amount, tax).subtotal,
+                  (Wide[]){share->card_time - idle, idle}, 2, parts);
+        share->idle_amount = parts[1];
+    }
+}
+
+const GPtrArray *statement_shares(Statement *statement, Tax tax)
+{
+    g_ptr_array_sort(statement->shares, compare_share_slots);
+    share_out_lots(statement);
+    const GArray *lines = statement->rating->lines;
+    for (guint i = 0; i < lines->len; i++) {
+        const Line *line = &g_array_index(lines, Line, i);
+        if (line->meter == &meter_discount) {
+            share_out_discount(statement->shares, line->amount);
+        } else if (line->meter->is_amount) {
+            Share *share = add_share(statement, SHARE_AMOUNT, line->sku);
+            share->meter = line->meter;
+            share->amount = line->amount;
+        }
+    }
+    share_out_tax(statement->shares, tax);
+    return statement->shares;
+}

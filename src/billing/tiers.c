@@ -1,0 +1,92 @@
+#include "billing/tiers.h"
+
+static const Meter *counted_as(const Lot *lot)
+{
+    return lot->meter == &meter_rounding || lot->meter == &meter_refund ? &meter_card_time
+                                                                        : lot->meter;
+}
+
+static int64_t class_of(const Lot *lot)
+{
+    return lot->price.schedule.count > 0 ? lot->price.schedule.tiers->price_class : CLASS_ON_DEMAND;
+}
+
+static int compare_series(const Lot *left, const Lot *right)
+{
+    int order = strcmp(counted_as(left)->name, counted_as(right)->name);
+    order = order ? order : sku_compare(left->sku, right->sku);
+    return order ? order : compare_int64(class_of(left), class_of(right));
+}
+
+static int compare_lots(gconstpointer left_slot, gconstpointer right_slot)
+{
+    const Lot *left = *(const Lot *const *)left_slot, *right = *(const Lot *const *)right_slot;
+    int order = compare_series(left, right);
+    order = order ? order : compare_int64(left->from_ms, right->from_ms);
+    return order ? order : strcmp(left->meter->name, right->meter->name);
+}
+
+static Wide threshold(const Lot *lot, size_t tier)
+{
+    return (Wide)lot->price.schedule.tiers[tier].above * lot->meter->steps_per_priced_unit /
+           power_of_ten(TIER_PLACES);
+}
+
+typedef struct {
+    const GArray *lots;
+    GArray *lines, *portions;
+} Result;
+
+static void take(const Result *result, const Lot *lot, size_t tier, Wide quantity)
+{
+    Price price = lot->price.schedule.count > 0 ? lot->price.schedule.tiers[tier]
+                                                : (Price){.nanos = lot->price.nanos};
+    guint index = lines_add(result->lines, (Line){lot->meter, lot->sku, price.nanos, quantity, 0,
+                                                  lot->first_ms, price.price_class, price.above});
+    Line *line = &g_array_index(result->lines, Line, index);
+    line->first_ms = MIN(line->first_ms, lot->first_ms);
+    line->sku = strcmp(lot->sku, line->sku) < 0 ? lot->sku : line->sku;
+    Portion portion = {(guint)(lot - (const Lot *)result->lots->data), index, quantity};
+    g_array_append_val(result->portions, portion);
+}
+
+/* `before` is the series' quantity before this lot, and `total` that of the whole month. A refund
+ * takes off the last of the card time before it. */
+static void split(const Result *result, const Lot *lot, Wide before, Wide total)
+{
+    Schedule schedule = lot->price.schedule;
+    bool is_volume = schedule.count > 0 && schedule.tiers->is_volume;
+    int sign = lot->meter == &meter_refund ? -1 : 1;
+    Wide from = sign > 0 ? before : before - lot->quantity, end = from + lot->quantity;
+    for (size_t tier = 0; from < end;) {
+        while (tier + 1 < schedule.count &&
+               threshold(lot, tier + 1) < (is_volume ? total : from + 1))
+            tier++;
+        Wide until = tier + 1 < schedule.count ? MIN(end, threshold(lot, tier + 1)) : end;
+        take(result, lot, tier, sign * (until - from));
+        from = until;
+    }
+}
+
+/* Refunded time still counts towards a volume tier, so that a refund never raises a bill. */
+static Wide counted(const Lot *lot, bool in_volume)
+{
+    return lot->meter != &meter_refund ? lot->quantity : in_volume ? 0 : -lot->quantity;
+}
+
+void tiers_apply(const GArray *lots, GArray *lines, GArray *portions)
+{
+    g_autoptr(GPtrArray) order = g_ptr_array_sized_new(lots->len);
+    for (guint i = 0; i < lots->len; i++)
+        g_ptr_array_add(order, &g_array_index(lots, Lot, i));
+    g_ptr_array_sort(order, compare_lots);
+    Result result = {lots, g_array_set_size(lines, 0), g_array_set_size(portions, 0)};
+    const Lot *const *sorted = (const Lot *const *)order->pdata;
+    for (guint first = 0, end = 0; first < order->len; first = end) {
+        Wide total = 0, before = 0;
+        for (; end < order->len && compare_series(sorted[first], sorted[end]) == 0; end++)
+            total += counted(sorted[end], true);
+        for (guint i = first; i < end; before += counted(sorted[i++], false))
+            split(&result, sorted[i], before, total);
+    }
+}

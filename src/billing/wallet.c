@@ -1,0 +1,127 @@
+#include "billing/wallet.h"
+
+static Grant *find_grant(const Wallet *wallet, const char *id)
+{
+    for (guint i = wallet->grants->len; i-- > 0;)
+        if (text_equal(g_array_index(wallet->grants, Grant, i).id, id))
+            return &g_array_index(wallet->grants, Grant, i);
+    return NULL;
+}
+
+static int compare_expiries(gconstpointer left, gconstpointer right)
+{
+    return compare_int64(((const Grant *)left)->expires_ms, ((const Grant *)right)->expires_ms);
+}
+
+Wallet wallet_of(const GArray *movements)
+{
+    Wallet wallet = {.grants = g_array_new(false, false, sizeof(Grant))};
+    for (guint i = 0; i < movements->len; i++) {
+        const Movement *movement = &g_array_index(movements, Movement, i);
+        Grant *grant = *movement->grant ? find_grant(&wallet, movement->grant) : NULL;
+        if (movement_is(movement, MOVEMENT_GRANT))
+            g_array_append_vals(wallet.grants,
+                                &(Grant){movement->id, movement->expires_ms, movement->amount}, 1);
+        else if (grant && movement_is(movement, MOVEMENT_EXPIRY))
+            grant->written_off += movement->amount;
+        else if (grant)
+            grant->unspent -= movement->amount;
+        else if (movement_is(movement, MOVEMENT_TOP_UP))
+            wallet.cash += movement->amount;
+        else if (!movement_is(movement, MOVEMENT_PAYMENT))
+            wallet.cash -= movement->amount;
+    }
+    g_array_sort(wallet.grants, compare_expiries); /* which is stable */
+    return wallet;
+}
+
+void wallet_clear(Wallet *wallet)
+{
+    g_clear_pointer(&wallet->grants, g_array_unref);
+}
+
+int64_t wallet_on_ledger(const Wallet *wallet)
+{
+    int64_t amount = wallet->cash;
+    for (guint i = 0; i < wallet->grants->len; i++) {
+        const Grant *grant = &g_array_index(wallet->grants, Grant, i);
+        amount += grant->unspent - grant->written_off;
+    }
+    return amount;
+}
+
+static int64_t drawn_for(const char *grant, const char *period, const GArray *documents,
+                         const GArray *movements)
+{
+    int64_t drawn = 0;
+    for (guint i = 0; i < documents->len; i++) {
+        const Document *document = &g_array_index(documents, Document, i);
+        for (guint j = 0; text_equal(document->period, period) && j < movements->len; j++) {
+            const Movement *movement = &g_array_index(movements, Movement, j);
+            if (movement_is(movement, MOVEMENT_DRAW) && text_equal(movement->grant, grant) &&
+                text_equal(movement->document, document->number))
+                drawn += movement->amount;
+        }
+    }
+    return drawn;
+}
+
+GArray *wallet_cover(Wallet *wallet, MonthCost cost, const GArray *documents,
+                     const GArray *movements)
+{
+    GArray *draws = g_array_new(false, false, sizeof(int64_t));
+    int64_t covered = 0;
+    for (guint i = 0; i < wallet->grants->len; i++) {
+        Grant *grant = &g_array_index(wallet->grants, Grant, i);
+        int64_t eligible = grant->expires_ms <= cost.range.from_ms ? 0
+                           : grant->expires_ms >= cost.range.to_ms
+                               ? cost.total
+                               : cost.before(cost.source, grant->expires_ms);
+        int64_t drawn = drawn_for(grant->id, cost.period, documents, movements);
+        int64_t share = CLAMP(MIN(eligible, cost.total) - covered, 0, grant->unspent + drawn);
+        int64_t draw = MIN(share - drawn, MAX(cost.unbilled, 0));
+        g_array_append_val(draws, draw);
+        grant->unspent -= draw;
+        cost.unbilled -= draw;
+        covered += drawn + draw;
+    }
+    return draws;
+}
+
+static void offset_credits(Dues *month, guint count)
+{
+    for (Dues *credit = month; credit < month + count; credit++) {
+        for (Dues *open = month; credit->due < 0 && open < month + count; open++) {
+            int64_t offset = CLAMP(open->due, 0, -credit->due);
+            open->due -= offset;
+            credit->due += offset;
+        }
+    }
+}
+
+GArray *dues_of(const GArray *documents, const GArray *movements)
+{
+    GArray *all = g_array_set_size(g_array_new(false, true, sizeof(Dues)), documents->len);
+    const Document *each = (const Document *)documents->data;
+    g_autoptr(GHashTable) by_number = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < documents->len; i++) {
+        if (document_is_issued(&each[i])) {
+            g_array_index(all, Dues, i).due = each[i].total;
+            g_hash_table_insert(by_number, (char *)each[i].number, &g_array_index(all, Dues, i));
+        }
+    }
+    for (guint i = 0; i < movements->len; i++) {
+        const Movement *movement = &g_array_index(movements, Movement, i);
+        Dues *dues = g_hash_table_lookup(by_number, movement->document);
+        if (!dues)
+            continue;
+        dues->paid += movement->amount;
+        dues->due -= movement->amount;
+    }
+    for (guint first = 0, end = 0; first < documents->len; first = end) {
+        while (end < documents->len && text_equal(each[end].period, each[first].period))
+            end++;
+        offset_credits(&g_array_index(all, Dues, first), end - first);
+    }
+    return all;
+}

@@ -1,0 +1,10 @@
+/* An invoice or a note as a PDF. */
+#pragma once
+
+#include <stdio.h>
+
+#include "documents/presented.h"
+
+/* With no language, it is in the document's own. Says whether the fonts lack any character. */
+bool pdf_write(const Presented *shown, const Language *language, FILE *out, bool *lacks_glyphs,
+               GError **error);

@@ -1,0 +1,32 @@
+#include "documents/plain_journal.h"
+
+void plain_journal_start(const PlainJournal *journal)
+{
+    const Currency *currency = &journal->settings->currency;
+    fprintf(journal->out, "decimal-mark .\ncommodity 1000.%.*s %s\n", currency->minor_places,
+            "0000", currency->code);
+}
+
+/* Whatever could mean something in a journal becomes %XX. The caller frees it. */
+static char *escaped(const char *name)
+{
+    GString *text = g_string_new(NULL);
+    for (const char *next = name; *next; next = g_utf8_next_char(next)) {
+        bool is_plain = g_unichar_isalnum(g_utf8_get_char(next)) || strchr("._-", *next);
+        for (const char *byte = next; byte < g_utf8_next_char(next); byte++)
+            g_string_append_printf(text, is_plain ? "%c" : "%%%02X", (unsigned char)*byte);
+    }
+    return g_string_free(text, false);
+}
+
+void plain_journal_add(PlainJournal *journal, const LedgerEntry *entry)
+{
+    g_autofree char *valid = g_utf8_make_valid(entry->tenant, -1), *tenant = escaped(valid);
+    if (!text_equal(journal->document.text, entry->document))
+        fprintf(journal->out, "\n%.10s * (%s) %s\n",
+                instant_format(entry->time_ms, journal->settings->zone).text, entry->document,
+                tenant);
+    g_strlcpy(journal->document.text, entry->document, sizeof journal->document.text);
+    fprintf(journal->out, "    %s:%s  %s %s\n", entry->account, tenant,
+            money_format(&journal->settings->currency, entry->amount).text, entry->currency);
+}

@@ -1,0 +1,35 @@
+/* A document with all that is shown beside it, and the words for its lines. */
+#pragma once
+
+#include "base/currency.h"
+#include "base/zone.h"
+#include "model/document.h"
+#include "model/words.h"
+
+#define STATUS_DRAFT "draft"
+#define STATUS_HELD "held"
+#define STATUS_ISSUED "issued"
+#define STATUS_PAID "paid"
+
+typedef struct {
+    Document document;
+    GArray *lines; /* of Line, or NULL */
+    const char *status;
+    int64_t paid, due;
+    Currency currency;
+    const Zone *zone;
+    int64_t now_ms;
+} Presented;
+
+void presented_clear(Presented *shown);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Presented, presented_clear)
+
+/* "2026-03-04" in its zone. */
+ShortText presented_date(const Presented *shown, int64_t instant_ms);
+
+/* "20%" */
+ShortText presented_tax_rate(const Presented *shown);
+
+/* The caller frees each: what a line is for, and its class, tier or lack of a price, if any. */
+char *line_title(const Line *line, const Phrase *catalogue);
+char *line_note(const Line *line, const Phrase *catalogue);

@@ -1,0 +1,19 @@
+/* The document that a rated month calls for, with today's details of issuer and customer. */
+#pragma once
+
+#include "billing/draft.h"
+#include "flow/account.h"
+
+typedef struct {
+    Draft draft;
+    Billed billed;
+} MonthDraft;
+
+/* Inside a transaction. It borrows text from the account and the rating. */
+MonthDraft month_draft(Context *context, const Account *account, Month month, const Rating *rating,
+                       int64_t round);
+void month_draft_clear(MonthDraft *draft);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(MonthDraft, month_draft_clear)
+
+/* Dates the document now, with the tenant's days in which to pay. */
+void document_date(Context *context, const Tenant *tenant, Document *document);

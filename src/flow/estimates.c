@@ -1,0 +1,95 @@
+#include "flow/estimates.h"
+
+#include "base/cover.h"
+#include "flow/attest.h"
+#include "flow/gaps.h"
+#include "flow/journal.h"
+#include "flow/matching.h"
+#include "flow/outages.h"
+#include "store/holds.h"
+#include "store/nodes.h"
+#include "store/state.h"
+
+bool estimates_sign(Context *context, const GArray *holds, GError **error)
+{
+    g_autoptr(GPtrArray) pieces = g_ptr_array_new_with_free_func(g_free);
+    int64_t step_ms = batch_span_max_ms(BATCH_READINGS);
+    for (guint i = 0; i < holds->len; i++) {
+        Record hold = g_array_index(holds, Record, i);
+        for (Range rest = hold.span; !range_is_empty(rest); rest.from_ms = hold.span.to_ms) {
+            hold.span =
+                (Range){rest.from_ms, MIN(rest.to_ms, floor_to(rest.from_ms, step_ms) + step_ms)};
+            g_ptr_array_add(pieces, g_memdup2(&hold, sizeof hold));
+        }
+    }
+    g_autoptr(Matching) matching = matching_new(context, CAUSE_GAP);
+    attest(context, (Attestation){BATCH_READINGS, false, matching_add_batch, matching}, pieces);
+    return matching_commit(matching, error);
+}
+
+/* A cover of the gap's time that its node has told of since. */
+static GArray *watched_time(Store *store, const SessionGap *gap)
+{
+    g_autoptr(GArray) watches = store_list_watches(store, gap->node);
+    GArray *watched = cover_new();
+    for (guint i = 0; i < watches->len; i++)
+        cover_add(watched, range_overlap(g_array_index(watches, Watch, i).span, gap->span));
+    cover_normalize(watched);
+    return watched;
+}
+
+/* A hold of no share outranks the estimate. */
+static bool take_back(Context *context, const SessionGap *gap, const GArray *watched,
+                      GError **error)
+{
+    g_autoptr(GArray) holds = store_list_holds_by(context->store, HOLDS_BY_SESSION, gap->session);
+    g_autoptr(GArray) empty = g_array_new(false, false, sizeof(Record));
+    for (guint i = 0; i < holds->len; i++) {
+        const Hold *hold = &g_array_index(holds, Hold, i);
+        bool stands =
+            text_equal(hold->witness.node, SERVER_NODE) && hold->seen.millicards > 0 &&
+            hold->verdict.standing != STANDING_DUPLICATE &&
+            g_strcmp0(store_node_of_device(context->store, hold->seen.device), gap->node) == 0;
+        for (guint j = 0; stands && j < watched->len; j++) {
+            Record record = hold->seen;
+            record.span = range_overlap(record.span, g_array_index(watched, Range, j));
+            record.millicards = 0;
+            if (!range_is_empty(record.span))
+                g_array_append_val(empty, record);
+        }
+    }
+    return empty->len == 0 || estimates_sign(context, empty, error);
+}
+
+static void question_refund(Context *context, const SessionGap *gap)
+{
+    g_autofree char *mark = g_strconcat("questioned gap ", gap->id, NULL);
+    if (store_get_mark(context->store, mark))
+        return;
+    store_put_mark(context->store, mark, 1);
+    raise_review(context, "review.refund", "id", gap->id, "session", gap->session, "node",
+                 gap->node);
+}
+
+static bool revisit(void *data, GError **error)
+{
+    Context *context = data;
+    store_lock(context->store, "adjustments");
+    g_autoptr(GArray) gaps = store_list_resolved_gaps(context->store);
+    for (guint i = 0; i < gaps->len; i++) {
+        const SessionGap *gap = &g_array_index(gaps, SessionGap, i);
+        if (text_equal(gap->action, ACTION_WAIVE) || g_str_has_prefix(gap->cause, FAULT_CAUSE))
+            continue;
+        g_autoptr(GArray) watched = watched_time(context->store, gap);
+        if (watched->len > 0 && text_equal(gap->action, ACTION_REFUND))
+            question_refund(context, gap);
+        else if (watched->len > 0 && !take_back(context, gap, watched, error))
+            return false;
+    }
+    return true;
+}
+
+bool estimates_revisit(Context *context, GError **error)
+{
+    return store_write(context->store, revisit, context, error);
+}

@@ -1,0 +1,149 @@
+#include "flow/account.h"
+#include "flow/changes.h"
+#include "flow/import.h"
+#include "flow/journal.h"
+#include "store/documents.h"
+#include "store/evidence.h"
+#include "store/prices.h"
+#include "store/state.h"
+#include "store/tenants.h"
+
+/* What applied where this price now does. `books` keeps each tenant's as it was first read. */
+static Schedule in_force(Store *store, GHashTable *books, const Price *price)
+{
+    if (!g_hash_table_contains(books, price->tenant)) {
+        g_autoptr(GArray) prices = store_list_prices_for(store, price->tenant, ROUND_LATEST);
+        g_hash_table_insert(books, (char *)price->tenant, price_book_new(prices, NULL));
+    }
+    return price_book_span(g_hash_table_lookup(books, price->tenant), price->meter, price->sku,
+                           (PriceClass)price->price_class, price->from_ms)
+        .schedule;
+}
+
+static void add_schedule(Context *context, Schedule schedule, Schedule replaced)
+{
+    for (size_t i = 0; i < schedule.count; i++) {
+        Price tier = schedule.tiers[i];
+        tier.position = store_next_number(context->store, "prices");
+        store_add_price(context->store, &tier);
+    }
+    const Price *price = schedule.tiers;
+    g_autofree char *before = schedule_describe(replaced), *after = schedule_describe(schedule);
+    ShortText from = price->from_ms ? instant_format(price->from_ms, context->settings.zone)
+                                    : text_excerpt("always");
+    audit(context, "price.added", "meter", price->meter->name, "sku", price->sku, "before", before,
+          "after", after, "tenant", *price->tenant ? price->tenant : "*", "from", from.text, "plan",
+          *price->plan ? price->plan : "*", "class", class_name(price->price_class));
+    /* Any tenant's note may name the source, and a plan's prices are not for all to see. */
+    g_autofree char *source = g_strdup_printf(
+        "%s on %s%s%s from %s", price->meter->name, price->sku, *price->plan ? "" : " at ",
+        *price->plan ? "" : text_excerpt(after).text, from.text);
+    changes_note_terms(context->store,
+                       &(Cause){price->tenant, CAUSE_PRICE, source, {price->from_ms, NEVER_MS}});
+}
+
+static Schedule last_schedule(const GArray *prices)
+{
+    Schedule last = {0};
+    for (guint i = 0; i < prices->len; i += (guint)last.count)
+        last = schedule_at(prices, i);
+    return last;
+}
+
+static bool store_prices(void *data, GError **error G_GNUC_UNUSED)
+{
+    Import *import = data;
+    Store *store = import->context->store;
+    ImportSummary *summary = &import->summary;
+    *summary = (ImportSummary){.known = import->sheet->repeats};
+    store_lock(store, "prices");
+    g_autoptr(GHashTable) books =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)price_book_free);
+    Schedule stated = {0};
+    for (guint i = 0; i < import->sheet->values->len; i += (guint)stated.count) {
+        stated = schedule_at(import->sheet->values, i);
+        int64_t rows = (int64_t)stated.count;
+        g_autoptr(GArray) like = store_list_prices_like(store, stated.tiers);
+        Schedule standing = last_schedule(like);
+        if (schedule_equal(standing, stated)) {
+            summary->known += rows;
+            continue;
+        }
+        add_schedule(import->context, stated,
+                     standing.count > 0 || *stated.tiers->plan
+                         ? standing
+                         : in_force(store, books, stated.tiers));
+        *(standing.count > 0 ? &summary->changed : &summary->fresh) += rows;
+        if (stated.tiers->from_ms < store_invoiced_until_ms(store, stated.tiers->tenant))
+            summary->reaching_back += rows;
+    }
+    return true;
+}
+
+bool import_prices(Import *import, GError **error)
+{
+    return store_write(import->context->store, store_prices, import, error);
+}
+
+static char *contract_describe(const Contract *contract, const Currency *currency)
+{
+    return g_strdup_printf(
+        "plan \"%s\", discount %s%%, commitment %s", contract->plan,
+        decimal_format(contract->discount_millionths, power_of_ten(DISCOUNT_PLACES - 2), 0).text,
+        money_format(currency, contract->commitment).text);
+}
+
+static void take_contract(Import *import, const Contract *stated)
+{
+    Context *context = import->context;
+    ImportSummary *summary = &import->summary;
+    g_autoptr(GArray) contracts =
+        store_list_contracts(context->store, stated->tenant, ROUND_LATEST);
+    Contract standing = contract_of(contracts, stated->period);
+    g_autofree char *before = contract_describe(&standing, &context->settings.currency);
+    g_autofree char *after = contract_describe(stated, &context->settings.currency);
+    bool is_known = text_equal(standing.period, stated->period);
+    if (is_known && text_equal(before, after)) {
+        summary->known++;
+        return;
+    }
+    ++*(is_known ? &summary->changed : &summary->fresh);
+    store_add_contract(context->store, stated);
+    audit(context, "contract.added", "tenant", stated->tenant, "period", stated->period, "before",
+          before, "after", after);
+    Month month = 0;
+    month_parse(stated->period, &month, NULL);
+    Range span = {month_middle(month).from_ms, NEVER_MS};
+    summary->reaching_back += span.from_ms < store_closed_until_ms(context->store);
+    g_autofree char *source = g_strconcat("contract from ", stated->period, NULL);
+    changes_note_terms(context->store, &(Cause){stated->tenant, CAUSE_CONTRACT, source, span});
+}
+
+static bool store_contracts(void *data, GError **error)
+{
+    Import *import = data;
+    Store *store = import->context->store;
+    const Sheet *sheet = import->sheet;
+    import->summary = (ImportSummary){.known = sheet->repeats};
+    faults_clear(&import->conflicts);
+    store_lock(store, "prices");
+    for (guint i = 0; i < sheet->values->len; i++) {
+        const Contract *contract = &g_array_index(sheet->values, Contract, i);
+        int64_t line = g_array_index(sheet->lines, int64_t, i);
+        Tenant known;
+        if (!store_get_tenant(store, contract->tenant, &known))
+            faults_add(&import->conflicts, line, "tenant",
+                       "\"%s\" is not known; add it with `tenants load`", contract->tenant);
+        else if (*contract->plan && !store_has_plan(store, contract->plan))
+            faults_add(&import->conflicts, line, "plan", "\"%s\" has no prices; load those first",
+                       contract->plan);
+        else
+            take_contract(import, contract);
+    }
+    return faults_none(&import->conflicts, ERROR_INPUT, error);
+}
+
+bool import_contracts(Import *import, GError **error)
+{
+    return store_write(import->context->store, store_contracts, import, error);
+}

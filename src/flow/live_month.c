@@ -1,0 +1,141 @@
+#include "flow/live_month.h"
+
+#include "flow/usage.h"
+#include "store/adjustments.h"
+#include "store/evidence.h"
+#include "store/prices.h"
+
+/* By then an agent has told of what was held. */
+#define AGENT_LAG_MS (2 * MINUTE_MS)
+
+static void rate_use(const Use *use, void *rating)
+{
+    rating_add(rating, use);
+}
+
+typedef void (*SumTaker)(Rating *rating, const Usage *usage);
+
+typedef enum {
+    TAKE_ALL,
+    TAKE_ALL_BUT_CARD_TIME,
+    TAKE_UNTIMED,
+} Taken;
+
+static void take_sums(Store *store, Tally *tally, Taken taken, SumTaker take, Rating *rating,
+                      int64_t at_ms)
+{
+    g_autoptr(GError) error = NULL;
+    const GPtrArray *rows = tally_rows(tally, &error);
+    if (!rows)
+        store_spoil(store, error);
+    for (guint i = 0; rows && i < rows->len; i++) {
+        Usage usage = *(const Usage *)rows->pdata[i];
+        usage.used.from_ms = at_ms;
+        if (taken == TAKE_ALL ||
+            (taken == TAKE_UNTIMED ? !usage.meter->is_timed : usage.meter != &meter_card_time))
+            take(rating, &usage);
+    }
+}
+
+/* Sums are enough unless sessions must be told apart, and they are far fewer. */
+static void rate_stretch(Context *context, const char *tenant, Rating *rating, Range range,
+                         bool by_session)
+{
+    bool has_classes = rating->tariff.has_classes;
+    g_autoptr(Tally) sums = tally_new((Windows){WINDOWS_NONE}, false);
+    usage_read_tumbling(context, tenant, range, sums);
+    take_sums(context->store, sums,
+              has_classes  ? TAKE_UNTIMED
+              : by_session ? TAKE_ALL_BUT_CARD_TIME
+                           : TAKE_ALL,
+              rating_add_sum, rating, range.from_ms);
+    if (!has_classes)
+        return;
+    g_autoptr(Tally) sampled = tally_new((Windows){WINDOWS_NONE}, true);
+    usage_read_sampled(context, tenant, range, sampled);
+    take_sums(context->store, sampled, TAKE_ALL, rating_add_sum, rating, range.from_ms);
+}
+
+LiveMonth *live_month_new(Context *context, const Account *account, Month month,
+                          const Wallet *wallet)
+{
+    const char *tenant = account->tenant.id;
+    const Tariff *tariff = &account->tariff;
+    Range period = calendar_month(&account->calendar, month);
+    LiveMonth *live = g_new(LiveMonth, 1);
+    *live = (LiveMonth){month_format(month),
+                        rating_new(tariff, period),
+                        account_month_terms(context, account, month, ROUND_LATEST),
+                        account_tax(context, account, month),
+                        g_array_new(false, false, sizeof(int64_t)),
+                        session_terms_new(context->store, period, ROUND_LATEST)};
+    for (guint i = 0; wallet && i < wallet->grants->len; i++)
+        if (range_contains(period, g_array_index(wallet->grants, Grant, i).expires_ms))
+            g_array_append_val(live->cuts, g_array_index(wallet->grants, Grant, i).expires_ms);
+    live->rating.cuts = live->cuts;
+    live->rating.sessions = session_terms_source(live->sessions);
+
+    bool by_session = tariff->has_classes || tariff->has_rounding ||
+                      store_has_refunds(context->store, tenant, period);
+    if (by_session)
+        usage_visit_held(context, tenant, rating_reach(tariff, period), rate_use, &live->rating);
+    for (Range stretch = {0, period.from_ms}; stretch.to_ms < period.to_ms;) {
+        stretch = range_overlap(period, (Range){stretch.to_ms, price_book_next_change_ms(
+                                                                   tariff->prices, stretch.to_ms)});
+        for (guint i = 0; i < live->cuts->len; i++)
+            if (g_array_index(live->cuts, int64_t, i) > stretch.from_ms)
+                stretch.to_ms = MIN(stretch.to_ms, g_array_index(live->cuts, int64_t, i));
+        rate_stretch(context, tenant, &live->rating, stretch, by_session);
+    }
+    rating_finish(&live->rating, live->terms);
+    return live;
+}
+
+void live_month_free(LiveMonth *live)
+{
+    rating_clear(&live->rating);
+    month_terms_clear(&live->terms);
+    g_array_unref(live->cuts);
+    session_terms_free(live->sessions);
+    g_free(live);
+}
+
+int64_t live_month_before(void *live, int64_t expiry_ms)
+{
+    const LiveMonth *month = live;
+    return totals_of(rating_amount_before(&month->rating, month->terms, expiry_ms), month->tax)
+        .total;
+}
+
+typedef struct {
+    Rating *rating;
+    int64_t now_ms;
+    bool takes_leases;
+} Forecast;
+
+static void forecast_use(const Use *use, void *data)
+{
+    const Forecast *forecast = data;
+    if ((use->leased_from_ms > 0) == forecast->takes_leases)
+        rating_add_forecast(forecast->rating, &(Usage){use->tenant, use->meter, use->model,
+                                                       use->session, .used = {forecast->now_ms},
+                                                       .quantity = (Wide)use->amount * HOUR_MS});
+}
+
+int64_t live_month_burn(Context *context, const char *tenant, LiveMonth *live)
+{
+    Rating *rating = &live->rating;
+    int64_t now_ms = context->now_ms, seen_ms = now_ms - AGENT_LAG_MS;
+    usage_visit_held(context, tenant, (Range){now_ms - 1, now_ms}, forecast_use,
+                     &(Forecast){rating, now_ms, true});
+    usage_visit_held(context, tenant, (Range){seen_ms - 1, seen_ms}, forecast_use,
+                     &(Forecast){rating, now_ms, false});
+    int64_t until_ms = floor_to(now_ms, FINE_WINDOW_MS) + FINE_WINDOW_MS;
+    g_autoptr(Tally) sums = tally_new((Windows){WINDOWS_NONE}, false);
+    usage_read_tumbling(context, tenant, (Range){until_ms - HOUR_MS, until_ms}, sums);
+    take_sums(context->store, sums, TAKE_ALL_BUT_CARD_TIME, rating_add_forecast, rating, now_ms);
+    rating_finish(rating, live->terms);
+    int64_t amount = rating_amount_before(rating, live->terms, NEVER_MS) -
+                     rating_amount_before(rating, live->terms, rating->period.to_ms);
+    return totals_of(amount, live->tax).total;
+}

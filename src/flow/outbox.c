@@ -1,0 +1,139 @@
+#include "flow/outbox.h"
+
+#include "base/log.h"
+#include "meter/attribution.h"
+#include "notify/hook_call.h"
+#include "store/outbox.h"
+#include "store/owners.h"
+#include "store/state.h"
+
+#define RETRY_MAX_MS (5 * MINUTE_MS)
+
+/* The names under which the tenant runs in a cluster now. */
+static json_t *owners_of(const Context *context, const char *tenant, const char *cluster)
+{
+    g_autoptr(GArray) names = store_list_owners_of(context->store, tenant);
+    g_array_append_val(names, tenant);
+    g_array_sort(names, text_compare_slots);
+    json_t *owners = json_array();
+    for (guint i = 0; i < names->len; i++) {
+        const char *owner = g_array_index(names, const char *, i);
+        g_autoptr(GArray) mappings = store_list_mappings(context->store, owner);
+        Payer payer = {owner, cluster, NULL, mappings};
+        if (*owner && text_equal(payer_at(&payer, context->now_ms, &(int64_t){NEVER_MS}), tenant))
+            json_array_append_new(owners, json_string(owner));
+    }
+    return owners;
+}
+
+ShortText message_new_id(void)
+{
+    ShortText id;
+    g_snprintf(id.text, sizeof id.text, "msg_%.24s", digest_format(random_secret()).text);
+    return id;
+}
+
+char *message_body(const Context *context, const char *type, json_t *data)
+{
+    json_auto_t *object = json_pack("{ss ss so}", "type", type, "timestamp",
+                                    instant_format(context->now_ms, zone_utc()).text, "data", data);
+    return json_dumps(object, JSON_COMPACT);
+}
+
+void outbox_add(Context *context, const Hook *only, const char *type, const char *tenant,
+                json_t *data)
+{
+    g_autoptr(GArray) hooks = store_list_hooks(context->store);
+    for (guint i = 0; i < hooks->len; i++) {
+        const Hook *hook = &g_array_index(hooks, Hook, i);
+        if (only && !text_equal(only->name, hook->name))
+            continue;
+        json_t *own = json_pack("{ss so}", "tenant", tenant, "owners",
+                                owners_of(context, tenant, hook->cluster));
+        json_object_update(own, data);
+        g_autofree char *body = message_body(context, type, own);
+        ShortText id = message_new_id();
+        store_add_message(
+            context->store,
+            &(Message){store_next_number(context->store, "outbox"), id.text, hook->name, type,
+                       tenant, text_equal(type, EVENT_SUSPENDED) || text_equal(type, EVENT_RESUMED),
+                       body, context->now_ms, .next_ms = context->now_ms, .failure = ""});
+    }
+}
+
+typedef struct {
+    Context *context;
+    int64_t now_ms;
+    Message message;
+    Hook hook;
+    bool is_due;
+} Attempt;
+
+static bool hasten(void *data, GError **error G_GNUC_UNUSED)
+{
+    const Context *context = data;
+    store_hasten_messages(context->store, context->now_ms);
+    return true;
+}
+
+static bool find_due(void *data, GError **error G_GNUC_UNUSED)
+{
+    Attempt *attempt = data;
+    Store *store = attempt->context->store;
+    attempt->is_due = store_get_due_message(store, attempt->context->now_ms, &attempt->message) &&
+                      store_get_hook(store, attempt->message.hook, &attempt->hook);
+    return true;
+}
+
+/* Should this process die, the message is due again once the attempt must have ended. */
+static bool claim(void *data, GError **error)
+{
+    Attempt *attempt = data;
+    store_lock(attempt->context->store, "outbox");
+    find_due(attempt, error);
+    if (!attempt->is_due)
+        return true;
+    attempt->message.attempts++;
+    attempt->message.next_ms = attempt->now_ms + HOOK_CALL_MAX_MS;
+    attempt->message.failure = "";
+    store_update_message(attempt->context->store, &attempt->message);
+    return true;
+}
+
+static bool record(void *data, GError **error G_GNUC_UNUSED)
+{
+    const Attempt *attempt = data;
+    store_update_message(attempt->context->store, &attempt->message);
+    return true;
+}
+
+bool outbox_send(Context *context, Sending *sending, GError **error)
+{
+    int64_t offset_ms = context->now_ms - clock_monotonic_ms();
+    if (sending->hastens && !store_write(context->store, hasten, context, error))
+        return false;
+    while (sending->delivered + sending->failed < sending->attempts_max) {
+        Attempt attempt = {context, offset_ms + clock_monotonic_ms()};
+        if (!store_read(context->store, find_due, &attempt, error) ||
+            (attempt.is_due && !store_write(context->store, claim, &attempt, error)))
+            return false;
+        if (!attempt.is_due)
+            break;
+        Message *message = &attempt.message;
+        g_autoptr(GError) failure = NULL;
+        bool is_confirmed =
+            hook_call(&attempt.hook, message, &context->signer, attempt.now_ms, &failure);
+        int64_t ended_ms = offset_ms + clock_monotonic_ms();
+        message->delivered_ms = is_confirmed ? ended_ms : 0;
+        message->next_ms =
+            ended_ms + MIN(SECOND_MS << MIN(message->attempts - 1, 20), RETRY_MAX_MS);
+        message->failure = is_confirmed ? "" : failure->message;
+        if (!is_confirmed)
+            log_line("the hook %s did not confirm %s: %s", message->hook, message->type,
+                     message->failure);
+        ++*(is_confirmed ? &sending->delivered : &sending->failed);
+        if (!store_write(context->store, record, &attempt, error))
+            return false;
+    }
+    return true;
+}

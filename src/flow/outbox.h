@@ -1,0 +1,26 @@
+/* The outbox. A message is stored with what it tells of, and is tried until its hook confirms it.
+ */
+#pragma once
+
+#include <jansson.h>
+
+#include "flow/context.h"
+#include "model/hook.h"
+
+ShortText message_new_id(void);
+
+/* Takes over the data. The caller frees the JSON. */
+char *message_body(const Context *context, const char *type, json_t *data);
+
+/* Inside a write transaction: a message for this hook or, with NULL, for each. */
+void outbox_add(Context *context, const Hook *only, const char *type, const char *tenant,
+                json_t *data);
+
+typedef struct {
+    bool hastens; /* tries at once those that wait after a failure */
+    int64_t attempts_max;
+    int64_t delivered, failed; /* the results */
+} Sending;
+
+/* Tries each message that is due, once. Any number of processes may do so at the same time. */
+bool outbox_send(Context *context, Sending *sending, GError **error);

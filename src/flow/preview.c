@@ -1,0 +1,65 @@
+#include "flow/preview.h"
+
+#include "flow/drafting.h"
+#include "flow/live_month.h"
+#include "model/name.h"
+#include "store/evidence.h"
+#include "store/prices.h"
+#include "store/tenants.h"
+
+static int compare_dates(gconstpointer left, gconstpointer right)
+{
+    return compare_int64(((const Price *)left)->from_ms, ((const Price *)right)->from_ms);
+}
+
+static GArray *prices_with(Store *store, const Account *account, const GArray *stated, Month month)
+{
+    GArray *prices = store_list_prices_for(store, account->tenant.id, ROUND_LATEST);
+    const char *plan = contract_of(account->contracts, month_format(month).text).plan;
+    Range period = calendar_month(&account->calendar, month);
+    for (guint i = 0; i < stated->len; i++) {
+        Price price = g_array_index(stated, Price, i);
+        if ((*price.tenant && !text_equal(price.tenant, account->tenant.id)) ||
+            (*price.plan && !text_equal(price.plan, plan)))
+            continue;
+        /* A date is read in the store's zone, so the 1st may lie in a tenant's month before. */
+        if (price.from_ms >= month_in_any_zone(month + 1).from_ms) {
+            for (guint j = prices->len; price.above == 0 && j-- > 0;)
+                if (prices_are_rivals(&g_array_index(prices, Price, j), &price))
+                    g_array_remove_index(prices, j);
+            price.from_ms = period.from_ms;
+        }
+        g_array_append_val(prices, price);
+    }
+    return prices;
+}
+
+/* Also says whether the month has anything in it. */
+static int64_t total_of(Context *context, const Account *account, Month month, bool *has_lines)
+{
+    g_autoptr(LiveMonth) live = live_month_new(context, account, month, NULL);
+    g_auto(MonthDraft) drafted = month_draft(context, account, month, &live->rating, ROUND_LATEST);
+    *has_lines |= live->rating.lines->len > 0;
+    return drafted.draft.state == DRAFT_HELD ? PRICE_MISSING
+                                             : totals_of(live->rating.amount, live->tax).total;
+}
+
+void preview_prices(Context *context, const GArray *prices, Month month,
+                    void (*visit)(const PriceEffect *effect, void *data), void *data)
+{
+    g_autoptr(GArray) stated = g_array_copy((GArray *)prices);
+    g_array_sort(stated, compare_dates); /* which is stable, so tiers stay together */
+    g_autoptr(GArray) tenants = store_list_tenants(context->store, "");
+    for (guint i = 0; i < tenants->len; i++) {
+        PriceEffect effect = {g_array_index(tenants, Tenant, i).id};
+        g_auto(Account) account = account_load(context, effect.tenant);
+        bool has_lines = false;
+        effect.before = total_of(context, &account, month, &has_lines);
+        if (!has_lines || text_equal(effect.tenant, UNATTRIBUTED))
+            continue;
+        g_autoptr(GArray) changed = prices_with(context->store, &account, stated, month);
+        account_reprice(context, &account, changed, ROUND_LATEST);
+        effect.after = total_of(context, &account, month, &has_lines);
+        visit(&effect, data);
+    }
+}

@@ -1,0 +1,14 @@
+/* What a price file would have done to a month. It changes nothing. */
+#pragma once
+
+#include "flow/context.h"
+
+typedef struct {
+    const char *tenant;
+    int64_t before, after; /* with tax; or PRICE_MISSING if the invoice would be held */
+} PriceEffect;
+
+/* Inside a transaction. `prices` is an array of Price. One that is dated after the month is taken
+ * as if it had been in force all along. Visits each tenant that has anything in the month. */
+void preview_prices(Context *context, const GArray *prices, Month month,
+                    void (*visit)(const PriceEffect *effect, void *data), void *data);

@@ -1,0 +1,24 @@
+/* The classes and refunds of sessions, as of a round. */
+#pragma once
+
+#include "flow/context.h"
+#include "model/tariff.h"
+
+typedef struct SessionTerms SessionTerms;
+
+/* Lives inside one transaction. It knows the refunds that touch the range. */
+SessionTerms *session_terms_new(Store *store, Range range, int64_t last_round);
+void session_terms_free(SessionTerms *terms);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SessionTerms, session_terms_free)
+
+SessionSource session_terms_source(SessionTerms *terms);
+
+/* Inside a write transaction. Returns whether that changed its class. */
+bool session_put_class(Context *context, const char *session, PriceClass price_class);
+
+/* The same, as a transaction. */
+bool session_classify(Context *context, const char *session, PriceClass price_class,
+                      GError **error);
+
+/* Inside a write transaction. What is refunded already of the same cards is not refunded again. */
+void session_refund(Store *store, Refund refund);

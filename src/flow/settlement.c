@@ -1,0 +1,94 @@
+#include "flow/settlement.h"
+
+#include "flow/journal.h"
+#include "flow/live_month.h"
+#include "store/documents.h"
+#include "store/wallets.h"
+
+static void move(Context *context, const char *kind, const char *tenant, int64_t amount,
+                 const char *document, const char *grant)
+{
+    if (amount != 0)
+        journal_move(context, &(Movement){0, kind, tenant, "", amount, context->now_ms, 0, document,
+                                          grant, ""});
+}
+
+typedef struct {
+    Context *context;
+    const Account *account;
+    Month month;
+    const Wallet *wallet;
+    LiveMonth *live; /* only once a grant is found to expire within the month */
+} Costing;
+
+static int64_t cost_before(void *data, int64_t expiry_ms)
+{
+    Costing *costing = data;
+    if (!costing->live)
+        costing->live =
+            live_month_new(costing->context, costing->account, costing->month, costing->wallet);
+    return live_month_before(costing->live, expiry_ms);
+}
+
+static void draw_on_grants(Context *context, const Document *document, Wallet *wallet,
+                           const GArray *movements)
+{
+    g_auto(Account) account = account_load(context, document->tenant);
+    Costing costing = {context, &account, .wallet = wallet};
+    month_parse(document->period, &costing.month, NULL);
+    MonthCost cost = {document->period, document->range, 0, document->total, cost_before, &costing};
+    for (guint i = 0; i < account.documents->len; i++)
+        if (text_equal(g_array_index(account.documents, Document, i).period, document->period))
+            cost.total += g_array_index(account.documents, Document, i).total;
+    g_autoptr(GArray) draws = wallet_cover(wallet, cost, account.documents, movements);
+    g_clear_pointer(&costing.live, live_month_free);
+    for (guint i = 0; i < draws->len; i++)
+        move(context, MOVEMENT_DRAW, document->tenant, g_array_index(draws, int64_t, i),
+             document->number, g_array_index(wallet->grants, Grant, i).id);
+}
+
+void settle_document(Context *context, const Document *document)
+{
+    g_autoptr(GArray) movements = store_list_movements(context->store, document->tenant);
+    g_auto(Wallet) wallet = wallet_of(movements);
+    if (wallet.grants->len > 0) {
+        draw_on_grants(context, document, &wallet, movements);
+        settle_grants(context, document->tenant);
+    }
+    if (movements->len > 0 || document->total < 0)
+        settle_dues(context, document->tenant);
+}
+
+void settle_dues(Context *context, const char *tenant)
+{
+    g_autoptr(GArray) movements = store_list_movements(context->store, tenant);
+    g_autoptr(GArray) documents = store_list_documents_of(context->store, tenant);
+    g_autoptr(GArray) dues = dues_of(documents, movements);
+    g_auto(Wallet) wallet = wallet_of(movements);
+    for (int draws = false; draws <= true; draws++) {
+        for (guint i = 0; i < dues->len; i++) {
+            int64_t due = g_array_index(dues, Dues, i).due;
+            int64_t amount = draws ? CLAMP(due, 0, wallet.cash) : MIN(due, 0);
+            move(context, MOVEMENT_DRAW, tenant, amount,
+                 g_array_index(documents, Document, i).number, "");
+            wallet.cash -= amount;
+        }
+    }
+}
+
+void settle_grants(Context *context, const char *tenant)
+{
+    g_autoptr(GArray) movements = store_list_movements(context->store, tenant);
+    g_auto(Wallet) wallet = wallet_of(movements);
+    g_auto(Account) account = account_load(context, tenant);
+    for (guint i = 0; i < wallet.grants->len; i++) {
+        const Grant *grant = &g_array_index(wallet.grants, Grant, i);
+        if (grant->expires_ms > context->now_ms)
+            break;
+        Month month = calendar_month_at(&account.calendar, grant->expires_ms - 1);
+        if (store_month_closed_ms(context->store, month_format(month).text) >=
+            calendar_month(&account.calendar, month).to_ms)
+            move(context, MOVEMENT_EXPIRY, tenant, grant->unspent - grant->written_off, "",
+                 grant->id);
+    }
+}

@@ -1,0 +1,52 @@
+#include "flow/shown.h"
+
+#include "billing/wallet.h"
+#include "flow/drafting.h"
+#include "flow/live_month.h"
+#include "store/documents.h"
+#include "store/evidence.h"
+#include "store/wallets.h"
+
+static Presented present(Context *context, const Document *document, const char *status)
+{
+    Currency currency = context->settings.currency;
+    currency_find(document->currency, &currency, NULL);
+    return (Presented){*document, .status = status, .currency = currency,
+                       .zone = context_zone(context, document->timezone),
+                       .now_ms = context->now_ms};
+}
+
+Presented present_document(Context *context, const Document *document, bool with_lines)
+{
+    Presented shown =
+        present(context, document, document_is_issued(document) ? STATUS_ISSUED : STATUS_HELD);
+    shown.lines = with_lines ? store_list_lines(context->store, document) : NULL;
+    g_autoptr(GArray) month =
+        store_list_documents_in(context->store, document->tenant, document->period);
+    g_autoptr(GArray) movements = store_list_movements(context->store, document->tenant);
+    g_autoptr(GArray) all = dues_of(month, movements);
+    for (guint i = 0; i < month->len; i++) {
+        if (g_array_index(month, Document, i).revision != document->revision)
+            continue;
+        Dues dues = g_array_index(all, Dues, i);
+        shown.paid = dues.paid;
+        shown.due = dues.due;
+        shown.status = dues_are_paid(document, dues) ? STATUS_PAID : shown.status;
+    }
+    return shown;
+}
+
+Presented present_draft(Context *context, const char *tenant, Month month)
+{
+    g_auto(Account) account = account_load(context, tenant);
+    g_autoptr(LiveMonth) live = live_month_new(context, &account, month, NULL);
+    g_auto(MonthDraft) drafted = month_draft(context, &account, month, &live->rating, ROUND_LATEST);
+    Presented shown = present(context, &drafted.draft.document, STATUS_DRAFT);
+    shown.document.block_arguments =
+        store_keep_text(context->store, shown.document.block_arguments);
+    shown.lines = g_steal_pointer(&drafted.draft.lines);
+    for (guint i = 0; i < shown.lines->len; i++)
+        g_array_index(shown.lines, Line, i).sku =
+            store_keep_text(context->store, g_array_index(shown.lines, Line, i).sku);
+    return shown;
+}

@@ -1,0 +1,27 @@
+/* Finds who may run, and tells the hooks of each change. */
+#pragma once
+
+#include "billing/standing.h"
+#include "flow/context.h"
+#include "model/hook.h"
+
+typedef struct {
+    Tenant tenant;
+    Conditions stored, now;
+    Position position; /* only of a tenant that is prepaid or has a budget */
+} TenantStanding;
+
+/* Inside a transaction. False if there is no such tenant. */
+bool standing_find(Context *context, const char *tenant, TenantStanding *standing);
+
+/* The gravest condition, as a sentence; empty if there is none. The caller frees it. */
+char *standing_reason(const Context *context, const TenantStanding *standing);
+
+/* Inside a write transaction. After money has come in, a balance that is still low warns anew. */
+void standing_update(Context *context, const char *tenant, bool was_topped_up);
+
+/* Does that for every tenant whose standing has changed. */
+bool standings_watch(Context *context, GError **error);
+
+/* Inside a write transaction. */
+void standings_tell_suspensions(Context *context, const Hook *hook);

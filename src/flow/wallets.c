@@ -1,0 +1,103 @@
+#include "flow/wallets.h"
+
+#include "billing/wallet.h"
+#include "flow/journal.h"
+#include "flow/position.h"
+#include "flow/settlement.h"
+#include "flow/standing.h"
+#include "model/name.h"
+#include "store/documents.h"
+#include "store/tenants.h"
+#include "store/wallets.h"
+
+typedef struct {
+    Context *context;
+    Receipt *receipt;
+    Movement stated;
+} Receiving;
+
+static bool find_tenant(Store *store, Movement *movement, GError **error)
+{
+    Document document;
+    Tenant tenant;
+    if (!movement_is(movement, MOVEMENT_PAYMENT))
+        return store_get_tenant(store, movement->tenant, &tenant) ||
+               fail(error, ERROR_NOT_FOUND, "there is no tenant \"%s\"; add it with `tenants load`",
+                    movement->tenant);
+    if (!store_get_document(store, movement->document, &document))
+        return fail(error, ERROR_NOT_FOUND, "there is no document %s", movement->document);
+    movement->tenant = document.tenant;
+    return document.total >= 0 ||
+           fail(error, ERROR_CONFLICT,
+                "%s is a credit note; `wallets refund` pays out what the tenant is owed",
+                document.number);
+}
+
+static int64_t cash_of(Store *store, const char *tenant)
+{
+    g_autoptr(GArray) movements = store_list_movements(store, tenant);
+    g_auto(Wallet) wallet = wallet_of(movements);
+    return wallet.cash;
+}
+
+static bool check_amount(Context *context, const Movement *stated, GError **error)
+{
+    const Currency *currency = &context->settings.currency;
+    g_autoptr(GArray) movements = store_list_movements(context->store, stated->tenant);
+    Wide turnover = ABS(stated->amount), paid = 0;
+    for (guint i = 0; i < movements->len; i++) {
+        const Movement *movement = &g_array_index(movements, Movement, i);
+        turnover += *movement->id ? ABS(movement->amount) : 0;
+        if (movement_is(movement, MOVEMENT_PAYMENT) &&
+            text_equal(movement->document, stated->document))
+            paid += movement->amount;
+    }
+    if (turnover > MONEY_MAX)
+        return fail(error, ERROR_LIMIT, "a tenant's movements may come to at most %s",
+                    money_format(currency, MONEY_MAX).text);
+    if (paid + stated->amount < 0)
+        return fail(error, ERROR_CONFLICT, "only %s was paid on %s",
+                    money_format(currency, paid).text, stated->document);
+    if (!movement_is(stated, MOVEMENT_REFUND))
+        return true;
+    g_auto(Account) account = account_load(context, stated->tenant);
+    int64_t refundable = position_of(context, &account).refundable;
+    return stated->amount <= refundable ||
+           fail(error, ERROR_CONFLICT, "only %s can be refunded: the rest is used, or was granted",
+                money_format(currency, refundable).text);
+}
+
+static bool receive(void *data, GError **error)
+{
+    Context *context = ((Receiving *)data)->context;
+    Receipt *receipt = ((Receiving *)data)->receipt;
+    Store *store = context->store;
+    Movement stated = ((Receiving *)data)->stated, *stored = &receipt->movement;
+    if (!find_tenant(store, &stated, error))
+        return false;
+    lock_months(store, stated.tenant);
+    receipt->was_known = store_get_movement(store, stated.kind, stated.id, stored);
+    if (receipt->was_known)
+        return (stored->amount == stated.amount && text_equal(stored->tenant, stated.tenant) &&
+                text_equal(stored->document, stated.document) &&
+                stored->expires_ms == stated.expires_ms) ||
+               fail(error, ERROR_CONFLICT, "the id \"%s\" is taken, by %s for %s", stated.id,
+                    money_format(&context->settings.currency, stored->amount).text, stored->tenant);
+    if (!check_amount(context, &stated, error))
+        return false;
+    *stored = stated;
+    journal_move(context, stored);
+    int64_t cash = cash_of(store, stated.tenant);
+    settle_dues(context, stated.tenant);
+    receipt->paid_off = cash - cash_of(store, stated.tenant);
+    if (movement_is(&stated, MOVEMENT_GRANT))
+        settle_grants(context, stated.tenant);
+    standing_update(context, stated.tenant, !movement_is(&stated, MOVEMENT_REFUND));
+    return true;
+}
+
+bool wallet_receive(Context *context, Receipt *receipt, GError **error)
+{
+    return store_write(context->store, receive, &(Receiving){context, receipt, receipt->movement},
+                       error);
+}

@@ -1,0 +1,69 @@
+#include "intake/contracts.h"
+
+#include "model/contract.h"
+
+enum {
+    TENANT,
+    FROM,
+    PLAN,
+    DISCOUNT,
+    COMMITMENT
+};
+
+static const TableColumn columns[] = {
+    [TENANT] = {"tenant", true}, [FROM] = {"from", true},       [PLAN] = {"plan"},
+    [DISCOUNT] = {"discount"},   [COMMITMENT] = {"commitment"}, {0},
+};
+
+/* A spreadsheet makes a date of 2026-03. */
+static Month read_month(TableRow *row)
+{
+    Month month = 0;
+    g_autofree char *text = g_strdelimit(g_strdup(row->cells[FROM]), "/.", '-');
+    if (month_parse(text, &month, NULL))
+        return month;
+    WrittenTime time;
+    g_autoptr(GError) error = NULL;
+    if (!written_time_parse(row->cells[FROM], row->file->date_order, &time, &error)) {
+        g_autofree char *cause =
+            g_strconcat("is not a month such as 2026-03, and ", error->message, NULL);
+        row_fault(row, FROM, cause);
+        return 0;
+    }
+    month = month_of_date(date_from_wall_ms(time.wall_ms));
+    if (time.wall_ms != date_to_wall_ms(month_first_day(month)) ||
+        !month_parse(month_format(month).text, &month, NULL))
+        row_fault(row, FROM, "is not the start of a month, and a contract is for whole months");
+    return month;
+}
+
+static void take_contract(TableRow *row, void *context)
+{
+    Sheet *sheet = context;
+    Contract contract = {sheet_keep(sheet, row_name(row, TENANT))};
+    Month month = read_month(row);
+    contract.plan = sheet_intern(sheet, row_optional_name(row, PLAN));
+    contract.discount_millionths = row_has(row, DISCOUNT) ? row_millionths(row, DISCOUNT, true) : 0;
+    if (row_has(row, COMMITMENT))
+        contract.commitment =
+            sheet_money(sheet, row, COMMITMENT, sheet->settings->currency.minor_places, MONEY_MAX);
+    if (!row->sound)
+        return;
+
+    contract.period = sheet_intern(sheet, month_format(month).text);
+    g_autofree char *key = g_strjoin("\n", contract.tenant, contract.period, NULL);
+    int64_t earlier_line;
+    const Contract *earlier = sheet_find(sheet, key, &earlier_line);
+    if (!earlier)
+        sheet_add(sheet, row, sheet_keep(sheet, key), &contract);
+    else if (earlier->plan == contract.plan && earlier->commitment == contract.commitment &&
+             earlier->discount_millionths == contract.discount_millionths)
+        sheet->repeats++;
+    else
+        sheet_fault_repeat(row, TENANT, earlier_line);
+}
+
+bool contracts_read(Sheet *sheet, GError **error)
+{
+    return sheet_read(sheet, columns, sizeof(Contract), take_contract, error);
+}

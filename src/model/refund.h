@@ -1,0 +1,20 @@
+/* Leased card time that is given back. It is kept as time, so that it follows every later change of
+ * the lease, its tenant and its price. */
+#pragma once
+
+#include "base/instant.h"
+
+typedef struct {
+    const char *session;
+    Range span;
+    int64_t millicards;
+    const char *node, *device; /* what was down; the second is empty for all of the node */
+} Refund;
+
+/* Arrays of Refund, by session. It borrows their text. */
+GHashTable *refunds_new(void);
+void refunds_add(GHashTable *by_session, const Refund *refund);
+
+/* The millicards that an array of Refund gives back as a piece of time starts. Cuts the piece short
+ * where that changes. */
+int64_t refunds_at(const GArray *refunds, Range *piece);

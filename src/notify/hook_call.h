@@ -1,0 +1,17 @@
+/* One attempt to hand a message to a hook. docs/limits.md says what the hook gets. */
+#pragma once
+
+#include "model/hook.h"
+#include "record/signing.h"
+
+/* No attempt takes longer. */
+#define HOOK_CALL_MAX_MS (70 * SECOND_MS)
+
+/* The key with which a webhook's messages are signed, as Standard Webhooks spells it. */
+ShortText hook_secret(const Hook *hook, const Signer *signer);
+
+bool hook_check(const Hook *hook, GError **error);
+
+/* True once the hook has confirmed it. */
+bool hook_call(const Hook *hook, const Message *message, const Signer *signer, int64_t now_ms,
+               GError **error);

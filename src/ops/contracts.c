@@ -1,0 +1,61 @@
+#include "intake/contracts.h"
+#include "ops/loading.h"
+#include "store/evidence.h"
+#include "store/prices.h"
+#include "store/tenants.h"
+
+static bool load_contracts(Call *call, GError **error)
+{
+    return load_file(call, &(Loader){contracts_read, import_contracts}, error);
+}
+
+const Operation contracts_load_operation = {
+    .command = "contracts load",
+    .summary = "Give tenants a plan, a discount or a monthly commitment, from a month on",
+    .method = "POST",
+    .route = "/api/v1/contracts",
+    .roles = FOR_ADMINS,
+    .store_use = STORE_CHANGED,
+    .parameters =
+        (const Parameter[]){
+            FILE_PARAMETER("tenant, from, and optionally plan, discount, commitment"), {0}},
+    .columns = loading_columns,
+    .shown = SHOWN_AS_NOTE,
+    .handle = load_contracts,
+};
+
+static bool list_contracts(Call *call, GError **error G_GNUC_UNUSED)
+{
+    Store *store = call->context->store;
+    g_autoptr(GArray) tenants = store_list_tenants(store, call_first_text(call));
+    for (guint i = 0; i < tenants->len; i++) {
+        const char *tenant = g_array_index(tenants, Tenant, i).id;
+        g_autoptr(GArray) contracts = call_selects(call, "tenant", tenant)
+                                          ? store_list_contracts(store, tenant, ROUND_LATEST)
+                                          : NULL;
+        for (guint j = 0; contracts && j < contracts->len; j++) {
+            const Contract *contract = &g_array_index(contracts, Contract, j);
+            call_cells(call, TEXT_CELL(tenant), TEXT_CELL(contract->period),
+                       TEXT_CELL(contract->plan),
+                       DECIMAL_CELL(contract->discount_millionths, DISCOUNT_PLACES),
+                       MONEY_CELL(contract->commitment, &call->context->settings.currency));
+        }
+    }
+    return true;
+}
+
+const Operation contracts_list_operation = {
+    .command = "contracts list",
+    .summary = "List contracts",
+    .method = "GET",
+    .route = "/api/v1/contracts",
+    .roles = FOR_READERS_AND_THE_TENANT,
+    .parameters = (const Parameter[]){TENANT_FILTER, {0}},
+    .columns = (const Column[]){{"tenant", .key_rank = 1},
+                                {"from", .key_rank = 2},
+                                {"plan"},
+                                {"discount", COLUMN_DECIMAL},
+                                {"commitment", COLUMN_MONEY},
+                                {0}},
+    .handle = list_contracts,
+};

@@ -1,0 +1,182 @@
+#include <inttypes.h>
+
+#include "flow/hooks.h"
+#include "flow/outbox.h"
+#include "flow/standing.h"
+#include "ops/call.h"
+#include "store/outbox.h"
+
+static bool add_hook(Call *call, GError **error)
+{
+    const char *command = call_text(call, "command");
+    if (!command == !call_argument(call, "url"))
+        return fail(error, ERROR_USAGE, "give either a url or a command");
+    g_autofree char *path = command ? g_canonicalize_filename(command, NULL) : NULL;
+    Hook hook = {call_text(call, "name"), call_text_or_empty(call, "url"), path ? path : "",
+                 call_text_or_empty(call, "cluster")};
+    ShortText secret = {""};
+    return hook_add(call->context, &hook, &secret, error) &&
+           call_cells(call, TEXT_CELL(hook.name), TEXT_CELL(secret.text));
+}
+
+static const Parameter add_parameters[] = {
+    {"name", PARAMETER_NAME, "yours to choose; a known one is changed", .required = true,
+     .positional = true},
+    {"url", PARAMETER_LONG_NAME, "gets each message as a signed POST"},
+    {"command", PARAMETER_LONG_NAME, "a program that the server runs for each message",
+     .placeholder = "FILE", .is_local = true},
+    {"cluster", PARAMETER_NAME, "messages name the tenant's owners in this cluster"},
+    {0},
+};
+
+const Operation hooks_add_operation = {
+    .command = "hooks add",
+    .summary = "Have a webhook or a command told of each suspension, lifting and warning",
+    .method = "POST",
+    .route = "/api/v1/hooks",
+    .roles = FOR_ADMINS,
+    .store_use = STORE_CHANGED,
+    .parameters = add_parameters,
+    .columns = (const Column[]){{"name"}, {"secret"}, {0}},
+    .handle = add_hook,
+};
+
+static bool list_hooks(Call *call, GError **error G_GNUC_UNUSED)
+{
+    g_autoptr(GArray) hooks = store_list_hooks(call->context->store);
+    for (guint i = 0; i < hooks->len; i++) {
+        const Hook *hook = &g_array_index(hooks, Hook, i);
+        g_autofree char *target = hook_target(hook);
+        call_cells(call, TEXT_CELL(hook->name), TEXT_CELL(target), TEXT_CELL(hook->cluster));
+    }
+    return true;
+}
+
+const Operation hooks_list_operation = {
+    .command = "hooks list",
+    .summary = "List hooks",
+    .method = "GET",
+    .route = "/api/v1/hooks",
+    .roles = FOR_READERS,
+    .columns = (const Column[]){{"name"}, {"target"}, {"cluster"}, {0}},
+    .handle = list_hooks,
+};
+
+static const Parameter name_parameters[] = {
+    {"name", PARAMETER_NAME, "from `hooks list`", .required = true, .positional = true}, {0}};
+
+static bool remove_hook(Call *call, GError **error)
+{
+    return hook_remove(call->context, call_text(call, "name"), error) &&
+           call_cells(call, TEXT_CELL(call_text(call, "name")));
+}
+
+const Operation hooks_remove_operation = {
+    .command = "hooks remove",
+    .summary = "Remove a hook, and the messages that wait for it",
+    .method = "POST",
+    .route = "/api/v1/hooks/{name}/remove",
+    .roles = FOR_ADMINS,
+    .store_use = STORE_CHANGED,
+    .parameters = name_parameters,
+    .columns = (const Column[]){{"removed"}, {0}},
+    .handle = remove_hook,
+};
+
+static const Column sent_columns[] = {{"delivered", COLUMN_COUNT}, {"failed", COLUMN_COUNT}, {0}};
+
+static bool send_due(Call *call, GError **error)
+{
+    Sending sending = {true, INT64_MAX};
+    if (!standings_watch(call->context, error) || !outbox_send(call->context, &sending, error))
+        return false;
+    call->needs_person = sending.failed > 0;
+    call_say(call, "Delivered: %" PRId64 ". Failed: %" PRId64 ".", sending.delivered,
+             sending.failed);
+    return call_cells(call, COUNT_CELL(sending.delivered), COUNT_CELL(sending.failed));
+}
+
+const Operation outbox_send_operation = {
+    .command = "outbox send",
+    .summary = "Check every balance and budget, and try each waiting message now, as a server does",
+    .method = "POST",
+    .route = "/api/v1/outbox/send",
+    .roles = FOR_ADMINS,
+    .store_use = STORE_CHANGED,
+    .columns = sent_columns,
+    .shown = SHOWN_AS_NOTE,
+    .handle = send_due,
+};
+
+static bool test_hook(Call *call, GError **error)
+{
+    g_autoptr(GError) failure = NULL;
+    if (!hook_test(call->context, call_text(call, "name"), &failure, error))
+        return false;
+    call->needs_person = failure != NULL;
+    return call_cells(call, TEXT_CELL(call_text(call, "name")),
+                      TEXT_CELL(failure ? failure->message : "confirmed"));
+}
+
+const Operation hooks_test_operation = {
+    .command = "hooks test",
+    .summary = "Give a hook one message that means nothing",
+    .method = "POST",
+    .route = "/api/v1/hooks/{name}/test",
+    .roles = FOR_ADMINS,
+    .store_use = STORE_CHANGED,
+    .parameters = name_parameters,
+    .columns = (const Column[]){{"name"}, {"result"}, {0}},
+    .handle = test_hook,
+};
+
+static const Column message_columns[] = {
+    {"position", COLUMN_COUNT, .key_rank = 1},
+    {"id", .programs_only = true},
+    {"time", COLUMN_TIME},
+    {"hook"},
+    {"type"},
+    {"tenant"},
+    {"state"},
+    {"attempts", COLUMN_COUNT},
+    {"delivered", COLUMN_TIME, .programs_only = true},
+    {"next_attempt", COLUMN_TIME},
+    {"body", .programs_only = true},
+    {"failure"},
+    {0},
+};
+
+static bool list_message(const Message *message, void *data)
+{
+    Call *call = data;
+    const Zone *zone = call->context->settings.zone;
+    bool waits = message->delivered_ms == 0;
+    return !call_selects(call, "tenant", message->tenant) ||
+           (!waits && call_is_on(call, "waiting")) ||
+           call_cells(call, COUNT_CELL(message->position), TEXT_CELL(message->id),
+                      TIME_CELL(message->made_ms, zone), TEXT_CELL(message->hook),
+                      TEXT_CELL(message->type), TEXT_CELL(message->tenant),
+                      TEXT_CELL(waits ? "waiting" : "delivered"), COUNT_CELL(message->attempts),
+                      waits ? NO_CELL : TIME_CELL(message->delivered_ms, zone),
+                      waits ? TIME_CELL(message->next_ms, zone) : NO_CELL, TEXT_CELL(message->body),
+                      TEXT_CELL(message->failure));
+}
+
+static bool list_messages(Call *call, GError **error G_GNUC_UNUSED)
+{
+    store_visit_messages(call->context->store, call_first_number(call), list_message, call);
+    return true;
+}
+
+const Operation outbox_list_operation = {
+    .command = "outbox list",
+    .summary = "List the messages for hooks, and how their delivery stands",
+    .method = "GET",
+    .route = "/api/v1/outbox",
+    .roles = FOR_READERS,
+    .parameters = (const Parameter[]){TENANT_FILTER,
+                                      {"waiting", PARAMETER_SWITCH, "only those not yet confirmed"},
+                                      {0}},
+    .columns = message_columns,
+    .handle = list_messages,
+};

@@ -1,0 +1,195 @@
+#include "flow/account.h"
+#include "flow/wallets.h"
+#include "ops/call.h"
+#include "record/record.h"
+#include "store/wallets.h"
+
+static const Column columns[] = {
+    {"position", COLUMN_COUNT, .key_rank = 1, .programs_only = true},
+    {"number"},
+    {"time", COLUMN_TIME},
+    {"tenant"},
+    {"kind"},
+    {"amount", COLUMN_MONEY},
+    {"id"},
+    {"document"},
+    {"grant"},
+    {"expires", COLUMN_TIME},
+    {"note"},
+    {0},
+};
+
+static bool give_row(Call *call, const Movement *movement)
+{
+    const Settings *settings = &call->context->settings;
+    bool expires = movement->expires_ms > 0 && movement->expires_ms != NEVER_MS;
+    ShortText number = movement_number(movement);
+    return call_cells(call, COUNT_CELL(movement->position), TEXT_CELL(number.text),
+                      TIME_CELL(movement->time_ms, settings->zone), TEXT_CELL(movement->tenant),
+                      TEXT_CELL(movement->kind), MONEY_CELL(movement->amount, &settings->currency),
+                      TEXT_CELL(movement->id), TEXT_CELL(movement->document),
+                      TEXT_CELL(movement->grant),
+                      expires ? TIME_CELL(movement->expires_ms, settings->zone) : NO_CELL,
+                      TEXT_CELL(movement->note));
+}
+
+typedef struct {
+    Call *call;
+    int64_t expires_ms;
+} Expiry;
+
+static bool read_expiry(void *data, GError **error)
+{
+    Expiry *expiry = data;
+    Call *call = expiry->call;
+    Tenant tenant;
+    return call_tenant(call, &tenant, error) &&
+           call_instant(call, "expires", context_zone(call->context, tenant.timezone),
+                        &expiry->expires_ms, error);
+}
+
+static bool receive(Call *call, const char *kind, int64_t expires_ms, GError **error)
+{
+    const Settings *settings = &call->context->settings;
+    g_autofree char *document = g_ascii_strup(call_text_or_empty(call, "number"), -1);
+    Receipt receipt = {{0, kind, call_text(call, "tenant"), call_text(call, "id"), 0, call->now_ms,
+                        expires_ms, document, "", call_text_or_empty(call, "note")}};
+    Movement *movement = &receipt.movement;
+    if (!call_money(call, "amount", &movement->amount, error) ||
+        !call_instant(call, "time", settings->zone, &movement->time_ms, error))
+        return false;
+    if (movement->amount == 0 || (movement->amount < 0 && !*document))
+        return fail(error, ERROR_USAGE, "amount must be more than zero");
+    if (!range_contains((Range){INSTANT_MIN_MS, call->now_ms + FUTURE_MAX_MS}, movement->time_ms))
+        return fail(error, ERROR_INPUT, "time is before 2000, or more than a day in the future");
+    if (!wallet_receive(call->context, &receipt, error))
+        return false;
+    ShortText moved = money_for_people(&settings->currency,
+                                       money_format(&settings->currency, ABS(receipt.paid_off)));
+    if (receipt.was_known)
+        call_say(call, "This was already known.");
+    else if (receipt.paid_off > 0)
+        call_say(call, "The wallet has paid %s of open documents.", moved.text);
+    else if (receipt.paid_off < 0)
+        call_say(call, "That is %s more than was due, which went into the tenant's wallet.",
+                 moved.text);
+    return give_row(call, movement);
+}
+
+// clang-format off
+#define WHOSE {"tenant", PARAMETER_NAME, "whose wallet it is", .required = true, .positional = true}
+#define HOW_MUCH(help)                                                                             \
+    {"amount", PARAMETER_TEXT, help, .required = true},                                            \
+    {"id", PARAMETER_NAME, "such as the payment provider's; a repeat adds nothing", .required = true}, \
+    {"note", PARAMETER_NAME, "the tenant can read it", .placeholder = "TEXT"}
+#define WHEN {"time", PARAMETER_TIME, "when the money moved; else now"}
+// clang-format on
+
+static bool top_up(Call *call, GError **error)
+{
+    return receive(call, MOVEMENT_TOP_UP, 0, error);
+}
+
+const Operation wallets_top_up_operation = {
+    .command = "wallets top-up",
+    .summary = "Record money that a tenant has paid in advance",
+    .method = "POST",
+    .route = "/api/v1/top-ups",
+    .roles = FOR_ADMINS,
+    .store_use = STORE_CHANGED,
+    .parameters = (const Parameter[]){WHOSE, HOW_MUCH("what was paid"), WHEN, {0}},
+    .columns = columns,
+    .handle = top_up,
+};
+
+static bool grant(Call *call, GError **error)
+{
+    Expiry expiry = {call, NEVER_MS};
+    return store_read(call->context->store, read_expiry, &expiry, error) &&
+           receive(call, MOVEMENT_GRANT, expiry.expires_ms, error);
+}
+
+static const Parameter grant_parameters[] = {
+    WHOSE,
+    HOW_MUCH("with tax"),
+    {"expires", PARAMETER_TIME,
+     "it covers usage before this time; a date is the tenant's midnight"},
+    {0},
+};
+
+const Operation wallets_grant_operation = {
+    .command = "wallets grant",
+    .summary = "Give a tenant credit, which may expire and is never paid out",
+    .method = "POST",
+    .route = "/api/v1/grants",
+    .roles = FOR_ADMINS,
+    .store_use = STORE_CHANGED,
+    .parameters = grant_parameters,
+    .columns = columns,
+    .handle = grant,
+};
+
+static bool refund(Call *call, GError **error)
+{
+    return receive(call, MOVEMENT_REFUND, 0, error);
+}
+
+const Operation wallets_refund_operation = {
+    .command = "wallets refund",
+    .summary = "Record money that was paid back from a wallet",
+    .method = "POST",
+    .route = "/api/v1/refunds",
+    .roles = FOR_ADMINS,
+    .store_use = STORE_CHANGED,
+    .parameters =
+        (const Parameter[]){WHOSE, HOW_MUCH("at most the cash that is not used"), WHEN, {0}},
+    .columns = columns,
+    .handle = refund,
+};
+
+static bool pay(Call *call, GError **error)
+{
+    return receive(call, MOVEMENT_PAYMENT, 0, error);
+}
+
+static const Parameter payment_parameters[] = {
+    {"number", PARAMETER_NAME, "of the invoice or the debit note", .required = true,
+     .positional = true},
+    HOW_MUCH("a negative one takes a payment back, as in --amount=-50"),
+    WHEN,
+    {0},
+};
+
+const Operation payments_add_operation = {
+    .command = "payments add",
+    .summary = "Record a payment against a document",
+    .method = "POST",
+    .route = "/api/v1/payments",
+    .roles = FOR_ADMINS,
+    .store_use = STORE_CHANGED,
+    .parameters = payment_parameters,
+    .columns = columns,
+    .handle = pay,
+};
+
+static bool list_movement(const Movement *movement, void *call)
+{
+    return !call_selects(call, "tenant", movement->tenant) || give_row(call, movement);
+}
+
+static bool list_movements(Call *call, GError **error G_GNUC_UNUSED)
+{
+    store_visit_movements(call->context->store, call_first_number(call), list_movement, call);
+    return true;
+}
+
+const Operation payments_list_operation = {
+    .command = "payments list",
+    .summary = "List payments, and all that went into and out of wallets",
+    .method = "GET",
+    .route = "/api/v1/payments",
+    .roles = FOR_READERS_AND_THE_TENANT,
+    .parameters = (const Parameter[]){TENANT_FILTER, {0}},
+    .columns = columns,
+    .handle = list_movements,
+};

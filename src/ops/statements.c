@@ -1,0 +1,103 @@
+#include "flow/statement.h"
+#include "ops/invoices.h"
+
+enum {
+    SHARE_PLACES = 4
+};
+
+static const char *const splits[] = {"session", "key", NULL};
+
+static bool is_by_key(const void *call)
+{
+    return call_argument(call, "by")->choice == 1;
+}
+
+static bool is_by_session(const void *call)
+{
+    return !is_by_key(call);
+}
+
+static const Column columns[] = {
+    {"kind"},
+    {"name"},
+    {"start", COLUMN_TIME, .applies = is_by_session},
+    {"end", COLUMN_TIME, .programs_only = true, .applies = is_by_session},
+    {"card_time", COLUMN_QUANTITY, .applies = is_by_session},
+    {"unit", COLUMN_UNIT, .applies = is_by_session},
+    {"idle_share", COLUMN_DECIMAL, .applies = is_by_session},
+    {"idle_cost", COLUMN_MONEY, .applies = is_by_session},
+    {"input_tokens", COLUMN_DECIMAL, .applies = is_by_key},
+    {"output_tokens", COLUMN_DECIMAL, .applies = is_by_key},
+    {"cache_read_tokens", COLUMN_DECIMAL, .applies = is_by_key},
+    {"cache_write_tokens", COLUMN_DECIMAL, .applies = is_by_key},
+    {"subtotal", COLUMN_MONEY},
+    {"tax", COLUMN_MONEY},
+    {"total", COLUMN_MONEY},
+    {0},
+};
+
+typedef struct {
+    Call *call;
+    const Presented *shown;
+} Listing;
+
+static void give_share(const Share *share, void *data)
+{
+    Call *call = ((Listing *)data)->call;
+    const Presented *shown = ((Listing *)data)->shown;
+    const Currency *currency = &shown->currency;
+    const char *kind = share->kind == SHARE_AMOUNT  ? share->meter->name
+                       : share->kind == SHARE_NAMED ? splits[is_by_key(call)]
+                       : is_by_key(call)            ? "no_key"
+                                                    : "events";
+    bool is_used = !range_is_empty(share->span), is_held = share->card_time > 0,
+         is_watched = share->watched > 0;
+    Cell tokens[TOKEN_KINDS] = {0};
+    for (int i = 0; is_used && i < TOKEN_KINDS; i++)
+        tokens[i] = COUNT_CELL(share->tokens[i]);
+    if (call_selects(call, "name", share->name))
+        call_cells(
+            call, TEXT_CELL(kind), TEXT_CELL(share->name),
+            is_used ? TIME_CELL(share->span.from_ms, shown->zone) : NO_CELL,
+            is_used ? TIME_CELL(share->span.to_ms, shown->zone) : NO_CELL,
+            is_held ? QUANTITY_CELL(share->card_time, &meter_card_time) : NO_CELL,
+            is_held ? UNIT_CELL(&meter_card_time) : NO_CELL,
+            is_watched ? DECIMAL_CELL(divide_rounded(share->idle * power_of_ten(SHARE_PLACES),
+                                                     share->watched),
+                                      SHARE_PLACES)
+                       : NO_CELL,
+            is_watched ? MONEY_CELL(share->idle_amount, currency) : NO_CELL, tokens[TOKENS_INPUT],
+            tokens[TOKENS_OUTPUT], tokens[TOKENS_CACHE_READ], tokens[TOKENS_CACHE_WRITE],
+            MONEY_CELL(share->totals.subtotal, currency), MONEY_CELL(share->totals.tax, currency),
+            MONEY_CELL(share->totals.total, currency));
+}
+
+static bool give_statement(Call *call, GError **error)
+{
+    g_auto(Presented) shown = {0};
+    if (!find_document(call, &shown, error))
+        return false;
+    if (shown.document.revision > 0)
+        call_say(call, "This is the whole month: invoice %s with its notes up to this one.",
+                 shown.document.corrects);
+    return statement_visit(call->context, &shown.document, is_by_key(call), give_share,
+                           &(Listing){call, &shown}, error);
+}
+
+static const Parameter parameters[] = {
+    DOCUMENT_CHOICE,
+    {"by", PARAMETER_CHOICE, "a row for each session, or for each API key", splits, "session"},
+    {"name", PARAMETER_NAME, "only this session or key"},
+    {0},
+};
+
+const Operation invoices_statement_operation = {
+    .command = "invoices statement",
+    .summary = "Split a document over its sessions, with their idle cost, or over its API keys",
+    .method = "GET",
+    .route = "/api/v1/invoices/{number}/statement",
+    .roles = FOR_READERS_AND_THE_TENANT,
+    .parameters = parameters,
+    .columns = columns,
+    .handle = give_statement,
+};

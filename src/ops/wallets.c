@@ -1,0 +1,102 @@
+#include "store/wallets.h"
+#include "flow/position.h"
+#include "flow/standing.h"
+#include "model/name.h"
+#include "ops/call.h"
+#include "store/tenants.h"
+
+static const Column wallet_columns[] = {
+    {"tenant", .key_rank = 1},
+    {"state"},
+    {"ledger", COLUMN_MONEY},
+    {"unbilled", COLUMN_MONEY},
+    {"expired", COLUMN_MONEY},
+    {"balance", COLUMN_MONEY},
+    {"burn_per_hour", COLUMN_MONEY},
+    {"hours_left", COLUMN_DECIMAL},
+    {"due", COLUMN_MONEY},
+    {"refundable", COLUMN_MONEY, .programs_only = true},
+    {"spent", COLUMN_MONEY},
+    {"budget", COLUMN_MONEY},
+    {"currency", .programs_only = true},
+    {0},
+};
+
+static bool give_wallet(Call *call, const Tenant *tenant)
+{
+    Context *context = call->context;
+    const Currency *currency = &context->settings.currency;
+    g_auto(Account) account = account_load(context, tenant->id);
+    Position position = position_of(context, &account);
+    Conditions now = conditions_now(store_get_conditions(context->store, tenant->id), tenant,
+                                    &position, &context->settings, call->now_ms);
+    int64_t lasts_ms = position_lasts_ms(&position);
+    return call_cells(
+        call, TEXT_CELL(tenant->id), TEXT_CELL(condition_name(conditions_gravest(&now))),
+        MONEY_CELL(position.on_ledger, currency), MONEY_CELL(position.unbilled, currency),
+        MONEY_CELL(position.expired, currency), MONEY_CELL(position.balance, currency),
+        MONEY_CELL(position.burn_per_hour, currency),
+        lasts_ms == NEVER_MS || !tenant->is_prepaid ? NO_CELL
+                                                    : DECIMAL_CELL(lasts_ms / (HOUR_MS / 100), 2),
+        MONEY_CELL(position.due, currency), MONEY_CELL(position.refundable, currency),
+        MONEY_CELL(position.spent, currency),
+        tenant->monthly_budget ? MONEY_CELL(tenant->monthly_budget, currency) : NO_CELL,
+        TEXT_CELL(currency->code));
+}
+
+static bool list_wallets(Call *call, GError **error)
+{
+    Tenant only;
+    if (call_argument(call, "tenant")) {
+        if (!call_tenant(call, &only, error))
+            return false;
+        give_wallet(call, &only);
+        return true;
+    }
+    g_autoptr(GArray) tenants = store_list_tenants(call->context->store, call_first_text(call));
+    for (guint i = 0; i < tenants->len; i++) {
+        const Tenant *tenant = &g_array_index(tenants, Tenant, i);
+        if (!text_equal(tenant->id, UNATTRIBUTED) && !give_wallet(call, tenant))
+            break;
+    }
+    return true;
+}
+
+const Operation wallets_list_operation = {
+    .command = "wallets list",
+    .summary = "Show live balances, with the burn rate, the time left and the month's spending",
+    .method = "GET",
+    .route = "/api/v1/wallets",
+    .roles = FOR_READERS_AND_THE_TENANT,
+    .parameters = (const Parameter[]){TENANT_FILTER, {0}},
+    .columns = wallet_columns,
+    .handle = list_wallets,
+};
+
+static bool check_access(Call *call, GError **error G_GNUC_UNUSED)
+{
+    const char *tenant = call_text(call, "tenant");
+    TenantStanding standing;
+    bool is_known = standing_find(call->context, tenant, &standing);
+    g_autofree char *reason = is_known ? standing_reason(call->context, &standing)
+                                       : g_strdup_printf("there is no tenant \"%s\"", tenant);
+    const char *state = is_known ? condition_name(conditions_gravest(&standing.now)) : "unknown";
+    call->needs_person = !is_known || conditions_suspend(&standing.now);
+    json_object_update_new(call->extras, json_pack("{sb ss ss}", "allowed", !call->needs_person,
+                                                   "state", state, "reason", reason));
+    return call_cells(call, TEXT_CELL(tenant), TEXT_CELL(call->needs_person ? "no" : "yes"),
+                      TEXT_CELL(state), TEXT_CELL(reason));
+}
+
+const Operation tenants_access_operation = {
+    .command = "tenants access",
+    .summary = "Say whether a tenant may run, and why not",
+    .method = "GET",
+    .route = ACCESS_ROUTE,
+    .roles = FOR_READERS_AND_THE_TENANT | 1U << ROLE_INGEST,
+    .parameters = (const Parameter[]){{"tenant", PARAMETER_TENANT, "who asks to run",
+                                       .required = true, .positional = true},
+                                      {0}},
+    .columns = (const Column[]){{"tenant"}, {"allowed"}, {"state"}, {"reason"}, {0}},
+    .handle = check_access,
+};

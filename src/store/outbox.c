@@ -1,0 +1,97 @@
+#include "store/outbox.h"
+
+#include "store/sql.h"
+
+static const StoredField hook_shape[] = {
+    COLUMN(Hook, name),    COLUMN(Hook, url),  COLUMN(Hook, command),
+    COLUMN(Hook, cluster), COLUMN(Hook, salt), {0},
+};
+
+static const StoredField message_shape[] = {
+    COLUMN(Message, position),
+    COLUMN(Message, id),
+    COLUMN(Message, hook),
+    COLUMN(Message, type),
+    COLUMN(Message, tenant),
+    COLUMN(Message, is_ordered),
+    COLUMN(Message, body),
+    COLUMN(Message, made_ms),
+    COLUMN(Message, attempts),
+    COLUMN(Message, next_ms),
+    COLUMN(Message, delivered_ms),
+    COLUMN(Message, failure),
+    {0},
+};
+
+STATEMENT(select_hook, hook_shape, "SELECT {columns} FROM hooks WHERE name = $1");
+STATEMENT(select_hooks, hook_shape, "SELECT {columns} FROM hooks ORDER BY name");
+STATEMENT(upsert_hook, hook_shape,
+          "INSERT INTO hooks ({columns}) VALUES ({values})"
+          " ON CONFLICT (name) DO UPDATE SET ({columns}) = ({values})");
+STATEMENT(delete_hook, NULL, "DELETE FROM hooks WHERE name = $1");
+STATEMENT(delete_waiting, NULL, "DELETE FROM outbox WHERE hook = $1 AND delivered_ms = 0");
+STATEMENT(insert_message, message_shape, "INSERT INTO outbox ({columns}) VALUES ({values})");
+STATEMENT(update_message, NULL,
+          "UPDATE outbox SET attempts = $2, next_ms = $3, delivered_ms = $4, failure = $5"
+          " WHERE position = $1 AND delivered_ms = 0");
+STATEMENT(select_due, message_shape,
+          "SELECT {columns} FROM outbox WHERE delivered_ms = 0 AND next_ms <= $1"
+          " AND (is_ordered = 0 OR NOT EXISTS (SELECT 1 FROM outbox AS earlier"
+          " WHERE earlier.delivered_ms = 0 AND earlier.hook = outbox.hook"
+          " AND earlier.tenant = outbox.tenant AND earlier.is_ordered <> 0"
+          " AND earlier.position < outbox.position)) ORDER BY next_ms, position LIMIT 1");
+STATEMENT(hasten, NULL, "UPDATE outbox SET next_ms = $1 WHERE delivered_ms = 0 AND failure <> ''");
+STATEMENT(select_messages, message_shape,
+          "SELECT {columns} FROM outbox WHERE position > $1 ORDER BY position");
+
+bool store_get_hook(Store *store, const char *name, Hook *hook)
+{
+    return sql_get(store, &select_hook, WITH(TEXT(name)), hook);
+}
+
+void store_put_hook(Store *store, const Hook *hook)
+{
+    sql_put(store, &upsert_hook, hook);
+}
+
+int64_t store_drop_hook(Store *store, const char *name)
+{
+    sql_run(store, &delete_hook, WITH(TEXT(name)));
+    return sql_run(store, &delete_waiting, WITH(TEXT(name)));
+}
+
+GArray *store_list_hooks(Store *store)
+{
+    return sql_list(store, &select_hooks, WITH_NOTHING, sizeof(Hook));
+}
+
+void store_add_message(Store *store, const Message *message)
+{
+    sql_put(store, &insert_message, message);
+}
+
+void store_update_message(Store *store, const Message *message)
+{
+    sql_run(store, &update_message,
+            WITH(INTEGER(message->position), INTEGER(message->attempts), INTEGER(message->next_ms),
+                 INTEGER(message->delivered_ms), TEXT(message->failure)));
+}
+
+bool store_get_due_message(Store *store, int64_t now_ms, Message *message)
+{
+    return sql_get(store, &select_due, WITH(INTEGER(now_ms)), message);
+}
+
+void store_hasten_messages(Store *store, int64_t now_ms)
+{
+    sql_run(store, &hasten, WITH(INTEGER(now_ms)));
+}
+
+void store_visit_messages(Store *store, int64_t after_position,
+                          bool (*visit)(const Message *message, void *context), void *context)
+{
+    g_auto(Query) query = query_start(store, &select_messages, WITH(INTEGER(after_position)));
+    Message message;
+    while (query_next(&query, &message) && visit(&message, context))
+        continue;
+}

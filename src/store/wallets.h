@@ -1,0 +1,28 @@
+/* Movements of money, append only, and the conditions that tenants were last found in. */
+#pragma once
+
+#include "model/condition.h"
+#include "model/movement.h"
+#include "store/store.h"
+
+void store_add_movement(Store *store, const Movement *movement);
+bool store_get_movement(Store *store, const char *kind, const char *id, Movement *movement);
+
+/* An array of Movement in order of position. */
+GArray *store_list_movements(Store *store, const char *tenant);
+
+/* In order, from the one after this position, for as long as the visitor returns true. */
+void store_visit_movements(Store *store, int64_t after_position,
+                           bool (*visit)(const Movement *movement, void *context), void *context);
+
+/* An array of text: the tenants with a grant that expires in the range. */
+GArray *store_list_grantees(Store *store, Range range);
+
+/* Whether any amount is stored in the currency's minor unit. */
+bool store_has_amounts(Store *store);
+
+Conditions store_get_conditions(Store *store, const char *tenant);
+void store_put_conditions(Store *store, const char *tenant, const Conditions *conditions);
+
+/* An array of text, in order: the tenants that are prepaid, have a budget or are in a condition. */
+GArray *store_list_limited_tenants(Store *store);
