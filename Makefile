@@ -52,6 +52,7 @@ lint: build-tests
 bench: build-tests
 	$(NEED) bench
 	$(PYTHON) bench/import_jobs.py $(BUILD)
+	$(PYTHON) bench/close_month.py $(BUILD)
 	$(PYTHON) bench/agent.py $(BUILD)
 
 install: all

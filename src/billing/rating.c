@@ -45,12 +45,13 @@ static Lot lot_at(const Rating *rating, const Meter *meter, const char *sku, Pri
 {
     PriceSpan price = price_book_span(rating->tariff.prices, meter, sku, price_class, instant_ms);
     price.range = range_overlap(price.range, rating->period);
+    int64_t priced_from_ms = price.range.from_ms;
     for (guint i = 0; rating->cuts && i < rating->cuts->len; i++) {
         int64_t cut_ms = g_array_index(rating->cuts, int64_t, i);
         price.range = range_overlap(price.range, cut_ms <= instant_ms ? (Range){cut_ms, NEVER_MS}
                                                                       : (Range){0, cut_ms});
     }
-    return (Lot){meter, sku, price, price.range.from_ms, instant_ms};
+    return (Lot){meter, sku, price, priced_from_ms, price.range.from_ms, instant_ms};
 }
 
 /* A SKU is shown in the spelling that sorts first, whichever came first. */
@@ -117,7 +118,7 @@ void rating_add_sum(Rating *rating, const Usage *usage)
 void rating_add_forecast(Rating *rating, const Usage *usage)
 {
     Lot part = lot_of_sum(rating, usage);
-    part.from_ms = rating->period.to_ms;
+    part.priced_from_ms = part.from_ms = rating->period.to_ms;
     if (usage->quantity > 0)
         add_lot(rating, part, usage->quantity, usage->session);
 }

@@ -11,7 +11,7 @@ typedef struct {
     const Meter *meter;
     const char *sku;
     PriceSpan price;
-    int64_t from_ms, first_ms; /* of its stretch of time, and of its use */
+    int64_t priced_from_ms, from_ms, first_ms; /* the start of its price, its cut and its use */
     Wide quantity;
 } Lot;
 

@@ -18,12 +18,14 @@ static int compare_series(const Lot *left, const Lot *right)
     return order ? order : compare_int64(class_of(left), class_of(right));
 }
 
+/* Cuts do not change the order, so they change no line. */
 static int compare_lots(gconstpointer left_slot, gconstpointer right_slot)
 {
     const Lot *left = *(const Lot *const *)left_slot, *right = *(const Lot *const *)right_slot;
     int order = compare_series(left, right);
-    order = order ? order : compare_int64(left->from_ms, right->from_ms);
-    return order ? order : strcmp(left->meter->name, right->meter->name);
+    order = order ? order : compare_int64(left->priced_from_ms, right->priced_from_ms);
+    order = order ? order : strcmp(left->meter->name, right->meter->name);
+    return order ? order : compare_int64(left->from_ms, right->from_ms);
 }
 
 static Wide threshold(const Lot *lot, size_t tier)

@@ -190,7 +190,8 @@ static bool list_drafts(Call *call, GError **error G_GNUC_UNUSED)
         if (!call_selects(call, "tenant", tenant->id) || text_equal(tenant->id, UNATTRIBUTED))
             continue;
         g_auto(Presented) shown = draft_for(call, tenant);
-        if (shown.lines->len > 0)
+        if (shown.document.revision == 0 ? shown.lines->len > 0
+                                         : shown.document.total != 0 || *shown.document.block_code)
             g_array_append_val(drafts, shown);
     }
     g_array_sort(drafts, compare_periods); /* Near a month's end, it depends on the zone. */

@@ -244,3 +244,20 @@ def test_the_ledger_balances_and_both_chains_verify(gpumeter):
     gpumeter.sql("UPDATE ledger SET amount = amount + 1 WHERE position = 2")
     with pytest.raises(batch_format.Refused):
         verify("ledger")
+
+
+def test_a_close_that_is_killed_leaves_no_gap_and_draws_once(gpumeter):
+    tenants = [f"t{number:04}" for number in range(1500)]
+    gpumeter.prices("card_time,*,2")
+    gpumeter.jobs(*(f"{tenant},{tenant},H100,1,2026-01-05,2026-01-06" for tenant in tenants))
+    for tenant in tenants[::300]:
+        gpumeter.run("wallets", "top-up", tenant, "--amount", 100, "--id", tenant)
+    with subprocess.Popen(gpumeter.command("close", "2026-01"), stdout=subprocess.DEVNULL,
+                          env=ENVIRONMENT) as closing:
+        while closing.poll() is None and not gpumeter.sql("SELECT 1 FROM documents LIMIT 1"):
+            pass
+        closing.kill()
+    gpumeter.run("close", "2026-01")
+    assert gpumeter.documents("number tenant") == [
+        (f"INV-{number:06}", tenant) for number, tenant in enumerate(tenants, 1)]
+    assert Counter(gpumeter.columns("ledger", "wallets", "list")) == {("52.00",): 5, ("0.00",): 1495}

@@ -72,7 +72,7 @@ def test_output_that_cannot_be_written_is_a_failure(gpumeter):
 
 
 def test_every_command_has_help_and_is_in_the_manual(blank):
-    commands = re.findall(r"^  (\w+(?: \w+)?)  ", blank.run("--help").stdout, re.M)
+    commands = re.findall(r"^  (\w+(?: [\w-]+)?)  ", blank.run("--help").stdout, re.M)
     manual = (ROOT / "docs/commands.md").read_text()
     assert "import jobs" in commands
     for command in commands:

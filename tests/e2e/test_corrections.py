@@ -127,3 +127,27 @@ def test_the_audit_log_has_who_why_before_and_after(invoiced):
     Agent(invoiced)
     change("keys", "revoke", invoiced.rows("keys", "list", "--node", "n1")[0]["key"])
     assert last("key") == ("active", "revoked")
+
+
+def test_a_note_that_nothing_explains_waits_for_a_person(gpumeter):
+    gpumeter.prices("card_time,*,2")
+    gpumeter.jobs(f"a,acme,H100,10,{START},{START + HOUR}")
+    gpumeter.run("close", "2026-01")
+    gpumeter.sql("UPDATE prices SET nanos = nanos / 2")
+    gpumeter.run("reconcile", "--from", "2026-01-01", status=3)
+    assert gpumeter.documents("status total cause")[1] == ("held", "-10.00", "drift")
+    assert "is held" in gpumeter.run("reviews", "list").stdout
+    gpumeter.run("invoices", "approve", "--tenant", "acme", "--period", "2026-01")
+    assert gpumeter.documents("number")[1] == ("CN-000001",)
+
+
+def test_a_note_that_was_overtaken_is_not_approved(blank):
+    blank.run("init", "--approval-amount", 5)
+    blank.prices("card_time,*,2")
+    blank.jobs(f"a,acme,H100,1,{START},{START + HOUR}")
+    blank.run("close", "2026-01")
+    blank.jobs(f"b,acme,H100,100,{START},{START + HOUR}")
+    blank.run("reconcile", status=3)
+    blank.jobs(f"b,acme,H100,0,{START},{START + HOUR}", flags=["--amend"])
+    blank.run("invoices", "approve", "--tenant", "acme", "--period", "2026-01", status=1)
+    assert blank.documents() == [("invoice", "2.00")]

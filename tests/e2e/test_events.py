@@ -192,3 +192,23 @@ def test_a_file_of_events_applies_at_once(gpumeter, tmp_path, separator):
                                    for name in "aba"), "utf-8-sig")
     assert "2 new, 1 already known" in gpumeter.run("import", "events", path).stderr
     assert tokens(gpumeter, "--from", START, "--to", START + 1) == 10
+
+
+def test_one_id_is_one_event_whatever_it_feeds(gpumeter):
+    for name, field in ("egress", "bytes"), ("embedded", "tokens"):
+        gpumeter.run("meters", "add", name, "--event-type", "network", "--value-field", field,
+                     "--unit", field)
+    gateway = Gateway(gpumeter)
+    both = event("2", type="network", bytes=7, tokens=5)
+    gateway.send(event("1", prompt_tokens=100), event("1", type="network", bytes=5000), both)
+    gpumeter.run("rebuild")
+    gateway.send(both, event("2", type="network", bytes=7, prompt_tokens=50))
+    assert gpumeter.columns("meter quantity", "usage") == [
+        ("egress", "7"), ("embedded", "5"), ("input_tokens", "100")]
+    assert gpumeter.columns("id count", "conflicts", "list") == [("1", "1"), ("2", "1")]
+
+
+@pytest.mark.parametrize("key", ["sk-" + "az09" * 9, "Bearer sk-proj-" + "Ab3" * 10, "gsk_" + "Q" * 30])
+def test_what_looks_like_a_secret_is_not_stored(gpumeter, key):
+    Gateway(gpumeter).send(event("1", prompt_tokens=1, api_key=key))
+    assert len(gpumeter.rows("events", "list")[0]["api_key"]) == 64

@@ -92,7 +92,7 @@ def test_the_first_several_faults_are_shown(gpumeter):
     ("import jobs", "", "no header"),
     ("import jobs", "id,tenant,gpus,start\n", "lacks the columns gpu_model, end"),
     ("prices load", "meter,sku,price\ngpu_hours,*,2", "not a meter"),
-    ("prices load", "meter,sku,price,above\ncard_time,*,2,100", "flat prices only"),
+    ("prices load", "meter,sku,price,above\ncard_time,*,2,100", "a hole from 0 to 100"),
     ("tenants load", "tenant,tax_rate\nacme,20", "0.2 or 20%"),
     ("tenants load", "tenant,timezone\nacme,UTC+8", "not a time zone"),
     ("import tokens", "id,tenant,model,time,input_tokens,output_tokens\n1,a,m,2026-01-01,1.5,0",

@@ -3,6 +3,7 @@
 import pytest
 
 from batch_format import FAULT, hold
+from product import add_up
 from senders import HOUR, START, Agent, rfc3339
 
 PROPOSAL = "kind tenant session quantity amount action"
@@ -109,3 +110,47 @@ def test_a_hardware_fault_under_a_lease_proposes_a_credit_for_that_card(gpumeter
     assert proposal(gap) == ("leased", "acme", "r", "7200", "-4.00", "refund")
     resolve(gpumeter, gap, "refund")
     assert gpumeter.columns("total", "close", "2026-01") == [("16.00",)]
+
+
+@pytest.mark.parametrize("command, text, totals", [
+    (("leases", "close", "r", "--amend", "--end", START + 2 * HOUR), None, {"acme": 4}),
+    (("owners", "load", "-"), "owner,tenant\nacme,bolt", {"acme": 0, "bolt": 4}),
+    (("prices", "load", "-"), "meter,sku,price\ncard_time,*,1", {"acme": 2})])
+def test_a_refund_follows_its_lease(gpumeter, agent, command, text, totals):
+    lease(gpumeter, "--cards", "GPU-0")
+    watch(agent, 0)
+    watch(agent, 4, run=2, boot=2)
+    resolve(gpumeter, gaps(gpumeter, 4)[0], "refund")
+    assert gpumeter.columns("total", "close", "2026-01") == [("4.00",)]
+    gpumeter.run(*command, stdin=text)
+    gpumeter.run("reconcile")
+    rows = gpumeter.rows("invoices", "list")
+    assert {tenant: add_up([row for row in rows if row["tenant"] == tenant], "total")
+            for tenant in totals} == totals
+
+
+def test_no_hour_is_refunded_twice(gpumeter, agent):
+    lease(gpumeter, "--cards", "GPU-0,GPU-1", "--node", "n1")
+    watch(agent, 0)
+    resolve(gpumeter, gaps(gpumeter)[0], "refund")
+    watch(agent, 1, dict(type=FAULT, owner="", from_ms=(START + HOUR) * 1000,
+                         duration_ms=HOUR * 1000, device="GPU-1", fault=2, xid=0))
+    assert gaps(gpumeter, 5) == []
+    assert gpumeter.columns("total", "close", "2026-01") == [("4.00",)]
+    assert "has since told of that time" in gpumeter.run("reviews", "list").stdout
+
+
+def test_a_billed_gap_is_taken_back_where_the_card_turns_out_free(gpumeter, agent):
+    first, = agent.batches("acme", "s", 0, HOUR)
+    empty = agent.seal([], covers=((START + HOUR) * 1000, (START + 2 * HOUR) * 1000))
+    _, last = agent.batches("acme", "s", 2 * HOUR, 4 * HOUR)
+    agent.send(first)
+    agent.send(last)
+    resolve(gpumeter, gaps(gpumeter, 2)[0], "bill")
+    gpumeter.run("close", "2026-01")
+    agent.send(empty)
+    for _ in range(2):
+        gpumeter.run("reconcile")
+    assert gpumeter.documents("total cause") == [("8.00", ""), ("-2.00", "gap")]
+    gpumeter.run("rebuild")
+    assert gpumeter.quantity() == 3 * HOUR

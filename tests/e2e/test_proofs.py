@@ -169,3 +169,14 @@ def test_the_servers_own_signature_does_not_make_a_wrong_bill_pass(gpumeter, pro
     assert "signature" in check(proof_format.write(lines, b"x" * 32), status=3)[0]["detail"]
     forge(lines)
     assert cause in check(proof_format.write(lines, seed), status=3)[0]["detail"]
+
+
+def test_an_amended_job_and_an_alias_of_another_tenant_stay_hidden(gpumeter, check):
+    gpumeter.prices("card_time,*,2")
+    gpumeter.run("aliases", "load", "-", stdin="model,sku\nrival-model,H100\nown-model,H100")
+    gpumeter.jobs(f"mine,acme,own-model,1,{START},{START + HOUR}",
+                  f"rival-job,acme,H100,1,{START},{START + HOUR}")
+    gpumeter.jobs(f"rival-job,rival,rival-model,1,{START},{START + HOUR}", flags=["--amend"])
+    gpumeter.run("close", "2026-01")
+    proof = gpumeter.run("invoices", "proof", "INV-000001").stdout
+    assert b"rival" not in disclosed(proof) and check(proof + "\n\n")

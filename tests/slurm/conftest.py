@@ -31,6 +31,7 @@ FILES = {
         AccountingStorageType=accounting_storage/slurmdbd
         AccountingStorageHost=127.0.0.1
         AccountingStorageTRES=gres/gpu,gres/gpu:h100
+        AccountingStorageEnforce=limits
         GresTypes=gpu
         Prolog={HOOK}
         Epilog={HOOK}

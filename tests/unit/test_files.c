@@ -124,7 +124,7 @@ TEST(prices_files)
         {"meter,sku,price\ncard_time,H100,€2", "*column price: *is not a number"},
         {"meter,sku,price\ncard_time,H100,-2", "*column price: *is negative"},
         {"meter,sku,price\ngpu_hours,H100,2", "*column meter: *is not a meter; they are*"},
-        {"meter,sku,price,above\ncard_time,H100,2,100", "*column above: *flat prices only"},
+        {"meter,sku,price,above\ncard_time,H100,2,100", "*column above: *a hole from 0 to 100*"},
         {"meter,sku,price,currency\ncard_time,H100,2,EUR", "*is not the store's currency"},
     };
     FOR_EACH(file, files)

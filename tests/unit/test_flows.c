@@ -1,15 +1,19 @@
 /* What the flows do when commits fail and as time passes. */
 #include "flow/ingest.h"
 #include "flow/issuing.h"
+#include "flow/policy.h"
 #include "flow/reconcile.h"
 #include "flow/schedule.h"
+#include "flow/standing.h"
 #include "flow/usage.h"
+#include "intake/tenants.h"
 #include "store/chains.h"
 #include "store/documents.h"
 #include "store/evidence.h"
 #include "store/reports.h"
 #include "store/tenants.h"
 #include "store/usage.h"
+#include "store/wallets.h"
 #include "support_flow.h"
 
 #define CARD_HOUR (WHOLE_CARD * HOUR_MS)
@@ -35,6 +39,7 @@ typedef struct {
     Store *store;
     int64_t documents, billed, receivable, replays, audited_replays, reports;
     bool has_readings;
+    bool is_suspended;
 } Books;
 
 static bool count_document(const Document *document, void *data)
@@ -308,6 +313,50 @@ TEST(overdue_data_is_applied_hourly_and_days_are_recounted_after_midnight)
     assert_int_equal(reconciliations_after(context, "2026-01-06T23:00:00Z"), 3);
 }
 
+TEST(months_close_by_themselves_once_that_is_switched_on)
+{
+    g_autoptr(Context) context = shanghai_context();
+    assert_succeeds(import_rows, context, jobs_file,
+                    "0,acme,H100,1,2026-01-10T00:00:00Z,2026-01-10T01:00:00Z");
+    reconciliations_after(context, "2026-03-01T01:00:00Z");
+    check_billed(context, 0, 0);
+    assert_succeeds(setting_change, context, "close_after_hours", "6");
+    reconciliations_after(context, "2026-03-01T05:59:00Z");
+    check_billed(context, 0, 0);
+    reconciliations_after(context, "2026-03-01T06:09:00Z");
+    check_billed(context, 1, 10 * 240); /* January is left to a person */
+    reconciliations_after(context, "2026-05-02T00:00:00Z");
+    check_billed(context, 3, (10 + (31 + 30) * 24) * 240);
+}
+
+static bool read_suspension(void *data, GError **error G_GNUC_UNUSED)
+{
+    Books *books = data;
+    Conditions conditions = store_get_conditions(books->store, "acme");
+    books->is_suspended = conditions_suspend(&conditions);
+    return true;
+}
+
+static bool is_suspended_at(Context *context, const char *now)
+{
+    context->now_ms = at(now);
+    Books books = {context->store};
+    assert_succeeds(standings_watch, context);
+    assert_succeeds(store_read, context->store, read_suspension, &books);
+    return books.is_suspended;
+}
+
+TEST(a_budget_stops_a_tenant_until_its_own_month_ends)
+{
+    g_autoptr(Context) context = shanghai_context();
+    assert_succeeds(import_rows, context,
+                    (FileKind){"tenant,monthly_budget\n", tenants_read, import_tenants}, "acme,12");
+    assert_false(is_suspended_at(context, "2026-02-28T10:59:00Z"));
+    assert_true(is_suspended_at(context, "2026-02-28T11:00:00Z"));
+    assert_true(is_suspended_at(context, "2026-02-28T15:59:59Z"));
+    assert_false(is_suspended_at(context, "2026-02-28T16:00:00Z"));
+}
+
 static bool spoil_a_day(void *store, GError **error G_GNUC_UNUSED)
 {
     int64_t day_ms = at("2026-01-07T00:00:00Z");
@@ -341,6 +390,8 @@ int main(void)
         cmocka_unit_test(a_lease_that_turns_out_shorter_is_credited),
         cmocka_unit_test(a_batch_is_overdue_from_the_first_millisecond_past_the_tolerance),
         cmocka_unit_test(overdue_data_is_applied_hourly_and_days_are_recounted_after_midnight),
+        cmocka_unit_test(months_close_by_themselves_once_that_is_switched_on),
+        cmocka_unit_test(a_budget_stops_a_tenant_until_its_own_month_ends),
         cmocka_unit_test(the_days_missed_while_no_server_ran_are_caught_up),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
