@@ -24,7 +24,7 @@ build-tests:
 
 test: build-tests
 	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error -j2
-	GPUMETER_BUILD=$(BUILD) $(PYTHON) -m pytest
+	GPUMETER_BUILD=$(BUILD) $(PYTHON) -m pytest -n 3
 
 test-clients: build-tests
 	@command -v npm >/dev/null || packaging/install-packages clients

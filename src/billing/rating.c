@@ -180,10 +180,13 @@ void rating_finish(Rating *rating, MonthTerms terms)
     add_amount(rating,
                (Line){&meter_discount, percent, .amount = -discount_on(rating->amount, contract)},
                &room);
-    add_amount(rating,
-               (Line){&meter_commitment, money_format(terms.currency, contract->commitment).text,
-                      .amount = MAX(0, contract->commitment - rating->amount)},
-               &room);
+    add_amount(
+        rating,
+        (Line){&meter_commitment,
+               money_for_people(terms.currency, money_format(terms.currency, contract->commitment))
+                   .text,
+               .amount = MAX(0, contract->commitment - rating->amount)},
+        &room);
     for (guint i = 0; terms.adjustments && i < terms.adjustments->len; i++) {
         const Adjustment *adjustment = &g_array_index(terms.adjustments, Adjustment, i);
         add_amount(rating, (Line){&meter_adjustment, adjustment->reason, 0, 1, adjustment->amount},

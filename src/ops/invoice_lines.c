@@ -41,10 +41,12 @@ static void show_totals(Call *call, const Presented *shown)
     show_amount(call, shown, "Subtotal", document->subtotal);
     show_amount(call, shown, tax, document->tax);
     show_amount(call, shown, "Total", document->total);
-    if (document_is_issued(document) && document->total > 0 && shown->due != document->total) {
-        show_amount(call, shown, "Paid", shown->paid);
-        show_amount(call, shown, "Due", shown->due);
-    }
+    if (!document_is_issued(document) || document->total <= 0 || shown->due == document->total)
+        return;
+    show_amount(call, shown, "Paid", shown->paid);
+    if (shown->paid + shown->due != document->total)
+        show_amount(call, shown, "Credited", document->total - shown->paid - shown->due);
+    show_amount(call, shown, "Due", shown->due);
 }
 
 static const Column line_columns[] = {
