@@ -260,4 +260,5 @@ def test_a_close_that_is_killed_leaves_no_gap_and_draws_once(gpumeter):
     gpumeter.run("close", "2026-01")
     assert gpumeter.documents("number tenant") == [
         (f"INV-{number:06}", tenant) for number, tenant in enumerate(tenants, 1)]
-    assert Counter(gpumeter.columns("ledger", "wallets", "list")) == {("52.00",): 5, ("0.00",): 1495}
+    balances = Counter(row["ledger"] for row in gpumeter.rows("wallets", "list"))
+    assert balances == {"52.00": 5, "0.00": 1495}

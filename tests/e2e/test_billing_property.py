@@ -31,16 +31,31 @@ class Model:
         return self.contracts[tenant][max(starts)] if starts else ("", 0, 0)
 
     def price(self, tenant, period, sku, kind, time):
-        return max((price for price in reversed(self.prices)
-                    if price["from"] <= time and price["tenant"] in ("", tenant) and price["sku"] in ("*", sku)
-                    and price["plan"] in ("", self.contract(tenant, period)[0]) and price["class"] in ("on_demand", kind)),
-                   key=lambda price: (price["class"] == "spot", bool(price["tenant"]), bool(price["plan"]),
-                                      price["sku"] != "*", price["from"]))
+        return max(
+            (
+                price
+                for price in reversed(self.prices)
+                if price["from"] <= time
+                and price["tenant"] in ("", tenant)
+                and price["sku"] in ("*", sku)
+                and price["plan"] in ("", self.contract(tenant, period)[0])
+                and price["class"] in ("on_demand", kind)
+            ),
+            key=lambda price: (
+                price["class"] == "spot",
+                bool(price["tenant"]),
+                bool(price["plan"]),
+                price["sku"] != "*",
+                price["from"],
+            ),
+        )
 
     def pieces(self, tenant, period):
-        """Hours as (SKU, class of the price, start of the price's stretch, is rounding, price, hours)."""
+        """Each is (SKU, the price's class, start of its stretch, is rounding, price, hours)."""
         first, last = MONTHS[period]
-        cuts = sorted({first, last, *(price["from"] for price in self.prices if first < price["from"] < last)})
+        cuts = sorted(
+            {first, last, *(price["from"] for price in self.prices if first < price["from"] < last)}
+        )
         for payer, sku, gpus, start, end, kind in self.jobs.values():
             began = standing = None
             for cut, next_cut in zip(cuts, cuts[1:]) if payer == tenant else ():
@@ -50,8 +65,12 @@ class Model:
                 if seconds > 0:
                     yield sku, price["class"], began, False, price, gpus * Fraction(seconds, 3600)
                 if cut < end <= next_cut:
-                    billed = max(price["minimum"], ceil(Fraction(end - start, price["step"])) * price["step"])
-                    yield sku, price["class"], began, True, price, gpus * Fraction(billed - end + start, 3600)
+                    billed = max(
+                        price["minimum"], ceil(Fraction(end - start, price["step"])) * price["step"]
+                    )
+                    yield sku, price["class"], began, True, price, gpus * Fraction(
+                        billed - end + start, 3600
+                    )
 
     def total(self, tenant, period):
         pieces = sorted(self.pieces(tenant, period), key=lambda piece: piece[:4])
@@ -60,14 +79,25 @@ class Model:
             whole[sku, kind] += hours
         for sku, kind, _, is_rounding, price, hours in pieces:
             low, counted[sku, kind] = counted[sku, kind], counted[sku, kind] + hours
-            for (above, cents), (limit, _) in zip(price["tiers"], [*price["tiers"][1:], (10**9, 0)]):
+            for (above, cents), (limit, _) in zip(
+                price["tiers"], [*price["tiers"][1:], (10**9, 0)]
+            ):
                 lines[sku, is_rounding, cents] += (
-                    hours * (above < whole[sku, kind] <= limit) if price["volume"]
-                    else max(0, min(low + hours, limit) - max(low, above)))
+                    hours * (above < whole[sku, kind] <= limit)
+                    if price["volume"]
+                    else max(0, min(low + hours, limit) - max(low, above))
+                )
         amount = sum(rounded(hours * cents) for (_, _, cents), hours in lines.items())
         _, discount, commitment = self.contract(tenant, period)
-        amount = max(amount - rounded(Fraction(amount * discount, 100)), commitment) + self.adjustments[tenant, period]
-        return amount if self.includes_tax else amount + rounded(Fraction(amount * self.tax[tenant], 1000))
+        amount = (
+            max(amount - rounded(Fraction(amount * discount, 100)), commitment)
+            + self.adjustments[tenant, period]
+        )
+        return (
+            amount
+            if self.includes_tax
+            else amount + rounded(Fraction(amount * self.tax[tenant], 1000))
+        )
 
 
 class Operator:
@@ -78,7 +108,10 @@ class Operator:
         self.cash = Counter()
         gpumeter.run("init", *["--prices-include-tax"] * self.model.includes_tax)
         self.model.tax = {tenant: chance.choice([0, 77, 190]) for tenant in TENANTS}
-        gpumeter.tenants("tenant,tax_rate", *(f"{tenant},{Decimal(rate) / 1000}" for tenant, rate in self.model.tax.items()))
+        gpumeter.tenants(
+            "tenant,tax_rate",
+            *(f"{tenant},{Decimal(rate) / 1000}" for tenant, rate in self.model.tax.items()),
+        )
         for plan in "", "pro":
             self.price({"sku": "*", "from": 0, "class": "on_demand", "tenant": "", "plan": plan})
 
@@ -86,50 +119,120 @@ class Operator:
         chance = self.chance
         tenant, plan = chance.choice([("", ""), ("", "pro"), (chance.choice(TENANTS), "")])
         aboves = [0, *sorted(chance.sample(range(1, 900), chance.randrange(3)))]
-        price = {"sku": chance.choice(["*", *SKUS]), "from": chance.choice([0, chance.randrange(FIRST, LAST)]),
-                 "class": chance.choice(CLASSES), "tenant": tenant, "plan": plan, "volume": chance.random() < 0.4,
-                 "minimum": chance.choice([0, 0, 600]), "step": chance.choice([1, 1, 60, 3600]),
-                 "tiers": [(above, Fraction(chance.randrange(50_000), 100)) for above in aboves], **dict(fixed)}
+        price = {
+            "sku": chance.choice(["*", *SKUS]),
+            "from": chance.choice([0, chance.randrange(FIRST, LAST)]),
+            "class": chance.choice(CLASSES),
+            "tenant": tenant,
+            "plan": plan,
+            "volume": chance.random() < 0.4,
+            "minimum": chance.choice([0, 0, 600]),
+            "step": chance.choice([1, 1, 60, 3600]),
+            "tiers": [(above, Fraction(chance.randrange(50_000), 100)) for above in aboves],
+            **dict(fixed),
+        }
         self.model.prices.append(price)
-        self.gpumeter.run("prices", "load", "-", stdin="\n".join([
-            "meter,sku,from,class,tenant,plan,tier_mode,minimum_seconds,increment_seconds,above,price",
-            *(f"card_time,{price['sku']},{price['from'] or ''},{price['class']},{price['tenant']},{price['plan']},"
-              f"{'volume' * price['volume']},{price['minimum']},{price['step']},{above},{Decimal(int(cents * 100)) / 10_000}"
-              for above, cents in reversed(price["tiers"]))]))
+        self.gpumeter.run(
+            "prices",
+            "load",
+            "-",
+            stdin="\n".join(
+                [
+                    "meter,sku,from,class,tenant,plan,tier_mode,"
+                    "minimum_seconds,increment_seconds,above,price",
+                    *(
+                        f"card_time,{price['sku']},{price['from'] or ''},{price['class']},"
+                        f"{price['tenant']},{price['plan']},{'volume' * price['volume']},"
+                        f"{price['minimum']},{price['step']},"
+                        f"{above},{Decimal(int(cents * 100)) / 10_000}"
+                        for above, cents in reversed(price["tiers"])
+                    ),
+                ]
+            ),
+        )
 
     def jobs(self):
         chance, rows = self.chance, ["id,tenant,gpu_model,gpus,start,end,class"]
         for name in chance.sample(range(30), 6):
-            start = chance.choice([chance.randrange(FIRST, LAST - 10**6), MONTHS["2026-02"][0] - chance.randrange(9000)])
+            start = chance.choice(
+                [
+                    chance.randrange(FIRST, LAST - 10**6),
+                    MONTHS["2026-02"][0] - chance.randrange(9000),
+                ]
+            )
             end = start + chance.randrange(1, chance.choice([500, 20_000, 10**6]))
             gpus = chance.choice([Fraction(1, 4), 1, 8])
-            job = self.model.jobs[name] = chance.choice(TENANTS), chance.choice(SKUS), gpus, start, end, chance.choice(CLASSES)
+            job = self.model.jobs[name] = (
+                chance.choice(TENANTS),
+                chance.choice(SKUS),
+                gpus,
+                start,
+                end,
+                chance.choice(CLASSES),
+            )
             rows.append(",".join(map(str, [name, *job[:2], float(gpus), *job[3:]])))
         self.gpumeter.run("import", "jobs", "-", "--amend", stdin="\n".join(rows))
 
     def contract(self):
         chance = self.chance
         tenant, period = chance.choice(TENANTS), chance.choice(list(MONTHS))
-        plan, discount, commitment = chance.choice(["", "pro"]), chance.choice([0, 7, 33]), chance.choice([0, 2000])
+        plan, discount, commitment = (
+            chance.choice(["", "pro"]),
+            chance.choice([0, 7, 33]),
+            chance.choice([0, 2000]),
+        )
         self.model.contracts[tenant][period] = plan, discount, commitment * 100
-        self.gpumeter.run("contracts", "load", "-", stdin=f"tenant,from,plan,discount,commitment\n{tenant},{period},{plan},{discount}%,{commitment}")
+        self.gpumeter.run(
+            "contracts",
+            "load",
+            "-",
+            stdin="tenant,from,plan,discount,commitment\n"
+            f"{tenant},{period},{plan},{discount}%,{commitment}",
+        )
 
     def adjustment(self):
-        tenant, period, cents = self.chance.choice(TENANTS), self.chance.choice(list(MONTHS)), self.chance.randrange(1, 999)
+        tenant, period, cents = (
+            self.chance.choice(TENANTS),
+            self.chance.choice(list(MONTHS)),
+            self.chance.randrange(1, 999),
+        )
         self.model.adjustments[tenant, period] += cents
-        self.gpumeter.run("adjustments", "add", "--tenant", tenant, "--period", period, "--amount", Decimal(cents) / 100, "--reason", "support")
+        self.gpumeter.run(
+            "adjustments",
+            "add",
+            "--tenant",
+            tenant,
+            "--period",
+            period,
+            "--amount",
+            Decimal(cents) / 100,
+            "--reason",
+            "support",
+        )
 
     def money(self):
         chance = self.chance
         tenant, amount = chance.choice(TENANTS), Decimal(chance.randrange(1, 200_000)) / 100
         flags = "--amount", amount, "--id", chance.getrandbits(64)
-        payable = [row["number"] for row in self.gpumeter.rows("invoices", "list", "--tenant", tenant) if Decimal(row["total"]) > 0]
+        payable = [
+            row["number"]
+            for row in self.gpumeter.rows("invoices", "list", "--tenant", tenant)
+            if Decimal(row["total"]) > 0
+        ]
         if chance.random() < 0.4:
-            self.gpumeter.run("wallets", "grant", tenant, *flags, "--expires", chance.randrange(FIRST, LAST))
+            self.gpumeter.run(
+                "wallets", "grant", tenant, *flags, "--expires", chance.randrange(FIRST, LAST)
+            )
             return
         self.cash[tenant] += amount
-        self.gpumeter.run(*(("payments", "add", chance.choice(payable)) if payable and chance.random() < 0.5
-                            else ("wallets", "top-up", tenant)), *flags)
+        self.gpumeter.run(
+            *(
+                ("payments", "add", chance.choice(payable))
+                if payable and chance.random() < 0.5
+                else ("wallets", "top-up", tenant)
+            ),
+            *flags,
+        )
 
     def close(self):
         self.gpumeter.run("close", self.chance.choice(list(MONTHS)))
@@ -139,7 +242,9 @@ class Operator:
 def test_documents_add_up_to_the_exact_bill_and_the_ledger_balances(blank, seed):
     chance = random.Random(seed)
     operator = Operator(blank, chance)
-    for step in chance.choices(["price", "jobs", "contract", "adjustment", "money", "close"], [5, 5, 2, 1, 4, 3], k=30):
+    for step in chance.choices(
+        ["price", "jobs", "contract", "adjustment", "money", "close"], [5, 5, 2, 1, 4, 3], k=30
+    ):
         getattr(operator, step)()
     live = {row["tenant"]: Decimal(row["unbilled"]) for row in blank.rows("wallets", "list")}
     before = blank.rows("invoices", "list")
@@ -150,15 +255,25 @@ def test_documents_add_up_to_the_exact_bill_and_the_ledger_balances(blank, seed)
     for tenant, wallet in zip(TENANTS, blank.rows("wallets", "list")):
         own = [row for row in documents if row["tenant"] == tenant]
         for period in MONTHS:
-            assert add_up([row for row in own if row["period"] == period], "total") * 100 == operator.model.total(tenant, period)
+            assert add_up(
+                [row for row in own if row["period"] == period], "total"
+            ) * 100 == operator.model.total(tenant, period)
         assert live[tenant] - Decimal(wallet["unbilled"]) == add_up(own, "total") - add_up(
-            [row for row in before if row["tenant"] == tenant], "total")
+            [row for row in before if row["tenant"] == tenant], "total"
+        )
         accounts = defaultdict(list)
         for entry in (entry for entry in ledger if entry["tenant"] == tenant):
             accounts[entry["account"]].append(entry)
-        balance = defaultdict(int, {name: add_up(entries, "amount") for name, entries in accounts.items()})
+        balance = defaultdict(
+            int, {name: add_up(entries, "amount") for name, entries in accounts.items()}
+        )
         assert sum(balance.values()) == 0 and balance["assets:cash"] == operator.cash[tenant]
-        assert balance["liabilities:grants"] == 0 <= balance["expenses:grants"] <= add_up(own, "total")
+        assert (
+            balance["liabilities:grants"] == 0 <= balance["expenses:grants"] <= add_up(own, "total")
+        )
         owed = add_up(own, "total") - operator.cash[tenant] - balance["expenses:grants"]
-        assert (balance["assets:receivable"], balance["liabilities:wallet"]) == (max(owed, 0), min(owed, 0))
+        assert (balance["assets:receivable"], balance["liabilities:wallet"]) == (
+            max(owed, 0),
+            min(owed, 0),
+        )
         assert add_up(own, "due") == max(owed, 0)

@@ -208,7 +208,8 @@ def test_one_id_is_one_event_whatever_it_feeds(gpumeter):
     assert gpumeter.columns("id count", "conflicts", "list") == [("1", "1"), ("2", "1")]
 
 
-@pytest.mark.parametrize("key", ["sk-" + "az09" * 9, "Bearer sk-proj-" + "Ab3" * 10, "gsk_" + "Q" * 30])
+@pytest.mark.parametrize("key", ["sk-" + "az09" * 9, "Bearer sk-proj-" + "Ab3" * 10,
+                                 "gsk_" + "Q" * 30])
 def test_what_looks_like_a_secret_is_not_stored(gpumeter, key):
     Gateway(gpumeter).send(event("1", prompt_tokens=1, api_key=key))
     assert len(gpumeter.rows("events", "list")[0]["api_key"]) == 64

@@ -27,13 +27,17 @@ class Receiver(ThreadingHTTPServer):
 
         class Handler(BaseHTTPRequestHandler):
             def do_POST(handler):
-                body, status = handler.rfile.read(int(handler.headers["Content-Length"])), self.status
+                body, status = (
+                    handler.rfile.read(int(handler.headers["Content-Length"])),
+                    self.status,
+                )
                 self.requests.append((status, handler.headers, body))
                 handler.send_response(status)
                 handler.end_headers()
 
             def log_message(*_):
                 pass
+
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/secret-path"
         threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()
@@ -76,7 +80,7 @@ def wait_for(condition):
 
 
 def test_a_webhook_is_signed_and_tried_in_order_until_it_confirms(gpumeter, receiver):
-    (secret,), = gpumeter.columns("secret", "hooks", "add", "plane", "--url", receiver.url)
+    ((secret,),) = gpumeter.columns("secret", "hooks", "add", "plane", "--url", receiver.url)
     gpumeter.owners("physics,acme", "gone,acme", "gone,bolt,,2026-01-01", "hpc,acme,other")
     receiver.status = 503
     run_out(gpumeter)
@@ -104,8 +108,10 @@ def test_warnings_come_once_and_unpriced_usage_alerts(gpumeter, receiver):
     gateway.send(event("a", prompt_tokens=10**6), event("b", model="new", prompt_tokens=1))
     wait_for(lambda: len(receiver.requests) == 2)
     gpumeter.run("outbox", "send")
-    assert sorted(receiver.confirmed()) == [("tenant.warned", "low_balance"),
-                                            ("tenant.warned", "unpriced")]
+    assert sorted(receiver.confirmed()) == [
+        ("tenant.warned", "low_balance"),
+        ("tenant.warned", "unpriced"),
+    ]
     assert "input_tokens on new" in gpumeter.run("reviews", "list").stdout
 
 
@@ -125,7 +131,9 @@ def test_a_new_hook_hears_of_suspensions_in_force(gpumeter, receiver):
 
 def test_a_command_gets_names_as_text_and_comes_only_from_the_command_line(gpumeter, tmp_path):
     script, name = tmp_path / "a hook", "$(touch x); `id` -rf"
-    script.write_text(f'#!/bin/sh\nprintf "%s|%s" "$GPUMETER_EVENT" "$GPUMETER_TENANT" >"{script}.out"')
+    script.write_text(
+        f'#!/bin/sh\nprintf "%s|%s" "$GPUMETER_EVENT" "$GPUMETER_TENANT" >"{script}.out"'
+    )
     gpumeter.run("hooks", "add", "h", "--command", script, status=1)
     gpumeter.run("hooks", "add", "h", "--url", "file:///etc/hosts", status=1)
     script.chmod(0o755)
@@ -133,8 +141,12 @@ def test_a_command_gets_names_as_text_and_comes_only_from_the_command_line(gpume
     gpumeter.tenants("tenant,prepaid", f"{name},yes")
     gpumeter.run("outbox", "send")
     assert (tmp_path / "a hook.out").read_text() == f"tenant.suspended|{name}"
-    assert gpumeter.serve().request("POST", "/api/v1/hooks?name=h&command=/bin/true",
-                                    gpumeter.token("admin")).status == 400
+    assert (
+        gpumeter.serve()
+        .request("POST", "/api/v1/hooks?name=h&command=/bin/true", gpumeter.token("admin"))
+        .status
+        == 400
+    )
 
 
 @pytest.fixture
@@ -142,8 +154,11 @@ def stand_in(gpumeter, tmp_path, monkeypatch):
     """Puts a script in a program's place. Returns what gives the calls since it last did."""
     folder, log = tmp_path / "bin", tmp_path / "calls"
     folder.mkdir()
-    for name, value in dict(PATH=f"{folder}:{BUILD}:{os.environ['PATH']}", GPUMETER_STORE=gpumeter.store,
-                            GPUMETER_HOOK_STATE=tmp_path / "state").items():
+    for name, value in dict(
+        PATH=f"{folder}:{BUILD}:{os.environ['PATH']}",
+        GPUMETER_STORE=gpumeter.store,
+        GPUMETER_HOOK_STATE=tmp_path / "state",
+    ).items():
         monkeypatch.setitem(ENVIRONMENT, name, str(value))
 
     def calls():
@@ -156,28 +171,44 @@ def stand_in(gpumeter, tmp_path, monkeypatch):
         (folder / program).write_text(f'#!/bin/sh\necho "$*" >>{log}\n{script}\n')
         (folder / program).chmod(0o755)
         return calls
+
     return make
 
 
 def test_the_docker_hook_stops_containers_and_closes_leases(gpumeter, stand_in):
     calls = stand_in("docker", '[ "$1" != ps ] || printf "c1\\nc2\\n"')
     gpumeter.run("hooks", "add", "docker", "--command", HOOKS / "docker")
-    gpumeter.run("leases", "open", "r", "--tenant", "acme", "--cards", "GPU-0,GPU-1", "--class", "spot")
+    gpumeter.run(
+        "leases", "open", "r", "--tenant", "acme", "--cards", "GPU-0,GPU-1", "--class", "spot"
+    )
     run_out(gpumeter)
     assert calls() == ["ps --quiet --filter label=gpumeter.tenant=acme", "stop c1 c2"]
     assert gpumeter.rows("leases", "list", "--state", "open") == []
     top_up(gpumeter, 1000)
     assert calls() == ["start c1 c2"]
     assert gpumeter.columns("tenant cards class", "leases", "list", "--state", "open") == [
-        ("acme", "GPU-0,GPU-1", "spot")]
+        ("acme", "GPU-0,GPU-1", "spot")
+    ]
 
 
 def test_the_kubernetes_hook_takes_the_gpus_alone(gpumeter, stand_in):
-    pods = json.dumps({"items": [
-        {"metadata": {"name": name}, "spec": {"containers": [{}, {"resources": {"limits": limits}}]}}
-        for name, limits in (("train", {"nvidia.com/gpu": "1"}), ("web", {"cpu": "1"}))]})
-    calls = stand_in("kubectl", f"""case "$*" in
-        *namespaces*) echo namespace/acme; echo namespace/other ;; *"get pods"*) echo '{pods}' ;; esac""")
+    pods = json.dumps(
+        {
+            "items": [
+                {
+                    "metadata": {"name": name},
+                    "spec": {"containers": [{}, {"resources": {"limits": limits}}]},
+                }
+                for name, limits in (("train", {"nvidia.com/gpu": "1"}), ("web", {"cpu": "1"}))
+            ]
+        }
+    )
+    calls = stand_in(
+        "kubectl",
+        f"""case "$*" in
+        *namespaces*) echo namespace/acme; echo namespace/other ;;
+        *"get pods"*) echo '{pods}' ;; esac""",
+    )
     gpumeter.owners("not-a-namespace,acme")
     gpumeter.run("hooks", "add", "k8s", "--command", HOOKS / "kubernetes")
     run_out(gpumeter)
@@ -193,22 +224,35 @@ def test_nginx_lets_through_only_who_may_run(gpumeter, receiver, tmp_path, monke
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     server, text = gpumeter.serve(), (HOOKS / "nginx.conf").read_text()
-    for old, new in ((":8080", f":{port}"), (":8000", f":{receiver.server_port}"),
-                     (":8480", f":{server.port}"), ("TOKEN", gpumeter.token("ingest"))):
+    for old, new in (
+        (":8080", f":{port}"),
+        (":8000", f":{receiver.server_port}"),
+        (":8480", f":{server.port}"),
+        ("TOKEN", gpumeter.token("ingest")),
+    ):
         text = text.replace(old, new)
-    folders = "".join(f"{kind}_temp_path {tmp_path};" for kind in "client_body proxy fastcgi uwsgi scgi".split())
+    folders = "".join(
+        f"{kind}_temp_path {tmp_path};" for kind in "client_body proxy fastcgi uwsgi scgi".split()
+    )
     (tmp_path / "nginx.conf").write_text(
-        f"pid nginx.pid; daemon off; error_log stderr; events {{}} http {{ access_log off; {folders}\n{text} }}")
+        "pid nginx.pid; daemon off; error_log stderr; events {}\n"
+        f"http {{ access_log off; {folders}\n{text} }}"
+    )
     monkeypatch.setitem(ENVIRONMENT, "NGINX_PREFIX", str(tmp_path))
     monkeypatch.setitem(ENVIRONMENT, "PATH", os.environ["PATH"] + ":/usr/sbin")
 
     def status(key="key-of-acme"):
-        request = urllib.request.Request(f"http://127.0.0.1:{port}/v1/chat?x=1", b"{}", {"Authorization": f"Bearer {key}"})
+        request = urllib.request.Request(
+            f"http://127.0.0.1:{port}/v1/chat?x=1", b"{}", {"Authorization": f"Bearer {key}"}
+        )
         try:
             return urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request).status
         except OSError as error:
             return getattr(error, "code", None)
-    nginx = subprocess.Popen(["/usr/sbin/nginx", "-p", tmp_path, "-c", tmp_path / "nginx.conf", "-e", "stderr"])
+
+    nginx = subprocess.Popen(
+        ["/usr/sbin/nginx", "-p", tmp_path, "-c", tmp_path / "nginx.conf", "-e", "stderr"]
+    )
     try:
         wait_for(status)
         assert (status(), status("other")) == (200, 403)

@@ -29,13 +29,24 @@ def totals(gpumeter, period="2026-01"):
     return dict(gpumeter.documents("tenant total", "--period", period))
 
 
-@pytest.mark.parametrize("mode, hours, total", [
-    ("graduated", 101, "301.00"), ("", 101, "301.00"), ("Volume", 101, "101.00"),
-    ("volume", 100, "300.00"), ("graduated", 100, "300.00")])
+@pytest.mark.parametrize(
+    "mode, hours, total",
+    [
+        ("graduated", 101, "301.00"),
+        ("", 101, "301.00"),
+        ("Volume", 101, "101.00"),
+        ("volume", 100, "300.00"),
+        ("graduated", 100, "300.00"),
+    ],
+)
 def test_tiers(gpumeter, mode, hours, total):
     load(gpumeter, "prices", *(line.format(mode) for line in TIERS))
-    gpumeter.jobs(job("a", hours - 1), job("b", 1), job("other-sku", 50, tenant="bolt"),
-                  job("c", 60, tenant="bolt", sku="A100"))
+    gpumeter.jobs(
+        job("a", hours - 1),
+        job("b", 1),
+        job("other-sku", 50, tenant="bolt"),
+        job("c", 60, tenant="bolt", sku="A100"),
+    )
     assert totals(gpumeter) == {"acme": total, "bolt": "330.00"}
 
 
@@ -49,12 +60,22 @@ def test_late_usage_under_volume_tiers_gives_a_credit_note(gpumeter):
 
 
 def test_tiers_count_on_through_a_change_of_price(gpumeter):
-    load(gpumeter, "prices", "meter,sku,price,above,from", "card_time,*,3,0,", "card_time,*,1,100,",
-         f"card_time,*,2,100,{START + 80 * HOUR}", f"card_time,*,4,0,{START + 80 * HOUR}")
+    load(
+        gpumeter,
+        "prices",
+        "meter,sku,price,above,from",
+        "card_time,*,3,0,",
+        "card_time,*,1,100,",
+        f"card_time,*,2,100,{START + 80 * HOUR}",
+        f"card_time,*,4,0,{START + 80 * HOUR}",
+    )
     gpumeter.jobs(job("a", 130))
     gpumeter.close("2026-01")
     assert [line[2:] for line in lines(gpumeter)] == [
-        ("3.00", "240.00", ""), ("4.00", "80.00", ""), ("2.00", "60.00", "tier above 100")]
+        ("3.00", "240.00", ""),
+        ("4.00", "80.00", ""),
+        ("2.00", "60.00", "tier above 100"),
+    ]
 
 
 def test_a_later_file_replaces_all_tiers(gpumeter):
@@ -68,11 +89,22 @@ def test_a_later_file_replaces_all_tiers(gpumeter):
 
 def test_a_contract_comes_before_a_plan_which_starts_with_a_month(gpumeter):
     gpumeter.tenants("tenant,timezone", "acme,Asia/Shanghai", "bolt,", "cora,")
-    load(gpumeter, "prices", "meter,sku,price,plan,tenant", "card_time,H100,4,,",
-         "card_time,*,3,pro,", "card_time,*,2,,bolt", "card_time,*,1,secret,")
+    load(
+        gpumeter,
+        "prices",
+        "meter,sku,price,plan,tenant",
+        "card_time,H100,4,,",
+        "card_time,*,3,pro,",
+        "card_time,*,2,,bolt",
+        "card_time,*,1,secret,",
+    )
     load(gpumeter, "contracts", "tenant,from,plan", "acme,2026-02,pro", "bolt,1/1/2026,pro")
-    gpumeter.jobs(*(job(tenant, 10, start=FEBRUARY - 10 * HOUR, tenant=tenant)
-                    for tenant in ("acme", "bolt", "cora")))
+    gpumeter.jobs(
+        *(
+            job(tenant, 10, start=FEBRUARY - 10 * HOUR, tenant=tenant)
+            for tenant in ("acme", "bolt", "cora")
+        )
+    )
     assert totals(gpumeter) == {"acme": "8.00", "bolt": "20.00", "cora": "40.00"}
     assert totals(gpumeter, "2026-02") == {"acme": "24.00"}
     for shown in ("prices", "list", "--tenant", "acme"), ("invoices", "proof", "INV-000001"):
@@ -81,15 +113,43 @@ def test_a_contract_comes_before_a_plan_which_starts_with_a_month(gpumeter):
 
 def test_a_session_is_priced_by_its_class(blank):
     blank.run("init", *NEVER_OVERDUE)
-    load(blank, "prices", "meter,sku,price,class", "card_time,H100,4,On-Demand",
-         "card_time,*,1,spot", "memory,*,0.5,", "memory,*,0.1,spot")
+    load(
+        blank,
+        "prices",
+        "meter,sku,price,class",
+        "card_time,H100,4,On-Demand",
+        "card_time,*,1,spot",
+        "memory,*,0.5,",
+        "memory,*,0.1,spot",
+    )
     header = "id,tenant,gpu_model,gpus,start,end,class\n"
-    blank.run("import", "jobs", "-", stdin=header + "\n".join([
-        job("a", 1) + ",Spot", job("b", 2) + ",reserved", job("c", 4) + ","]))
-    blank.run("import", "sacct", "-", stdin="JobID|Account|Start|ElapsedRaw|AllocTRES|QOS\n"
-              f"7|acme|{START}|{8 * HOUR}|gres/gpu:h100=1|spot")
-    blank.run("leases", "open", "r", "--tenant", "bolt", "--cards", "GPU-0", "--class", "spot",
-              "--start", START)
+    blank.run(
+        "import",
+        "jobs",
+        "-",
+        stdin=header
+        + "\n".join([job("a", 1) + ",Spot", job("b", 2) + ",reserved", job("c", 4) + ","]),
+    )
+    blank.run(
+        "import",
+        "sacct",
+        "-",
+        stdin="JobID|Account|Start|ElapsedRaw|AllocTRES|QOS\n"
+        f"7|acme|{START}|{8 * HOUR}|gres/gpu:h100=1|spot",
+    )
+    blank.run(
+        "leases",
+        "open",
+        "r",
+        "--tenant",
+        "bolt",
+        "--cards",
+        "GPU-0",
+        "--class",
+        "spot",
+        "--start",
+        START,
+    )
     blank.run("leases", "close", "r", "--end", START + HOUR)
     Agent(blank).sees("bolt", "container", 0, HOUR)
     drafts = dict(blank.columns("tenant total", "invoices", "drafts", "--period", "2026-01"))
@@ -108,8 +168,12 @@ def test_a_session_is_priced_by_its_class(blank):
 
 @pytest.mark.parametrize("seconds, billed", [(1, 600), (600, 600), (601, 660), (660, 660)])
 def test_a_minimum_and_an_increment(gpumeter, seconds, billed):
-    load(gpumeter, "prices", "meter,sku,price,minimum_seconds,increment_seconds",
-         "card_time,*,36,600,60")
+    load(
+        gpumeter,
+        "prices",
+        "meter,sku,price,minimum_seconds,increment_seconds",
+        "card_time,*,36,600,60",
+    )
     gpumeter.jobs(job("a", seconds / HOUR, gpus=2), job("b", seconds / HOUR))
     assert Decimal(totals(gpumeter)["acme"]) == Decimal(3 * billed) / 100
     assert gpumeter.rows("invoices", "show", "INV-000001")[0]["quantity"] == str(3 * seconds)
@@ -129,13 +193,22 @@ def test_a_session_over_a_months_end_is_rounded_once(blank):
 def test_a_commitment_is_trued_up_after_the_discount(gpumeter):
     gpumeter.tenants("tenant,tax_rate", "acme,0.1", "idle,")
     gpumeter.prices("card_time,*,2")
-    load(gpumeter, "contracts", "tenant;from;discount;commitment", "acme;2026-01;12,5%;$100",
-         "idle;2026-01;;30", "idle;2026-02;;")
+    load(
+        gpumeter,
+        "contracts",
+        "tenant;from;discount;commitment",
+        "acme;2026-01;12,5%;$100",
+        "idle;2026-01;;30",
+        "idle;2026-02;;",
+    )
     gpumeter.jobs(job("a", 40))
     assert totals(gpumeter, "2025-12") == {}
     assert totals(gpumeter) == {"acme": "110.00", "idle": "30.00"}
     assert [(line[0], line[3]) for line in lines(gpumeter)] == [
-        ("card_time", "80.00"), ("discount", "-10.00"), ("commitment", "30.00")]
+        ("card_time", "80.00"),
+        ("discount", "-10.00"),
+        ("commitment", "30.00"),
+    ]
     assert totals(gpumeter, "2026-02") == {"acme": "110.00"}
     gpumeter.jobs(job("within", 10))
     gpumeter.run("reconcile")
@@ -153,8 +226,10 @@ def test_prices_may_include_tax(blank):
     blank.run("settings", "set", "prices_include_tax", "false")
     blank.jobs(job("b", 1))
     blank.run("reconcile")
-    assert blank.documents("subtotal tax total") == [("84.03", "15.97", "100.00"),
-                                                     ("8.41", "1.59", "10.00")]
+    assert blank.documents("subtotal tax total") == [
+        ("84.03", "15.97", "100.00"),
+        ("8.41", "1.59", "10.00"),
+    ]
 
 
 def test_a_preview_changes_nothing(gpumeter):
@@ -164,9 +239,21 @@ def test_a_preview_changes_nothing(gpumeter):
     audit = gpumeter.rows("audit", "list")
 
     def preview(row):
-        return gpumeter.run("prices", "preview", "-", "--period", "2026-01", "--format", "csv",
-                            stdin=f"meter,sku,price,from\n{row}").stdout.split()[1:]
-    assert preview("card_time,H100,3,2026-06-01") == ["acme,20.00,30.00,10.00,", "bolt,10.00,10.00,0.00,"]
+        return gpumeter.run(
+            "prices",
+            "preview",
+            "-",
+            "--period",
+            "2026-01",
+            "--format",
+            "csv",
+            stdin=f"meter,sku,price,from\n{row}",
+        ).stdout.split()[1:]
+
+    assert preview("card_time,H100,3,2026-06-01") == [
+        "acme,20.00,30.00,10.00,",
+        "bolt,10.00,10.00,0.00,",
+    ]
     midway = f"card_time,H100,3,{START + 4 * HOUR}"
     assert preview(midway)[0] == "acme,20.00,26.00,6.00,"
     assert gpumeter.rows("audit", "list") == audit
@@ -175,22 +262,34 @@ def test_a_preview_changes_nothing(gpumeter):
     assert gpumeter.documents("total", "--tenant", "acme") == [("20.00",), ("6.00",)]
 
 
-@pytest.mark.parametrize("noun, text, cause", [
-    ("prices", "meter,sku,price\ncard_time,*,-1", "negative"),
-    ("prices", "meter,sku,price\ndiscount,*,1", "is not a meter"),
-    ("prices", "meter,sku,price,above,from\ncard_time,*,2,0,\ncard_time,*,1,9,2026-01-01", "hole"),
-    ("prices", "meter,sku,price,above,tier_mode\nmemory,*,2,0,volume\nmemory,*,1,9,graduated", "another tier"),
-    ("prices", "meter,sku,price,tier_mode\ncard_time,*,1,stairs", "graduated, volume"),
-    ("prices", "meter,sku,price,class\ncard_time,*,1,cheap", "on_demand, spot, reserved"),
-    ("prices", "meter,sku,price,class\ninput_tokens,*,1,spot", "counts events"),
-    ("prices", "meter,sku,price,minimum_seconds\nmemory,*,1,60", "card_time alone"),
-    ("prices", "meter,sku,price,tenant,plan\nmemory,*,1,acme,pro", "one or the other"),
-    ("contracts", "tenant,from,discount\nacme,2026-01,10", "0.2 or 20%"),
-    ("contracts", "tenant,from\nacme,2026-01-15", "whole months"),
-    ("contracts", "tenant,from,plan\nacme,2026-01,\nacme,2026-02,typo", "has no prices"),
-    ("contracts", "tenant,from\nacne,2026-01", "is not known"),
-    ("tenants", "tenant,prepaid\nacme,maybe", "is not one of"),
-    ("tenants", "tenant,language\nacme,fr", "neither en nor zh")])
+@pytest.mark.parametrize(
+    "noun, text, cause",
+    [
+        ("prices", "meter,sku,price\ncard_time,*,-1", "negative"),
+        ("prices", "meter,sku,price\ndiscount,*,1", "is not a meter"),
+        (
+            "prices",
+            "meter,sku,price,above,from\ncard_time,*,2,0,\ncard_time,*,1,9,2026-01-01",
+            "hole",
+        ),
+        (
+            "prices",
+            "meter,sku,price,above,tier_mode\nmemory,*,2,0,volume\nmemory,*,1,9,graduated",
+            "another tier",
+        ),
+        ("prices", "meter,sku,price,tier_mode\ncard_time,*,1,stairs", "graduated, volume"),
+        ("prices", "meter,sku,price,class\ncard_time,*,1,cheap", "on_demand, spot, reserved"),
+        ("prices", "meter,sku,price,class\ninput_tokens,*,1,spot", "counts events"),
+        ("prices", "meter,sku,price,minimum_seconds\nmemory,*,1,60", "card_time alone"),
+        ("prices", "meter,sku,price,tenant,plan\nmemory,*,1,acme,pro", "one or the other"),
+        ("contracts", "tenant,from,discount\nacme,2026-01,10", "0.2 or 20%"),
+        ("contracts", "tenant,from\nacme,2026-01-15", "whole months"),
+        ("contracts", "tenant,from,plan\nacme,2026-01,\nacme,2026-02,typo", "has no prices"),
+        ("contracts", "tenant,from\nacne,2026-01", "is not known"),
+        ("tenants", "tenant,prepaid\nacme,maybe", "is not one of"),
+        ("tenants", "tenant,language\nacme,fr", "neither en nor zh"),
+    ],
+)
 def test_bad_terms_are_refused_with_the_cause(gpumeter, noun, text, cause):
     gpumeter.tenants("tenant", "acme")
     audit = gpumeter.rows("audit", "list")
