@@ -28,6 +28,7 @@ pkg_check_modules(COMMON REQUIRED IMPORTED_TARGET glib-2.0>=2.74 libsodium janss
 pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET zlib)
 pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET sqlite3>=3.37)
 pkg_check_modules(PDF REQUIRED IMPORTED_TARGET pangocairo cairo-pdf)
+pkg_check_modules(MAIL REQUIRED IMPORTED_TARGET gmime-3.0)
 pkg_check_modules(HTTP_SERVER REQUIRED IMPORTED_TARGET libmicrohttpd)
 pkg_check_modules(HTTP_CLIENT REQUIRED IMPORTED_TARGET libcurl)
 
@@ -47,9 +48,10 @@ sources_in(format_sources format)
 add_library(format STATIC ${format_sources})
 target_link_libraries(format PUBLIC common PkgConfig::ZLIB csv)
 
-sources_in(core_sources store notify intake meter billing recount documents flow)
+sources_in(core_sources store notify intake meter billing recount anomaly documents flow)
 add_library(core STATIC ${core_sources})
-target_link_libraries(core PUBLIC format PkgConfig::SQLITE PkgConfig::PDF PkgConfig::HTTP_CLIENT)
+target_link_libraries(core PUBLIC format PkgConfig::SQLITE PkgConfig::PDF PkgConfig::MAIL
+                      PkgConfig::HTTP_CLIENT)
 
 sources_in(driver_sources ops api serve cli)
 add_executable(gpumeter src/cli/main.c ${driver_sources})

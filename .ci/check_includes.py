@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Iterator
 
 VALUES = {"base", "model", "record", "format"}
-STAGES = {"intake", "meter", "billing", "recount", "documents"}
+STAGES = {"intake", "meter", "billing", "recount", "anomaly", "documents"}
 FLOWS = VALUES | STAGES | {"store", "notify", "flow"}
 
 # What each folder may include, besides itself.
@@ -28,7 +28,7 @@ ALLOWED: dict[str, set[str]] = {
 
 # Libraries that are confined to one file.
 CONFINED = {"sqlite3.h": "store/sqlite.c", "microhttpd.h": "api/http.c",
-            "pango/pangocairo.h": "documents/paper.c"}
+            "pango/pangocairo.h": "documents/paper.c", "gmime/gmime.h": "notify/mail.c"}
 INCLUDE = re.compile(r'^\s*#\s*include\s*(["<])(.+?)[">]', re.M)
 
 
