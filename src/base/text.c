@@ -51,3 +51,9 @@ int text_choose(const char *text, const char *const *choices)
     }
     return -1;
 }
+
+char *text_as_shell_word(const char *text)
+{
+    bool is_plain = !text[strspn(text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-.@/")];
+    return is_plain ? g_strdup(text) : g_shell_quote(text);
+}

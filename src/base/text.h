@@ -15,6 +15,9 @@ ShortText text_excerpt(const char *text);
 /* Its index among words that end with NULL, or -1. Letter case, space, _ and - do not matter. */
 int text_choose(const char *text, const char *const *choices);
 
+/* In quotes where a shell needs them, for a command that a person may copy. The caller frees it. */
+char *text_as_shell_word(const char *text);
+
 /* Joins the lines of an address with commas. The caller frees it. */
 char *text_on_one_line(const char *text);
 

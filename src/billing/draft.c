@@ -74,7 +74,7 @@ static const char *find_block(Draft *draft, const Rating *rating)
         return "block.too_large";
     if (!rating->tariff.has_prices && first_with_price(draft->lines, PRICE_NOT_BILLED))
         return "block.no_prices";
-    return document->revision == 0 && document->total < 0 ? "block.negative" : "";
+    return "";
 }
 
 static DraftState state_of(const Draft *draft)

@@ -27,6 +27,7 @@ Conditions conditions_now(Conditions stored, const Tenant *tenant, const Positio
     int64_t empty_ms = stored.since_ms[CONDITION_EMPTY] ? stored.since_ms[CONDITION_EMPTY] : now_ms;
     bool has_budget = tenant->monthly_budget > 0;
     const bool holds[CONDITION_KINDS] = {
+        [CONDITION_FROZEN] = stored.since_ms[CONDITION_FROZEN] != 0,
         [CONDITION_NO_FUNDS] =
             is_empty && (stored.since_ms[CONDITION_NO_FUNDS] || !position->was_funded ||
                          MAX(0, now_ms - empty_ms) >= settings->grace_seconds * SECOND_MS),

@@ -3,6 +3,7 @@
 #include "base/cover.h"
 #include "flow/issuing.h"
 #include "flow/remarks.h"
+#include "flow/response.h"
 #include "flow/session_terms.h"
 #include "flow/settlement.h"
 #include "flow/stored_evidence.h"
@@ -133,6 +134,7 @@ static bool rate_month(void *data, GError **error G_GNUC_UNUSED)
 static bool issue_some(void *data, GError **error G_GNUC_UNUSED)
 {
     Billing *billing = data;
+    lock_findings(billing->context->store); /* before any tenant's months, as a freeze does */
     guint end = MIN(billing->first + TENANTS_PER_TRANSACTION, billing->bills->len);
     for (guint i = billing->first; i < end; i++) {
         const Bill *bill = billing->bills->pdata[i];

@@ -1,6 +1,7 @@
 #include "flow/compare.h"
 
 #include "flow/journal.h"
+#include "flow/response.h"
 #include "flow/stored_evidence.h"
 #include "flow/usage.h"
 #include "recount/sums.h"
@@ -157,6 +158,6 @@ void raise_drift(Context *context, const Report *report, const GArray *rows)
             first = row;
     }
     if (first)
-        tell_of(context, journal_review, first->kind == SUM_HELD ? "review.holds" : "review.drift",
-                first, report);
+        tell_of(context, finding_raise_review,
+                first->kind == SUM_HELD ? "review.holds" : "review.drift", first, report);
 }

@@ -1,8 +1,10 @@
 #include "flow/counting.h"
 
+#include "flow/backfills.h"
 #include "flow/changes.h"
 #include "flow/journal.h"
 #include "meter/meter.h"
+#include "model/document.h"
 #include "model/name.h"
 #include "store/tenants.h"
 #include "store/usage.h"
@@ -10,7 +12,8 @@
 struct Counting {
     Context *context;
     Tally *days, *fine_windows, *session_days;
-    Changes *changes; /* or NULL */
+    Changes *changes;     /* or NULL */
+    Backfills *backfills; /* or NULL */
     GHashTable *tenants;
     int64_t new_tenants;
 };
@@ -26,7 +29,14 @@ Counting *counting_new(Context *context, const char *cause)
         .changes = cause ? changes_new(context->store, cause) : NULL,
         .tenants = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
     };
+    if (cause && !text_equal(cause, CAUSE_LATE_DATA) && !text_equal(cause, CAUSE_LEASE))
+        counting_takes_backfill(counting);
     return counting;
+}
+
+void counting_takes_backfill(Counting *counting)
+{
+    counting->backfills = backfills_new(counting->context);
 }
 
 void counting_free(Counting *counting)
@@ -35,6 +45,7 @@ void counting_free(Counting *counting)
     tally_free(counting->fine_windows);
     tally_free(counting->session_days);
     g_clear_pointer(&counting->changes, changes_free);
+    g_clear_pointer(&counting->backfills, backfills_free);
     g_hash_table_unref(counting->tenants);
     g_free(counting);
 }
@@ -67,6 +78,8 @@ static void count(Counting *counting, const Record *record, bool taken_back)
     ensure_tenant(counting, tenant_of_owner(record->owner));
     if (counting->changes)
         changes_add(counting->changes, record);
+    if (counting->backfills && !taken_back)
+        backfills_add(counting->backfills, record);
     if (record->span.to_ms == NEVER_MS) /* It grows by itself, so it is counted when it is read. */
         return;
     Metering metering = {ALL_TIME, taken_back};
@@ -101,6 +114,8 @@ bool counting_commit(Counting *counting, GError **error)
     Store *store = counting->context->store;
     if (counting->changes)
         changes_commit(counting->changes);
+    if (counting->backfills)
+        backfills_commit(counting->backfills);
     return write_tally(store, counting->days, store_add_window_usage, error) &&
            write_tally(store, counting->fine_windows, store_add_window_usage, error) &&
            write_tally(store, counting->session_days, store_add_session_usage, error);

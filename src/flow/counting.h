@@ -14,6 +14,9 @@ Counting *counting_new(Context *context, const char *cause);
 void counting_free(Counting *counting);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Counting, counting_free)
 
+/* What comes from agents, events and lease calls counts as live, unless this is called. */
+void counting_takes_backfill(Counting *counting);
+
 /* Takes a charge, or a hold, sample or event as judged. Makes its tenant if that is new. */
 void counting_add(Counting *counting, const Record *record);
 void counting_take_back(Counting *counting, const Record *record);

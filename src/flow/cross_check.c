@@ -29,40 +29,41 @@ static Wide card_time_allowed(Store *store, Record lease, Range range)
 }
 
 /* Takes all the holds of one lease, in order of model. */
-static void check_holds(GArray *findings, Store *store, const Hold *first, const Hold *end,
+static void check_holds(GArray *mismatches, Store *store, const Hold *first, const Hold *end,
                         Range range)
 {
     Record lease;
     if (!store_get_lease(store, first->verdict.lease, &lease))
         return;
-    Finding finding = {.span = NO_TIME, first->verdict.tenant, lease.session, ""};
+    Mismatch mismatch = {.span = NO_TIME, first->verdict.tenant, lease.session, ""};
     Wide seen = 0;
     for (const Hold *hold = first; hold < end; hold++) {
-        finding.span = range_hull(finding.span, range_overlap(hold->seen.span, range));
+        mismatch.span = range_hull(mismatch.span, range_overlap(hold->seen.span, range));
         seen += card_time_in(&hold->seen, range);
     }
     if (sku_compare(lease.sku, UNTYPED_SKU) == 0 &&
         !text_equal(first->seen.sku, end[-1].seen.sku)) {
-        finding.kind = "mixed_models";
-        finding.arguments = words_arguments("model", first->seen.sku, "other", end[-1].seen.sku);
-        g_array_append_val(findings, finding);
+        mismatch.kind = "mixed_models";
+        mismatch.arguments = words_arguments("model", first->seen.sku, "other", end[-1].seen.sku);
+        g_array_append_val(mismatches, mismatch);
     }
     /* A rented card is the lease's however it is cut up or shared. */
-    if (!*lease.cards && seen > card_time_allowed(store, lease, finding.span)) {
-        finding.kind = "beyond_lease";
-        finding.arguments = g_strdup("{}");
-        finding.card_time = seen - card_time_in(&lease, range);
-        g_array_append_val(findings, finding);
+    if (!*lease.cards && seen > card_time_allowed(store, lease, mismatch.span)) {
+        mismatch.kind = "beyond_lease";
+        mismatch.arguments = g_strdup("{}");
+        mismatch.model = first->seen.sku;
+        mismatch.card_time = seen - card_time_in(&lease, range);
+        g_array_append_val(mismatches, mismatch);
     }
 }
 
 typedef struct {
-    GArray *findings;
+    GArray *mismatches;
     Store *store;
     Range range;
 } Check;
 
-/* A card that is passed through is never seen either, so only other use makes it a finding. */
+/* A card that is passed through is never seen either, so only other use makes it a mismatch. */
 static void check_unseen(const Check *check, const Record *charge, const char *device)
 {
     Range span = range_overlap(charge->span, check->range);
@@ -72,14 +73,14 @@ static void check_unseen(const Check *check, const Record *charge, const char *d
         const Hold *hold = &g_array_index(holds, Hold, i);
         if (hold->verdict.standing != STANDING_BILLED)
             continue;
-        Finding finding = {
-            "unseen_card",
+        Mismatch mismatch = {
+            MISMATCH_UNSEEN_CARD,
             range_overlap(span, hold->seen.span),
             charge->owner,
             charge->session,
             hold->witness.node,
             .arguments = words_arguments("device", device, "other", hold->seen.session)};
-        g_array_append_val(check->findings, finding);
+        g_array_append_val(check->mismatches, mismatch);
         return;
     }
 }
@@ -97,17 +98,17 @@ static bool check_cards(const Record *lease, void *data)
     return true;
 }
 
-void cross_check_leases(GArray *findings, Store *store, Range range)
+void cross_check_leases(GArray *mismatches, Store *store, Range range)
 {
     g_autoptr(GArray) holds = store_list_leased_holds(store, range);
     const Hold *all = (const Hold *)holds->data;
     for (guint first = 0, end = 0; first < holds->len; first = end) {
         while (end < holds->len && text_equal(all[end].verdict.lease, all[first].verdict.lease))
             end++;
-        check_holds(findings, store, all + first, all + end, range);
+        check_holds(mismatches, store, all + first, all + end, range);
     }
     if (store_has_holds(store))
-        store_visit_leases(store, "", check_cards, &(Check){findings, store, range});
+        store_visit_leases(store, "", check_cards, &(Check){mismatches, store, range});
 }
 
 typedef struct {

@@ -1,11 +1,11 @@
 /* Where a lease is billed, what agents saw is its cross-check. */
 #pragma once
 
-#include "flow/findings.h"
+#include "flow/mismatches.h"
 #include "record/hold.h"
 
-/* Appends a Finding for each lease that the holds in the range cast doubt on. */
-void cross_check_leases(GArray *findings, Store *store, Range range);
+/* Appends a Mismatch for each lease that the holds in the range cast doubt on. */
+void cross_check_leases(GArray *mismatches, Store *store, Range range);
 
 /* The id of a lease because of which the hold is unmatched. */
 const char *lease_in_the_way(Store *store, const Hold *hold);

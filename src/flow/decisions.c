@@ -1,11 +1,8 @@
 #include "flow/decisions.h"
 
-#include <inttypes.h>
-
 #include "flow/changes.h"
 #include "flow/journal.h"
 #include "store/adjustments.h"
-#include "store/reports.h"
 #include "store/tenants.h"
 
 static void adjustment_take(Context *context, const Adjustment *adjustment, Month month)
@@ -23,7 +20,6 @@ typedef struct {
     Context *context;
     const Adjustment *adjustment;
     Month month;
-    int64_t review_id;
 } Decision;
 
 static bool store_adjustment(void *data, GError **error)
@@ -48,26 +44,4 @@ bool adjustment_add(Context *context, const Adjustment *adjustment, Month month,
 {
     return store_write(context->store, store_adjustment, &(Decision){context, adjustment, month},
                        error);
-}
-
-static bool store_closing(void *data, GError **error)
-{
-    Context *context = ((Decision *)data)->context;
-    int64_t id = ((Decision *)data)->review_id;
-    Review review;
-    if (!store_get_review(context->store, id, &review))
-        return fail(error, ERROR_NOT_FOUND, "there is no review %" PRId64, id);
-    if (review.closed_ms)
-        return true;
-    review.closed_ms = context->now_ms;
-    review.note = context->reason ? context->reason : "";
-    store_put_review(context->store, &review);
-    audit(context, "review.closed", "id", decimal_format(id, 1, 0).text, "before", "open", "after",
-          "closed");
-    return true;
-}
-
-bool review_close(Context *context, int64_t id, GError **error)
-{
-    return store_write(context->store, store_closing, &(Decision){context, .review_id = id}, error);
 }

@@ -89,6 +89,7 @@ static void appraise(Context *context, const Outage *outage, SessionGap *gap)
             continue;
         gap->card_time += (Wide)record->millicards * (span.to_ms - span.from_ms);
         gap->tenant = tenant_of(outage, record);
+        gap->model = record->sku;
         if (!g_hash_table_add(tenants, (char *)gap->tenant))
             continue;
         g_auto(Account) account = account_load(context, gap->tenant);

@@ -1,14 +1,18 @@
 #include "flow/hooks.h"
 
 #include "flow/journal.h"
+#include "flow/notices.h"
 #include "flow/outbox.h"
 #include "flow/standing.h"
+#include "model/notice.h"
 #include "notify/hook_call.h"
 #include "store/outbox.h"
 
 typedef struct {
     Context *context;
     Hook *hook;
+    const char *password;
+    bool is_channel;
 } Work;
 
 char *hook_target(const Hook *hook)
@@ -19,28 +23,44 @@ char *hook_target(const Hook *hook)
                : g_strdup(hook->command);
 }
 
-static bool add(void *data, GError **error G_GNUC_UNUSED)
+static bool is_of_kind(const Hook *known, bool is_channel, GError **error)
 {
-    Context *context = ((Work *)data)->context;
-    Hook *hook = ((Work *)data)->hook;
+    return hook_is_channel(known) == is_channel ||
+           fail(error, ERROR_CONFLICT, "\"%s\" is in `%s list`", known->name,
+                is_channel ? "hooks" : "notify");
+}
+
+static bool add(void *data, GError **error)
+{
+    const Work *work = data;
+    Context *context = work->context;
     store_lock(context->store, "outbox");
-    Hook known = {.url = "", .command = "", .salt = random_id()};
-    bool is_known = store_get_hook(context->store, hook->name, &known);
-    hook->salt = known.salt;
-    store_put_hook(context->store, hook);
-    g_autofree char *before = hook_target(&known), *after = hook_target(hook);
-    audit(context, "hook.added", "hook", hook->name, "before", before, "after", after);
+    Hook known = hook_blank("");
+    bool is_known = store_get_hook(context->store, work->hook->name, &known);
+    if (is_known && !is_of_kind(&known, hook_is_channel(work->hook), error))
+        return false;
+    work->hook->salt = is_known ? known.salt : random_id();
+    Hook hook = *work->hook;
+    g_autofree char *sealed = hook_seal(&hook, &context->signer, work->password);
+    hook.sealed_secret = sealed;
+    store_put_hook(context->store, &hook);
+    g_autofree char *before = hook_target(&known), *after = hook_target(&hook);
+    audit(context, "hook.added", "hook", hook.name, "before", before, "after", after);
     if (!is_known)
-        standings_tell_suspensions(context, hook);
+        standings_tell_suspensions(context, &hook);
     return true;
 }
 
-bool hook_add(Context *context, Hook *hook, ShortText *secret, GError **error)
+bool hook_add(Context *context, Hook *hook, const char *password, ShortText *secret, GError **error)
 {
+    g_auto(GStrv) recipients = recipients_split(hook->recipients);
+    for (char **each = recipients; *each; each++)
+        if (!hook_check_recipient(hook, *each, error))
+            return false;
     if (!hook_check(hook, error) ||
-        !store_write(context->store, add, &(Work){context, hook}, error))
+        !store_write(context->store, add, &(Work){context, hook, password}, error))
         return false;
-    if (*hook->url)
+    if (hook->kind == HOOK_WEBHOOK)
         *secret = hook_secret(hook, &context->signer);
     return true;
 }
@@ -49,18 +69,38 @@ static bool find(void *data, GError **error)
 {
     const Work *work = data;
     return store_get_hook(work->context->store, work->hook->name, work->hook) ||
-           fail(error, ERROR_NOT_FOUND, "there is no hook \"%s\"", work->hook->name);
+           fail(error, ERROR_NOT_FOUND, "there is no hook or channel \"%s\"", work->hook->name);
 }
 
-bool hook_test(Context *context, const char *name, GError **failure, GError **error)
+static void test_once(Context *context, const Hook *hook, const char *recipient, TestResult give,
+                      void *data)
+{
+    const char *type = hook_is_channel(hook) ? NOTICE_TEST : EVENT_TEST;
+    Notice notice = {.code = NOTICE_TEST, .arguments = "{\"message\": \"finding.test\"}"};
+    g_autofree char *body = message_body(
+        context, type,
+        hook_is_channel(hook) ? notice_data(context, &notice, hook->language, recipient, false)
+                              : json_object());
+    ShortText id = message_new_id();
+    g_autoptr(GError) failure = NULL;
+    hook_call(hook, &(Message){0, id.text, hook->name, type, "", .body = body, context->now_ms},
+              &context->signer, context->now_ms, &failure);
+    give(recipient, failure, data);
+}
+
+bool hook_test(Context *context, const char *name, const char *recipients, TestResult give,
+               void *data, GError **error)
 {
     Hook hook = {name};
     if (!store_read(context->store, find, &(Work){context, &hook}, error))
         return false;
-    g_autofree char *body = message_body(context, EVENT_TEST, json_object());
-    ShortText id = message_new_id();
-    hook_call(&hook, &(Message){0, id.text, name, EVENT_TEST, "", .body = body}, &context->signer,
-              context->now_ms, failure);
+    g_auto(GStrv) all = recipients_split(recipients ? recipients : hook.recipients);
+    if (!*all && hook_needs_recipient(&hook))
+        return fail(error, ERROR_USAGE, "it only tells tenants, so give a recipient in to");
+    if (!*all)
+        test_once(context, &hook, "", give, data);
+    for (char **each = all; *each; each++)
+        test_once(context, &hook, *each, give, data);
     return true;
 }
 
@@ -69,7 +109,8 @@ static bool drop(void *data, GError **error)
     Context *context = ((Work *)data)->context;
     Hook known = *((Work *)data)->hook;
     store_lock(context->store, "outbox");
-    if (!find(&(Work){context, &known}, error))
+    if (!find(&(Work){context, &known}, error) ||
+        !is_of_kind(&known, ((Work *)data)->is_channel, error))
         return false;
     g_autofree char *before = hook_target(&known);
     audit(context, "hook.removed", "hook", known.name, "before", before, "count",
@@ -77,7 +118,8 @@ static bool drop(void *data, GError **error)
     return true;
 }
 
-bool hook_remove(Context *context, const char *name, GError **error)
+bool hook_remove(Context *context, const char *name, bool is_channel, GError **error)
 {
-    return store_write(context->store, drop, &(Work){context, &(Hook){name}}, error);
+    return store_write(context->store, drop,
+                       &(Work){context, &(Hook){name}, .is_channel = is_channel}, error);
 }

@@ -7,6 +7,7 @@
 #include "flow/session_terms.h"
 #include "store/documents.h"
 #include "store/leases.h"
+#include "store/nodes.h"
 #include "store/owners.h"
 #include "store/prices.h"
 
@@ -167,12 +168,18 @@ static void check_cards(Attempt *attempt, Record *lease, int64_t line)
         faults_add(&attempt->import->conflicts, line, "card_ids", "%s", error->message);
 }
 
+static void note_node(gpointer name, gpointer span, gpointer store)
+{
+    store_add_scheduled_node(store, &(ScheduledNode){name, *(Range *)span});
+}
+
 static bool store_jobs(void *data, GError **error)
 {
     Import *import = data;
     store_lock(import->context->store, "leases");
     g_auto(Attempt) attempt = attempt_start(import);
     take_all(&attempt, take_lease);
+    g_hash_table_foreach(import->sheet->nodes, note_node, import->context->store);
     for (guint i = 0; i < import->sheet->values->len; i++)
         check_cards(&attempt, &g_array_index(import->sheet->values, Record, i),
                     g_array_index(import->sheet->lines, int64_t, i));

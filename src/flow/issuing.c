@@ -2,10 +2,11 @@
 
 #include <inttypes.h>
 
+#include "flow/detection.h"
 #include "flow/drafting.h"
 #include "flow/journal.h"
 #include "flow/settlement.h"
-#include "model/words.h"
+#include "model/notice.h"
 #include "record/chain.h"
 #include "store/documents.h"
 #include "store/rounds.h"
@@ -120,9 +121,26 @@ static bool needs_approval(const Settings *settings, const Document *document)
                settings->approval_amount;
 }
 
+/* A credit note only gives back, so it never waits for a finding. */
+static void hold_for_findings(Context *context, Draft *draft)
+{
+    Document *document = &draft->document;
+    Finding finding;
+    if (draft->state != DRAFT_READY || text_equal(document->kind, KIND_CREDIT_NOTE) ||
+        !find_blocking(context, document, &finding))
+        return;
+    g_autofree char *why = finding_message(context, &finding),
+                    *remedy = finding_remedy(&finding, &context->settings.currency);
+    draft->state = DRAFT_HELD;
+    document->block_code = BLOCK_FINDING;
+    document->block_arguments = draft->block_arguments =
+        words_arguments("id", decimal_format(finding.id, 1, 0).text, "why", why, "remedy", remedy);
+}
+
 static void conclude(Context *context, Draft *draft, Closing *closing)
 {
     Document *document = &draft->document;
+    hold_for_findings(context, draft);
     if (draft->state == DRAFT_READY && needs_approval(&context->settings, document)) {
         draft->state = DRAFT_HELD;
         document->block_code = BLOCK_APPROVAL;
@@ -131,7 +149,8 @@ static void conclude(Context *context, Draft *draft, Closing *closing)
         draft->state = DRAFT_HELD;
         document->block_code = BLOCK_UNEXPLAINED;
     }
-    if (document->revision > 0 && draft->state == DRAFT_HELD)
+    if (document->revision > 0 && draft->state == DRAFT_HELD &&
+        !text_equal(document->block_code, BLOCK_FINDING))
         raise_review(context, "review.held_note", "tenant", document->tenant, "period",
                      document->period);
     store_drop_held_document(context->store, document->tenant, document->period);

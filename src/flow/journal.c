@@ -3,7 +3,6 @@
 #include "billing/postings.h"
 #include "model/words.h"
 #include "store/chains.h"
-#include "store/reports.h"
 #include "store/state.h"
 #include "store/wallets.h"
 
@@ -24,16 +23,6 @@ void journal_audit(Context *context, const char *code, const char *const *names_
     store_add_audit_entry(context->store, &entry);
     chain_sign(&head, &context->signer);
     store_put_chain_head(context->store, &head);
-}
-
-void journal_review(Context *context, const char *code, const char *const *names_and_values)
-{
-    g_autofree char *arguments = words_pack(names_and_values);
-    if (store_has_open_review(context->store, code, arguments))
-        return;
-    store_put_review(context->store, &(Review){store_next_number(context->store, "reviews"),
-                                               context->now_ms, code, arguments, .note = ""});
-    journal_audit(context, code, names_and_values);
 }
 
 /* Frees the postings. */

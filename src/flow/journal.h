@@ -1,4 +1,4 @@
-/* Appends to the audit log, the review queue and the ledger, inside the caller's transaction. */
+/* Appends to the audit log and the ledger, inside the caller's transaction. */
 #pragma once
 
 #include "flow/context.h"
@@ -10,11 +10,6 @@
 #define audit(context, code, ...)                                                                  \
     journal_audit((context), (code), (const char *const[]){__VA_ARGS__, NULL})
 void journal_audit(Context *context, const char *code, const char *const *names_and_values);
-
-/* Puts a message of the catalogue before a person, unless the same is open. */
-#define raise_review(context, code, ...)                                                           \
-    journal_review((context), (code), (const char *const[]){__VA_ARGS__, NULL})
-void journal_review(Context *context, const char *code, const char *const *names_and_values);
 
 void journal_post(Context *context, const Document *document, const GArray *lines);
 

@@ -5,6 +5,7 @@
 #include "flow/session_terms.h"
 #include "model/sku.h"
 #include "store/leases.h"
+#include "store/nodes.h"
 #include "store/prices.h"
 
 static Range allocated_time(const Record *job)
@@ -141,6 +142,11 @@ static bool state_lease(void *data, GError **error)
         matching_new(context, news == LEASE_DIFFERS ? CAUSE_AMENDMENT : CAUSE_LEASE);
     lease_accept(context, matching, known, &stated);
     call->lease = stated;
+    if (*stated.node)
+        store_add_scheduled_node(
+            context->store,
+            &(ScheduledNode){stated.node,
+                             range_overlap(stated.span, (Range){0, context->now_ms + 1})});
     attest_record(context, BATCH_LEASES, &stated);
     return lease_fits_cards(context->store, &stated, error) && matching_commit(matching, error);
 }

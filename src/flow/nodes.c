@@ -138,15 +138,20 @@ bool node_revoke_key(Context *context, const PublicKey *key, GError **error)
     return store_write(context->store, store_revocation, &(Change){context, .key = key}, error);
 }
 
+bool node_want_again(Store *store, const char *name, Range range, GError **error)
+{
+    Node node;
+    if (!lock_node(store, name, &node, error))
+        return false;
+    node.resend = range_hull(node.resend, range);
+    store_put_node(store, &node);
+    return true;
+}
+
 static bool store_request(void *data, GError **error)
 {
     const Change *change = data;
-    Node node;
-    if (!lock_node(change->context->store, change->node, &node, error))
-        return false;
-    node.resend = range_hull(node.resend, change->range);
-    store_put_node(change->context->store, &node);
-    return true;
+    return node_want_again(change->context->store, change->node, change->range, error);
 }
 
 bool node_ask_again(Context *context, const char *node, Range range, GError **error)

@@ -19,6 +19,9 @@ bool node_revoke_key(Context *context, const PublicKey *key, GError **error);
 /* The reply to the node's next batch asks for those of this time again. */
 bool node_ask_again(Context *context, const char *node, Range range, GError **error);
 
+/* The same, inside the caller's transaction. */
+bool node_want_again(Store *store, const char *name, Range range, GError **error);
+
 /* Whether the batch's key may still sign it. A key that was replaced may only fill a hole. */
 bool node_key_signs(Store *store, const BatchHeader *header);
 

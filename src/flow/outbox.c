@@ -9,6 +9,9 @@
 
 #define RETRY_MAX_MS (5 * MINUTE_MS)
 
+/* A notice that has failed for this long is given up. A suspension never is. */
+#define NOTICE_AGE_MAX_MS (7 * DAY_MS)
+
 /* The names under which the tenant runs in a cluster now. */
 static json_t *owners_of(const Context *context, const char *tenant, const char *cluster)
 {
@@ -40,24 +43,30 @@ char *message_body(const Context *context, const char *type, json_t *data)
     return json_dumps(object, JSON_COMPACT);
 }
 
+void outbox_put(Context *context, const Hook *hook, const char *type, const char *tenant,
+                json_t *data)
+{
+    g_autofree char *body = message_body(context, type, data);
+    ShortText id = message_new_id();
+    store_add_message(
+        context->store,
+        &(Message){store_next_number(context->store, "outbox"), id.text, hook->name, type, tenant,
+                   text_equal(type, EVENT_SUSPENDED) || text_equal(type, EVENT_RESUMED), body,
+                   context->now_ms, .next_ms = context->now_ms, .failure = ""});
+}
+
 void outbox_add(Context *context, const Hook *only, const char *type, const char *tenant,
                 json_t *data)
 {
     g_autoptr(GArray) hooks = store_list_hooks(context->store);
     for (guint i = 0; i < hooks->len; i++) {
         const Hook *hook = &g_array_index(hooks, Hook, i);
-        if (only && !text_equal(only->name, hook->name))
+        if (hook_is_channel(hook) || (only && !text_equal(only->name, hook->name)))
             continue;
         json_t *own = json_pack("{ss so}", "tenant", tenant, "owners",
                                 owners_of(context, tenant, hook->cluster));
         json_object_update(own, data);
-        g_autofree char *body = message_body(context, type, own);
-        ShortText id = message_new_id();
-        store_add_message(
-            context->store,
-            &(Message){store_next_number(context->store, "outbox"), id.text, hook->name, type,
-                       tenant, text_equal(type, EVENT_SUSPENDED) || text_equal(type, EVENT_RESUMED),
-                       body, context->now_ms, .next_ms = context->now_ms, .failure = ""});
+        outbox_put(context, hook, type, tenant, own);
     }
 }
 
@@ -124,7 +133,9 @@ bool outbox_send(Context *context, Sending *sending, GError **error)
         bool is_confirmed =
             hook_call(&attempt.hook, message, &context->signer, attempt.now_ms, &failure);
         int64_t ended_ms = offset_ms + clock_monotonic_ms();
-        message->delivered_ms = is_confirmed ? ended_ms : 0;
+        bool is_stale =
+            hook_is_channel(&attempt.hook) && ended_ms - message->made_ms > NOTICE_AGE_MAX_MS;
+        message->delivered_ms = is_confirmed ? ended_ms : is_stale ? MESSAGE_GIVEN_UP : 0;
         message->next_ms =
             ended_ms + MIN(SECOND_MS << MIN(message->attempts - 1, 20), RETRY_MAX_MS);
         message->failure = is_confirmed ? "" : failure->message;

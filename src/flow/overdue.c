@@ -1,8 +1,10 @@
 #include "flow/overdue.h"
 
-#include "flow/journal.h"
+#include "flow/backfills.h"
 #include "flow/matching.h"
+#include "flow/response.h"
 #include "flow/stored_evidence.h"
+#include "model/document.h"
 
 enum {
     RECORDS_PER_TRANSACTION = 8192,
@@ -45,6 +47,7 @@ static bool apply_batch(const Evidence *evidence, void *data)
         leave_waiting(round, evidence->id, flaw);
     } else if (evidence_decode(store, evidence, &batch) && store_admit_batch(store, evidence->id)) {
         matching_add_batch(&batch, round->matching);
+        backfills_note_overdue(store, &batch.header);
         round->records += batch.records->len;
         round->applied++;
     }
@@ -56,6 +59,7 @@ static bool apply_some(void *data, GError **error)
     Round *round = data;
     g_clear_pointer(&round->matching, matching_free);
     round->matching = matching_new(round->context, CAUSE_LATE_DATA);
+    counting_takes_backfill(matching_counting(round->matching));
     round->applied = round->stuck = round->records = 0;
     for (round->end = round->first;
          round->end < round->end_max && round->records < RECORDS_PER_TRANSACTION; round->end++)

@@ -1,47 +1,61 @@
 #include "flow/policy.h"
 
 #include "flow/journal.h"
+#include "model/rule.h"
 #include "store/events.h"
 #include "store/state.h"
 #include "store/wallets.h"
 
 typedef struct {
     Context *context;
-    const Setting *setting;
-    const char *text;
+    const char *name, *text;
     const MeterFeed *feed;
     GArray *feeds;
 } Work;
 
-static bool store_setting(void *data, GError **error)
+static bool put(Context *context, const Setting *setting, const char *text, GError **error)
 {
-    const Work *work = data;
-    Context *context = work->context;
     Settings settings;
     store_lock(context->store, "settings");
     store_get_settings(context->store, &settings);
-    SettingText before = settings_get(&settings, work->setting);
-    if (!settings_set(&settings, work->setting->name, work->text, error))
+    SettingText before = settings_get(&settings, setting);
+    if (!settings_set(&settings, setting->name, text, error))
         return false;
-    SettingText after = settings_get(&settings, work->setting);
+    SettingText after = settings_get(&settings, setting);
     if (text_equal(before.text, after.text))
         return true;
-    if (work->setting->is_fixed)
-        return fail(error, ERROR_CONFLICT, "%s is fixed when a store is made", work->setting->name);
-    if (work->setting->type == SETTING_CURRENCY && store_has_amounts(context->store))
+    if (setting->is_fixed)
+        return fail(error, ERROR_CONFLICT, "%s is fixed when a store is made", setting->name);
+    if (setting->type == SETTING_CURRENCY && store_has_amounts(context->store))
         return fail(error, ERROR_CONFLICT,
                     "the currency cannot change, because there are invoices or other amounts in %s",
                     before.text);
     store_put_settings(context->store, &settings);
-    audit(context, "setting.changed", "setting", work->setting->name, "before", before.text,
-          "after", after.text);
+    audit(context, "setting.changed", "setting", setting->name, "before", before.text, "after",
+          after.text);
     return true;
+}
+
+bool setting_put(Context *context, const char *name, const char *text, GError **error)
+{
+    const Setting *setting = setting_find(name, error);
+    if (!setting)
+        return false;
+    if (text_equal(name, RULE_DAILY_LIMIT) &&
+        !put(context, setting_find("daily_limit_is_firm", NULL), "true", error))
+        return false;
+    return put(context, setting, text, error);
+}
+
+static bool store_setting(void *data, GError **error)
+{
+    const Work *work = data;
+    return setting_put(work->context, work->name, work->text, error);
 }
 
 bool setting_change(Context *context, const char *name, const char *text, GError **error)
 {
-    Work work = {context, setting_find(name, error), text};
-    return work.setting && store_write(context->store, store_setting, &work, error) &&
+    return store_write(context->store, store_setting, &(Work){context, name, text}, error) &&
            context_refresh(context, error);
 }
 

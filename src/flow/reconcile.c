@@ -5,6 +5,7 @@
 #include "base/cover.h"
 #include "flow/close.h"
 #include "flow/compare.h"
+#include "flow/detection.h"
 #include "flow/estimates.h"
 #include "flow/issuing.h"
 #include "flow/journal.h"
@@ -76,7 +77,9 @@ static void add_changed_days(const Run *run)
     int64_t until_ms = store_get_mark(store, RECONCILED_MARK);
     cover_add(run->days, (Range){MIN(until_ms ? until_ms : today_ms, today_ms - DAY_MS), today_ms});
     g_autoptr(GArray) changed = store_list_changed(store, run->result->report.round);
+    g_autoptr(GArray) blocked = store_list_blocked_periods(store);
     g_array_append_vals(run->days, changed->data, changed->len);
+    g_array_append_vals(run->days, blocked->data, blocked->len);
 }
 
 /* A closed month is billed whole, so all of it is compared. */
@@ -176,6 +179,7 @@ static bool mark_done(void *data, GError **error G_GNUC_UNUSED)
 {
     const Run *run = data;
     store_forget_changed(run->context->store, run->result->report.round);
+    store_put_mark(run->context->store, RECOUNT_MARK, 0);
     store_put_mark(run->context->store, RECONCILED_MARK, floor_to(run->context->now_ms, DAY_MS));
     return true;
 }
@@ -207,10 +211,12 @@ bool reconcile(Context *context, Reconciliation *result, GError **error)
     } while (run.outdated);
     if (result->report.flaws)
         return true;
-    for (guint i = 0; i < run.months->len; i++)
-        if (!bill_month(context, g_array_index(run.months, Month, i), result->report.round,
-                        result->closings, error))
+    for (guint i = 0; i < run.months->len; i++) {
+        Month month = g_array_index(run.months, Month, i);
+        if (!detect(context, SCAN_RANGE, month_in_any_zone(month), &(Responses){0}, error) ||
+            !bill_month(context, month, result->report.round, result->closings, error))
             return false;
+    }
     return result->scope != SCOPE_CHANGED || store_write(store, mark_done, &run, error);
 }
 
@@ -235,11 +241,11 @@ GPtrArray *reconciliation_alerts(const Reconciliation *result)
         g_ptr_array_add(
             alerts, g_strdup_printf(
                         "Drift that nothing explains, in %" PRId64
-                        " live sum%s. See `reviews list` and `reconciliations show %" PRId64 "`.",
+                        " live sum%s. See `findings list` and `reconciliations show %" PRId64 "`.",
                         report->alerts, plural(report->alerts), report->round));
     if (result->stuck_batches)
         g_ptr_array_add(alerts, g_strdup_printf("Overdue batches that cannot be applied: %" PRId64
-                                                ". See `reviews list`.",
+                                                ". See `findings list`.",
                                                 result->stuck_batches));
     for (guint i = 0; i < result->closings->len; i++) {
         const Closing *closing = &g_array_index(result->closings, Closing, i);

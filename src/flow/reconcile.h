@@ -6,7 +6,7 @@
 #include "model/report.h"
 
 typedef enum {
-    SCOPE_CHANGED, /* all overdue data; yesterday, and any day missed or changed since */
+    SCOPE_CHANGED, /* all overdue data; yesterday, and any day missed, changed or blocked */
     SCOPE_OVERDUE, /* all overdue data, and its days; nothing at all if none waits */
     SCOPE_RANGE,
 } Scope;

@@ -1,7 +1,10 @@
 #include "flow/schedule.h"
 
+#include <inttypes.h>
+
 #include "base/log.h"
 #include "flow/account.h"
+#include "flow/detection.h"
 #include "flow/reconcile.h"
 #include "store/state.h"
 #include "store/tenants.h"
@@ -118,11 +121,23 @@ static int64_t in_ten_minutes(const Context *context)
     return context->now_ms + 10 * MINUTE_MS;
 }
 
+static bool recover(Context *context, GError **error)
+{
+    bool is_due = false;
+    return recount_is_due(context, &is_due, error) && (!is_due || reconcile_days(context, error));
+}
+
+static int64_t at_once(const Context *context)
+{
+    return context->now_ms;
+}
+
 static const Task tasks[] = {
     {"expire_fine_windows", expire_fine_windows, in_an_hour},
     {"reconcile_days", reconcile_days, after_midnight},
     {"reconcile_overdue", reconcile_overdue, in_an_hour},
     {"close_months", close_months, in_ten_minutes},
+    {"recover", recover, at_once},
 };
 
 typedef struct {
@@ -148,14 +163,45 @@ static bool finish(void *data, GError **error G_GNUC_UNUSED)
     return true;
 }
 
+static bool run_if_due(Context *context, const Task *task, GError **error)
+{
+    Turn turn = {context, task};
+    return (store_write(context->store, claim, &turn, error) &&
+            (!turn.is_ours ||
+             (task->run(context, error) && store_write(context->store, finish, &turn, error)))) ||
+           fail_within(error, "%s: ", task->name);
+}
+
 bool schedule_run_due(Context *context, GError **error)
 {
-    for (const Task *task = tasks; task < tasks + G_N_ELEMENTS(tasks); task++) {
-        Turn turn = {context, task};
-        if (!store_write(context->store, claim, &turn, error) ||
-            (turn.is_ours &&
-             !(task->run(context, error) && store_write(context->store, finish, &turn, error))))
-            return fail_within(error, "%s: ", task->name);
-    }
+    for (const Task *task = tasks; task < tasks + G_N_ELEMENTS(tasks); task++)
+        if (!run_if_due(context, task, error))
+            return false;
     return true;
+}
+
+static bool detect_and_log(Context *context, ScanKind kind, GError **error)
+{
+    Responses responses = {0};
+    bool is_done = detect(context, kind, NO_TIME, &responses, error);
+    if (responses.frozen > 0)
+        log_line("alert: tenants frozen: %" PRId64 ". See `findings list`.", responses.frozen);
+    return is_done;
+}
+
+static bool detect_all(Context *context, GError **error)
+{
+    return detect_and_log(context, SCAN_LIVE, error);
+}
+
+static int64_t after_ten_turns(const Context *context)
+{
+    return context->now_ms + 10 * context->settings.detect_seconds * SECOND_MS;
+}
+
+/* Burn rates are claimed by no server, so that one that dies leaves no time unwatched. */
+bool schedule_detect(Context *context, GError **error)
+{
+    static const Task all = {"detect", detect_all, after_ten_turns};
+    return detect_and_log(context, SCAN_BURN, error) && run_if_due(context, &all, error);
 }

@@ -4,3 +4,6 @@
 #include "flow/context.h"
 
 bool schedule_run_due(Context *context, GError **error);
+
+/* One turn of detection, which has a thread of its own so that no recount delays a freeze. */
+bool schedule_detect(Context *context, GError **error);

@@ -4,6 +4,7 @@
 #include "flow/journal.h"
 #include "flow/outbox.h"
 #include "flow/position.h"
+#include "flow/response.h"
 #include "model/name.h"
 #include "store/tenants.h"
 #include "store/wallets.h"
@@ -88,6 +89,26 @@ static bool has_begun(const TenantStanding *standing, ConditionKind kind)
     return standing->now.since_ms[kind] && !standing->stored.since_ms[kind];
 }
 
+static void store_and_tell(Context *context, const TenantStanding *standing)
+{
+    const char *tenant = standing->tenant.id;
+    store_put_conditions(context->store, tenant, &standing->now);
+    bool is_suspended = conditions_suspend(&standing->now);
+    if (is_suspended != conditions_suspend(&standing->stored))
+        tell(context, NULL, is_suspended ? EVENT_SUSPENDED : EVENT_RESUMED, standing,
+             conditions_gravest(&standing->now));
+    for (ConditionKind kind = CONDITION_EMPTY; kind < CONDITION_KINDS; kind++)
+        if (has_begun(standing, kind) && (!is_suspended || kind == CONDITION_UNPRICED))
+            tell(context, NULL, "tenant.warned", standing, kind);
+    if (has_begun(standing, CONDITION_UNPRICED)) {
+        raise_review(context, "standing.unpriced", "tenant", tenant, "meter",
+                     standing->position.unpriced_meter->name, "sku",
+                     standing->position.unpriced_sku);
+        g_autofree char *alert = describe(context, standing, CONDITION_UNPRICED);
+        log_line("alert: %s", alert);
+    }
+}
+
 void standing_update(Context *context, const char *tenant, bool was_topped_up)
 {
     lock_months(context->store, tenant);
@@ -98,20 +119,20 @@ void standing_update(Context *context, const char *tenant, bool was_topped_up)
         standing.stored.since_ms[CONDITION_LOW_BALANCE] = 0;
         judge(context, &standing);
     }
-    store_put_conditions(context->store, tenant, &standing.now);
-    bool is_suspended = conditions_suspend(&standing.now);
-    if (is_suspended != conditions_suspend(&standing.stored))
-        tell(context, NULL, is_suspended ? EVENT_SUSPENDED : EVENT_RESUMED, &standing,
-             conditions_gravest(&standing.now));
-    for (ConditionKind kind = CONDITION_EMPTY; kind < CONDITION_KINDS; kind++)
-        if (has_begun(&standing, kind) && (!is_suspended || kind == CONDITION_UNPRICED))
-            tell(context, NULL, "tenant.warned", &standing, kind);
-    if (has_begun(&standing, CONDITION_UNPRICED)) {
-        raise_review(context, "standing.unpriced", "tenant", tenant, "meter",
-                     standing.position.unpriced_meter->name, "sku", standing.position.unpriced_sku);
-        g_autofree char *alert = describe(context, &standing, CONDITION_UNPRICED);
-        log_line("alert: %s", alert);
-    }
+    store_and_tell(context, &standing);
+}
+
+bool standing_freeze(Context *context, const char *tenant, bool is_frozen)
+{
+    lock_months(context->store, tenant);
+    TenantStanding standing;
+    if (!standing_find(context, tenant, &standing) ||
+        (standing.stored.since_ms[CONDITION_FROZEN] != 0) == is_frozen)
+        return false;
+    standing.now.since_ms[CONDITION_FROZEN] = is_frozen ? context->now_ms : 0;
+    audit(context, is_frozen ? "tenant.frozen" : "tenant.unfrozen", "tenant", tenant);
+    store_and_tell(context, &standing);
+    return true;
 }
 
 typedef struct {

@@ -20,7 +20,10 @@ char *standing_reason(const Context *context, const TenantStanding *standing);
 /* Inside a write transaction. After money has come in, a balance that is still low warns anew. */
 void standing_update(Context *context, const char *tenant, bool was_topped_up);
 
-/* Does that for every tenant whose standing has changed. */
+/* Inside a write transaction. False if it was so already. */
+bool standing_freeze(Context *context, const char *tenant, bool is_frozen);
+
+/* Updates every tenant whose standing has changed. */
 bool standings_watch(Context *context, GError **error);
 
 /* Inside a write transaction. */

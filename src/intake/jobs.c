@@ -1,5 +1,7 @@
 #include "intake/jobs.h"
 
+#include "intake/host_list.h"
+
 enum {
     ID,
     TENANT,
@@ -9,7 +11,8 @@ enum {
     END,
     CLUSTER,
     CARDS,
-    CLASS
+    CLASS,
+    NODES
 };
 
 static const TableColumn columns[] = {
@@ -22,6 +25,7 @@ static const TableColumn columns[] = {
     [CLUSTER] = {"cluster", false},
     [CARDS] = {"card_ids", false},
     [CLASS] = {"class", false},
+    [NODES] = {"nodes", false},
     {0},
 };
 
@@ -73,6 +77,9 @@ static void take_job(TableRow *row, void *sheet)
     else if (!lease_check(&lease, &error))
         row_fault(row, GPUS, error->message);
     int price_class = row_has(row, CLASS) ? row_choice(row, CLASS, class_names) : CLASS_UNSTATED;
+    if (lease.millicards > 0)
+        sheet_add_nodes(sheet, row, NODES,
+                        range_overlap(lease.span, (Range){0, ((Sheet *)sheet)->now_ms}));
     if (row->sound)
         sheet_add_lease(sheet, row, ID, lease, (guint8)price_class);
 }

@@ -1,5 +1,6 @@
 #include "intake/sacct.h"
 
+#include "intake/host_list.h"
 #include "intake/jobs.h"
 #include "model/name.h"
 
@@ -19,7 +20,8 @@ enum {
     ELAPSED,
     SUSPENDED,
     RESOURCES,
-    QOS
+    QOS,
+    NODES
 };
 
 static const TableColumn columns[] = {
@@ -35,6 +37,7 @@ static const TableColumn columns[] = {
     [SUSPENDED] = {"Suspended"},
     [RESOURCES] = {"AllocTRES", true},
     [QOS] = {"QOS"},
+    [NODES] = {"NodeList"},
     {0},
 };
 
@@ -147,6 +150,7 @@ static void take_row(TableRow *row, void *context)
     lease.cluster =
         row_has(row, CLUSTER) || !sheet->cluster ? row_optional_name(row, CLUSTER) : sheet->cluster;
     read_times(sheet, row, &lease);
+    sheet_add_nodes(sheet, row, NODES, lease.span);
     int price_class = text_choose(row->cells[QOS], class_names);
     for (guint i = 0; row->sound && i < kinds->len; i++) {
         lease.sku = g_array_index(kinds, Gpus, i).type;

@@ -4,7 +4,7 @@
 #include "intake/sheet.h"
 
 /* What to ask sacct for. */
-#define SACCT_COLUMNS "Cluster,JobID,JobIDRaw,Account,State,Start,End,ElapsedRaw,AllocTRES"
+#define SACCT_COLUMNS "Cluster,JobID,JobIDRaw,Account,State,Start,End,ElapsedRaw,AllocTRES,NodeList"
 
 /* The values are of Record: one for each run of a job, and each type of GPU that it had. */
 bool sacct_read(Sheet *sheet, GError **error);

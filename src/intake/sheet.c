@@ -10,6 +10,7 @@ bool sheet_read(Sheet *sheet, const TableColumn *columns, size_t value_size,
     sheet->values = g_array_new(false, false, (guint)value_size);
     sheet->lines = g_array_new(false, false, sizeof(int64_t));
     sheet->classes = g_byte_array_new();
+    sheet->nodes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     sheet->ignored_columns = g_string_new(NULL);
     sheet->remarks = FAULTS_OF(sheet->file->name);
     sheet->strings = g_string_chunk_new(65536);
@@ -36,6 +37,7 @@ void sheet_clear(Sheet *sheet)
     g_clear_pointer(&sheet->values, g_array_unref);
     g_array_unref(sheet->lines);
     g_byte_array_unref(sheet->classes);
+    g_hash_table_unref(sheet->nodes);
     g_string_free(sheet->ignored_columns, true);
     faults_clear(&sheet->remarks);
     g_string_chunk_free(sheet->strings);

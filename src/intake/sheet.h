@@ -25,6 +25,7 @@ typedef struct {
     GArray *values;
     GArray *lines;        /* of int64_t, one for each value */
     GByteArray *classes;  /* of jobs: each value's PriceClass, or CLASS_UNSTATED */
+    GHashTable *nodes;    /* of jobs: the Range in which each was named */
     int64_t repeats;      /* rows that said nothing new, and were left out */
     int64_t without_gpus; /* rows that were left out for that */
     bool can_be_forged;

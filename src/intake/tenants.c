@@ -37,6 +37,7 @@ static const struct {
     {"prepaid", KIND_SWITCH, offsetof(Tenant, is_prepaid)},
     {"low_balance", KIND_MONEY, offsetof(Tenant, low_balance)},
     {"monthly_budget", KIND_MONEY, offsetof(Tenant, monthly_budget)},
+    {"freeze_exempt", KIND_SWITCH, offsetof(Tenant, is_exempt)},
 };
 
 #define TEXT_OF(tenant, field) G_STRUCT_MEMBER(const char *, tenant, fields[field].offset)
@@ -64,7 +65,7 @@ static const char *read_text(Sheet *sheet, TableRow *row, int field)
     } else {
         text = sheet_keep(sheet, row_name(row, field));
     }
-    if (!text)
+    if (error)
         row_fault(row, field, error->message);
     return text ? text : "";
 }
@@ -129,14 +130,14 @@ bool tenants_read(Sheet *sheet, GError **error)
 
 Tenant tenant_restated(Tenant tenant, const TenantStatement *statement)
 {
-    const char *timezone = tenant.timezone;
+    const char *zone = tenant.timezone;
     for (int field = 1; field < TENANT_FIELDS; field++) {
         if (statement->stated[field] && is_text(field))
             TEXT_OF(&tenant, field) = TEXT_OF(&statement->tenant, field);
         else if (statement->stated[field])
             NUMBER_OF(&tenant, field) = NUMBER_OF(&statement->tenant, field);
     }
-    tenant.timezone_revision += !text_equal(tenant.timezone, timezone);
+    tenant.timezone_revision += !text_equal(tenant.timezone, zone);
     return tenant;
 }
 

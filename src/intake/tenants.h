@@ -5,7 +5,7 @@
 #include "model/tenant.h"
 
 enum {
-    TENANT_FIELDS = 14
+    TENANT_FIELDS = 15
 };
 
 /* What a file says of a tenant. An empty cell states the default; a column that the file lacks

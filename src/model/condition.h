@@ -1,10 +1,11 @@
-/* What can be the matter with a tenant's money. */
+/* What can be the matter with a tenant. */
 #pragma once
 
 #include "base/instant.h"
 
 /* The gravest comes first. */
 typedef enum {
+    CONDITION_FROZEN, /* only a person ends it */
     CONDITION_NO_FUNDS,
     CONDITION_OVER_BUDGET,
     CONDITION_EMPTY, /* the grace runs from its start */
@@ -20,8 +21,8 @@ typedef struct {
 
 static inline const char *condition_name(ConditionKind kind)
 {
-    static const char *const names[] = {"no_funds",    "over_budget", "grace", "low_balance",
-                                        "near_budget", "unpriced",    "ok"};
+    static const char *const names[] = {"frozen",      "no_funds",    "over_budget", "grace",
+                                        "low_balance", "near_budget", "unpriced",    "ok"};
     return names[kind];
 }
 

@@ -4,6 +4,7 @@
 #include "model/meters.h"
 
 #define BLOCK_APPROVAL "block.approval"
+#define BLOCK_FINDING "block.finding"
 #define BLOCK_UNEXPLAINED "block.unexplained"
 
 /* Why a note corrects an invoice. */

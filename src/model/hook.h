@@ -1,4 +1,5 @@
-/* The operator's hooks, and the messages that wait for them. */
+/* Where messages go, and the messages that wait. A hook is told of suspensions, so that it can act.
+ * A channel is a hook that carries notices to people instead. */
 #pragma once
 
 #include "base/instant.h"
@@ -7,12 +8,59 @@
 #define EVENT_RESUMED "tenant.resumed"
 #define EVENT_TEST "hook.test"
 
+typedef enum {
+    HOOK_WEBHOOK,
+    HOOK_COMMAND,
+    HOOK_SMTP,
+    HOOK_TWILIO,
+    HOOK_SLACK,
+    HOOK_FEISHU,
+    HOOK_DINGTALK,
+} HookKind;
+
+typedef enum {
+    TENANTS_UNTOLD,
+    TENANTS_BY_EMAIL,
+    TENANTS_BY_PHONE,
+} TenantAddress;
+
+/* Each ends with NULL. */
+extern const char *const hook_kind_names[HOOK_DINGTALK + 2],
+    *const tenant_address_names[TENANTS_BY_PHONE + 2];
+
+#define NO_NOTICES INT64_C(-1)
+
+/* Text that does not apply is empty. */
 typedef struct {
     const char *name;
     const char *url, *command; /* one is empty */
-    const char *cluster;       /* whose owners its messages name; may be empty */
-    int64_t salt;              /* with the server's key, it gives the hook's secret */
+    const char *cluster;       /* whose owners its messages name */
+    int64_t salt;              /* with the server's key, it gives the hook's own key */
+    int64_t kind;
+
+    int64_t severity; /* the least that a channel carries; else NO_NOTICES */
+    const char *recipients, *sender, *login;
+    const char *sealed_secret;
+    const char *language;
+    int64_t tells_tenants;    /* a TenantAddress */
+    int64_t is_plain;         /* mail goes without TLS */
+    const char *certificates; /* a file of the authorities to trust */
 } Hook;
+
+/* A webhook with no URL, that is no channel. */
+Hook hook_blank(const char *name);
+
+static inline bool hook_is_channel(const Hook *hook)
+{
+    return hook->severity != NO_NOTICES;
+}
+
+static inline bool hook_needs_recipient(const Hook *hook)
+{
+    return hook->kind == HOOK_SMTP || hook->kind == HOOK_TWILIO;
+}
+
+#define MESSAGE_GIVEN_UP INT64_C(-1)
 
 typedef struct {
     int64_t position;
@@ -22,6 +70,6 @@ typedef struct {
     const char *body;   /* JSON */
     int64_t made_ms;
     int64_t attempts, next_ms;
-    int64_t delivered_ms; /* 0 while it waits */
+    int64_t delivered_ms; /* 0 while it waits, or MESSAGE_GIVEN_UP */
     const char *failure;  /* of the last attempt */
 } Message;

@@ -32,6 +32,14 @@ enum {
 };
 extern const Meter token_meters[TOKEN_KINDS];
 
+static inline bool meter_counts_tokens(const Meter *meter)
+{
+    for (int kind = 0; kind < TOKEN_KINDS; kind++)
+        if (meter == &token_meters[kind])
+            return true;
+    return false;
+}
+
 /* Steps: a request whose counts were not given. */
 extern const Meter meter_unknown_requests;
 

@@ -3,6 +3,7 @@
 
 #include "base/currency.h"
 #include "base/zone.h"
+#include "model/measure.h"
 #include "model/words.h"
 
 enum {
@@ -29,6 +30,13 @@ typedef struct {
     const Language *language;
     SettingText issuer_name, issuer_address, issuer_tax_id, issuer_email, payment_instructions;
     bool simulated;
+
+    bool daily_limit_is_firm, expect_agents, freeze_on_any_spike, notify_only;
+    int64_t detect_seconds, zero_days, finding_expiry_days, freeze_breaker_tenants;
+    int64_t finding_floors[MEASURES_OF_USE];
+    /* Each is in millionths, or SETTING_NONE. */
+    int64_t spike_factor, baseline_deviations, freeze_peak_factor, gap_block_amount;
+    int64_t freeze_floors[MEASURES_OF_USE];
 } Settings;
 
 typedef enum {
@@ -52,7 +60,7 @@ typedef struct {
 } Setting;
 
 enum {
-    SETTINGS_COUNT = 21,
+    SETTINGS_COUNT = 39,
     SETTING_PLACES = 6,
     SETTING_NONE = -1,
 };

@@ -142,3 +142,13 @@ bool sku_is_slice(const char *sku)
 {
     return g_regex_match_simple(SLICE_ENDING, sku, G_REGEX_CASELESS, 0);
 }
+
+int64_t sku_card_parts(const char *sku)
+{
+    if (!strchr(sku, '.') || !sku_is_slice(sku))
+        return CARD_PARTS;
+    g_auto(GStrv) parts = g_regex_split_simple(SLICE_ENDING, sku, G_REGEX_CASELESS, 0);
+    int64_t slices = g_ascii_strtoll(parts[1], NULL, 10);
+    int64_t slices_max = g_ascii_strcasecmp(parts[0], "a30") == 0 ? 4 : 7;
+    return CLAMP(slices, 1, slices_max) * (CARD_PARTS / slices_max);
+}

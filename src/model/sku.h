@@ -43,3 +43,11 @@ void skus_add_priced(Skus *skus, const char *sku);
 const char *skus_find(Skus *skus, const Meter *meter, const char *model);
 
 bool sku_is_slice(const char *sku);
+
+/* A card has seven MIG slices, or on an A30 four. */
+enum {
+    CARD_PARTS = 7 * 4
+};
+
+/* How much of a card one unit of the SKU is, for limits. */
+int64_t sku_card_parts(const char *sku);

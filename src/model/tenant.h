@@ -21,6 +21,7 @@ typedef struct {
     int64_t payment_days; /* or LIMIT_OF_STORE */
     int64_t is_prepaid;
     int64_t low_balance, monthly_budget; /* in the minor unit; 0 for none */
+    int64_t is_exempt;                   /* from automatic freezes */
 } Tenant;
 
 /* A tenant with no details, as usage creates one. */

@@ -38,19 +38,32 @@ const char *words_find(const Phrase *catalogue, const char *code)
     return catalogue->template;
 }
 
-char *words_render(const Phrase *catalogue, const char *code, const char *arguments)
+static const char *find_or_english(const Phrase *catalogue, const char *code)
 {
     const char *template = words_find(catalogue, code);
+    return template ? template : words_find(english, code);
+}
+
+static const char *fill(const Phrase *catalogue, const json_t *arguments, const char *name)
+{
+    const char *text = json_string_value(json_object_get(arguments, name + (*name == '@')));
+    if (!text || *name != '@')
+        return text ? text : "?";
+    g_autofree char *code = g_strconcat("term.", text, NULL);
+    const char *term = find_or_english(catalogue, code);
+    return term ? term : text;
+}
+
+char *words_render(const Phrase *catalogue, const char *code, const char *arguments)
+{
+    const char *template = find_or_english(catalogue, code);
     if (!template)
         return g_strjoin(" ", code, arguments, NULL);
 
     json_auto_t *object = json_loads(arguments, 0, NULL);
     g_auto(GStrv) pieces = g_strsplit_set(template, "{}", -1);
     GString *sentence = g_string_new(NULL);
-    for (size_t i = 0; pieces[i]; i++) {
-        const char *text =
-            i % 2 ? json_string_value(json_object_get(object, pieces[i])) : pieces[i];
-        g_string_append(sentence, text ? text : "?");
-    }
+    for (size_t i = 0; pieces[i]; i++)
+        g_string_append(sentence, i % 2 ? fill(catalogue, object, pieces[i]) : pieces[i]);
     return g_string_free(sentence, false);
 }

@@ -1,5 +1,6 @@
 /* What is stored for people to read is a code plus arguments, so that any language can show it.
- * Each language has one catalogue, whose templates name arguments as {name}. */
+ * Each language has one catalogue, whose templates name arguments as {name}. {@name} stands for
+ * the phrase "term." and that argument. */
 #pragma once
 
 #include "base/error.h"
@@ -32,5 +33,6 @@ char *words_pack(const char *const *names_and_values);
 /* One of them, once they are parsed; empty if it is missing. */
 const char *words_argument(const json_t *arguments, const char *name);
 
-/* The caller frees the sentence. A code that the catalogue lacks is shown as it is stored. */
+/* The caller frees the sentence. A code that the catalogue lacks is shown in English, or else as
+ * it is stored. */
 char *words_render(const Phrase *catalogue, const char *code, const char *arguments);

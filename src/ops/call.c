@@ -58,8 +58,8 @@ bool call_is_complete(Call *call, GError **error)
         const Parameter *parameter = &argument->parameter;
         if (!argument->text && parameter->required)
             return fail(error, ERROR_USAGE, "%s is missing: %s", parameter->name, parameter->help);
-        if (!argument->text && parameter->default_text &&
-            !argument_set(argument, parameter->default_text, error))
+        argument->is_default = !argument->text && parameter->default_text;
+        if (argument->is_default && !argument_set(argument, parameter->default_text, error))
             return false;
     }
     return true;

@@ -24,7 +24,7 @@ struct Call {
     /* The results, besides the rows. */
     json_t *extras; /* members of the JSON result beside "data" */
     GPtrArray *messages;
-    bool needs_person;
+    bool needs_person, has_reconciled;
 
     TableWriter *writer;
     Page *page;

@@ -1,49 +1,262 @@
-#include "flow/findings.h"
-#include "model/words.h"
-#include "ops/call.h"
+#include <inttypes.h>
+
+#include "flow/account.h"
+#include "flow/response.h"
+#include "flow/review.h"
+#include "model/notice.h"
+#include "ops/reconcile.h"
+#include "store/findings.h"
+#include "store/tenants.h"
+
+static const char *const kinds[] = {
+    FINDING_SPIKE, FINDING_BASELINE, FINDING_ZERO,    FINDING_RULE,  FINDING_INVOICE,
+    FINDING_GAP,   FINDING_MISMATCH, FINDING_BREAKER, FINDING_BOOKS, NULL};
+
+// clang-format off
+#define FINDING_FILTERS                                                                            \
+    TENANT_FILTER,                                                                                 \
+    {"kind", PARAMETER_CHOICE, "only this kind", kinds, .placeholder = "KIND"},                    \
+    {"severity", PARAMETER_CHOICE, "only this severity", severity_names},                          \
+    RANGE_FILTER
+#define FINDING_ID {"id", PARAMETER_COUNT, "from `findings list`", .required = true, .positional = true}
+// clang-format on
 
 static const Column columns[] = {
+    {"id", COLUMN_COUNT, .key_rank = 1},
+    {"raised", COLUMN_TIME, .programs_only = true},
     {"start", COLUMN_TIME},
-    {"end", COLUMN_TIME},
-    {"kind"},
-    {"node"},
+    {"end", COLUMN_TIME, .programs_only = true},
     {"tenant"},
-    {"session"},
-    {"quantity", COLUMN_QUANTITY},
-    {"unit", COLUMN_UNIT},
+    {"kind"},
+    {"severity"},
+    {"action"},
+    {"state"},
+    {"amount", COLUMN_MONEY},
+    {"cause"},
     {"message"},
+    {"sessions", .programs_only = true},
+    {"nodes", .programs_only = true},
+    {"keys", .programs_only = true},
+    {"spared", .programs_only = true},
+    {"remedy", .programs_only = true},
+    {"closed", COLUMN_TIME, .programs_only = true},
+    {"reason", .programs_only = true},
+    {"code", .programs_only = true},
+    {"arguments", .programs_only = true},
     {0},
 };
 
+static bool give_finding(Call *call, const Finding *finding)
+{
+    const Settings *settings = &call->context->settings;
+    const Zone *zone = settings->zone;
+    g_autofree char *message = finding_message(call->context, finding);
+    g_autofree char *remedy = finding_remedy(finding, &settings->currency);
+    json_auto_t *behind = json_loads(finding->behind, 0, NULL);
+    return call_cells(
+        call, COUNT_CELL(finding->id), TIME_CELL(finding->raised_ms, zone),
+        TIME_CELL(finding->span.from_ms, zone), TIME_CELL(finding->span.to_ms, zone),
+        TEXT_CELL(finding->tenant), TEXT_CELL(finding->kind),
+        TEXT_CELL(NAME_IN(severity_names, finding->severity)),
+        TEXT_CELL(NAME_IN(response_names, finding->response)),
+        TEXT_CELL(NAME_IN(finding_state_names, finding->state)),
+        finding->stake == STAKE_UNKNOWN ? NO_CELL : MONEY_CELL(finding->stake, &settings->currency),
+        TEXT_CELL(finding->cause), TEXT_CELL(message),
+        TEXT_CELL(words_argument(behind, "sessions")), TEXT_CELL(words_argument(behind, "nodes")),
+        TEXT_CELL(words_argument(behind, "keys")), TEXT_CELL(finding->spared),
+        TEXT_CELL(finding->state == FINDING_OPEN ? remedy : ""),
+        finding->closed_ms ? TIME_CELL(finding->closed_ms, zone) : NO_CELL,
+        TEXT_CELL(finding->note), TEXT_CELL(finding->code), TEXT_CELL(finding->arguments));
+}
+
+typedef struct {
+    Call *call;
+    Range range;
+} Filter;
+
+static bool selects(const Finding *finding, void *data)
+{
+    const Filter *filter = data;
+    const Argument *kind = call_argument(filter->call, "kind"),
+                   *severity = call_argument(filter->call, "severity");
+    return call_selects(filter->call, "tenant", finding->tenant) &&
+           (!kind || text_equal(kinds[kind->choice], finding->kind)) &&
+           (!severity || severity->choice == finding->severity) &&
+           range_touches(filter->range, finding->span);
+}
+
+static bool list_finding(const Finding *finding, void *data)
+{
+    Filter *filter = data;
+    return (finding->state != FINDING_OPEN && !call_is_on(filter->call, "all")) ||
+           !selects(finding, filter) || give_finding(filter->call, finding);
+}
+
 static bool list_findings(Call *call, GError **error)
 {
-    const Zone *zone = call->context->settings.zone;
-    Range range;
-    if (!call_range(call, zone, &range, error))
+    Filter filter = {call};
+    if (!call_range(call, call->context->settings.zone, &filter.range, error))
         return false;
-    g_autoptr(GArray) findings = findings_list(call->context, range);
-    for (guint i = 0; i < findings->len; i++) {
-        const Finding *finding = &g_array_index(findings, Finding, i);
-        g_autofree char *code = g_strconcat("finding.", finding->kind, NULL);
-        g_autofree char *message = words_render(english, code, finding->arguments);
-        bool has_time = finding->card_time > 0;
-        call_cells(call, TIME_CELL(finding->span.from_ms, zone),
-                   TIME_CELL(finding->span.to_ms, zone), TEXT_CELL(finding->kind),
-                   TEXT_CELL(finding->node), TEXT_CELL(finding->tenant),
-                   TEXT_CELL(finding->session),
-                   has_time ? QUANTITY_CELL(finding->card_time, &meter_card_time) : NO_CELL,
-                   has_time ? UNIT_CELL(&meter_card_time) : NO_CELL, TEXT_CELL(message));
-    }
+    store_visit_findings(call->context->store, call_first_number(call), list_finding, &filter);
     return true;
 }
 
 const Operation findings_list_operation = {
     .command = "findings list",
-    .summary = "List card time that was seen and not billed, hardware faults and copied keys",
+    .summary = "List the open findings: the review queue, blocks and freezes",
     .method = "GET",
     .route = "/api/v1/findings",
     .roles = FOR_READERS,
-    .parameters = (const Parameter[]){RANGE_FILTER, {0}},
+    .parameters =
+        (const Parameter[]){FINDING_FILTERS, {"all", PARAMETER_SWITCH, "the closed ones too"}, {0}},
     .columns = columns,
     .handle = list_findings,
+};
+
+static bool find_finding(const Call *call, Finding *finding, GError **error)
+{
+    int64_t id = call_argument(call, "id")->count;
+    return store_get_finding(call->context->store, id, finding) ||
+           fail(error, ERROR_NOT_FOUND, "there is no finding %" PRId64, id);
+}
+
+static bool show_finding(Call *call, GError **error)
+{
+    Finding finding;
+    if (!find_finding(call, &finding, error))
+        return false;
+    if (call->format != FORMAT_TABLE)
+        return give_finding(call, &finding);
+    const Settings *settings = &call->context->settings;
+    g_autofree char *arguments = notice_arguments(&finding, "", &settings->currency);
+    g_autofree char *text = notice_text(english, arguments, false);
+    table_writer_remark(call->writer,
+                        "Finding %" PRId64 "%s%s: %s, %s, %s%s%s\nFrom %s to %s\n\n%s", finding.id,
+                        *finding.tenant ? " on " : "", finding.tenant, finding.kind,
+                        NAME_IN(severity_names, finding.severity),
+                        NAME_IN(finding_state_names, finding.state), *finding.note ? ": " : "",
+                        finding.note, instant_format(finding.span.from_ms, settings->zone).text,
+                        instant_format(finding.span.to_ms, settings->zone).text, text);
+    return true;
+}
+
+const Operation findings_show_operation = {
+    .command = "findings show",
+    .summary = "Show a finding's figures, what lies behind it, and what to do",
+    .method = "GET",
+    .route = "/api/v1/findings/{id}",
+    .roles = FOR_READERS,
+    .parameters = (const Parameter[]){FINDING_ID, {0}},
+    .columns = columns,
+    .shown = SHOWN_AS_NOTE,
+    .handle = show_finding,
+};
+
+static bool show_snapshot(Call *call, GError **error)
+{
+    Finding finding;
+    if (!find_finding(call, &finding, error))
+        return false;
+    Tenant tenant = tenant_default(finding.tenant);
+    store_get_tenant(call->context->store, finding.tenant, &tenant);
+    const Zone *zone = context_zone(call->context, tenant.timezone);
+    g_autoptr(GArray) rows = store_list_snapshot(call->context->store, finding.id);
+    for (guint i = 0; i < rows->len; i++) {
+        const Usage *usage = &g_array_index(rows, Usage, i);
+        call_cells(call, TIME_CELL(usage->window.from_ms, zone),
+                   TIME_CELL(usage->window.to_ms, zone), TEXT_CELL(usage->meter->name),
+                   TEXT_CELL(usage->sku), QUANTITY_CELL(usage->quantity, usage->meter),
+                   UNIT_CELL(usage->meter));
+    }
+    return true;
+}
+
+const Operation findings_snapshot_operation = {
+    .command = "findings snapshot",
+    .summary = "Show a tenant's usage as it was when a finding blocked its invoice",
+    .method = "GET",
+    .route = "/api/v1/findings/{id}/snapshot",
+    .roles = FOR_READERS,
+    .parameters = (const Parameter[]){FINDING_ID, {0}},
+    .columns = (const Column[]){{"start", COLUMN_TIME},
+                                {"end", COLUMN_TIME},
+                                {"meter"},
+                                {"sku"},
+                                {"quantity", COLUMN_QUANTITY},
+                                {"unit", COLUMN_UNIT},
+                                {0}},
+    .handle = show_snapshot,
+};
+
+static bool read_ids(const char *text, GArray *ids, GError **error)
+{
+    g_auto(GStrv) parts = g_strsplit_set(text, ", ", -1);
+    for (char **part = parts; *part; part++) {
+        int64_t id = 0;
+        if (**part && !decimal_parse(*part, 0, INT64_MAX, &id, NULL))
+            return fail(error, ERROR_USAGE, "ids: \"%s\" is not a finding's id",
+                        text_excerpt(*part).text);
+        if (**part)
+            g_array_append_val(ids, id);
+    }
+    return true;
+}
+
+static bool has_filter(const Call *call)
+{
+    static const Parameter filters[] = {FINDING_FILTERS};
+    for (size_t i = 0; i < G_N_ELEMENTS(filters); i++)
+        if (call_argument(call, filters[i].name))
+            return true;
+    return call_is_on(call, "all");
+}
+
+static bool resolve_findings(Call *call, GError **error)
+{
+    const char *named = call_text(call, "ids");
+    if (!named == !has_filter(call))
+        return fail(error, ERROR_USAGE,
+                    "give either ids, or filters such as --severity low, or --all");
+    g_autoptr(GArray) ids = g_array_new(false, false, sizeof(int64_t)),
+                      resolved = g_array_new(false, false, sizeof(Finding));
+    Filter filter = {call};
+    Review review = {named ? ids : NULL, selects, &filter,
+                     (FindingState)(FINDING_CONFIRMED + call_argument(call, "as")->choice),
+                     resolved};
+    if ((named && !read_ids(named, ids, error)) ||
+        !call_range(call, call->context->settings.zone, &filter.range, error) ||
+        !findings_resolve(call->context, &review, error))
+        return false;
+    for (guint i = 0; i < resolved->len; i++)
+        give_finding(call, &g_array_index(resolved, Finding, i));
+    call_say(call, "%u finding%s %s.", resolved->len, resolved->len == 1 ? " is" : "s are",
+             finding_state_names[review.state]);
+    if (review.unfrozen)
+        call_say(call, "Tenants unfrozen: %" PRId64 ".", review.unfrozen);
+    if (review.gaps_left)
+        call_say(call, "Gaps that block, left for `gaps resolve`: %" PRId64 ".", review.gaps_left);
+    return !review.released || issue_released(call, error);
+}
+
+static const char *const verdicts[] = {"confirmed", "dismissed", "planned", NULL};
+
+const Operation findings_resolve_operation = {
+    .command = "findings resolve",
+    .summary = "Confirm findings, dismiss them or mark them as planned",
+    .method = "POST",
+    .route = "/api/v1/findings/resolve",
+    .roles = FOR_ADMINS,
+    .store_use = STORE_CHANGED,
+    .parameters =
+        (const Parameter[]){{"ids", PARAMETER_LONG_NAME, "from `findings list`, between commas",
+                             .positional = true},
+                            {"as", PARAMETER_CHOICE, "confirmed use is kept out of the baseline",
+                             verdicts, .required = true},
+                            FINDING_FILTERS,
+                            {"all", PARAMETER_SWITCH, "every open one"},
+                            REQUIRED_REASON("the reviewer's note"),
+                            {0}},
+    .columns = columns,
+    .shown = SHOWN_AS_NOTE,
+    .handle = resolve_findings,
 };

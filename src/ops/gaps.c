@@ -84,7 +84,7 @@ static bool resolve_gaps(Call *call, GError **error)
         return false;
     for (guint i = 0; i < resolved->len; i++)
         give_row(call, &g_array_index(resolved, SessionGap, i));
-    return correct_closed_months(call, resolution.changed, error);
+    return correct_closed_months(call, resolution.changed, error) && recheck_blocks(call, error);
 }
 
 static const Parameter resolve_parameters[] = {

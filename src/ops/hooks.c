@@ -12,10 +12,13 @@ static bool add_hook(Call *call, GError **error)
     if (!command == !call_argument(call, "url"))
         return fail(error, ERROR_USAGE, "give either a url or a command");
     g_autofree char *path = command ? g_canonicalize_filename(command, NULL) : NULL;
-    Hook hook = {call_text(call, "name"), call_text_or_empty(call, "url"), path ? path : "",
-                 call_text_or_empty(call, "cluster")};
+    Hook hook = hook_blank(call_text(call, "name"));
+    hook.kind = path ? HOOK_COMMAND : HOOK_WEBHOOK;
+    hook.url = call_text_or_empty(call, "url");
+    hook.command = path ? path : "";
+    hook.cluster = call_text_or_empty(call, "cluster");
     ShortText secret = {""};
-    return hook_add(call->context, &hook, &secret, error) &&
+    return hook_add(call->context, &hook, "", &secret, error) &&
            call_cells(call, TEXT_CELL(hook.name), TEXT_CELL(secret.text));
 }
 
@@ -47,7 +50,8 @@ static bool list_hooks(Call *call, GError **error G_GNUC_UNUSED)
     for (guint i = 0; i < hooks->len; i++) {
         const Hook *hook = &g_array_index(hooks, Hook, i);
         g_autofree char *target = hook_target(hook);
-        call_cells(call, TEXT_CELL(hook->name), TEXT_CELL(target), TEXT_CELL(hook->cluster));
+        if (!hook_is_channel(hook))
+            call_cells(call, TEXT_CELL(hook->name), TEXT_CELL(target), TEXT_CELL(hook->cluster));
     }
     return true;
 }
@@ -67,7 +71,7 @@ static const Parameter name_parameters[] = {
 
 static bool remove_hook(Call *call, GError **error)
 {
-    return hook_remove(call->context, call_text(call, "name"), error) &&
+    return hook_remove(call->context, call_text(call, "name"), false, error) &&
            call_cells(call, TEXT_CELL(call_text(call, "name")));
 }
 
@@ -108,14 +112,17 @@ const Operation outbox_send_operation = {
     .handle = send_due,
 };
 
+static void give_result(const char *recipient G_GNUC_UNUSED, const GError *failure, void *data)
+{
+    Call *call = data;
+    call->needs_person |= failure != NULL;
+    call_cells(call, TEXT_CELL(call_text(call, "name")),
+               TEXT_CELL(failure ? failure->message : "confirmed"));
+}
+
 static bool test_hook(Call *call, GError **error)
 {
-    g_autoptr(GError) failure = NULL;
-    if (!hook_test(call->context, call_text(call, "name"), &failure, error))
-        return false;
-    call->needs_person = failure != NULL;
-    return call_cells(call, TEXT_CELL(call_text(call, "name")),
-                      TEXT_CELL(failure ? failure->message : "confirmed"));
+    return hook_test(call->context, call_text(call, "name"), NULL, give_result, call, error);
 }
 
 const Operation hooks_test_operation = {
@@ -137,6 +144,7 @@ static const Column message_columns[] = {
     {"hook"},
     {"type"},
     {"tenant"},
+    {"recipient"},
     {"state"},
     {"attempts", COLUMN_COUNT},
     {"delivered", COLUMN_TIME, .programs_only = true},
@@ -150,14 +158,19 @@ static bool list_message(const Message *message, void *data)
 {
     Call *call = data;
     const Zone *zone = call->context->settings.zone;
-    bool waits = message->delivered_ms == 0;
+    bool waits = message->delivered_ms == 0, is_delivered = message->delivered_ms > 0;
+    json_auto_t *body = json_loads(message->body, 0, NULL);
     return !call_selects(call, "tenant", message->tenant) ||
            (!waits && call_is_on(call, "waiting")) ||
            call_cells(call, COUNT_CELL(message->position), TEXT_CELL(message->id),
                       TIME_CELL(message->made_ms, zone), TEXT_CELL(message->hook),
                       TEXT_CELL(message->type), TEXT_CELL(message->tenant),
-                      TEXT_CELL(waits ? "waiting" : "delivered"), COUNT_CELL(message->attempts),
-                      waits ? NO_CELL : TIME_CELL(message->delivered_ms, zone),
+                      TEXT_CELL(words_argument(json_object_get(body, "data"), "recipient")),
+                      TEXT_CELL(waits          ? "waiting"
+                                : is_delivered ? "delivered"
+                                               : "given_up"),
+                      COUNT_CELL(message->attempts),
+                      is_delivered ? TIME_CELL(message->delivered_ms, zone) : NO_CELL,
                       waits ? TIME_CELL(message->next_ms, zone) : NO_CELL, TEXT_CELL(message->body),
                       TEXT_CELL(message->failure));
 }
@@ -170,7 +183,7 @@ static bool list_messages(Call *call, GError **error G_GNUC_UNUSED)
 
 const Operation outbox_list_operation = {
     .command = "outbox list",
-    .summary = "List the messages for hooks, and how their delivery stands",
+    .summary = "List the messages for hooks and channels, and how their delivery stands",
     .method = "GET",
     .route = "/api/v1/outbox",
     .roles = FOR_READERS,

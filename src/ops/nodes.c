@@ -1,5 +1,5 @@
 #include "flow/nodes.h"
-#include "flow/findings.h"
+#include "flow/mismatches.h"
 #include "meter/watches.h"
 #include "ops/call.h"
 #include "record/outcome.h"

@@ -38,6 +38,7 @@ typedef struct {
 typedef struct {
     Parameter parameter;
     char *text; /* NULL if it was not given */
+    bool is_default;
     union {
         bool is_on;
         int64_t count;

@@ -2,7 +2,9 @@
 
 #include <inttypes.h>
 
+#include "base/cover.h"
 #include "flow/account.h"
+#include "flow/detection.h"
 #include "flow/issuing.h"
 #include "store/documents.h"
 #include "store/reports.h"
@@ -30,6 +32,7 @@ void say_reconciled(Call *call, const Reconciliation *reconciliation)
     for (guint i = 0; i < alerts->len; i++)
         call_say(call, "%s", (char *)alerts->pdata[i]);
     call->needs_person = alerts->len > 0;
+    call->has_reconciled = true;
 }
 
 typedef struct {
@@ -57,6 +60,37 @@ bool correct_closed_months(Call *call, Range changed, GError **error)
     if (question.is_closed)
         say_reconciled(call, &reconciliation);
     return true;
+}
+
+static bool find_blocked(void *data, GError **error G_GNUC_UNUSED)
+{
+    Question *question = data;
+    g_autoptr(GArray) blocked = store_list_blocked_periods(question->call->context->store);
+    cover_normalize(blocked);
+    question->range = cover_hull(blocked);
+    return true;
+}
+
+bool issue_released(Call *call, GError **error)
+{
+    Question question = {call};
+    bool needs_person = call->needs_person;
+    if (!store_read(call->context->store, find_blocked, &question, error) ||
+        !correct_closed_months(call, question.range, error))
+        return false;
+    call->needs_person = needs_person; /* What is still held is no fault of this call. */
+    return true;
+}
+
+bool recheck_blocks(Call *call, GError **error)
+{
+    Responses responses = {0};
+    if (!detect(call->context, SCAN_BLOCKS, NO_TIME, &responses, error))
+        return fail_within(error, "the change is stored, but for now ");
+    if (responses.released == 0)
+        return true;
+    call_say(call, "Blocks lifted: %" PRId64 ".", responses.released);
+    return issue_released(call, error);
 }
 
 static const Column comparison_columns[] = {

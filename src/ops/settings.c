@@ -1,5 +1,5 @@
 #include "flow/policy.h"
-#include "ops/call.h"
+#include "ops/reconcile.h"
 
 static const Column columns[] = {{"setting"}, {"value"}, {"meaning"}, {0}};
 
@@ -30,6 +30,7 @@ static bool init(Call *call, GError **error)
         if (!set_from_text(&settings, settings_table[i].name, call_text(call, flag), error))
             return false;
     }
+    settings.daily_limit_is_firm |= !call_argument(call, "daily-card-hours")->is_default;
     g_autoptr(Context) context =
         context_create(call->location, &settings, call->actor, call->now_ms, error);
     if (!context)
@@ -70,7 +71,8 @@ static bool set_setting(Call *call, GError **error)
     const char *text = call_text(call, "value");
     return set_from_text(&(Settings){0}, name, text, error) &&
            setting_change(call->context, name, text, error) &&
-           give_row(call, &call->context->settings, setting_find(name, NULL));
+           give_row(call, &call->context->settings, setting_find(name, NULL)) &&
+           recheck_blocks(call, error);
 }
 
 static const Parameter set_parameters[] = {

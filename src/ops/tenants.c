@@ -2,17 +2,19 @@
 #include "flow/account.h"
 #include "model/name.h"
 #include "ops/loading.h"
+#include "ops/reconcile.h"
 #include "store/tenants.h"
 
 static bool load_tenants(Call *call, GError **error)
 {
-    return load_file(call, &(Loader){tenants_read, import_tenants, warn_of_lookalikes}, error);
+    return load_file(call, &(Loader){tenants_read, import_tenants, warn_of_lookalikes}, error) &&
+           recheck_blocks(call, error);
 }
 
 static const Parameter load_parameters[] = {
     FILE_PARAMETER(
         "tenant, and optionally name, email, phone, timezone, tax_rate, daily_card_hours, address, "
-        "tax_id, language, payment_days, prepaid, low_balance, monthly_budget"),
+        "tax_id, language, payment_days, prepaid, low_balance, monthly_budget, freeze_exempt"),
     {0},
 };
 
@@ -44,6 +46,7 @@ static const Column columns[] = {
     {"prepaid"},
     {"low_balance", COLUMN_MONEY, .programs_only = true},
     {"monthly_budget", COLUMN_MONEY, .programs_only = true},
+    {"freeze_exempt", .programs_only = true},
     {0},
 };
 
@@ -69,7 +72,8 @@ static bool list_tenants(Call *call, GError **error G_GNUC_UNUSED)
                                                                          : tenant->payment_days),
                        TEXT_CELL(tenant->is_prepaid ? "yes" : "no"),
                        MONEY_CELL(tenant->low_balance, &settings->currency),
-                       MONEY_CELL(tenant->monthly_budget, &settings->currency));
+                       MONEY_CELL(tenant->monthly_budget, &settings->currency),
+                       TEXT_CELL(tenant->is_exempt ? "yes" : "no"));
     }
     return true;
 }

@@ -13,7 +13,7 @@
  *        --events--> their own operators ----------------------------> reply
  *        --access--> their own operators ----------------------------> reply
  *        --other---> operators --------------------------------------> reply
- *   clock ---------> one scheduler; one watcher of balances; couriers for the outbox
+ *   clock ---------> one scheduler; one watcher of balances; one detector; couriers for the outbox
  *
  * The ways share no thread and no queue, so a long report or recount holds up no evidence. */
 
@@ -32,9 +32,10 @@ enum {
 
 typedef struct {
     Pool *verifiers, *writer, *event_takers, *gatekeepers, *operators;
-    Pool *scheduler, *watcher, *couriers;
+    Pool *scheduler, *watcher, *detector, *couriers;
     gint watch_pause_seconds;
     gint is_stopping;
+    int64_t detected_ms, detection_took_ms; /* only the detector's, on the monotonic clock */
 } Server;
 
 static void offer(Pool *pool, Request *request)
@@ -114,6 +115,22 @@ static void watch_standings(Context *context, void **servers, size_t count G_GNU
                      (gint)MAX(WATCH_SECONDS, 4 * (clock_monotonic_ms() - start_ms) / SECOND_MS));
 }
 
+/* It too takes a quarter of a core at most. */
+static void detect_anomalies(Context *context, void **servers, size_t count G_GNUC_UNUSED)
+{
+    Server *server = servers[0];
+    int64_t start_ms = clock_monotonic_ms(),
+            pause_ms = context->settings.detect_seconds * SECOND_MS;
+    if (pause_ms == 0 ||
+        start_ms - server->detected_ms < MAX(pause_ms, 4 * server->detection_took_ms))
+        return;
+    g_autoptr(GError) error = NULL;
+    if (!schedule_detect(context, &error))
+        log_line("%s", error->message);
+    server->detected_ms = start_ms;
+    server->detection_took_ms = clock_monotonic_ms() - start_ms;
+}
+
 static void carry_messages(Context *context, void **servers, size_t count G_GNUC_UNUSED)
 {
     g_autoptr(GError) error = NULL;
@@ -160,6 +177,7 @@ static bool start_pools(Server *server, const char *location, GError **error)
         {&server->operators, {"server", OPERATORS, OPERATION_QUEUE_MAX, 1, operate}},
         {&server->gatekeepers, {"access", GATEKEEPERS, BATCH_QUEUE_MAX, 1, operate}},
         {&server->watcher, {"limits", 1, 1, 1, watch_standings}},
+        {&server->detector, {"detector", 1, 1, 1, detect_anomalies}},
         {&server->couriers, {"outbox", COURIERS, 1, 1, carry_messages}},
         {&server->scheduler, {"schedule", 1, 1, 1, keep_schedule}},
     };
@@ -176,6 +194,7 @@ static void stop_pools(Server *server)
     g_atomic_int_set(&server->is_stopping, true);
     g_clear_pointer(&server->scheduler, pool_stop);
     g_clear_pointer(&server->watcher, pool_stop);
+    g_clear_pointer(&server->detector, pool_stop);
     g_clear_pointer(&server->couriers, pool_stop);
     g_clear_pointer(&server->gatekeepers, pool_stop);
     g_clear_pointer(&server->operators, pool_stop);
@@ -194,7 +213,7 @@ bool serve(const char *location, const Endpoint *endpoint, GError **error)
     pthread_sigmask(SIG_BLOCK, &stops, NULL); /* before there are threads, which inherit it */
     signal(SIGPIPE, SIG_IGN);
 
-    g_auto(Server) server = {.watch_pause_seconds = 1};
+    g_auto(Server) server = {.watch_pause_seconds = 1, .detected_ms = clock_monotonic_ms()};
     HttpServer *http = start_pools(&server, location, error)
                            ? http_start(endpoint, on_head, &server, error)
                            : NULL;
@@ -210,6 +229,7 @@ bool serve(const char *location, const Endpoint *endpoint, GError **error)
         if (second - watched >= g_atomic_int_get(&server.watch_pause_seconds) &&
             pool_offer(server.watcher, &server))
             watched = second;
+        pool_offer(server.detector, &server);
         pool_offer(server.couriers, &server);
     }
     http_stop(http);

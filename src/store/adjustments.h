@@ -25,6 +25,8 @@ typedef struct {
     Wide card_time;
     int64_t amount; /* at stake, before tax; or PRICE_MISSING */
 
+    const char *model; /* of one of its cards, while it is open */
+
     /* Once it is resolved; else empty or 0. */
     const char *action, *note;
     int64_t resolved_ms;

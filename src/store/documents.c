@@ -60,6 +60,8 @@ STATEMENT(select_documents_in, document_shape,
           "SELECT {columns} FROM documents WHERE tenant = $1 AND period = $2 ORDER BY revision");
 STATEMENT(select_documents, document_shape,
           "SELECT {columns} FROM documents WHERE period >= $1 ORDER BY period, tenant, revision");
+STATEMENT(select_blocked, text_shape,
+          "SELECT DISTINCT period FROM documents WHERE block_code = '" BLOCK_FINDING "'");
 STATEMENT(select_invoiced_until, integer_shape,
           "SELECT to_ms FROM documents WHERE number <> '' ORDER BY period DESC LIMIT 1");
 STATEMENT(select_tenant_invoiced_until, integer_shape,
@@ -157,4 +159,19 @@ int64_t store_closed_until_ms(Store *store)
                    month_parse(period, &month, NULL)
                ? month_in_any_zone(month).to_ms
                : 0;
+}
+
+GArray *store_list_blocked_periods(Store *store)
+{
+    g_autoptr(GArray) periods =
+        sql_list(store, &select_blocked, WITH_NOTHING, sizeof(const char *));
+    GArray *ranges = g_array_new(false, false, sizeof(Range));
+    for (guint i = 0; i < periods->len; i++) {
+        Month month;
+        if (!month_parse(g_array_index(periods, const char *, i), &month, NULL))
+            continue;
+        Range middle = month_middle(month);
+        g_array_append_val(ranges, middle);
+    }
+    return ranges;
 }

@@ -25,6 +25,9 @@ typedef bool (*DocumentVisitor)(const Document *document, void *context);
 void store_visit_documents(Store *store, const char *first_period, DocumentVisitor visit,
                            void *context);
 
+/* An array of Range: a day of each month of which a finding holds up a document. */
+GArray *store_list_blocked_periods(Store *store);
+
 /* The end of the last period invoiced to this tenant or, if that is empty, to any; else 0. */
 int64_t store_invoiced_until_ms(Store *store, const char *tenant);
 

@@ -30,6 +30,18 @@ static const StoredField watch_shape[] = {
     {0},
 };
 
+static const StoredField scheduled_shape[] = {
+    COLUMN(ScheduledNode, name),
+    COLUMN_AS("from_ms", ScheduledNode, span.from_ms),
+    COLUMN_AS("to_ms", ScheduledNode, span.to_ms),
+    {0},
+};
+
+STATEMENT(upsert_scheduled, scheduled_shape,
+          "INSERT INTO scheduled_nodes AS old ({columns}) VALUES ({values}) ON CONFLICT (name)"
+          " DO UPDATE SET to_ms = " GREATER("old.to_ms", "excluded.to_ms") ", from_ms = -" GREATER(
+              "-old.from_ms", "-excluded.from_ms"));
+STATEMENT(select_scheduled, scheduled_shape, "SELECT {columns} FROM scheduled_nodes ORDER BY name");
 STATEMENT(select_node, node_shape, "SELECT {columns} FROM nodes WHERE name = $1");
 STATEMENT(select_nodes, node_shape, "SELECT {columns} FROM nodes WHERE name >= $1 ORDER BY name");
 STATEMENT(upsert_node, node_shape,
@@ -86,4 +98,14 @@ bool store_has_later_batch(Store *store, const Witness *witness)
                    WITH(TEXT(witness->node), INTEGER(witness->key_id), INTEGER(witness->run),
                         INTEGER(witness->last_sequence)),
                    &sequence);
+}
+
+void store_add_scheduled_node(Store *store, const ScheduledNode *node)
+{
+    sql_put(store, &upsert_scheduled, node);
+}
+
+GArray *store_list_scheduled_nodes(Store *store)
+{
+    return sql_list(store, &select_scheduled, WITH_NOTHING, sizeof(ScheduledNode));
 }

@@ -29,3 +29,13 @@ GArray *store_list_watches(Store *store, const char *node);
 
 /* Whether the run has a later batch than this one in the store. */
 bool store_has_later_batch(Store *store, const Witness *witness);
+
+/* A node that a scheduler has named, from its first job to its last. */
+typedef struct {
+    const char *name;
+    Range span;
+} ScheduledNode;
+
+/* Widens the stored span. */
+void store_add_scheduled_node(Store *store, const ScheduledNode *node);
+GArray *store_list_scheduled_nodes(Store *store);

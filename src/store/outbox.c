@@ -3,8 +3,14 @@
 #include "store/sql.h"
 
 static const StoredField hook_shape[] = {
-    COLUMN(Hook, name),    COLUMN(Hook, url),  COLUMN(Hook, command),
-    COLUMN(Hook, cluster), COLUMN(Hook, salt), {0},
+    COLUMN(Hook, name),          COLUMN(Hook, url),
+    COLUMN(Hook, command),       COLUMN(Hook, cluster),
+    COLUMN(Hook, salt),          COLUMN(Hook, kind),
+    COLUMN(Hook, severity),      COLUMN(Hook, recipients),
+    COLUMN(Hook, sender),        COLUMN(Hook, login),
+    COLUMN(Hook, sealed_secret), COLUMN(Hook, language),
+    COLUMN(Hook, tells_tenants), COLUMN(Hook, is_plain),
+    COLUMN(Hook, certificates),  {0},
 };
 
 static const StoredField message_shape[] = {

@@ -31,16 +31,6 @@ static const StoredField comparison_shape[] = {
     {0},
 };
 
-static const StoredField review_shape[] = {
-    COLUMN(Review, id),
-    COLUMN(Review, raised_ms),
-    COLUMN(Review, code),
-    COLUMN(Review, arguments),
-    COLUMN(Review, closed_ms),
-    COLUMN(Review, note),
-    {0},
-};
-
 STATEMENT(insert_report, report_shape, "INSERT INTO reports ({columns}) VALUES ({values})");
 STATEMENT(select_reports, report_shape,
           "SELECT {columns} FROM reports WHERE round >= $1 ORDER BY round");
@@ -48,13 +38,6 @@ STATEMENT(insert_comparison, comparison_shape,
           "INSERT INTO comparisons ({columns}, round, position) VALUES ({values}, $11, $12)");
 STATEMENT(select_comparisons, comparison_shape,
           "SELECT {columns} FROM comparisons WHERE round = $1 ORDER BY position");
-STATEMENT(upsert_review, review_shape,
-          "INSERT INTO reviews ({columns}) VALUES ({values})"
-          " ON CONFLICT (id) DO UPDATE SET closed_ms = excluded.closed_ms, note = excluded.note");
-STATEMENT(select_review, review_shape, "SELECT {columns} FROM reviews WHERE id = $1");
-STATEMENT(select_open_review, integer_shape,
-          "SELECT id FROM reviews WHERE closed_ms = 0 AND code = $1 AND arguments = $2");
-STATEMENT(select_reviews, review_shape, "SELECT {columns} FROM reviews ORDER BY id");
 
 void store_add_report(Store *store, const Report *report, const GArray *rows)
 {
@@ -72,25 +55,4 @@ GArray *store_list_reports(Store *store, int64_t first_round)
 GArray *store_list_comparisons(Store *store, int64_t round)
 {
     return sql_list(store, &select_comparisons, WITH(INTEGER(round)), sizeof(Comparison));
-}
-
-void store_put_review(Store *store, const Review *review)
-{
-    sql_put(store, &upsert_review, review);
-}
-
-bool store_get_review(Store *store, int64_t id, Review *review)
-{
-    return sql_get(store, &select_review, WITH(INTEGER(id)), review);
-}
-
-bool store_has_open_review(Store *store, const char *code, const char *arguments)
-{
-    int64_t id;
-    return sql_get(store, &select_open_review, WITH(TEXT(code), TEXT(arguments)), &id);
-}
-
-GArray *store_list_reviews(Store *store)
-{
-    return sql_list(store, &select_reviews, WITH_NOTHING, sizeof(Review));
 }

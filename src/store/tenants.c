@@ -20,6 +20,7 @@ static const StoredField tenant_shape[] = {
     COLUMN(Tenant, is_prepaid),
     COLUMN(Tenant, low_balance),
     COLUMN(Tenant, monthly_budget),
+    COLUMN(Tenant, is_exempt),
     {0},
 };
 

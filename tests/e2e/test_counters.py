@@ -55,7 +55,7 @@ def billed(fleet):
 
 
 def resets(fleet):
-    return fleet.columns("kind", "findings", "list").count(("counter_reset",))
+    return fleet.columns("kind", "mismatches", "list").count(("counter_reset",))
 
 
 @pytest.mark.parametrize("texts, expected, reset_count", [
@@ -113,10 +113,10 @@ def test_a_shared_server_checks_the_events_and_bills_nothing(fleet, node, url):
     columns = "counted_input event_input counted_output event_output state", "counters", "list"
     gateway.send(event("a", time=5, input_tokens=100, cache_read_tokens=600, output_tokens=100))
     assert fleet.columns(*columns) == [("1000", "700", "100", "100", "differs")]
-    assert len(fleet.rows("findings", "list")) == 1
+    assert len(fleet.rows("mismatches", "list")) == 1
     gateway.send(event("b", time=6, prompt_tokens=300))
     assert fleet.columns(*columns) == [("1000", "1000", "100", "100", "agrees")]
-    assert billed(fleet) == [400, 100, 600] and fleet.rows("findings", "list") == []
+    assert billed(fleet) == [400, 100, 600] and fleet.rows("mismatches", "list") == []
     assert {row["tenant"] for row in fleet.rows("usage")} == {"acme"}
 
 

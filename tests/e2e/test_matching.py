@@ -43,7 +43,7 @@ def test_two_witnesses(gpumeter, agent, in_either_order):
     assert gpumeter.sessions() == [("lab", f"c/7@{START}", "3600")]
     assert gpumeter.sessions("memory") == [("lab", f"c/7@{START}", "3601")]
     assert {row["sku"] for row in gpumeter.rows("usage")} == {"H100"}
-    assert gpumeter.rows("findings", "list") == []
+    assert gpumeter.rows("mismatches", "list") == []
 
 
 def test_nightly_sacct(gpumeter, agent, in_either_order):
@@ -79,13 +79,13 @@ def test_a_hold_beside_a_lease_that_names_no_cards_is_a_finding(gpumeter, agent)
     agent.sees("lab", "s", 0, HOUR)
     gpumeter.jobs(f"j,lab,H100,1,{START},{START + 900}")
     assert gpumeter.quantity() == HOUR
-    assert gpumeter.columns("kind session quantity", "findings", "list") == [
+    assert gpumeter.columns("kind session quantity", "mismatches", "list") == [
         ("unmatched", "s", "900")]
     gpumeter.prices("card_time,*,2")
     assert "0.25 GPU-hours that agents saw match no lease" in gpumeter.close("2026-01").stderr
     gpumeter.run("leases", "open", "j", "--tenant", "lab", "--cards", "GPU-9", "--amend")
     assert gpumeter.quantity() == HOUR + 900
-    assert gpumeter.columns("kind", "findings", "list") == [("unseen_card",)]
+    assert gpumeter.columns("kind", "mismatches", "list") == [("unseen_card",)]
 
 
 def test_a_slurm_job_hides_no_other_job_and_no_other_cluster(gpumeter, agent, in_either_order):
@@ -94,7 +94,7 @@ def test_a_slurm_job_hides_no_other_job_and_no_other_cluster(gpumeter, agent, in
                     lambda: agent.sees("lab", "process", 0, HOUR, "GPU-2", cluster="c"),
                     lambda: gpumeter.sacct(sacct_row(0, HOUR)))
     assert [session for _, session, _ in gpumeter.sessions()] == [f"c/7@{START}", "c/8", "pod"]
-    finding, = gpumeter.rows("findings", "list")
+    finding, = gpumeter.rows("mismatches", "list")
     assert finding["session"] == "process" and f"c/7@{START}" in finding["message"]
     gpumeter.run("leases", "open", f"c/7@{START}", "--tenant", "lab", "--cards", "GPU-0", "--amend",
                  status=1)
@@ -104,7 +104,7 @@ def test_a_job_that_an_agent_sees_long_after_its_end(gpumeter, agent, in_either_
     in_either_order(lambda: agent.sees("lab", "c/7", 0, 30 * HOUR, job="7", cluster="c"),
                     lambda: gpumeter.sacct(sacct_row(0, HOUR, "NODE_FAIL")))
     assert gpumeter.quantity() == HOUR
-    assert gpumeter.columns("kind quantity", "findings", "list") == [
+    assert gpumeter.columns("kind quantity", "mismatches", "list") == [
         ("beyond_lease", str(24 * HOUR)), ("unmatched", str(5 * HOUR))]
 
 
@@ -114,7 +114,7 @@ def test_a_lease_is_checked_against_its_holds(gpumeter, agent):
     gpumeter.sacct(sacct_row(0, HOUR))
     agent.sees("acme", "s", 0, HOUR, "GPU-2")
     gpumeter.run("leases", "open", "typo", "--tenant", "acme", "--cards", "GPU-Z", "--start", START)
-    assert gpumeter.columns("kind quantity", "findings", "list") == [
+    assert gpumeter.columns("kind quantity", "mismatches", "list") == [
         ("mixed_models", ""), ("beyond_lease", "3600"), ("unseen_card", "")]
 
 
@@ -125,7 +125,7 @@ def test_a_lease_of_part_of_a_card_takes_in_no_neighbour(gpumeter, agent):
     gpumeter.run("leases", "open", "r", "--tenant", "a", "--cards", "GPU-0", "--gpus", "0.5",
                  "--start", START)
     assert gpumeter.sessions("memory") == [("a", "r", "3600"), ("b", "b", "3600")]
-    assert gpumeter.columns("kind tenant", "findings", "list") == [("unmatched", "b")]
+    assert gpumeter.columns("kind tenant", "mismatches", "list") == [("unmatched", "b")]
 
 
 def test_two_agents_on_one_node(fleet, node, new_node):
@@ -136,7 +136,7 @@ def test_two_agents_on_one_node(fleet, node, new_node):
         each.job(0, 500, "alice", memory_mib=1024)
         usage = each.usage_after(fleet, seconds, "--interval", "60")
     assert usage == [("alice", "card_time", "3600"), ("alice", "memory", "3600")]
-    assert fleet.columns("kind quantity", "findings", "list") == [("duplicate", "3000")]
+    assert fleet.columns("kind quantity", "mismatches", "list") == [("duplicate", "3000")]
 
 
 def test_mappings_are_dated_and_a_clusters_own_comes_first(gpumeter, agent, in_either_order):

@@ -180,7 +180,7 @@ def test_a_pod_goes_on_holding_a_lost_card(fleet, node):
     node.gpus("state GPU-0 lost", START + 50, START + 999)
     node.checkpoint([(node.pod(1, "lab"), {"0": ["GPU-0"]})])
     assert node.usage_after(fleet, 100) == [("lab", "card_time", "100"), ("lab", "memory", "0")]
-    assert fleet.columns("kind", "findings", "list") == [("card_lost",)]
+    assert fleet.columns("kind", "mismatches", "list") == [("card_lost",)]
 
 
 def test_a_damaged_checkpoint_is_reported(node):
@@ -283,4 +283,4 @@ def test_a_rented_container_is_billed_once(fleet, node, engine, lease, labels):
     fleet.run("leases", "close", "r1", "--end", START + 3600)
     assert fleet.columns("tenant sku meter quantity", "usage") == [
         ("acme", "H100", "card_time", "3600"), ("acme", "H100", "memory", "3600")]
-    assert fleet.rows("findings", "list") == []
+    assert fleet.rows("mismatches", "list") == []

@@ -119,7 +119,7 @@ def test_a_failing_card_stalls_no_other_and_is_evidence(fleet, node, state, kind
     assert node.usage_after(fleet, 200) == [
         ("alice", "card_time", "100"), ("bob", "card_time", "200")]
     assert node.messages.count("card 0") == 1
-    xid, failure = fleet.rows("findings", "list")
+    xid, failure = fleet.rows("mismatches", "list")
     assert xid["message"] == "GPU-0 had the hardware fault Xid 79"
     assert (failure["kind"], failure["end"]) == (kind, "2026-01-05T10:03:20Z")
     assert fleet.sql("SELECT (to_ms - from_ms) / 1000 FROM faults WHERE xid = 0") == [

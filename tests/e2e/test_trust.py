@@ -136,7 +136,7 @@ def test_a_cloned_image_is_detected_and_mended_by_enrolling(gpumeter, node, new_
         for each in node, clone:
             each.run_until(seconds)
     assert gpumeter.columns("state", "nodes", "list") == [("cloned",)]
-    assert gpumeter.columns("kind node", "findings", "list") == [("cloned_key", "n1")]
+    assert gpumeter.columns("kind node", "mismatches", "list") == [("cloned_key", "n1")]
     assert gpumeter.quantity() == 240
 
     clone.stop()
@@ -153,7 +153,7 @@ def test_a_restart_is_no_clone(fleet, node):
         node.write("proc/sys/kernel/random/boot_id", boot)
         node.clock[NOW] = node.clock[LIMIT] = START * 1000  # a clock that starts anew each time
         node.usage_after(fleet, 120)
-    assert fleet.rows("findings", "list") == []
+    assert fleet.rows("mismatches", "list") == []
 
 
 def certificate(folder, name, *flags):

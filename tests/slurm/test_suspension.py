@@ -1,9 +1,10 @@
 """The example hook, on a real Slurm."""
 
+import os
 import subprocess
 
 from conftest import HOME, await_output, run
-from product import ROOT, Gpumeter
+from product import ENVIRONMENT, ROOT, Gpumeter
 
 
 def test_a_suspension_cancels_jobs_and_refuses_more_until_a_top_up(slurm, tmp_path):
@@ -14,6 +15,7 @@ def test_a_suspension_cancels_jobs_and_refuses_more_until_a_top_up(slurm, tmp_pa
     def await_running(*accounts):
         await_output(lambda text: sorted(text.split()) == list(accounts), "squeue", "-ho%a", "-tR")
 
+    ENVIRONMENT["SLURM_CONF"] = os.environ["SLURM_CONF"]
     gpumeter = Gpumeter(tmp_path)
     gpumeter.run("init")
     gpumeter.owners("physics,northlab")

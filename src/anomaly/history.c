@@ -1,0 +1,156 @@
+#include "anomaly/history.h"
+
+#include "base/cover.h"
+
+void history_start(History *history)
+{
+    for (int measure = 0; measure < MEASURES_OF_USE; measure++) {
+        history->use[measure] = series_new();
+        history->timely[measure] = series_new();
+    }
+    history->unleased = series_new();
+    history->first_use_ms = NEVER_MS;
+    history->abuse = cover_new();
+    history->running = cover_new();
+    history->days = g_array_new(false, false, sizeof(Range));
+}
+
+void history_clear(History *history)
+{
+    if (!history->days)
+        return;
+    for (int measure = 0; measure < MEASURES_OF_USE; measure++) {
+        series_clear(&history->use[measure]);
+        series_clear(&history->timely[measure]);
+    }
+    series_clear(&history->unleased);
+    g_array_unref(history->abuse);
+    g_array_unref(history->running);
+    g_clear_pointer(&history->days, g_array_unref);
+    g_free(history->baselines);
+}
+
+Wide history_worth(const History *history, const Meter *meter, const char *model, Wide quantity)
+{
+    const Tariff *tariff = history->tariff;
+    int64_t nanos = price_book_span(tariff->prices, meter, skus_find(tariff->skus, meter, model),
+                                    CLASS_ON_DEMAND, history->priced_at_ms)
+                        .nanos;
+    Wide steps_per_nano = measure_steps_per_unit(MEASURE_AMOUNT) / power_of_ten(PRICE_PLACES);
+    Wide product = quantity * MAX(nanos, 0), per = meter->steps_per_priced_unit;
+    return product / per * steps_per_nano + product % per * steps_per_nano / per;
+}
+
+void history_add_held(History *history, const Use *use, unsigned counts)
+{
+    const char *sku = skus_find(history->tariff->skus, &meter_card_time, use->model);
+    Wide parts = (Wide)use->amount * sku_card_parts(sku);
+    Wide worth = history_worth(history, &meter_card_time, use->model, use->amount);
+    if (counts & COUNTS_AS_TIMELY) {
+        series_add_rate(&history->timely[MEASURE_CARD_HOURS], use->span, parts);
+        series_add_rate(&history->timely[MEASURE_AMOUNT], use->span, worth);
+    }
+    if (!(counts & COUNTS_AS_USE) || range_is_empty(use->span) || parts == 0)
+        return;
+    series_add_rate(&history->use[MEASURE_CARD_HOURS], use->span, parts);
+    series_add_rate(&history->use[MEASURE_AMOUNT], use->span, worth);
+    if (!use->leased_from_ms)
+        series_add_rate(&history->unleased, use->span, parts);
+    history->first_use_ms = MIN(history->first_use_ms, use->span.from_ms);
+}
+
+void history_add_sum(History *history, const Usage *sum, unsigned counts)
+{
+    Wide tokens = meter_counts_tokens(sum->meter) ? sum->quantity : 0;
+    Wide worth = history_worth(history, sum->meter, sum->sku, sum->quantity);
+    int64_t at_ms = sum->window.from_ms;
+    if (counts & COUNTS_AS_TIMELY) {
+        series_add_sum(&history->timely[MEASURE_TOKENS], at_ms, tokens);
+        series_add_sum(&history->timely[MEASURE_AMOUNT], at_ms, worth);
+    }
+    series_add_sum(&history->use[MEASURE_TOKENS], at_ms, tokens);
+    series_add_sum(&history->use[MEASURE_AMOUNT], at_ms, worth);
+    history->first_use_ms = MIN(history->first_use_ms, at_ms);
+}
+
+void history_finish(History *history, Range range)
+{
+    for (int measure = 0; measure < MEASURES_OF_USE; measure++) {
+        series_finish(&history->use[measure]);
+        series_finish(&history->timely[measure]);
+    }
+    series_finish(&history->unleased);
+    cover_normalize(history->abuse);
+    cover_normalize(history->running);
+    for (Range day = {0, range.from_ms}; history->days->len == 0 || day.to_ms < range.to_ms;) {
+        day = zone_day(history->calendar->zone, day.to_ms);
+        g_array_append_val(history->days, day);
+    }
+    history->baselines = g_new0(Baseline, (gsize)history->days->len * MEASURES_OF_USE);
+}
+
+guint history_day_at(const History *history, int64_t instant_ms)
+{
+    int64_t last = history->days->len - 1;
+    guint day = (guint)CLAMP((instant_ms - history_day(history, 0).from_ms) / DAY_MS, 0, last);
+    while (day > 0 && instant_ms < history_day(history, day).from_ms)
+        day--;
+    while (day < last && instant_ms >= history_day(history, day).to_ms)
+        day++;
+    return day;
+}
+
+static Wide square_root(Wide square)
+{
+    Wide root = 0;
+    for (int bit = 62; bit >= 0; bit--) {
+        Wide trial = root | (Wide)1 << bit;
+        root = trial * trial <= square ? trial : root;
+    }
+    return root;
+}
+
+/* Of the whole population. Large values are scaled down, so that their squares fit. */
+static Wide deviation_of(const Wide *values, int count, Wide mean)
+{
+    Wide scale = mean / (INT64_C(1) << 50) + 1, squares = 0;
+    for (int i = 0; i < count; i++)
+        squares += (values[i] - mean) / scale * ((values[i] - mean) / scale);
+    return square_root(squares / count) * scale;
+}
+
+Baseline history_baseline(const History *history, Measure measure, guint day)
+{
+    Baseline *baseline = &history->baselines[day * MEASURES_OF_USE + measure];
+    if (baseline->days > 0)
+        return *baseline;
+    Wide values[BASELINE_DAYS], total = 0;
+    for (guint i = day > BASELINE_DAYS ? day - BASELINE_DAYS : 0; i < day; i++) {
+        Range range = history_day(history, i);
+        if (range.to_ms <= history->first_use_ms || cover_touches(history->abuse, range))
+            continue;
+        Wide value = series_sum(&history->use[measure], range);
+        values[baseline->days++] = value;
+        baseline->days_in_use += value > 0;
+        total += value;
+    }
+    if (total > 0) {
+        baseline->mean = total / baseline->days;
+        baseline->deviation = deviation_of(values, baseline->days, baseline->mean);
+    }
+    return *baseline;
+}
+
+bool history_has_use(const History *history, Range range)
+{
+    for (int measure = 0; measure < MEASURES_OF_USE; measure++)
+        if (series_sum(&history->use[measure], range) > 0)
+            return true;
+    return false;
+}
+
+Wide history_live_use(const History *history, Measure measure, Range range)
+{
+    return series_sum(&history->use[measure],
+                      range_overlap(range, (Range){history->backfilled_until_ms, NEVER_MS}));
+}

@@ -1,0 +1,34 @@
+#include "anomaly/replay.h"
+
+#include "anomaly/detectors.h"
+
+/* While nothing is used, only the end of a day can bring news. */
+static int64_t next_turn_ms(const History *history, int64_t now_ms)
+{
+    int64_t next_ms = now_ms + 1;
+    if (!history_has_use(history, (Range){now_ms - BURN_MS, now_ms + 1})) {
+        next_ms = history_day(history, history_day_at(history, now_ms)).to_ms;
+        for (Measure measure = 0; measure < MEASURES_OF_USE; measure++)
+            next_ms = MIN(next_ms, series_next_change_ms(&history->use[measure], now_ms));
+    }
+    return floor_to(MAX(next_ms, now_ms + 1) + REPLAY_STEP_MS - 1, REPLAY_STEP_MS);
+}
+
+void replay(const History *history, int64_t until_ms, ReplayVisitor visit, void *context)
+{
+    g_autoptr(GArray) signals = g_array_new(false, false, sizeof(Signal)),
+                      findings = g_array_new(false, false, sizeof(Finding));
+    for (Range turn = {0, history->first_use_ms}; turn.to_ms < until_ms;) {
+        turn = (Range){turn.to_ms, MIN(next_turn_ms(history, turn.to_ms), until_ms)};
+        g_array_set_size(signals, 0);
+        detect_burn(history, turn.to_ms, signals);
+        detect_days(history, turn, turn.to_ms, true, signals);
+        for (guint i = 0, position; i < signals->len; i++) {
+            const Signal *signal = &g_array_index(signals, Signal, i);
+            News news = incident_take(findings, signal, turn.to_ms, &position);
+            if (news >= NEWS_ESCALATES && !signal->is_planned)
+                visit(signal, &g_array_index(findings, Finding, position), turn.to_ms,
+                      news == NEWS_RAISED, context);
+        }
+    }
+}

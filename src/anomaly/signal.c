@@ -1,0 +1,87 @@
+#include "anomaly/signal.h"
+
+Signal signal_new(const char *kind, const char *tenant, Range span)
+{
+    Signal signal = {finding_blank(kind, tenant, span),
+                     {span.from_ms - DAY_MS, span.to_ms + DAY_MS},
+                     .window = span};
+    signal.finding.arguments = NULL;
+    return signal;
+}
+
+void signal_freeze(Signal *signal, const History *history)
+{
+    Finding *finding = &signal->finding;
+    finding->severity = SEVERITY_HIGH;
+    finding->spared = history->tenant->is_exempt       ? SPARED_BY_EXEMPTION
+                      : history->settings->notify_only ? SPARED_BY_SETTING
+                                                       : "";
+    finding->response = !*finding->spared ? RESPONSE_FREEZE
+                        : signal->rule    ? RESPONSE_BLOCK
+                                          : RESPONSE_REVIEW;
+}
+
+void signal_mind_bursts(Signal *signal, const History *history)
+{
+    Finding *finding = &signal->finding;
+    bool is_spared =
+        signal->rule ? finding->response == RESPONSE_FREEZE : signal->value > signal->baseline.mean;
+    for (guint i = 0; is_spared && i < history->bursts->len; i++) {
+        const Burst *burst = &g_array_index(history->bursts, Burst, i);
+        if (!range_touches(burst->span, signal->window))
+            continue;
+        signal->is_planned = !signal->rule;
+        finding->spared = SPARED_BY_BURST;
+        finding->severity = signal->rule ? finding->severity : SEVERITY_LOW;
+        finding->response = signal->rule ? RESPONSE_BLOCK : RESPONSE_REVIEW;
+    }
+}
+
+char *signal_arguments(const Signal *signal, const History *history)
+{
+    if (signal->finding.arguments)
+        return g_strdup(signal->finding.arguments);
+    Measure measure = (Measure)signal->finding.measure;
+    const Currency *currency = &history->settings->currency;
+    const Zone *zone = history->calendar->zone;
+    const Rule *rule = signal->rule;
+    ShortText date = instant_format(signal->window.from_ms, zone);
+    date.text[strlen("2026-03-04")] = '\0';
+    int64_t days = (signal->window.to_ms - signal->window.from_ms + DAY_MS / 2) / DAY_MS;
+    return words_arguments(
+        "measure", measure_names[measure], "currency", currency->code, "date", date.text, "days",
+        decimal_format(days, 1, 0).text, "value",
+        measure_format(measure, signal->value, currency).text, "mean",
+        measure_format(measure, signal->baseline.mean, currency).text, "deviation",
+        measure_format(measure, signal->baseline.deviation, currency).text, "peak",
+        measure_format(measure, signal->peak, currency).text, rule ? "rule" : NULL,
+        rule ? rule->name : "", "window", rule ? rule_window_names[rule->window] : "", "comparison",
+        rule ? rule_comparison_names[rule->comparison] : "", "threshold",
+        decimal_format(rule ? rule->threshold : 0, power_of_ten(SETTING_PLACES), 0).text);
+}
+
+int64_t finding_stake(const Finding *finding, const History *history)
+{
+    Range span = range_overlap(finding->span, (Range){history_day(history, 0).from_ms, NEVER_MS});
+    Wide used = series_sum(&history->use[MEASURE_AMOUNT], span), usual = 0;
+    if (!text_equal(finding->kind, FINDING_RULE))
+        usual =
+            history_baseline(history, MEASURE_AMOUNT, history_day_at(history, span.from_ms)).mean /
+            (DAY_MS / SECOND_MS) * ((span.to_ms - span.from_ms) / SECOND_MS);
+    return used == 0 && usual == 0
+               ? STAKE_UNKNOWN
+               : measure_to_money(ABS(used - usual), &history->settings->currency);
+}
+
+Wide finding_floor(const Settings *settings, Measure measure)
+{
+    return MAX((Wide)settings->finding_floors[measure] * measure_steps_per_unit(measure), 1);
+}
+
+bool is_above_multiple(Wide value, Wide base, int64_t factor_millionths)
+{
+    Wide product;
+    return factor_millionths != SETTING_NONE &&
+           !__builtin_mul_overflow(base, (Wide)factor_millionths, &product) &&
+           value > product / power_of_ten(SETTING_PLACES);
+}

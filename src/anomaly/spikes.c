@@ -1,0 +1,128 @@
+#include "anomaly/detectors.h"
+
+/* A peak this recent may be the start of the same leak. */
+#define PEAK_AGE_MIN_MS (3 * HOUR_MS)
+
+/* A burn that has had no use for this long is over. It spans a whole fine window. */
+#define BURN_PAUSE_MAX_MS (10 * MINUTE_MS)
+
+enum {
+    FREEZE_DAYS_MIN = 14 /* of history */
+};
+
+Wide recent_peak(const History *history, Measure measure, int64_t now_ms, Wide enough)
+{
+    return series_peak(&history->use[measure],
+                       (Range){now_ms - BASELINE_DAYS * DAY_MS, now_ms - PEAK_AGE_MIN_MS}, BURN_MS,
+                       history->abuse, enough);
+}
+
+static Wide last_hour(const Series *series, int64_t now_ms)
+{
+    return series_sum(series, (Range){now_ms - BURN_MS, now_ms});
+}
+
+static bool goes_on(const Series *series, int64_t now_ms)
+{
+    return series_sum(series, (Range){now_ms - BURN_PAUSE_MAX_MS, now_ms}) > 0;
+}
+
+static bool is_in_use(const History *history, Measure measure, int64_t now_ms)
+{
+    return goes_on(&history->use[measure], now_ms) &&
+           last_hour(&history->use[measure], now_ms) >= finding_floor(history->settings, measure);
+}
+
+bool may_be_burning(const History *history, int64_t now_ms)
+{
+    for (Measure measure = 0; measure < MEASURES_OF_USE; measure++)
+        if (is_in_use(history, measure, now_ms))
+            return true;
+    return false;
+}
+
+static bool is_spike(const History *history, Wide daily, Baseline baseline)
+{
+    return baseline.days >= BASELINE_DAYS_MIN &&
+           is_above_multiple(daily, baseline.mean, history->settings->spike_factor);
+}
+
+static Signal spike_signal(const History *history, Measure measure, Range window, Baseline baseline)
+{
+    Signal signal = signal_new(FINDING_SPIKE, history->tenant->id, window);
+    signal.finding.cause = LIKELY_REAL_WORK;
+    signal.finding.measure = measure;
+    signal.value = series_sum(&history->use[measure], window);
+    signal.baseline = baseline;
+    return signal;
+}
+
+/* Only what was metered live counts. */
+static bool calls_for_freeze(const History *history, const Signal *signal, int64_t now_ms)
+{
+    const Settings *settings = history->settings;
+    Measure measure = (Measure)signal->finding.measure;
+    const Series *timely = &(history->is_all_timely ? history->use : history->timely)[measure];
+    Wide burn = MIN(last_hour(timely, now_ms), signal->value);
+    if (!goes_on(timely, now_ms) || !is_spike(history, burn * (DAY_MS / BURN_MS), signal->baseline))
+        return false;
+    return settings->freeze_on_any_spike ||
+           (signal->baseline.days >= FREEZE_DAYS_MIN &&
+            settings->freeze_floors[measure] != SETTING_NONE &&
+            burn >= measure_steps(measure, settings->freeze_floors[measure]) &&
+            is_above_multiple(burn, signal->peak, settings->freeze_peak_factor));
+}
+
+static bool find_burn(const History *history, Measure measure, int64_t now_ms, Signal *signal)
+{
+    if (!is_in_use(history, measure, now_ms))
+        return false;
+    Baseline baseline = history_baseline(history, measure, history_day_at(history, now_ms));
+    *signal = spike_signal(history, measure, (Range){now_ms - BURN_MS, now_ms}, baseline);
+    if (!is_spike(history, signal->value * (DAY_MS / BURN_MS), baseline))
+        return false;
+    signal->is_burn = true;
+    signal->finding.level = signal->value;
+    signal->peak = recent_peak(history, measure, now_ms, signal->value);
+    bool is_record = signal->value > signal->peak;
+    signal->finding.code = is_record ? "finding.burn" : "finding.long_burn";
+    Wide last_day = series_sum(&history->use[measure], (Range){now_ms - DAY_MS, now_ms});
+    if (!is_record && !is_spike(history, last_day, baseline))
+        return false;
+    if (calls_for_freeze(history, signal, now_ms))
+        signal_freeze(signal, history);
+    return true;
+}
+
+void detect_burn(const History *history, int64_t now_ms, GArray *signals)
+{
+    Signal gravest = {0};
+    for (Measure measure = 0; measure < MEASURES_OF_USE; measure++) {
+        Signal signal;
+        if (find_burn(history, measure, now_ms, &signal) &&
+            (!gravest.is_burn || signal.finding.severity > gravest.finding.severity))
+            gravest = signal;
+    }
+    if (!gravest.is_burn)
+        return;
+    signal_mind_bursts(&gravest, history);
+    g_array_append_val(signals, gravest);
+}
+
+bool detect_spike(const History *history, JudgedDay day, GArray *signals)
+{
+    for (Measure measure = 0; measure < MEASURES_OF_USE; measure++) {
+        Baseline baseline = history_baseline(history, measure, day.number);
+        Signal signal = spike_signal(history, measure, day.so_far, baseline);
+        if (signal.value - baseline.mean < finding_floor(history->settings, measure) ||
+            !is_spike(history, signal.value, baseline))
+            continue;
+        signal.finding.code = "finding.spike";
+        if (day.can_freeze && history->settings->freeze_on_any_spike &&
+            is_spike(history, history_live_use(history, measure, day.so_far), baseline))
+            signal_freeze(&signal, history);
+        g_array_append_val(signals, signal);
+        return true;
+    }
+    return false;
+}

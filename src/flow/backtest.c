@@ -1,0 +1,94 @@
+#include "flow/backtest.h"
+
+#include "anomaly/replay.h"
+#include "flow/facts.h"
+#include "flow/histories.h"
+#include "model/name.h"
+
+typedef struct {
+    Backtest *result;
+    const History *history;
+} Replaying;
+
+static void add_row(const Signal *signal, const Finding *finding, int64_t now_ms, bool is_new,
+                    void *data)
+{
+    const Replaying *replaying = data;
+    Backtest *result = replaying->result;
+    g_autofree char *arguments = signal_arguments(signal, replaying->history);
+    Finding row = signal->finding;
+    row.tenant = g_string_chunk_insert_const(result->strings, row.tenant);
+    row.arguments = g_string_chunk_insert(result->strings, arguments);
+    row.stake = finding_stake(finding, replaying->history);
+    row.raised_ms = finding->raised_ms;
+    row.escalated_ms = now_ms;
+    g_array_append_val(result->rows, row);
+    result->findings += is_new;
+    result->freezes += row.response == RESPONSE_FREEZE;
+}
+
+static void replay_tenant(Context *context, const char *tenant, const GArray *uses,
+                          int64_t until_ms, Backtest *result)
+{
+    g_auto(Subject) subject = subject_load(context, tenant);
+    g_auto(History) history = history_of(context, &subject, context->now_ms);
+    history.is_all_timely = true;
+    for (guint i = 0; i < uses->len; i++)
+        history_add_held(&history, &g_array_index(uses, Use, i), COUNTS_AS_USE);
+    if (history.first_use_ms >= until_ms)
+        return;
+    history_finish(&history, (Range){history.first_use_ms, until_ms + 1});
+    replay(&history, until_ms, add_row, &(Replaying){result, &history});
+    result->tenant_days += history.days->len;
+}
+
+/* Adds a lease to the uses of each tenant that pays for a part of it. */
+static void share_out(Facts *facts, const Record *lease, GHashTable *uses)
+{
+    Payer payer = facts_payer(facts, lease);
+    Use use = {
+        .model = lease->sku, .amount = lease->millicards, .leased_from_ms = lease->span.from_ms};
+    for (Range rest = lease->span; !range_is_empty(rest); rest.from_ms = use.span.to_ms) {
+        use.span = rest;
+        const char *tenant = tenant_of_owner(payer_at(&payer, rest.from_ms, &use.span.to_ms));
+        if (!g_hash_table_contains(uses, tenant))
+            g_hash_table_insert(uses, g_strdup(tenant), g_array_new(false, false, sizeof(Use)));
+        g_array_append_val(g_hash_table_lookup(uses, tenant), use);
+    }
+}
+
+static int compare_rows(gconstpointer left_item, gconstpointer right_item)
+{
+    const Finding *left = left_item, *right = right_item;
+    int order = compare_int64(left->escalated_ms, right->escalated_ms);
+    return order ? order : strcmp(left->tenant, right->tenant);
+}
+
+Backtest backtest_run(Context *context, const GArray *leases)
+{
+    Backtest result = {g_array_new(false, false, sizeof(Finding)),
+                       .strings = g_string_chunk_new(4096)};
+    g_autoptr(GHashTable) uses =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
+    g_autoptr(Facts) facts = facts_new(context->store);
+    int64_t until_ms = 0;
+    for (guint i = 0; i < leases->len; i++) {
+        const Record *lease = &g_array_index(leases, Record, i);
+        share_out(facts, lease, uses);
+        until_ms =
+            MAX(until_ms, lease->span.to_ms == NEVER_MS ? context->now_ms : lease->span.to_ms);
+    }
+    g_hash_table_remove(uses, UNATTRIBUTED);
+    GHashTableIter next;
+    g_hash_table_iter_init(&next, uses);
+    for (gpointer tenant, own; g_hash_table_iter_next(&next, &tenant, &own);)
+        replay_tenant(context, tenant, own, until_ms, &result);
+    g_array_sort(result.rows, compare_rows);
+    return result;
+}
+
+void backtest_clear(Backtest *backtest)
+{
+    g_clear_pointer(&backtest->rows, g_array_unref);
+    g_clear_pointer(&backtest->strings, g_string_chunk_free);
+}

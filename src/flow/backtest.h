@@ -1,0 +1,18 @@
+/* Runs the detectors over jobs that are not stored, under the store's policy. */
+#pragma once
+
+#include "flow/context.h"
+#include "model/finding.h"
+
+typedef struct {
+    GArray *rows; /* of Finding, as each was raised or escalated, in order of time and tenant */
+    int64_t findings, freezes;
+    int64_t tenant_days; /* from each tenant's first job to the end of the last of all */
+    GStringChunk *strings;
+} Backtest;
+
+/* Takes an array of Record, inside a transaction. */
+Backtest backtest_run(Context *context, const GArray *leases);
+
+void backtest_clear(Backtest *backtest);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Backtest, backtest_clear)

@@ -1,0 +1,13 @@
+/* What lies behind a signal on a tenant's use, from its evidence. Both work inside a transaction.
+ */
+#pragma once
+
+#include "anomaly/signal.h"
+#include "flow/context.h"
+
+/* Gives the finding the sessions, nodes, keys and SKUs that used most, and a likely cause. Its text
+ * lasts as long as that of the store's rows. */
+void clues_gather(Context *context, const Signal *signal, Finding *finding);
+
+/* Lowers a signal that would freeze, if the same use seems to be counted twice. */
+void clues_doubt_freeze(Context *context, Signal *signal);

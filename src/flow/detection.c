@@ -1,0 +1,241 @@
+#include "flow/detection.h"
+
+#include "flow/backfills.h"
+#include "flow/histories.h"
+#include "store/findings.h"
+#include "store/state.h"
+#include "store/tenants.h"
+
+/* A live pass judges yesterday again, for whatever has come in late. */
+#define LIVE_MS (2 * DAY_MS)
+
+#define BREAKER_WINDOW_MS HOUR_MS
+
+enum {
+    TENANTS_PER_TRANSACTION = 100
+};
+
+typedef struct {
+    Context *context;
+    Scan scan;
+    GPtrArray *tenants;
+    GArray *examinations; /* those that change anything */
+    guint first;          /* of this transaction */
+    bool may_freeze;
+    Responses responses; /* of this transaction */
+} Pass;
+
+static void pass_clear(Pass *pass)
+{
+    fleet_clear(&pass->scan.fleet);
+    series_clear(&pass->scan.stray_tokens);
+    g_ptr_array_unref(pass->tenants);
+    g_array_unref(pass->examinations);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Pass, pass_clear)
+
+static void list_blocked_tenants(const Pass *pass)
+{
+    g_autoptr(GArray) open = store_list_open_findings(pass->context->store, NULL);
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < open->len; i++) {
+        const Finding *finding = &g_array_index(open, Finding, i);
+        if (finding_blocks(finding) && g_hash_table_add(seen, (char *)finding->tenant))
+            g_ptr_array_add(pass->tenants, g_strdup(finding->tenant));
+    }
+}
+
+static bool survey(void *data, GError **error G_GNUC_UNUSED)
+{
+    Pass *pass = data;
+    Store *store = pass->context->store;
+    if (pass->scan.kind == SCAN_BLOCKS) {
+        list_blocked_tenants(pass);
+    } else {
+        g_autoptr(GArray) tenants = store_list_tenants(store, "");
+        g_ptr_array_add(pass->tenants, g_strdup(""));
+        for (guint i = 0; i < tenants->len; i++)
+            g_ptr_array_add(pass->tenants, g_strdup(g_array_index(tenants, Tenant, i).id));
+    }
+    if (pass->scan.kind != SCAN_BURN && pass->tenants->len > 0) {
+        pass->scan.fleet = fleet_survey(pass->context, pass->scan.range);
+        pass->scan.stray_tokens = stray_tokens_read(store);
+    }
+    return true;
+}
+
+static bool examine_some(void *data, GError **error G_GNUC_UNUSED)
+{
+    const Pass *pass = data;
+    for (guint i = pass->first; i < MIN(pass->first + TENANTS_PER_TRANSACTION, pass->tenants->len);
+         i++) {
+        Examination examination =
+            examine_tenant(pass->context, &pass->scan, pass->tenants->pdata[i]);
+        if (examination.changes && examination.changes->len > 0)
+            g_array_append_val(pass->examinations, examination);
+        else
+            examination_clear(&examination);
+    }
+    return true;
+}
+
+/* The set of tenants that this pass would freeze. */
+static GHashTable *about_to_freeze(const Pass *pass)
+{
+    GHashTable *tenants = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < pass->examinations->len; i++) {
+        const Examination *examination = &g_array_index(pass->examinations, Examination, i);
+        for (guint j = 0; j < examination->changes->len; j++)
+            if (g_array_index(examination->changes, FindingChange, j).response == RESPONSE_FREEZE)
+                g_hash_table_add(tenants, (char *)examination->tenant);
+    }
+    return tenants;
+}
+
+/* The breaker is a finding. It stops all freezes while it is open, and counts anew once closed. */
+static bool check_breaker(void *data, GError **error G_GNUC_UNUSED)
+{
+    Pass *pass = data;
+    Context *context = pass->context;
+    int64_t limit = context->settings.freeze_breaker_tenants;
+    int64_t since_ms = context->now_ms - BREAKER_WINDOW_MS;
+    pass->may_freeze = true;
+    lock_findings(context->store);
+    g_autoptr(GArray) general = store_list_findings_of(context->store, "");
+    for (guint i = 0; limit > 0 && i < general->len; i++) {
+        const Finding *finding = &g_array_index(general, Finding, i);
+        if (text_equal(finding->kind, FINDING_BREAKER)) {
+            pass->may_freeze &= finding->state != FINDING_OPEN;
+            since_ms = MAX(since_ms, finding->closed_ms);
+        }
+    }
+    g_autoptr(GHashTable) tenants = about_to_freeze(pass);
+    g_autoptr(GArray) frozen = store_list_frozen_since(context->store, since_ms);
+    for (guint i = 0; i < frozen->len; i++)
+        g_hash_table_add(tenants, g_array_index(frozen, char *, i));
+    if (!pass->may_freeze || limit == 0 || g_hash_table_size(tenants) <= limit)
+        return true;
+    pass->may_freeze = false;
+    g_autofree char *arguments =
+        words_arguments("count", decimal_format(g_hash_table_size(tenants), 1, 0).text, "limit",
+                        decimal_format(limit, 1, 0).text);
+    Finding breaker = finding_blank(FINDING_BREAKER, "", (Range){since_ms, context->now_ms + 1});
+    breaker.code = "finding.breaker";
+    breaker.arguments = arguments;
+    breaker.severity = SEVERITY_HIGH;
+    finding_raise(context, &breaker);
+    return true;
+}
+
+/* If a person or another pass came between, the tenant is judged again. A pass that can freeze
+ * leaves that to the next, which will ask the breaker. */
+static bool respond_to_some(void *data, GError **error G_GNUC_UNUSED)
+{
+    Pass *pass = data;
+    Context *context = pass->context;
+    pass->responses = (Responses){0};
+    lock_findings(context->store);
+    for (guint i = pass->first;
+         i < MIN(pass->first + TENANTS_PER_TRANSACTION, pass->examinations->len); i++) {
+        const Examination *examination = &g_array_index(pass->examinations, Examination, i);
+        if (examination_is_current(context->store, examination)) {
+            respond(context, examination, pass->may_freeze, &pass->responses);
+        } else if (pass->scan.kind > SCAN_LIVE) {
+            g_auto(Examination) anew = examine_tenant(context, &pass->scan, examination->tenant);
+            respond(context, &anew, false, &pass->responses);
+        }
+    }
+    return true;
+}
+
+static bool expire(void *data, GError **error G_GNUC_UNUSED)
+{
+    Context *context = data;
+    int64_t days = context->settings.finding_expiry_days;
+    backfills_expire(context);
+    lock_findings(context->store);
+    g_autoptr(GArray) open = store_list_open_findings(context->store, NULL);
+    for (guint i = 0; days > 0 && i < open->len; i++) {
+        Finding *finding = &g_array_index(open, Finding, i);
+        if (finding->severity == SEVERITY_LOW && !finding_blocks(finding) &&
+            MAX(finding->escalated_ms, finding->span.to_ms) <= context->now_ms - days * DAY_MS)
+            finding_close(context, finding, FINDING_EXPIRED);
+    }
+    return true;
+}
+
+static Range range_of(ScanKind kind, Range range, int64_t now_ms)
+{
+    Range past = {INSTANT_MIN_MS, now_ms};
+    return kind == SCAN_BLOCKS  ? NO_TIME
+           : kind == SCAN_RANGE ? range_overlap(range, past)
+                                : (Range){now_ms - (kind == SCAN_LIVE ? LIVE_MS : 1), now_ms};
+}
+
+bool detect(Context *context, ScanKind kind, Range range, Responses *responses, GError **error)
+{
+    Store *store = context->store;
+    g_auto(Pass) pass = {context,
+                         {kind, range_of(kind, range, context->now_ms)},
+                         g_ptr_array_new_with_free_func(g_free),
+                         g_array_new(false, false, sizeof(Examination))};
+    g_array_set_clear_func(pass.examinations, (GDestroyNotify)examination_clear);
+    if (!store_read(store, survey, &pass, error))
+        return false;
+    for (; pass.first < pass.tenants->len; pass.first += TENANTS_PER_TRANSACTION)
+        if (!store_read(store, examine_some, &pass, error))
+            return false;
+    g_autoptr(GHashTable) freezing = about_to_freeze(&pass);
+    if (g_hash_table_size(freezing) > 0 && !store_write(store, check_breaker, &pass, error))
+        return false;
+    for (pass.first = 0; pass.first < pass.examinations->len;
+         pass.first += TENANTS_PER_TRANSACTION) {
+        if (pass.first > 0)
+            store_let_others_write();
+        if (!store_write(store, respond_to_some, &pass, error))
+            return false;
+        responses->raised += pass.responses.raised;
+        responses->escalated += pass.responses.escalated;
+        responses->cleared += pass.responses.cleared;
+        responses->frozen += pass.responses.frozen;
+        responses->released += pass.responses.released;
+    }
+    return kind != SCAN_LIVE || store_write(store, expire, context, error);
+}
+
+typedef struct {
+    Store *store;
+    bool is_set;
+} RecountMark;
+
+static bool read_mark(void *data, GError **error G_GNUC_UNUSED)
+{
+    RecountMark *mark = data;
+    mark->is_set = store_get_mark(mark->store, RECOUNT_MARK);
+    return true;
+}
+
+bool recount_is_due(Context *context, bool *is_due, GError **error)
+{
+    RecountMark mark = {context->store};
+    bool is_read = store_read(context->store, read_mark, &mark, error);
+    *is_due = mark.is_set;
+    return is_read;
+}
+
+bool find_blocking(Context *context, const Document *document, Finding *blocking)
+{
+    lock_findings(context->store);
+    if (document->revision == 0) {
+        g_auto(Examination) examination =
+            examine_invoice(context, document->tenant, document->range, document->total);
+        respond(context, &examination, false, &(Responses){0});
+    }
+    g_autoptr(GArray) open = store_list_open_findings(context->store, document->tenant);
+    for (guint i = 0; i < open->len; i++) {
+        *blocking = g_array_index(open, Finding, i);
+        if (finding_blocks(blocking) && range_touches(blocking->span, document->range))
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,16 @@
+/* A pass of the detectors over all tenants. It reads on snapshots and writes in short transactions,
+ * so it is safe to repeat and to run twice at once. */
+#pragma once
+
+#include "flow/response.h"
+#include "model/document.h"
+
+/* `range` is that of SCAN_RANGE. It adds to the counts. */
+bool detect(Context *context, ScanKind kind, Range range, Responses *responses, GError **error);
+
+/* Whether a lifted block, or a sum in doubt, calls for a reconciliation. */
+bool recount_is_due(Context *context, bool *is_due, GError **error);
+
+/* The first open finding that holds up a document of this month, inside a write transaction. An
+ * invoice is first held against the rules on totals. */
+bool find_blocking(Context *context, const Document *document, Finding *blocking);

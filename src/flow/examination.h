@@ -1,0 +1,42 @@
+/* Judges one tenant on a snapshot, and works out what should change in its findings. */
+#pragma once
+
+#include "anomaly/incidents.h"
+#include "flow/fleet_signals.h"
+
+typedef enum {
+    SCAN_BURN,   /* the burn rate alone */
+    SCAN_LIVE,   /* that, the last days, and whatever blocks */
+    SCAN_RANGE,  /* the days of a range; it freezes nobody */
+    SCAN_BLOCKS, /* only whatever blocks */
+} ScanKind;
+
+/* What all tenants of one pass share. */
+typedef struct {
+    ScanKind kind;
+    Range range;
+    Fleet fleet;
+    Series stray_tokens;
+} Scan;
+
+typedef struct {
+    Finding finding;
+    News news;
+    int64_t severity, response; /* that this news calls for */
+} FindingChange;
+
+typedef struct {
+    const char *tenant;
+    int64_t version; /* of the findings that it started from */
+    GArray *changes; /* of FindingChange */
+    GStringChunk *strings;
+} Examination;
+
+/* Each works inside a transaction, which its result outlasts. The tenant may be empty. */
+Examination examine_tenant(Context *context, const Scan *scan, const char *tenant);
+Examination examine_invoice(Context *context, const char *tenant, Range month, int64_t total);
+
+bool examination_is_current(Store *store, const Examination *examination);
+
+void examination_clear(Examination *examination);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Examination, examination_clear)

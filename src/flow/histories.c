@@ -1,0 +1,158 @@
+#include "flow/histories.h"
+
+#include "base/cover.h"
+#include "flow/backfills.h"
+#include "model/name.h"
+#include "store/holds.h"
+#include "store/leases.h"
+#include "store/rules.h"
+#include "store/usage.h"
+
+Subject subject_load(Context *context, const char *tenant)
+{
+    Subject subject = {account_load(context, tenant),
+                       .bursts = store_list_bursts(context->store, tenant)};
+    g_autoptr(GArray) stored = store_list_rules(context->store, tenant);
+    subject.rules = rules_in_force(stored, &subject.account.tenant, &context->settings);
+    return subject;
+}
+
+void subject_clear(Subject *subject)
+{
+    account_clear(&subject->account);
+    g_clear_pointer(&subject->rules, g_array_unref);
+    g_clear_pointer(&subject->bursts, g_array_unref);
+}
+
+History history_of(const Context *context, const Subject *subject, int64_t priced_at_ms)
+{
+    const Account *account = &subject->account;
+    History history = {&account->tenant, &context->settings, &account->calendar, &account->tariff,
+                       priced_at_ms,     subject->rules,     subject->bursts};
+    history_start(&history);
+    return history;
+}
+
+typedef struct {
+    Store *store;
+    History *history;
+    const char *tenant;
+    int64_t recent_ms; /* from when it matters whether use is timely */
+    int64_t fine_from_ms, timely_sums_from_ms;
+    bool needs_fine_windows;
+} Reader;
+
+static void add_part(const Reader *reader, const Record *record, Range part, unsigned counts)
+{
+    Use use = {.model = record->sku,
+               .span = range_overlap(record->span, part),
+               .amount = record->millicards,
+               .leased_from_ms = record->type == RECORD_LEASE ? record->span.from_ms : 0};
+    if (!range_is_empty(use.span))
+        history_add_held(reader->history, &use, counts);
+}
+
+static void add_charge(const Record *charge, void *data)
+{
+    const Reader *reader = data;
+    add_part(reader, charge, ALL_TIME, COUNTS_AS_USE);
+    if (charge->span.to_ms > reader->recent_ms)
+        add_part(
+            reader, charge,
+            (Range){session_backfilled_until_ms(reader->store, reader->tenant, charge->session),
+                    NEVER_MS},
+            COUNTS_AS_TIMELY);
+}
+
+/* Where a lease was imported, what an agent saw of it live still counts as timely. */
+static void add_hold(const Reader *reader, const Hold *hold)
+{
+    bool is_billed = hold->verdict.standing == STANDING_BILLED;
+    if (is_billed)
+        add_part(reader, &hold->seen, ALL_TIME, COUNTS_AS_USE);
+    if (hold->seen.span.to_ms <= reader->recent_ms ||
+        (!is_billed && hold->verdict.standing != STANDING_LEASED))
+        return;
+    int64_t node_ms = node_backfilled_until_ms(reader->store, hold->witness.node);
+    int64_t session_ms =
+        session_backfilled_until_ms(reader->store, reader->tenant, hold_session(hold));
+    add_part(reader, &hold->seen,
+             is_billed ? (Range){MAX(node_ms, session_ms), NEVER_MS} : (Range){node_ms, session_ms},
+             COUNTS_AS_TIMELY);
+}
+
+static void add_day(const Usage *sum, void *data)
+{
+    Reader *reader = data;
+    if (sum->meter == &meter_card_time)
+        return;
+    if (sum->window.from_ms >= reader->fine_from_ms) {
+        reader->needs_fine_windows |=
+            !sum->meter->is_timed ||
+            history_worth(reader->history, sum->meter, sum->sku, sum->quantity) > 0;
+        return;
+    }
+    Usage at_noon = *sum;
+    at_noon.window.from_ms += DAY_MS / 2;
+    history_add_sum(reader->history, &at_noon, COUNTS_AS_USE);
+}
+
+static void add_fine_window(const Usage *sum, void *data)
+{
+    const Reader *reader = data;
+    bool is_timely =
+        sum->window.from_ms >= MAX(reader->timely_sums_from_ms,
+                                   sum->meter->is_timed ? reader->history->backfilled_until_ms : 0);
+    history_add_sum(reader->history, sum, COUNTS_AS_USE | (is_timely ? COUNTS_AS_TIMELY : 0));
+}
+
+void history_read(Context *context, History *history, Range range)
+{
+    Store *store = context->store;
+    const char *tenant = history->tenant->id;
+    int64_t recent_ms = context->now_ms - BURN_MS;
+    Reader reader = {store,
+                     history,
+                     tenant,
+                     recent_ms,
+                     floor_to(store_fine_windows_from_ms(store) + DAY_MS - 1, DAY_MS),
+                     MAX(recent_ms, session_backfilled_until_ms(store, tenant, ""))};
+    history->backfilled_until_ms = tenant_backfilled_until_ms(store, tenant);
+    store_visit_charges(store, tenant, CHARGES_ALL, range, add_charge, &reader);
+    g_autoptr(GArray) holds = store_list_holds_of(store, tenant, range);
+    for (guint i = 0; i < holds->len; i++)
+        add_hold(&reader, &g_array_index(holds, Hold, i));
+    store_visit_window_usage(store, tenant, DAY_MS, range_days_around(range), add_day, &reader);
+    if (reader.needs_fine_windows)
+        store_visit_window_usage(store, tenant, FINE_WINDOW_MS,
+                                 range_overlap(range, (Range){reader.fine_from_ms, NEVER_MS}),
+                                 add_fine_window, &reader);
+
+    int64_t first_day_ms = store_usage_extent(store, tenant).from_ms;
+    if (first_day_ms < range.from_ms)
+        history->first_use_ms = MIN(history->first_use_ms, first_day_ms);
+}
+
+void history_leave_out_abuse(History *history, const GArray *findings)
+{
+    for (guint i = 0; i < findings->len; i++) {
+        const Finding *finding = &g_array_index(findings, Finding, i);
+        if (finding->state == FINDING_CONFIRMED && (text_equal(finding->kind, FINDING_SPIKE) ||
+                                                    text_equal(finding->kind, FINDING_BASELINE)))
+            cover_add(history->abuse, finding->span);
+    }
+}
+
+static void add_stray(const Usage *sum, void *series)
+{
+    if (meter_counts_tokens(sum->meter))
+        series_add_sum(series, sum->window.from_ms + DAY_MS / 2, sum->quantity);
+}
+
+Series stray_tokens_read(Store *store)
+{
+    Series series = series_new();
+    store_visit_window_usage(store, UNATTRIBUTED, DAY_MS, ALL_TIME, add_stray, &series);
+    series_finish(&series);
+    return series;
+}

@@ -1,0 +1,26 @@
+/* Loads what the detectors need of one tenant. All of it lives inside one transaction. */
+#pragma once
+
+#include "anomaly/history.h"
+#include "flow/account.h"
+
+typedef struct {
+    Account account;
+    GArray *rules, *bursts;
+} Subject;
+
+Subject subject_load(Context *context, const char *tenant);
+void subject_clear(Subject *subject);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Subject, subject_clear)
+
+/* One that is started, and has no use yet. It borrows the subject. */
+History history_of(const Context *context, const Subject *subject, int64_t priced_at_ms);
+
+/* Adds the stored use of a range. */
+void history_read(Context *context, History *history, Range range);
+
+/* Has it leave out the days of an array of Finding that are confirmed. */
+void history_leave_out_abuse(History *history, const GArray *findings);
+
+/* The tokens that nobody pays for, finished. */
+Series stray_tokens_read(Store *store);

@@ -1,0 +1,196 @@
+#include "flow/mismatches.h"
+
+#include "flow/cross_check.h"
+#include "flow/token_check.h"
+#include "meter/watches.h"
+#include "model/name.h"
+#include "model/words.h"
+#include "record/outcome.h"
+#include "store/credentials.h"
+#include "store/evidence.h"
+#include "store/holds.h"
+
+static void mismatch_clear(gpointer mismatch)
+{
+    g_free(((Mismatch *)mismatch)->arguments);
+}
+
+GArray *mismatches_new(void)
+{
+    GArray *mismatches = g_array_new(false, false, sizeof(Mismatch));
+    g_array_set_clear_func(mismatches, mismatch_clear);
+    return mismatches;
+}
+
+static bool same_doubt(const Hold *left, const Hold *right)
+{
+    return verdict_equal(left->verdict, right->verdict) &&
+           text_equal(left->seen.session, right->seen.session) &&
+           text_equal(left->witness.node, right->witness.node);
+}
+
+static void add_time(Mismatch *mismatch, const Hold *hold, Range range)
+{
+    Range span = range_overlap(hold->seen.span, range);
+    mismatch->span = range_hull(mismatch->span, span);
+    mismatch->card_time += (Wide)hold->seen.millicards * (span.to_ms - span.from_ms);
+}
+
+static void add_doubtful_holds(GArray *mismatches, Store *store, Range range)
+{
+    g_autoptr(GArray) holds = store_list_doubtful_holds(store, range);
+    for (guint i = 0; i < holds->len; i++) {
+        const Hold *hold = &g_array_index(holds, Hold, i);
+        if (i == 0 || !same_doubt(hold - 1, hold)) {
+            Mismatch first = {
+                hold->verdict.standing == STANDING_DUPLICATE ? "duplicate" : "unmatched",
+                NO_TIME,
+                hold->verdict.tenant,
+                hold->seen.session,
+                hold->witness.node,
+                .arguments = words_arguments("device", hold->seen.device, "lease",
+                                             hold->verdict.standing == STANDING_DUPLICATE
+                                                 ? ""
+                                                 : lease_in_the_way(store, hold)),
+                hold->seen.sku};
+            g_array_append_val(mismatches, first);
+        }
+        add_time(&g_array_index(mismatches, Mismatch, mismatches->len - 1), hold, range);
+    }
+}
+
+static void add_unowned(GArray *mismatches, Store *store, Range range)
+{
+    g_autoptr(GArray) holds = store_list_holds_of(store, UNATTRIBUTED, range);
+    g_autoptr(GHashTable) positions =
+        g_hash_table_new(g_str_hash, g_str_equal); /* by node, from 1 */
+    for (guint i = 0; i < holds->len; i++) {
+        const Hold *hold = &g_array_index(holds, Hold, i);
+        char *node = (char *)hold->witness.node;
+        if (hold->verdict.standing != STANDING_BILLED || hold->seen.millicards == 0)
+            continue;
+        if (!g_hash_table_contains(positions, node)) {
+            Mismatch first = {"unowned", NO_TIME, UNATTRIBUTED,   hold->seen.session,
+                              node,      0,       g_strdup("{}"), hold->seen.sku};
+            g_array_append_val(mismatches, first);
+            g_hash_table_insert(positions, node, GUINT_TO_POINTER(mismatches->len));
+        }
+        Mismatch *mismatch = &g_array_index(
+            mismatches, Mismatch, GPOINTER_TO_UINT(g_hash_table_lookup(positions, node)) - 1);
+        add_time(mismatch, hold, range);
+    }
+}
+
+static void add_faults(GArray *mismatches, Store *store, Range range)
+{
+    g_autoptr(GArray) faults = store_list_faults(store, range);
+    for (guint i = 0; i < faults->len; i++) {
+        const DeviceFault *fault = &g_array_index(faults, DeviceFault, i);
+        const Record *record = &fault->record;
+        static const char *const kinds[] = {
+            "", [FAULT_XID] = "xid", [FAULT_LOST] = "card_lost", [FAULT_HUNG] = "card_hung",
+            [FAULT_RESET] = "counter_reset"};
+        Mismatch mismatch = {NAME_IN(kinds, record->fault),
+                             record->span,
+                             "",
+                             "",
+                             fault->node,
+                             .arguments = words_arguments("device", record->device, "xid",
+                                                          decimal_format(record->xid, 1, 0).text)};
+        g_array_append_val(mismatches, mismatch);
+    }
+}
+
+Range node_cloned_time(Store *store, const char *node, const GArray *watches)
+{
+    /* A copy of a running machine goes on with the same run, and so repeats its numbers. */
+    IntakeCount reused =
+        store_get_intake_count(store, node, outcomes[OUTCOME_SEQUENCE_REUSED].name);
+    g_autoptr(GArray) keys = store_list_signing_keys(store, node);
+    Range cloned = NO_TIME;
+    for (guint i = 0; i < keys->len; i++) {
+        const SigningKey *key = &g_array_index(keys, SigningKey, i);
+        if (key->state != KEY_ACTIVE)
+            continue;
+        cloned = range_hull(cloned, watches_shared_key(watches, key->key_id));
+        if (reused.count > 0 && reused.last_ms >= key->added_ms)
+            cloned = range_hull(cloned, (Range){reused.last_ms, reused.last_ms + 1});
+    }
+    return cloned;
+}
+
+static void add_of_node(GArray *mismatches, const char *kind, const char *node, Range span,
+                        Range range)
+{
+    if (range_touches(span, range))
+        g_array_append_vals(
+            mismatches,
+            &(Mismatch){kind, span, "", "", node, .arguments = words_arguments("node", node)}, 1);
+}
+
+/* A scheduler and an agent may give one host's name with and without its domain. */
+static char *short_host_name(const char *name)
+{
+    return g_ascii_strdown(name, g_hostname_is_ip_address(name) ? -1 : (gssize)strcspn(name, "."));
+}
+
+static void add_of_nodes(GArray *mismatches, Context *context, Range range)
+{
+    Store *store = context->store;
+    g_autoptr(GHashTable) heard = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GArray) nodes = store_list_nodes(store, "");
+    for (guint i = 0; i < nodes->len; i++) {
+        const char *node = g_array_index(nodes, Node, i).name;
+        g_autoptr(GArray) watches = store_list_watches(store, node),
+                          gaps = watches_gaps(watches, 0);
+        add_of_node(mismatches, "cloned_key", node, node_cloned_time(store, node, watches), range);
+        for (guint j = 0; j < gaps->len; j++)
+            if (g_array_index(gaps, Gap, j).cause == GAP_BATCHES_MISSING)
+                add_of_node(mismatches, "missing_batches", node, g_array_index(gaps, Gap, j).span,
+                            range);
+        if (watches->len > 0)
+            g_hash_table_add(heard, short_host_name(node));
+    }
+    g_autoptr(GArray) named =
+        context->settings.expect_agents ? store_list_scheduled_nodes(store) : NULL;
+    for (guint i = 0; named && i < named->len; i++) {
+        const ScheduledNode *node = &g_array_index(named, ScheduledNode, i);
+        g_autofree char *name = short_host_name(node->name);
+        if (!g_hash_table_contains(heard, name))
+            add_of_node(mismatches, "no_agent", node->name, node->span, range);
+    }
+}
+
+static void add_token_mismatches(GArray *mismatches, Context *context, Range range)
+{
+    g_autoptr(GArray) checks = token_checks(context->store, range);
+    for (guint i = 0; i < checks->len; i++) {
+        const TokenCheck *check = &g_array_index(checks, TokenCheck, i);
+        Range day = {check->counted.day_ms, check->counted.day_ms + DAY_MS};
+        if (day.to_ms <= context->now_ms && token_check_fails(check))
+            g_array_append_vals(
+                mismatches,
+                &(Mismatch){"token_mismatch", day, "", "", "",
+                            .arguments = words_arguments("model", check->counted.model)},
+                1);
+    }
+}
+
+static int compare_starts(gconstpointer left, gconstpointer right)
+{
+    return compare_int64(((const Mismatch *)left)->span.from_ms,
+                         ((const Mismatch *)right)->span.from_ms);
+}
+
+GArray *mismatches_list(Context *context, Range range)
+{
+    GArray *mismatches = mismatches_new();
+    add_doubtful_holds(mismatches, context->store, range);
+    cross_check_leases(mismatches, context->store, range);
+    add_faults(mismatches, context->store, range);
+    add_unowned(mismatches, context->store, range);
+    add_of_nodes(mismatches, context, range);
+    add_token_mismatches(mismatches, context, range);
+    g_array_sort(mismatches, compare_starts);
+    return mismatches;
+}

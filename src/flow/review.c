@@ -1,0 +1,121 @@
+#include "flow/review.h"
+
+#include <inttypes.h>
+
+#include "flow/notices.h"
+#include "flow/response.h"
+#include "flow/standing.h"
+#include "model/name.h"
+#include "store/findings.h"
+#include "store/tenants.h"
+#include "store/wallets.h"
+
+static bool change_freeze(Context *context, const char *tenant, bool is_frozen)
+{
+    bool changed = standing_freeze(context, tenant, is_frozen);
+    if (changed)
+        notify_of_freeze(context, tenant, is_frozen);
+    return changed;
+}
+
+/* Whether the freeze in force came from this finding, and from none that still stands. */
+static bool alone_froze(Store *store, const Finding *resolved)
+{
+    int64_t since_ms = store_get_conditions(store, resolved->tenant).since_ms[CONDITION_FROZEN];
+    g_autoptr(GArray) findings = store_list_findings_of(store, resolved->tenant);
+    bool has_cause = false;
+    for (guint i = 0; i < findings->len; i++) {
+        const Finding *finding = &g_array_index(findings, Finding, i);
+        if (finding->response != RESPONSE_FREEZE || finding->escalated_ms < since_ms)
+            continue;
+        if (finding->state == FINDING_OPEN || finding->state == FINDING_CONFIRMED)
+            return false;
+        has_cause |= finding->raised_ms <= since_ms;
+    }
+    return since_ms && has_cause;
+}
+
+static bool is_blocking_gap(const Finding *finding)
+{
+    return text_equal(finding->kind, FINDING_GAP) && finding_blocks(finding);
+}
+
+static void resolve(Context *context, Review *review, Finding *finding)
+{
+    review->released += finding->state == FINDING_OPEN && finding_blocks(finding);
+    if (finding->state != review->state)
+        finding_close(context, finding, review->state);
+    if (finding->response == RESPONSE_FREEZE && alone_froze(context->store, finding))
+        review->unfrozen += change_freeze(context, finding->tenant, false);
+    g_array_append_vals(review->resolved, finding, 1);
+}
+
+typedef struct {
+    Context *context;
+    Review *review;
+    const char *tenant;
+    bool is_frozen, changed;
+} Work;
+
+static bool resolve_named(Context *context, Review *review, GError **error)
+{
+    for (guint i = 0; i < review->ids->len; i++) {
+        int64_t id = g_array_index(review->ids, int64_t, i);
+        Finding finding;
+        if (!store_get_finding(context->store, id, &finding))
+            return fail(error, ERROR_NOT_FOUND, "there is no finding %" PRId64, id);
+        if (finding.state == FINDING_CLEARED)
+            return fail(error, ERROR_CONFLICT, "finding %" PRId64 " has cleared by itself", id);
+        if (is_blocking_gap(&finding))
+            return fail(error, ERROR_CONFLICT,
+                        "finding %" PRId64 " is a gap: `gaps resolve` bills or waives it", id);
+        resolve(context, review, &finding);
+    }
+    return true;
+}
+
+static bool store_review(void *data, GError **error)
+{
+    Context *context = ((Work *)data)->context;
+    Review *review = ((Work *)data)->review;
+    g_array_set_size(review->resolved, 0);
+    review->gaps_left = review->unfrozen = review->released = 0;
+    lock_findings(context->store);
+    if (review->ids)
+        return resolve_named(context, review, error);
+    g_autoptr(GArray) open = store_list_open_findings(context->store, NULL);
+    for (guint i = 0; i < open->len; i++) {
+        Finding *finding = &g_array_index(open, Finding, i);
+        if (!review->selects(finding, review->selector))
+            continue;
+        if (is_blocking_gap(finding))
+            review->gaps_left++;
+        else
+            resolve(context, review, finding);
+    }
+    return true;
+}
+
+bool findings_resolve(Context *context, Review *review, GError **error)
+{
+    return store_write(context->store, store_review, &(Work){context, review}, error);
+}
+
+static bool store_freeze(void *data, GError **error)
+{
+    Work *work = data;
+    if (text_equal(work->tenant, UNATTRIBUTED) ||
+        !store_get_tenant(work->context->store, work->tenant, &(Tenant){0}))
+        return fail(error, ERROR_NOT_FOUND, "there is no tenant \"%s\"", work->tenant);
+    work->changed = change_freeze(work->context, work->tenant, work->is_frozen);
+    return true;
+}
+
+bool tenant_freeze(Context *context, const char *tenant, bool is_frozen, bool *changed,
+                   GError **error)
+{
+    Work work = {context, .tenant = tenant, is_frozen};
+    bool stored = store_write(context->store, store_freeze, &work, error);
+    *changed = work.changed;
+    return stored;
+}

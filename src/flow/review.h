@@ -1,0 +1,23 @@
+/* A person's word on findings and freezes. Each is a transaction, and safe to repeat. The context's
+ * reason is the note. */
+#pragma once
+
+#include "flow/context.h"
+#include "model/finding.h"
+
+typedef struct {
+    const GArray *ids; /* of int64_t; or NULL for all open ones that `selects` */
+    bool (*selects)(const Finding *finding, void *selector);
+    void *selector;
+    FindingState state;
+
+    /* The results. */
+    GArray *resolved; /* the caller's, of Finding, whose text lasts as that of the store's rows */
+    int64_t gaps_left, unfrozen, released;
+} Review;
+
+/* A tenant is unfrozen once all that froze it is dismissed or planned. */
+bool findings_resolve(Context *context, Review *review, GError **error);
+
+bool tenant_freeze(Context *context, const char *tenant, bool is_frozen, bool *changed,
+                   GError **error);

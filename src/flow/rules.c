@@ -1,0 +1,178 @@
+#include "flow/rules.h"
+
+#include "flow/journal.h"
+#include "flow/policy.h"
+#include "store/rules.h"
+#include "store/tenants.h"
+
+typedef struct {
+    Context *context;
+    Rule stated, *result;
+    const Burst *burst;
+} Work;
+
+GArray *rules_of(Context *context, const char *tenant_id)
+{
+    Tenant tenant = tenant_default(tenant_id);
+    store_get_tenant(context->store, tenant_id, &tenant);
+    g_autoptr(GArray) stored = store_list_rules(context->store, tenant_id);
+    return rules_in_force(stored, &tenant, &context->settings);
+}
+
+static bool find_tenant(Store *store, const char *id, Tenant *tenant, GError **error)
+{
+    *tenant = tenant_default(id);
+    return !*id || store_get_tenant(store, id, tenant) ||
+           fail(error, ERROR_NOT_FOUND, "there is no tenant \"%s\"", id);
+}
+
+static int64_t stated_or(int64_t stated, int64_t otherwise)
+{
+    return stated == RULE_UNSTATED ? otherwise : stated;
+}
+
+/* A severity and an action each imply the other. */
+static Rule completed(Rule stated, Rule known)
+{
+    G_STATIC_ASSERT((int)SEVERITY_HIGH == RESPONSE_FREEZE &&
+                    (int)SEVERITY_MEDIUM == RESPONSE_BLOCK);
+    int64_t measure = stated_or(stated.measure, known.measure);
+    return (Rule){
+        stated.name,
+        stated.tenant,
+        measure,
+        stated_or(stated.window, measure == MEASURE_INVOICE_TOTAL ? RULE_MONTH : known.window),
+        stated_or(stated.comparison, known.comparison),
+        stated_or(stated.threshold, known.threshold),
+        stated_or(stated.severity, stated_or(stated.response, known.severity)),
+        stated_or(stated.response, stated_or(stated.severity, known.response)),
+        stated_or(stated.is_on, known.is_on)};
+}
+
+/* It is one number, whether it is set here, in a tenants file or as a setting. */
+static bool set_daily_limit(Context *context, Tenant *tenant, int64_t millionths, GError **error)
+{
+    g_autofree char *text =
+        g_strdup(decimal_format(millionths, power_of_ten(SETTING_PLACES), 0).text);
+    Settings checked;
+    if (!settings_set(&checked, RULE_DAILY_LIMIT, text, error))
+        return false;
+    if (!*tenant->id)
+        return setting_put(context, RULE_DAILY_LIMIT, text, error);
+    tenant->daily_card_hours = checked.daily_card_hours;
+    store_put_tenant(context->store, tenant);
+    return true;
+}
+
+static bool store_rule(void *data, GError **error)
+{
+    const Work *work = data;
+    Context *context = work->context;
+    Rule stated = work->stated, *rule = work->result;
+    Tenant tenant;
+    store_lock(context->store, "tenants");
+    if (!find_tenant(context->store, stated.tenant, &tenant, error))
+        return false;
+    g_autoptr(GArray) rules = rules_of(context, stated.tenant);
+    const Rule *known = rules_find(rules, stated.name);
+    if (!known && (stated.measure == RULE_UNSTATED || stated.threshold == RULE_UNSTATED))
+        return fail(error, ERROR_USAGE,
+                    "there is no rule \"%s\"; a new one needs a measure and a threshold",
+                    stated.name);
+    *rule = completed(stated,
+                      known ? *known : (Rule){.severity = SEVERITY_MEDIUM, RESPONSE_BLOCK, true});
+    if (known && rule_is_built_in(stated.name) &&
+        (rule->measure != known->measure || rule->window != known->window ||
+         rule->comparison != known->comparison))
+        return fail(error, ERROR_INPUT,
+                    "a built-in rule keeps its measure, window and comparison; use another name");
+    if (!rule_check(rule, error))
+        return false;
+
+    bool is_limit = text_equal(stated.name, RULE_DAILY_LIMIT);
+    if (is_limit && stated.threshold != RULE_UNSTATED &&
+        !set_daily_limit(context, &tenant, stated.threshold, error))
+        return false;
+    if (!is_limit || stated.severity != RULE_UNSTATED || stated.response != RULE_UNSTATED ||
+        stated.is_on != RULE_UNSTATED)
+        store_put_rule(context->store, rule);
+    g_autofree char *before = known ? rule_describe(known) : g_strdup(""),
+                    *after = rule_describe(rule);
+    if (!text_equal(before, after))
+        audit(context, "rule.changed", "rule", rule->name, "tenant", *tenant.id ? tenant.id : "*",
+              "before", before, "after", after);
+    return true;
+}
+
+bool rule_set(Context *context, Rule *rule, GError **error)
+{
+    return store_write(context->store, store_rule, &(Work){context, *rule, rule}, error) &&
+           context_refresh(context, error);
+}
+
+static bool drop_rule(void *data, GError **error)
+{
+    Context *context = ((Work *)data)->context;
+    Rule named = ((Work *)data)->stated;
+    Tenant tenant;
+    store_lock(context->store, "tenants");
+    if (!find_tenant(context->store, named.tenant, &tenant, error))
+        return false;
+    g_autoptr(GArray) rules = rules_of(context, named.tenant);
+    const Rule *known = rules_find(rules, named.name);
+    bool has_limit =
+        text_equal(named.name, RULE_DAILY_LIMIT) && tenant.daily_card_hours != LIMIT_OF_STORE;
+    if (has_limit) {
+        tenant.daily_card_hours = LIMIT_OF_STORE;
+        store_put_tenant(context->store, &tenant);
+    }
+    if (!known || !(store_drop_rule(context->store, named.tenant, named.name) || has_limit))
+        return known ? fail(error, ERROR_CONFLICT,
+                            "\"%s\" is %s; `rules set --state off` switches it off", named.name,
+                            *named.tenant ? "not the tenant's own" : "built in")
+                     : fail(error, ERROR_NOT_FOUND, "there is no rule \"%s\"", named.name);
+    g_autofree char *before = rule_describe(known);
+    audit(context, "rule.removed", "rule", named.name, "tenant", *tenant.id ? tenant.id : "*",
+          "before", before);
+    return true;
+}
+
+bool rule_remove(Context *context, const char *tenant, const char *name, GError **error)
+{
+    return store_write(context->store, drop_rule, &(Work){context, {name, tenant}}, error);
+}
+
+static void audit_burst(Context *context, const char *code, const Burst *burst)
+{
+    audit(context, code, "tenant", burst->tenant, "from",
+          instant_format(burst->span.from_ms, zone_utc()).text, "to",
+          instant_format(MAX(burst->span.from_ms, burst->span.to_ms), zone_utc()).text);
+}
+
+static bool store_burst(void *data, GError **error G_GNUC_UNUSED)
+{
+    const Work *work = data;
+    store_put_burst(work->context->store, work->burst);
+    audit_burst(work->context, "burst.added", work->burst);
+    return true;
+}
+
+bool burst_add(Context *context, const Burst *burst, GError **error)
+{
+    if (range_is_empty(burst->span))
+        return fail(error, ERROR_USAGE, "to must be after from; to itself is not included");
+    return store_write(context->store, store_burst, &(Work){context, .burst = burst}, error);
+}
+
+static bool drop_burst(void *data, GError **error)
+{
+    const Work *work = data;
+    audit_burst(work->context, "burst.removed", work->burst);
+    return store_drop_burst(work->context->store, work->burst->tenant, work->burst->span.from_ms) ||
+           fail(error, ERROR_NOT_FOUND, "no burst of the tenant starts then; see `bursts list`");
+}
+
+bool burst_remove(Context *context, const Burst *burst, GError **error)
+{
+    return store_write(context->store, drop_burst, &(Work){context, .burst = burst}, error);
+}

@@ -1,0 +1,21 @@
+#include "model/finding.h"
+
+const char *const severity_names[] = {"low", "medium", "high", NULL};
+const char *const response_names[] = {"review", "block", "freeze", "correct", NULL};
+const char *const finding_state_names[] = {"open",    "confirmed", "dismissed", "planned",
+                                           "expired", "cleared",   NULL};
+
+Finding finding_blank(const char *kind, const char *tenant, Range span)
+{
+    return (Finding){.kind = kind,
+                     .tenant = tenant,
+                     .subject = "",
+                     .span = span,
+                     .code = "",
+                     .arguments = "{}",
+                     .cause = LIKELY_UNKNOWN,
+                     .behind = "{}",
+                     .spared = "",
+                     .stake = STAKE_UNKNOWN,
+                     .note = ""};
+}

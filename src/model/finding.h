@@ -1,0 +1,102 @@
+/* A finding: one incident that a person should know of. docs/findings.md lists the kinds. */
+#pragma once
+
+#include "base/decimal.h"
+#include "base/instant.h"
+
+#define FINDING_SPIKE "spike"
+#define FINDING_BASELINE "baseline"
+#define FINDING_ZERO "zero"
+#define FINDING_RULE "rule"
+#define FINDING_INVOICE "invoice" /* a rule on an invoice's total */
+#define FINDING_GAP "gap"
+#define FINDING_MISMATCH "mismatch"
+#define FINDING_BREAKER "breaker"
+#define FINDING_BOOKS "books" /* reconciliation or billing needs a person */
+
+#define LIKELY_REAL_WORK "real_work"
+#define LIKELY_DOUBLE_COUNTING "double_counting"
+#define LIKELY_LEAKED_KEY "leaked_key"
+#define LIKELY_DATA_LOSS "data_loss"
+#define LIKELY_QUIET "quiet"
+#define LIKELY_UNKNOWN "unknown"
+
+#define SPARED_BY_EXEMPTION "exempt"
+#define SPARED_BY_SETTING "notify_only"
+#define SPARED_BY_BURST "burst"
+#define SPARED_BY_BREAKER "breaker"
+
+#define STAKE_UNKNOWN INT64_C(-1)
+
+typedef enum {
+    SEVERITY_LOW,
+    SEVERITY_MEDIUM,
+    SEVERITY_HIGH,
+} Severity;
+
+typedef enum {
+    RESPONSE_REVIEW,
+    RESPONSE_BLOCK,
+    RESPONSE_FREEZE,
+    RESPONSE_CORRECT,
+} Response;
+
+typedef enum {
+    FINDING_OPEN,
+    FINDING_CONFIRMED,
+    FINDING_DISMISSED,
+    FINDING_PLANNED,
+    FINDING_EXPIRED,
+    FINDING_CLEARED, /* the data no longer shows it */
+} FindingState;
+
+/* Each ends with NULL. */
+extern const char *const severity_names[SEVERITY_HIGH + 2],
+    *const response_names[RESPONSE_CORRECT + 2], *const finding_state_names[FINDING_CLEARED + 2];
+
+typedef struct {
+    int64_t id;       /* 0 until it is stored */
+    int64_t revision; /* counts up at each change */
+    const char *kind;
+    const char *tenant;  /* empty if it is about none */
+    const char *subject; /* what parts two incidents of one kind, such as a rule or a node */
+    Range span;
+    int64_t severity, response, state;
+    const char *code, *arguments; /* its figures, as a message of the catalogue */
+    const char *cause;
+    const char *behind; /* more arguments: the sessions, nodes and keys, and a clue to the cause */
+    const char *spared; /* why it did not freeze, or empty */
+    int64_t stake;      /* in the minor unit, or STAKE_UNKNOWN */
+    Wide level;         /* the worst figure so far */
+    int64_t measure;    /* of that */
+    int64_t raised_ms, escalated_ms;
+    int64_t burning_ms; /* when its burn rate was last seen, or 0 */
+    int64_t closed_ms;
+    const char *note;
+} Finding;
+
+/* A low one, with empty text. */
+Finding finding_blank(const char *kind, const char *tenant, Range span);
+
+/* Whether it holds up documents while it is open. A rule that freezes is still a broken rule. */
+static inline bool finding_blocks(const Finding *finding)
+{
+    return finding->response == RESPONSE_BLOCK ||
+           (finding->response == RESPONSE_FREEZE && text_equal(finding->kind, FINDING_RULE));
+}
+
+/* Time in which a tenant is expected to use far more than usual. */
+typedef struct {
+    const char *tenant;
+    Range span;
+    const char *note;
+} Burst;
+
+/* A message in the inbox of a tenant or, if that is empty, of the operators. */
+typedef struct {
+    int64_t position;
+    const char *tenant;
+    int64_t time_ms, finding, severity;
+    const char *code, *arguments;
+    int64_t read_ms; /* 0 while it is unread */
+} Notice;

@@ -1,0 +1,48 @@
+#include "model/measure.h"
+
+#include "base/instant.h"
+#include "model/sku.h"
+
+#define MILLION INT64_C(1000000)
+
+const char *const measure_names[] = {"card_hours", "tokens",        "amount",
+                                     "lost_days",  "invoice_total", NULL};
+
+static bool is_amount(Measure measure)
+{
+    return measure == MEASURE_AMOUNT || measure == MEASURE_INVOICE_TOTAL;
+}
+
+int64_t measure_steps_per_unit(Measure measure)
+{
+    if (measure == MEASURE_CARD_HOURS)
+        return CARD_PARTS * meter_card_time.steps_per_priced_unit;
+    return is_amount(measure) ? MILLION * MILLION : 1;
+}
+
+Wide measure_steps(Measure measure, int64_t millionths)
+{
+    return (Wide)millionths * measure_steps_per_unit(measure) / MILLION;
+}
+
+ShortText measure_format(Measure measure, Wide steps, const Currency *currency)
+{
+    if (is_amount(measure))
+        return money_format(currency, measure_to_money(steps, currency));
+    return decimal_format(divide_rounded(100 * steps, measure_steps_per_unit(measure)), 100, 0);
+}
+
+static int64_t steps_per_minor_unit(const Currency *currency)
+{
+    return measure_steps_per_unit(MEASURE_AMOUNT) / power_of_ten(currency->minor_places);
+}
+
+int64_t measure_to_money(Wide steps, const Currency *currency)
+{
+    return (int64_t)MIN(divide_rounded(steps, steps_per_minor_unit(currency)), MONEY_MAX);
+}
+
+Wide measure_of_money(int64_t amount, const Currency *currency)
+{
+    return (Wide)amount * steps_per_minor_unit(currency);
+}

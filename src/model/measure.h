@@ -1,0 +1,31 @@
+/* The three measures by which use is judged. They serve detection, and never a bill. */
+#pragma once
+
+#include "base/currency.h"
+
+typedef enum {
+    MEASURE_CARD_HOURS,
+    MEASURE_TOKENS,
+    MEASURE_AMOUNT, /* at list prices, before tiers, discounts and tax */
+    MEASURES_OF_USE,
+
+    /* Only rules have these. */
+    MEASURE_LOST_DAYS = MEASURES_OF_USE, /* with no use, and evidence of running */
+    MEASURE_INVOICE_TOTAL,
+} Measure;
+
+/* Ends with NULL. */
+extern const char *const measure_names[MEASURE_INVOICE_TOTAL + 2];
+
+/* Steps in a card-hour, a token, a unit of the currency or a day. */
+int64_t measure_steps_per_unit(Measure measure);
+
+/* The steps in this many millionths of the unit, rounded down. */
+Wide measure_steps(Measure measure, int64_t millionths);
+
+/* Rounded for people: hours to two places, and amounts to the minor unit. */
+ShortText measure_format(Measure measure, Wide steps, const Currency *currency);
+
+/* Between steps of an amount and the minor unit. The first stops at MONEY_MAX. */
+int64_t measure_to_money(Wide steps, const Currency *currency);
+Wide measure_of_money(int64_t amount, const Currency *currency);

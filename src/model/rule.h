@@ -1,0 +1,50 @@
+/* Rules: what is certainly wrong. */
+#pragma once
+
+#include "model/finding.h"
+#include "model/measure.h"
+#include "model/settings.h"
+#include "model/tenant.h"
+
+#define RULE_DAILY_LIMIT "daily_card_hours"
+
+typedef enum {
+    RULE_DAY,
+    RULE_WEEK, /* any seven days on end */
+    RULE_MONTH,
+} RuleWindow;
+
+typedef enum {
+    RULE_ABOVE,
+    RULE_BELOW,
+} RuleComparison;
+
+/* Each ends with NULL. */
+extern const char *const rule_window_names[RULE_MONTH + 2],
+    *const rule_comparison_names[RULE_BELOW + 2];
+
+typedef struct {
+    const char *name;
+    const char *tenant; /* empty for all */
+    int64_t measure, window, comparison;
+    int64_t threshold; /* in millionths of the measure's unit */
+    int64_t severity, response;
+    int64_t is_on;
+    bool yields_to_leases; /* an excess that leases confirm only goes to review */
+} Rule;
+
+bool rule_is_built_in(const char *name);
+
+/* An array of Rule in order of name: those in force for a tenant, on or off. `stored` has the
+ * global ones and the tenant's. The daily limit's threshold is the tenant's, or else the setting.
+ */
+GArray *rules_in_force(const GArray *stored, const Tenant *tenant, const Settings *settings);
+
+/* NULL if none of the array has the name. */
+Rule *rules_find(const GArray *rules, const char *name);
+
+bool rule_check(const Rule *rule, GError **error);
+bool rule_is_broken(const Rule *rule, Wide steps);
+
+/* "card_hours per day above 240: medium, block". The caller frees it. */
+char *rule_describe(const Rule *rule);

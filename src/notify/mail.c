@@ -1,0 +1,81 @@
+#include "notify/attempt.h"
+
+#include <gmime/gmime.h>
+
+#include "model/words.h"
+
+char *mail_address(const char *text, GError **error)
+{
+    g_auto(GStrv) parts = g_regex_split_simple(
+        "^(?:[^<>]*<(?=.*>$))?([\\w.!#$%&'*+/=?^`{|}~-]+@[A-Za-z0-9.-]+)>?$", text, G_REGEX_RAW, 0);
+    if (parts[0] && parts[1])
+        return g_strdup(parts[1]);
+    g_set_error(error, ERROR_DOMAIN, ERROR_INPUT, "\"%s\" is not an email address",
+                text_excerpt(text).text);
+    return NULL;
+}
+
+static gpointer start_gmime(gpointer unused)
+{
+    g_mime_init();
+    return unused;
+}
+
+/* The Message-ID is the same at every attempt, so that a mailbox can drop a repeat. */
+static char *compose(const Attempt *attempt, const char *from, const char *to)
+{
+    static GOnce once = G_ONCE_INIT;
+    g_once(&once, start_gmime, NULL);
+    GMimeMessage *mail = g_mime_message_new(true);
+    g_autofree char *name = g_strndup(attempt->hook->sender, strcspn(attempt->hook->sender, "<"));
+    g_mime_message_add_mailbox(mail, GMIME_ADDRESS_TYPE_FROM,
+                               text_equal(name, from) ? NULL : g_strstrip(name), from);
+    g_mime_message_add_mailbox(mail, GMIME_ADDRESS_TYPE_TO, NULL, to);
+    /* A mail reader would decode what looks like an encoded word in a name. */
+    g_autoptr(GString) subject = g_string_new(words_argument(attempt->data, "title"));
+    g_string_replace(subject, "=?", "= ?", 0);
+    g_mime_message_set_subject(mail, subject->str, "utf-8");
+    g_autoptr(GDateTime) date =
+        g_date_time_new_from_unix_utc(attempt->message->made_ms / SECOND_MS);
+    g_mime_message_set_date(mail, date);
+    g_autofree char *id = g_strconcat(attempt->message->id, strrchr(from, '@'), NULL);
+    g_mime_message_set_message_id(mail, id);
+    g_mime_object_set_header(GMIME_OBJECT(mail), "Auto-Submitted", "auto-generated", NULL);
+
+    GMimeTextPart *part = g_mime_text_part_new_with_subtype("plain");
+    g_mime_text_part_set_text(part, words_argument(attempt->data, "text"));
+    g_mime_part_set_content_encoding(GMIME_PART(part), GMIME_CONTENT_ENCODING_QUOTEDPRINTABLE);
+    g_mime_message_set_mime_part(mail, GMIME_OBJECT(part));
+    GMimeFormatOptions *format = g_mime_format_options_new();
+    g_mime_format_options_set_newline_format(format, GMIME_NEWLINE_FORMAT_DOS);
+    char *text = g_mime_object_to_string(GMIME_OBJECT(mail), format);
+    g_mime_format_options_free(format);
+    g_object_unref(part);
+    g_object_unref(mail);
+    return text;
+}
+
+bool send_mail(const Attempt *attempt, GError **error)
+{
+    const Hook *hook = attempt->hook;
+    g_autofree char *from = mail_address(hook->sender, error);
+    g_autofree char *to =
+        from ? mail_address(words_argument(attempt->data, "recipient"), error) : NULL;
+    if (!to)
+        return false;
+    g_autofree char *text = compose(attempt, from, to);
+    FILE *content = fmemopen(text, strlen(text), "r");
+    struct curl_slist *recipients = curl_slist_append(NULL, to);
+    CURL *transfer = transfer_new(attempt, hook->url, "smtp,smtps");
+    curl_easy_setopt(transfer, CURLOPT_USE_SSL,
+                     (long)(hook->is_plain ? CURLUSESSL_NONE : CURLUSESSL_ALL));
+    curl_easy_setopt(transfer, CURLOPT_MAIL_FROM, from);
+    curl_easy_setopt(transfer, CURLOPT_MAIL_RCPT, recipients);
+    curl_easy_setopt(transfer, CURLOPT_UPLOAD, 1L);
+    curl_easy_setopt(transfer, CURLOPT_READDATA, content);
+    long status = 0;
+    bool is_sent = transfer_run(transfer, &status, error);
+    curl_slist_free_all(recipients);
+    fclose(content);
+    return is_sent || (status >= 400 && fail_within(error, "it answered %ld: ", status));
+}

@@ -1,0 +1,145 @@
+#include <inttypes.h>
+
+#include "flow/backtest.h"
+#include "flow/baselines.h"
+#include "flow/detection.h"
+#include "intake/jobs.h"
+#include "model/name.h"
+#include "ops/reconcile.h"
+#include "store/tenants.h"
+
+static bool run_detection(Call *call, GError **error)
+{
+    Context *context = call->context;
+    bool has_range = call_argument(call, "from") || call_argument(call, "to");
+    Range range;
+    Responses responses = {0};
+    bool is_due = false;
+    g_auto(Reconciliation) reconciliation = {SCOPE_CHANGED};
+    if (!call_range(call, context->settings.zone, &range, error) ||
+        !detect(context, has_range ? SCAN_RANGE : SCAN_LIVE, range, &responses, error) ||
+        !recount_is_due(context, &is_due, error) ||
+        (is_due && !reconcile(context, &reconciliation, error)))
+        return false;
+    call_say(call,
+             "Findings raised: %" PRId64 ", escalated: %" PRId64 ", cleared: %" PRId64
+             ". Tenants frozen: %" PRId64 ".",
+             responses.raised, responses.escalated, responses.cleared, responses.frozen);
+    if (is_due)
+        say_reconciled(call, &reconciliation);
+    return call_cells(call, COUNT_CELL(responses.raised), COUNT_CELL(responses.escalated),
+                      COUNT_CELL(responses.cleared), COUNT_CELL(responses.frozen));
+}
+
+const Operation detect_operation = {
+    .command = "detect",
+    .summary = "Judge the present use and respond, as a server does",
+    .method = "POST",
+    .route = "/api/v1/detections",
+    .roles = FOR_ADMINS,
+    .store_use = STORE_CHANGED,
+    .parameters =
+        (const Parameter[]){{"from", PARAMETER_TIME, "judge these days instead, and freeze nobody"},
+                            {"to", PARAMETER_TIME, "up to this time"},
+                            {0}},
+    .columns = (const Column[]){{"raised", COLUMN_COUNT},
+                                {"escalated", COLUMN_COUNT},
+                                {"cleared", COLUMN_COUNT},
+                                {"frozen", COLUMN_COUNT},
+                                {0}},
+    .shown = SHOWN_AS_NOTE,
+    .handle = run_detection,
+};
+
+static bool run_backtest(Call *call, GError **error)
+{
+    const Settings *settings = &call->context->settings;
+    g_auto(Sheet) sheet = {.file = &call->file, settings, call->now_ms, call->progress};
+    if (!jobs_read(&sheet, error))
+        return false;
+    g_auto(Backtest) backtest = backtest_run(call->context, sheet.values);
+    for (guint i = 0; i < backtest.rows->len; i++) {
+        const Finding *row = &g_array_index(backtest.rows, Finding, i);
+        g_autofree char *message = finding_message(call->context, row);
+        call_cells(
+            call, TIME_CELL(row->escalated_ms, settings->zone), TEXT_CELL(row->tenant),
+            TEXT_CELL(row->kind), TEXT_CELL(severity_names[row->severity]),
+            TEXT_CELL(response_names[row->response]), TIME_CELL(row->raised_ms, settings->zone),
+            row->stake == STAKE_UNKNOWN ? NO_CELL : MONEY_CELL(row->stake, &settings->currency),
+            TEXT_CELL(message));
+    }
+    ShortText months = decimal_format(divide_rounded(10 * backtest.tenant_days, 30), 10, 1);
+    ShortText rate = decimal_format(
+        divide_rounded(3000 * backtest.findings, MAX(backtest.tenant_days, 1)), 100, 2);
+    json_object_set_new(call->extras, "findings_per_tenant_month", json_string(rate.text));
+    call_say(call,
+             "%" PRId64 " finding%s in %s tenant-months: %s per tenant-month. Freezes: %" PRId64
+             ". Times with no offset were read in %s.",
+             backtest.findings, plural(backtest.findings), months.text, rate.text, backtest.freezes,
+             zone_name(call->file.zone));
+    return true;
+}
+
+const Operation backtest_operation = {
+    .command = "backtest",
+    .summary = "Run the detectors over a jobs file as if it were live, changing nothing",
+    .method = "POST",
+    .route = "/api/v1/backtests",
+    .roles = FOR_READERS,
+    .parameters =
+        (const Parameter[]){FILE_PARAMETER("id, tenant, gpu_model, gpus, start, end"), {0}},
+    .columns = (const Column[]){{"time", COLUMN_TIME},
+                                {"tenant"},
+                                {"kind"},
+                                {"severity"},
+                                {"action"},
+                                {"raised", COLUMN_TIME, .programs_only = true},
+                                {"amount", COLUMN_MONEY},
+                                {"message"},
+                                {0}},
+    .handle = run_backtest,
+};
+
+static Cell measure_cell(Measure measure, Wide steps)
+{
+    return DECIMAL_CELL(divide_rounded(100 * steps, measure_steps_per_unit(measure)), 2);
+}
+
+static bool list_baselines(Call *call, GError **error G_GNUC_UNUSED)
+{
+    g_autoptr(GArray) tenants = store_list_tenants(call->context->store, "");
+    for (guint i = 0; i < tenants->len; i++) {
+        const char *tenant = g_array_index(tenants, Tenant, i).id;
+        if (!call_selects(call, "tenant", tenant) || text_equal(tenant, UNATTRIBUTED))
+            continue;
+        UsualUse usual = usual_use_of(call->context, tenant);
+        for (Measure measure = 0; measure < MEASURES_OF_USE; measure++) {
+            const Baseline *baseline = &usual.baselines[measure];
+            if (baseline->mean > 0 || usual.today[measure] > 0)
+                call_cells(call, TEXT_CELL(tenant), TEXT_CELL(measure_names[measure]),
+                           COUNT_CELL(baseline->days), measure_cell(measure, baseline->mean),
+                           measure_cell(measure, baseline->deviation),
+                           measure_cell(measure, usual.peaks[measure]),
+                           measure_cell(measure, usual.today[measure]));
+        }
+    }
+    return true;
+}
+
+const Operation baselines_list_operation = {
+    .command = "baselines list",
+    .summary = "Show each tenant's daily mean and deviation, and its busiest hour",
+    .method = "GET",
+    .route = "/api/v1/baselines",
+    .roles = FOR_READERS,
+    .parameters = (const Parameter[]){TENANT_FILTER, {0}},
+    .columns = (const Column[]){{"tenant"},
+                                {"measure"},
+                                {"days", COLUMN_COUNT},
+                                {"mean", COLUMN_DECIMAL},
+                                {"deviation", COLUMN_DECIMAL},
+                                {"peak_hour", COLUMN_DECIMAL},
+                                {"today", COLUMN_DECIMAL},
+                                {0}},
+    .handle = list_baselines,
+};

@@ -1,0 +1,152 @@
+#include "flow/account.h"
+#include "flow/review.h"
+#include "flow/rules.h"
+#include "ops/call.h"
+#include "store/rules.h"
+
+#define THE_TENANT                                                                                 \
+    {                                                                                              \
+        "tenant", PARAMETER_TENANT, "from `tenants list`", .required = true, .positional = true    \
+    }
+
+static bool set_frozen(Call *call, bool is_frozen, GError **error)
+{
+    const char *tenant = call_text(call, "tenant");
+    bool changed = false;
+    if (!tenant_freeze(call->context, tenant, is_frozen, &changed, error))
+        return false;
+    call_say(call, "%s %s %s.", tenant, changed ? "is now" : "was already",
+             is_frozen ? "frozen" : "unfrozen");
+    return call_cells(call, TEXT_CELL(tenant), TEXT_CELL(is_frozen ? "yes" : "no"));
+}
+
+static bool freeze(Call *call, GError **error)
+{
+    return set_frozen(call, true, error);
+}
+
+static bool unfreeze(Call *call, GError **error)
+{
+    return set_frozen(call, false, error);
+}
+
+static const Parameter freeze_parameters[] = {THE_TENANT, {0}};
+static const Column freeze_columns[] = {{"tenant"}, {"frozen"}, {0}};
+
+const Operation tenants_freeze_operation = {
+    .command = "tenants freeze",
+    .summary = "Stop a tenant from running, until it is unfrozen",
+    .method = "POST",
+    .route = "/api/v1/tenants/{tenant}/freeze",
+    .roles = FOR_ADMINS,
+    .store_use = STORE_CHANGED,
+    .parameters = freeze_parameters,
+    .columns = freeze_columns,
+    .shown = SHOWN_AS_NOTE,
+    .handle = freeze,
+};
+
+const Operation tenants_unfreeze_operation = {
+    .command = "tenants unfreeze",
+    .summary = "Lift a freeze",
+    .method = "POST",
+    .route = "/api/v1/tenants/{tenant}/unfreeze",
+    .roles = FOR_ADMINS,
+    .store_use = STORE_CHANGED,
+    .parameters = freeze_parameters,
+    .columns = freeze_columns,
+    .shown = SHOWN_AS_NOTE,
+    .handle = unfreeze,
+};
+
+static const Column burst_columns[] = {
+    {"tenant"}, {"start", COLUMN_TIME}, {"end", COLUMN_TIME}, {"reason"}, {0}};
+
+static bool give_burst(Call *call, const Burst *burst)
+{
+    const Zone *zone = call->context->settings.zone;
+    return call_cells(call, TEXT_CELL(burst->tenant), TIME_CELL(burst->span.from_ms, zone),
+                      TIME_CELL(burst->span.to_ms, zone), TEXT_CELL(burst->note));
+}
+
+typedef struct {
+    Call *call;
+    Burst burst;
+} Stated;
+
+static bool read_burst(void *data, GError **error)
+{
+    Stated *stated = data;
+    Call *call = stated->call;
+    Tenant tenant;
+    stated->burst =
+        (Burst){call_text(call, "tenant"), {call->now_ms, 0}, call_text_or_empty(call, "reason")};
+    if (!call_tenant(call, &tenant, error))
+        return false;
+    const Zone *zone = context_zone(call->context, tenant.timezone);
+    return call_instant(call, "from", zone, &stated->burst.span.from_ms, error) &&
+           call_instant(call, "to", zone, &stated->burst.span.to_ms, error);
+}
+
+static bool add_burst(Call *call, GError **error)
+{
+    Stated stated = {call};
+    return store_read(call->context->store, read_burst, &stated, error) &&
+           burst_add(call->context, &stated.burst, error) && give_burst(call, &stated.burst);
+}
+
+const Operation bursts_add_operation = {
+    .command = "bursts add",
+    .summary = "Announce a time of high use, in which a tenant is not frozen",
+    .method = "POST",
+    .route = "/api/v1/bursts",
+    .roles = FOR_ADMINS,
+    .store_use = STORE_CHANGED,
+    .parameters = (const Parameter[]){THE_TENANT,
+                                      {"from", PARAMETER_TIME, "its start; else now"},
+                                      {"to", PARAMETER_TIME, "its end", .required = true},
+                                      {0}},
+    .columns = burst_columns,
+    .handle = add_burst,
+};
+
+static bool remove_burst(Call *call, GError **error)
+{
+    Stated stated = {call};
+    return store_read(call->context->store, read_burst, &stated, error) &&
+           burst_remove(call->context, &stated.burst, error) &&
+           call_cells(call, TEXT_CELL(stated.burst.tenant));
+}
+
+const Operation bursts_remove_operation = {
+    .command = "bursts remove",
+    .summary = "Take an announcement back",
+    .method = "POST",
+    .route = "/api/v1/bursts/remove",
+    .roles = FOR_ADMINS,
+    .store_use = STORE_CHANGED,
+    .parameters = (const Parameter[]){THE_TENANT,
+                                      {"from", PARAMETER_TIME, "its start", .required = true},
+                                      {0}},
+    .columns = (const Column[]){{"removed"}, {0}},
+    .handle = remove_burst,
+};
+
+static bool list_bursts(Call *call, GError **error G_GNUC_UNUSED)
+{
+    g_autoptr(GArray) bursts = store_list_bursts(call->context->store, call_text(call, "tenant"));
+    for (guint i = 0; i < bursts->len; i++)
+        give_burst(call, &g_array_index(bursts, Burst, i));
+    return true;
+}
+
+const Operation bursts_list_operation = {
+    .command = "bursts list",
+    .summary = "List the announced bursts",
+    .method = "GET",
+    .route = "/api/v1/bursts",
+    .roles = FOR_READERS,
+    .parameters = (const Parameter[]){TENANT_FILTER, {0}},
+    .columns = burst_columns,
+    .handle = list_bursts,
+};

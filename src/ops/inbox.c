@@ -1,0 +1,100 @@
+#include "model/notice.h"
+#include "ops/call.h"
+#include "store/findings.h"
+#include "store/tenants.h"
+
+#define WHOSE_INBOX                                                                                \
+    {                                                                                              \
+        "tenant", PARAMETER_TENANT, "this tenant's inbox; else the operators'"                     \
+    }
+
+static const Column columns[] = {
+    {"position", COLUMN_COUNT, .key_rank = 1},
+    {"time", COLUMN_TIME},
+    {"state"},
+    {"severity"},
+    {"finding", COLUMN_COUNT},
+    {"title"},
+    {"text"},
+    {0},
+};
+
+static bool list_notices(Call *call, GError **error)
+{
+    const Settings *settings = &call->context->settings;
+    Tenant tenant = tenant_default("");
+    if (call_argument(call, "tenant") && !call_tenant(call, &tenant, error))
+        return false;
+    const Argument *chosen = call_argument(call, "language");
+    const Language *language = chosen ? chosen->language : language_find(tenant.language, NULL);
+    const Phrase *catalogue = (language ? language : settings->language)->catalogue;
+    g_autoptr(GArray) notices =
+        store_list_notices(call->context->store, tenant.id, call_first_number(call));
+    for (guint i = 0; i < notices->len; i++) {
+        const Notice *notice = &g_array_index(notices, Notice, i);
+        g_autofree char *title = words_render(catalogue, notice->code, notice->arguments);
+        g_autofree char *text = notice_text(catalogue, notice->arguments, *tenant.id);
+        if (call->format == FORMAT_TABLE)
+            text[strcspn(text, "\n")] = '\0';
+        if (!(notice->read_ms && call_is_on(call, "unread")) &&
+            !call_cells(call, COUNT_CELL(notice->position),
+                        TIME_CELL(notice->time_ms, settings->zone),
+                        TEXT_CELL(notice->read_ms ? "read" : "unread"),
+                        TEXT_CELL(NAME_IN(severity_names, notice->severity)),
+                        notice->finding ? COUNT_CELL(notice->finding) : NO_CELL, TEXT_CELL(title),
+                        TEXT_CELL(text)))
+            break;
+    }
+    return true;
+}
+
+const Operation inbox_list_operation = {
+    .command = "inbox list",
+    .summary = "List the in-app messages",
+    .method = "GET",
+    .route = "/api/v1/inbox",
+    .roles = FOR_READERS_AND_THE_TENANT,
+    .parameters = (const Parameter[]){WHOSE_INBOX,
+                                      {"unread", PARAMETER_SWITCH, "only those"},
+                                      {"language", PARAMETER_LANGUAGE, "else the reader's own",
+                                       .placeholder = "en|zh"},
+                                      {0}},
+    .columns = columns,
+    .handle = list_notices,
+};
+
+typedef struct {
+    Call *call;
+    int64_t count;
+} Reading;
+
+static bool mark_read(void *data, GError **error G_GNUC_UNUSED)
+{
+    Reading *reading = data;
+    const Call *call = reading->call;
+    const Argument *last = call_argument(call, "through");
+    reading->count = store_read_notices(call->context->store, call_text_or_empty(call, "tenant"),
+                                        last ? last->count : INT64_MAX, call->now_ms);
+    return true;
+}
+
+static bool read_notices(Call *call, GError **error)
+{
+    Reading reading = {call};
+    return store_write(call->context->store, mark_read, &reading, error) &&
+           call_cells(call, COUNT_CELL(reading.count));
+}
+
+const Operation inbox_read_operation = {
+    .command = "inbox read",
+    .summary = "Mark in-app messages as read",
+    .method = "POST",
+    .route = "/api/v1/inbox/read",
+    .roles = FOR_ADMINS | 1U << ROLE_TENANT,
+    .store_use = STORE_CHANGED,
+    .parameters = (const Parameter[]){WHOSE_INBOX,
+                                      {"through", PARAMETER_COUNT, "up to this position; else all"},
+                                      {0}},
+    .columns = (const Column[]){{"marked", COLUMN_COUNT}, {0}},
+    .handle = read_notices,
+};

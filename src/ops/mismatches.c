@@ -1,0 +1,49 @@
+#include "flow/mismatches.h"
+#include "model/words.h"
+#include "ops/call.h"
+
+static const Column columns[] = {
+    {"start", COLUMN_TIME},
+    {"end", COLUMN_TIME},
+    {"kind"},
+    {"node"},
+    {"tenant"},
+    {"session"},
+    {"quantity", COLUMN_QUANTITY},
+    {"unit", COLUMN_UNIT},
+    {"message"},
+    {0},
+};
+
+static bool list_mismatches(Call *call, GError **error)
+{
+    const Zone *zone = call->context->settings.zone;
+    Range range;
+    if (!call_range(call, zone, &range, error))
+        return false;
+    g_autoptr(GArray) mismatches = mismatches_list(call->context, range);
+    for (guint i = 0; i < mismatches->len; i++) {
+        const Mismatch *mismatch = &g_array_index(mismatches, Mismatch, i);
+        g_autofree char *code = g_strconcat("mismatch.", mismatch->kind, NULL);
+        g_autofree char *message = words_render(english, code, mismatch->arguments);
+        bool has_time = mismatch->card_time > 0;
+        call_cells(call, TIME_CELL(mismatch->span.from_ms, zone),
+                   TIME_CELL(mismatch->span.to_ms, zone), TEXT_CELL(mismatch->kind),
+                   TEXT_CELL(mismatch->node), TEXT_CELL(mismatch->tenant),
+                   TEXT_CELL(mismatch->session),
+                   has_time ? QUANTITY_CELL(mismatch->card_time, &meter_card_time) : NO_CELL,
+                   has_time ? UNIT_CELL(&meter_card_time) : NO_CELL, TEXT_CELL(message));
+    }
+    return true;
+}
+
+const Operation mismatches_list_operation = {
+    .command = "mismatches list",
+    .summary = "List where what the nodes saw and what is billed disagree, and hardware faults",
+    .method = "GET",
+    .route = "/api/v1/mismatches",
+    .roles = FOR_READERS,
+    .parameters = (const Parameter[]){RANGE_FILTER, {0}},
+    .columns = columns,
+    .handle = list_mismatches,
+};

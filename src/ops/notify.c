@@ -1,0 +1,194 @@
+#include "flow/hooks.h"
+#include "flow/notices.h"
+#include "model/finding.h"
+#include "ops/call.h"
+#include "store/outbox.h"
+
+#define TWILIO_URL "https://api.twilio.com"
+
+static int choice_or(const Call *call, const char *name, int otherwise)
+{
+    const Argument *argument = call_argument(call, name);
+    return argument ? argument->choice : otherwise;
+}
+
+static bool has_what_it_needs(const Hook *channel, const char *secret, GError **error)
+{
+    const char *kind = hook_kind_names[channel->kind];
+    bool is_command = channel->kind == HOOK_COMMAND, is_twilio = channel->kind == HOOK_TWILIO;
+    if (is_command ? *channel->url || !*channel->command : !*channel->url || *channel->command)
+        return fail(error, ERROR_USAGE, "%s takes %s", kind,
+                    is_command ? "a command, and no url" : "a url, and no command");
+    if (hook_needs_recipient(channel) && !*channel->sender)
+        return fail(error, ERROR_USAGE, "%s needs a sender", kind);
+    if (hook_needs_recipient(channel) && !*channel->recipients && !channel->tells_tenants)
+        return fail(error, ERROR_USAGE, "%s needs recipients, in to", kind);
+    if (channel->kind >= HOOK_SLACK && (*channel->recipients || channel->tells_tenants))
+        return fail(error, ERROR_USAGE, "%s posts to its group, and takes no recipients", kind);
+    if ((is_twilio || *channel->login) && !is_command && !(*channel->login && *secret))
+        return fail(error, ERROR_USAGE, "give both a login and its secret");
+    return true;
+}
+
+static char *read_secret(const Call *call, GError **error)
+{
+    const char *path = call_text(call, "secret-file");
+    char *secret = NULL;
+    if (!path)
+        return g_strdup(call_text_or_empty(call, "secret"));
+    return g_file_get_contents(path, &secret, NULL, error) ? g_strchomp(secret) : NULL;
+}
+
+static char *path_of(const Call *call, const char *name)
+{
+    const char *path = call_text(call, name);
+    return path ? g_canonicalize_filename(path, NULL) : g_strdup("");
+}
+
+static bool add_channel(Call *call, GError **error)
+{
+    g_autofree char *command = path_of(call, "command"), *certificates = path_of(call, "ca-file");
+    g_autofree char *secret = read_secret(call, error);
+    const Argument *language = call_argument(call, "language");
+    Hook channel = hook_blank(call_text(call, "name"));
+    channel.kind = call_argument(call, "kind")->choice;
+    bool is_twilio = channel.kind == HOOK_TWILIO;
+    channel.url =
+        is_twilio && !call_text(call, "url") ? TWILIO_URL : call_text_or_empty(call, "url");
+    channel.command = command;
+    channel.severity = call_argument(call, "severity")
+                           ? SEVERITY_MEDIUM + call_argument(call, "severity")->choice
+                       : is_twilio ? SEVERITY_HIGH
+                                   : SEVERITY_MEDIUM;
+    channel.recipients = call_text_or_empty(call, "to");
+    channel.sender = call_text_or_empty(call, "sender");
+    channel.login = call_text_or_empty(call, "login");
+    channel.language = language ? language->language->code : "";
+    channel.tells_tenants = choice_or(call, "tenants",
+                                      is_twilio                   ? TENANTS_BY_PHONE
+                                      : channel.kind == HOOK_SMTP ? TENANTS_BY_EMAIL
+                                                                  : TENANTS_UNTOLD);
+    channel.is_plain = call_is_on(call, "no-tls");
+    channel.certificates = certificates;
+    ShortText signing_secret = {""};
+    return secret && has_what_it_needs(&channel, secret, error) &&
+           hook_add(call->context, &channel, secret, &signing_secret, error) &&
+           call_cells(call, TEXT_CELL(channel.name), TEXT_CELL(signing_secret.text));
+}
+
+static const Parameter add_parameters[] = {
+    {"name", PARAMETER_NAME, "yours to choose; a known one is replaced", .required = true,
+     .positional = true},
+    {"kind", PARAMETER_CHOICE, "how it sends", hook_kind_names, .required = true},
+    {"url", PARAMETER_LONG_NAME, "of the mail server, the bot or the webhook"},
+    {"command", PARAMETER_LONG_NAME, "a program that the server runs for each message",
+     .placeholder = "FILE", .is_local = true},
+    {"to", PARAMETER_LONG_NAME, "the operators' addresses or phone numbers",
+     .placeholder = "A,B,..."},
+    {"tenants", PARAMETER_CHOICE,
+     "how a tenant is told of its own freeze; else email for smtp, and phone for twilio",
+     tenant_address_names},
+    {"severity", PARAMETER_CHOICE, "the least that it carries; else medium, and high for twilio",
+     severity_names + SEVERITY_MEDIUM},
+    {"language", PARAMETER_LANGUAGE, "for the operators; else the store's", .placeholder = "en|zh"},
+    {"sender", PARAMETER_NAME, "the address or phone number that it sends from"},
+    {"login", PARAMETER_NAME, "the mail user, or Twilio's account SID"},
+    {"secret", PARAMETER_TEXT, "its password or token, or a bot's signing secret"},
+    {"secret-file", PARAMETER_LONG_NAME, "the same, kept out of the list of processes",
+     .placeholder = "FILE", .is_local = true},
+    {"no-tls", PARAMETER_SWITCH, "for a mail relay that has none"},
+    {"ca-file", PARAMETER_LONG_NAME, "trust these certificates", .placeholder = "FILE",
+     .is_local = true},
+    {0},
+};
+
+const Operation notify_add_operation = {
+    .command = "notify add",
+    .summary = "Have findings sent by email, SMS, chat, webhook or command",
+    .method = "POST",
+    .route = "/api/v1/channels",
+    .roles = FOR_ADMINS,
+    .store_use = STORE_CHANGED,
+    .parameters = add_parameters,
+    .columns = (const Column[]){{"name"}, {"secret"}, {0}},
+    .handle = add_channel,
+};
+
+static bool list_channels(Call *call, GError **error G_GNUC_UNUSED)
+{
+    g_autoptr(GArray) hooks = store_list_hooks(call->context->store);
+    for (guint i = 0; i < hooks->len; i++) {
+        const Hook *hook = &g_array_index(hooks, Hook, i);
+        g_autofree char *target = hook_target(hook);
+        if (hook_is_channel(hook))
+            call_cells(call, TEXT_CELL(hook->name), TEXT_CELL(NAME_IN(hook_kind_names, hook->kind)),
+                       TEXT_CELL(target), TEXT_CELL(NAME_IN(severity_names, hook->severity)),
+                       TEXT_CELL(hook->recipients),
+                       TEXT_CELL(NAME_IN(tenant_address_names, hook->tells_tenants)),
+                       TEXT_CELL(*hook->language ? hook->language
+                                                 : call->context->settings.language->code));
+    }
+    return true;
+}
+
+const Operation notify_list_operation = {
+    .command = "notify list",
+    .summary = "List the channels",
+    .method = "GET",
+    .route = "/api/v1/channels",
+    .roles = FOR_READERS,
+    .columns =
+        (const Column[]){
+            {"name"}, {"kind"}, {"target"}, {"severity"}, {"to"}, {"tenants"}, {"language"}, {0}},
+    .handle = list_channels,
+};
+
+static void give_result(const char *recipient, const GError *failure, void *data)
+{
+    Call *call = data;
+    call->needs_person |= failure != NULL;
+    call_cells(call, TEXT_CELL(call_text(call, "name")), TEXT_CELL(recipient),
+               TEXT_CELL(failure ? failure->message : "confirmed"));
+}
+
+static bool test_channel(Call *call, GError **error)
+{
+    return hook_test(call->context, call_text(call, "name"), call_text(call, "to"), give_result,
+                     call, error);
+}
+
+const Operation notify_test_operation = {
+    .command = "notify test",
+    .summary = "Send one message that means nothing through a channel",
+    .method = "POST",
+    .route = "/api/v1/channels/{name}/test",
+    .roles = FOR_ADMINS,
+    .store_use = STORE_CHANGED,
+    .parameters =
+        (const Parameter[]){
+            {"name", PARAMETER_NAME, "from `notify list`", .required = true, .positional = true},
+            {"to", PARAMETER_LONG_NAME, "in place of its own recipients", .placeholder = "A,B,..."},
+            {0}},
+    .columns = (const Column[]){{"name"}, {"recipient"}, {"result"}, {0}},
+    .handle = test_channel,
+};
+
+static bool remove_channel(Call *call, GError **error)
+{
+    return hook_remove(call->context, call_text(call, "name"), true, error) &&
+           call_cells(call, TEXT_CELL(call_text(call, "name")));
+}
+
+const Operation notify_remove_operation = {
+    .command = "notify remove",
+    .summary = "Remove a channel, and the messages that wait for it",
+    .method = "POST",
+    .route = "/api/v1/channels/{name}/remove",
+    .roles = FOR_ADMINS,
+    .store_use = STORE_CHANGED,
+    .parameters = (const Parameter[]){{"name", PARAMETER_NAME, "from `notify list`",
+                                       .required = true, .positional = true},
+                                      {0}},
+    .columns = (const Column[]){{"removed"}, {0}},
+    .handle = remove_channel,
+};

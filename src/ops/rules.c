@@ -1,0 +1,142 @@
+#include "flow/rules.h"
+#include "ops/reconcile.h"
+#include "store/tenants.h"
+
+static const Column columns[] = {
+    {"rule"},     {"tenant"},     {"measure"},
+    {"window"},   {"comparison"}, {"threshold", COLUMN_DECIMAL},
+    {"severity"}, {"action"},     {"state"},
+    {0},
+};
+
+static const char *const states[] = {"off", "on", NULL};
+static const char *const actions[] = {"review", "block", "freeze", NULL};
+
+static bool give_rule(Call *call, const Rule *rule)
+{
+    return call_cells(call, TEXT_CELL(rule->name), TEXT_CELL(*rule->tenant ? rule->tenant : "*"),
+                      TEXT_CELL(NAME_IN(measure_names, rule->measure)),
+                      TEXT_CELL(NAME_IN(rule_window_names, rule->window)),
+                      TEXT_CELL(NAME_IN(rule_comparison_names, rule->comparison)),
+                      DECIMAL_CELL(rule->threshold, SETTING_PLACES),
+                      TEXT_CELL(NAME_IN(severity_names, rule->severity)),
+                      TEXT_CELL(NAME_IN(response_names, rule->response)),
+                      TEXT_CELL(states[rule->is_on != 0]));
+}
+
+static void give_rules(Call *call, const char *tenant, bool only_own)
+{
+    g_autoptr(GArray) rules = rules_of(call->context, tenant);
+    for (guint i = 0; i < rules->len; i++) {
+        const Rule *rule = &g_array_index(rules, Rule, i);
+        if (only_own && !*rule->tenant)
+            continue;
+        give_rule(call, rule);
+        if (rule->yields_to_leases && rule->is_on && rule->threshold > 0 && !only_own)
+            call_say(call, "Until you set " RULE_DAILY_LIMIT
+                           ", an excess that leases confirm only goes to review.");
+    }
+}
+
+static bool list_rules(Call *call, GError **error)
+{
+    Tenant only = tenant_default("");
+    if (call_argument(call, "tenant") && !call_tenant(call, &only, error))
+        return false;
+    give_rules(call, only.id, false);
+    g_autoptr(GArray) tenants = *only.id ? NULL : store_list_tenants(call->context->store, "");
+    for (guint i = 0; tenants && i < tenants->len; i++)
+        give_rules(call, g_array_index(tenants, Tenant, i).id, true);
+    return true;
+}
+
+const Operation rules_list_operation = {
+    .command = "rules list",
+    .summary = "List the rules",
+    .method = "GET",
+    .route = "/api/v1/rules",
+    .roles = FOR_READERS,
+    .parameters =
+        (const Parameter[]){{"tenant", PARAMETER_TENANT, "those in force for this tenant"}, {0}},
+    .columns = columns,
+    .handle = list_rules,
+};
+
+static int64_t choice_of(const Call *call, const char *name)
+{
+    const Argument *argument = call_argument(call, name);
+    return argument ? argument->choice : RULE_UNSTATED;
+}
+
+/* A rule on an invoice's total is only judged as the invoice is made. */
+static bool recheck_rules(Call *call, GError **error)
+{
+    return recheck_blocks(call, error) && (call->has_reconciled || issue_released(call, error));
+}
+
+static bool set_rule(Call *call, GError **error)
+{
+    Rule rule = {
+        call_text(call, "rule"),     call_text_or_empty(call, "tenant"), choice_of(call, "measure"),
+        choice_of(call, "window"),   choice_of(call, "comparison"),      RULE_UNSTATED,
+        choice_of(call, "severity"), choice_of(call, "action"),          choice_of(call, "state")};
+    const char *threshold = call_text(call, "threshold");
+    g_autoptr(GError) cause = NULL;
+    if (threshold && !decimal_parse(threshold, SETTING_PLACES, MONEY_MAX, &rule.threshold, &cause))
+        return fail(error, ERROR_USAGE, "threshold: \"%s\" %s", text_excerpt(threshold).text,
+                    cause->message);
+    return rule_set(call->context, &rule, error) && give_rule(call, &rule) &&
+           recheck_rules(call, error);
+}
+
+// clang-format off
+#define RULE_AND_TENANT                                                                            \
+    {"rule", PARAMETER_NAME, "its name", .required = true, .positional = true},                    \
+    {"tenant", PARAMETER_TENANT, "for this tenant alone, in place of a global rule of that name"}
+// clang-format on
+
+static const Parameter set_parameters[] = {
+    RULE_AND_TENANT,
+    {"measure", PARAMETER_CHOICE, "card_hours, tokens, amount, lost_days or invoice_total",
+     measure_names, .placeholder = "MEASURE"},
+    {"window", PARAMETER_CHOICE, "a new rule's is day", rule_window_names},
+    {"comparison", PARAMETER_CHOICE, "what breaks it; a new rule's is above",
+     rule_comparison_names},
+    {"threshold", PARAMETER_TEXT, "in the measure's unit", .placeholder = "N"},
+    {"severity", PARAMETER_CHOICE, "who is told; it follows the action unless both are given",
+     severity_names},
+    {"action", PARAMETER_CHOICE, "a new rule's is block", actions},
+    {"state", PARAMETER_CHOICE, "switch it off or on", states},
+    {0},
+};
+
+const Operation rules_set_operation = {
+    .command = "rules set",
+    .summary = "Add a rule, change one, or switch it off",
+    .method = "POST",
+    .route = "/api/v1/rules",
+    .roles = FOR_ADMINS,
+    .store_use = STORE_CHANGED,
+    .parameters = set_parameters,
+    .columns = columns,
+    .handle = set_rule,
+};
+
+static bool remove_rule(Call *call, GError **error)
+{
+    const char *name = call_text(call, "rule");
+    return rule_remove(call->context, call_text_or_empty(call, "tenant"), name, error) &&
+           call_cells(call, TEXT_CELL(name)) && recheck_rules(call, error);
+}
+
+const Operation rules_remove_operation = {
+    .command = "rules remove",
+    .summary = "Remove a rule of your own, or your change to a built-in one",
+    .method = "POST",
+    .route = "/api/v1/rules/{rule}/remove",
+    .roles = FOR_ADMINS,
+    .store_use = STORE_CHANGED,
+    .parameters = (const Parameter[]){RULE_AND_TENANT, {0}},
+    .columns = (const Column[]){{"removed"}, {0}},
+    .handle = remove_rule,
+};

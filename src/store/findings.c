@@ -1,0 +1,138 @@
+#include "store/findings.h"
+
+#include "store/sql.h"
+#include "store/state.h"
+
+G_STATIC_ASSERT(FINDING_OPEN == 0 && RESPONSE_FREEZE == 2); /* as the SQL has them */
+
+static const StoredField finding_shape[] = {
+    COLUMN(Finding, id),
+    COLUMN(Finding, revision),
+    COLUMN(Finding, kind),
+    COLUMN(Finding, tenant),
+    COLUMN(Finding, subject),
+    COLUMN_AS("from_ms", Finding, span.from_ms),
+    COLUMN_AS("to_ms", Finding, span.to_ms),
+    COLUMN(Finding, severity),
+    COLUMN(Finding, response),
+    COLUMN(Finding, state),
+    COLUMN(Finding, code),
+    COLUMN(Finding, arguments),
+    COLUMN(Finding, cause),
+    COLUMN(Finding, behind),
+    COLUMN(Finding, spared),
+    COLUMN(Finding, stake),
+    COLUMN(Finding, level),
+    COLUMN(Finding, measure),
+    COLUMN(Finding, raised_ms),
+    COLUMN(Finding, escalated_ms),
+    COLUMN(Finding, burning_ms),
+    COLUMN(Finding, closed_ms),
+    COLUMN(Finding, note),
+    {0},
+};
+
+static const StoredField snapshot_shape[] = {
+    COLUMN_AS("from_ms", Usage, window.from_ms),
+    COLUMN_AS("to_ms", Usage, window.to_ms),
+    COLUMN(Usage, meter),
+    COLUMN(Usage, sku),
+    COLUMN(Usage, quantity),
+    {0},
+};
+
+static const StoredField notice_shape[] = {
+    COLUMN(Notice, position),  COLUMN(Notice, tenant),   COLUMN(Notice, time_ms),
+    COLUMN(Notice, finding),   COLUMN(Notice, severity), COLUMN(Notice, code),
+    COLUMN(Notice, arguments), COLUMN(Notice, read_ms),  {0},
+};
+
+STATEMENT(upsert_finding, finding_shape,
+          "INSERT INTO findings ({columns}) VALUES ({values})"
+          " ON CONFLICT (id) DO UPDATE SET ({columns}) = ({values})");
+STATEMENT(select_finding, finding_shape, "SELECT {columns} FROM findings WHERE id = $1");
+STATEMENT(select_of_tenant, finding_shape,
+          "SELECT {columns} FROM findings WHERE tenant = $1 ORDER BY id");
+STATEMENT(select_open, finding_shape, "SELECT {columns} FROM findings WHERE state = 0 ORDER BY id");
+STATEMENT(select_open_of_tenant, finding_shape,
+          "SELECT {columns} FROM findings WHERE state = 0 AND tenant = $1 ORDER BY id");
+STATEMENT(select_after, finding_shape, "SELECT {columns} FROM findings WHERE id > $1 ORDER BY id");
+STATEMENT(select_frozen, text_shape,
+          "SELECT DISTINCT tenant FROM findings WHERE response = 2 AND escalated_ms > $1");
+STATEMENT(insert_snapshot, snapshot_shape,
+          "INSERT INTO snapshots ({columns}, finding, position) VALUES ({values}, $6, $7)");
+STATEMENT(select_snapshot, snapshot_shape,
+          "SELECT {columns} FROM snapshots WHERE finding = $1 ORDER BY position");
+STATEMENT(insert_notice, notice_shape, "INSERT INTO inbox ({columns}) VALUES ({values})");
+STATEMENT(select_notices, notice_shape,
+          "SELECT {columns} FROM inbox WHERE tenant = $1 AND position > $2 ORDER BY position");
+STATEMENT(mark_read, NULL,
+          "UPDATE inbox SET read_ms = $3 WHERE tenant = $1 AND position <= $2 AND read_ms = 0");
+
+void store_put_finding(Store *store, Finding *finding)
+{
+    finding->id = finding->id ? finding->id : store_next_number(store, "findings");
+    finding->revision++;
+    sql_put(store, &upsert_finding, finding);
+}
+
+bool store_get_finding(Store *store, int64_t id, Finding *finding)
+{
+    return sql_get(store, &select_finding, WITH(INTEGER(id)), finding);
+}
+
+GArray *store_list_findings_of(Store *store, const char *tenant)
+{
+    return sql_list(store, &select_of_tenant, WITH(TEXT(tenant)), sizeof(Finding));
+}
+
+GArray *store_list_open_findings(Store *store, const char *tenant)
+{
+    return tenant ? sql_list(store, &select_open_of_tenant, WITH(TEXT(tenant)), sizeof(Finding))
+                  : sql_list(store, &select_open, WITH_NOTHING, sizeof(Finding));
+}
+
+void store_visit_findings(Store *store, int64_t after_id,
+                          bool (*visit)(const Finding *finding, void *context), void *context)
+{
+    g_auto(Query) query = query_start(store, &select_after, WITH(INTEGER(after_id)));
+    Finding finding;
+    while (query_next(&query, &finding) && visit(&finding, context))
+        continue;
+}
+
+GArray *store_list_frozen_since(Store *store, int64_t instant_ms)
+{
+    return sql_list(store, &select_frozen, WITH(INTEGER(instant_ms)), sizeof(const char *));
+}
+
+void store_add_snapshot(Store *store, int64_t finding, const GPtrArray *rows)
+{
+    if (sql_get(store, &select_snapshot, WITH(INTEGER(finding)), &(Usage){0}))
+        return;
+    for (guint i = 0; i < rows->len; i++)
+        sql_put_with(store, &insert_snapshot, rows->pdata[i], WITH(INTEGER(finding), INTEGER(i)));
+}
+
+GArray *store_list_snapshot(Store *store, int64_t finding)
+{
+    return sql_list(store, &select_snapshot, WITH(INTEGER(finding)), sizeof(Usage));
+}
+
+void store_add_notice(Store *store, const Notice *notice)
+{
+    Notice placed = *notice;
+    placed.position = store_next_number(store, "inbox");
+    sql_put(store, &insert_notice, &placed);
+}
+
+GArray *store_list_notices(Store *store, const char *tenant, int64_t after_position)
+{
+    return sql_list(store, &select_notices, WITH(TEXT(tenant), INTEGER(after_position)),
+                    sizeof(Notice));
+}
+
+int64_t store_read_notices(Store *store, const char *tenant, int64_t last_position, int64_t now_ms)
+{
+    return sql_run(store, &mark_read, WITH(TEXT(tenant), INTEGER(last_position), INTEGER(now_ms)));
+}

@@ -1,0 +1,90 @@
+#include "store/rules.h"
+
+#include "store/sql.h"
+
+static const StoredField rule_shape[] = {
+    COLUMN(Rule, tenant),     COLUMN(Rule, name),
+    COLUMN(Rule, measure),    COLUMN_AS("width", Rule, window),
+    COLUMN(Rule, comparison), COLUMN(Rule, threshold),
+    COLUMN(Rule, severity),   COLUMN(Rule, response),
+    COLUMN(Rule, is_on),      {0},
+};
+
+static const StoredField burst_shape[] = {
+    COLUMN(Burst, tenant),
+    COLUMN_AS("from_ms", Burst, span.from_ms),
+    COLUMN_AS("to_ms", Burst, span.to_ms),
+    COLUMN(Burst, note),
+    {0},
+};
+
+static const StoredField backfill_shape[] = {
+    COLUMN(Backfill, tenant), COLUMN(Backfill, source), COLUMN(Backfill, until_ms), {0}};
+
+STATEMENT(upsert_rule, rule_shape,
+          "INSERT INTO rules ({columns}) VALUES ({values})"
+          " ON CONFLICT (tenant, name) DO UPDATE SET ({columns}) = ({values})");
+STATEMENT(delete_rule, NULL, "DELETE FROM rules WHERE tenant = $1 AND name = $2");
+STATEMENT(select_rules, rule_shape, "SELECT {columns} FROM rules WHERE tenant IN ('', $1)");
+STATEMENT(upsert_burst, burst_shape,
+          "INSERT INTO bursts ({columns}) VALUES ({values})"
+          " ON CONFLICT (tenant, from_ms) DO UPDATE SET ({columns}) = ({values})");
+STATEMENT(delete_burst, NULL, "DELETE FROM bursts WHERE tenant = $1 AND from_ms = $2");
+STATEMENT(select_bursts, burst_shape, "SELECT {columns} FROM bursts ORDER BY tenant, from_ms");
+STATEMENT(select_bursts_of, burst_shape,
+          "SELECT {columns} FROM bursts WHERE tenant = $1 ORDER BY from_ms");
+STATEMENT(upsert_backfill, backfill_shape,
+          "INSERT INTO backfills AS old ({columns}) VALUES ({values})"
+          " ON CONFLICT (tenant, source) DO UPDATE SET until_ms = excluded.until_ms"
+          " WHERE old.until_ms < excluded.until_ms OR old.until_ms = $4");
+STATEMENT(select_backfill, integer_shape,
+          "SELECT until_ms FROM backfills WHERE tenant = $1 AND source = $2");
+STATEMENT(delete_backfills, NULL, "DELETE FROM backfills WHERE until_ms < $1 AND source <> $2");
+
+void store_put_rule(Store *store, const Rule *rule)
+{
+    sql_put(store, &upsert_rule, rule);
+}
+
+bool store_drop_rule(Store *store, const char *tenant, const char *name)
+{
+    return sql_run(store, &delete_rule, WITH(TEXT(tenant), TEXT(name))) > 0;
+}
+
+GArray *store_list_rules(Store *store, const char *tenant)
+{
+    return sql_list_like(store, &select_rules, WITH(TEXT(tenant)), &(Rule){0}, sizeof(Rule));
+}
+
+void store_put_burst(Store *store, const Burst *burst)
+{
+    sql_put(store, &upsert_burst, burst);
+}
+
+bool store_drop_burst(Store *store, const char *tenant, int64_t from_ms)
+{
+    return sql_run(store, &delete_burst, WITH(TEXT(tenant), INTEGER(from_ms))) > 0;
+}
+
+GArray *store_list_bursts(Store *store, const char *tenant)
+{
+    return tenant ? sql_list(store, &select_bursts_of, WITH(TEXT(tenant)), sizeof(Burst))
+                  : sql_list(store, &select_bursts, WITH_NOTHING, sizeof(Burst));
+}
+
+void store_add_backfill(Store *store, const Backfill *backfill)
+{
+    sql_put_with(store, &upsert_backfill, backfill, WITH(INTEGER(NEVER_MS)));
+}
+
+int64_t store_backfilled_until_ms(Store *store, const char *tenant, const char *source)
+{
+    int64_t until_ms = 0;
+    sql_get(store, &select_backfill, WITH(TEXT(tenant), TEXT(source)), &until_ms);
+    return until_ms;
+}
+
+void store_expire_backfills(Store *store, int64_t before_ms, const char *kept_source)
+{
+    sql_run(store, &delete_backfills, WITH(INTEGER(before_ms), TEXT(kept_source)));
+}
