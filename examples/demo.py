@@ -15,6 +15,7 @@ from typing import Optional
 
 import demo_fleet as fleet
 
+NEEDS_A_PERSON = 3
 BATCHES_AWAITED = 3
 WAIT_SECONDS_MAX = 60
 
@@ -28,7 +29,7 @@ class Demo:
     def run(self, *words: str, file: Optional[str] = None) -> str:
         done = subprocess.run([*self.command, *words], input=file, capture_output=True,
                               encoding="utf-8")
-        if done.returncode != 0:
+        if done.returncode not in (0, NEEDS_A_PERSON):
             sys.exit(done.stderr)
         return done.stdout
 
@@ -73,6 +74,20 @@ def month_before(moment: datetime) -> datetime:
     return (moment.replace(day=1) - timedelta(days=1)).replace(day=1, hour=0, minute=0, second=0)
 
 
+def present_incidents(demo: Demo, now: datetime) -> None:
+    demo.run("leases", "open", "stolen-key", "--tenant", fleet.OWNERS[0], "--gpu-model", "B200",
+             "--gpus", "128", "--start", str(int(now.timestamp()) - fleet.HOUR_SECONDS))
+    demo.run("detect")
+    for title, tenant, severity in (
+            ("High: a leak of 128 GPUs, frozen", fleet.OWNERS[0], "high"),
+            ("Medium: a day over the tenant's limit blocks its invoice", fleet.STEADY, "medium"),
+            ("Low: an unusual day waits for review", fleet.STEADY, "low")):
+        listed = demo.run("findings", "list", "--tenant", tenant, "--severity", severity,
+                          "--format", "csv")
+        demo.show(title, "findings", "show", next(csv.DictReader(listed.splitlines()))["id"])
+    demo.show("What a scheduler is told", "tenants", "access", fleet.OWNERS[0])
+
+
 def present(demo: Demo) -> None:
     print("This fleet is SIMULATED: its GPUs, tenants and history are made up.\n"
           "The server, the agents and their signatures are real.", flush=True)
@@ -84,6 +99,7 @@ def present(demo: Demo) -> None:
     demo.run("tenants", "load", "-", file=fleet.TENANTS)
     demo.run("prices", "load", "-", file=fleet.PRICES)
     demo.run("import", "jobs", "-", file=fleet.jobs(*history))
+    demo.run("import", "jobs", "-", file=fleet.steady_jobs(*history, int(last_month.timestamp())))
     demo.run("import", "tokens", "-", file=fleet.requests(*history))
     url = demo.start_server()
     for node in fleet.NODES:
@@ -95,6 +111,7 @@ def present(demo: Demo) -> None:
     demo.await_batches()
     demo.show("The live agents", "nodes", "list")
     demo.show("Live totals: this month so far", "usage", "--window", "running")
+    present_incidents(demo, now)
 
     print("\nAll of this was simulated, and its store is removed when the demo ends.", flush=True)
     if sys.stdin.isatty() and sys.stdout.isatty():

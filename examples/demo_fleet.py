@@ -5,18 +5,20 @@ import time
 from pathlib import Path
 
 # A column `simulated` keeps a file out of any real store.
-TENANTS = """tenant,name,timezone,tax_rate,simulated
-aurora,Aurora Vision (simulated),America/New_York,0,yes
-bluefin,Bluefin Bio (simulated),Europe/London,0.2,yes
-qingyun,青云科技 (simulated),Asia/Shanghai,0.06,yes
+TENANTS = """tenant,name,timezone,tax_rate,daily_card_hours,simulated
+aurora,Aurora Vision (simulated),America/New_York,0,,yes
+bluefin,Bluefin Bio (simulated),Europe/London,0.2,,yes
+qingyun,青云科技 (simulated),Asia/Shanghai,0.06,,yes
+tern,Tern Robotics (simulated),UTC,0,240,yes
 """
 PRICES = """meter,sku,price,simulated
+card_time,B200,4.99,yes
 card_time,H100,2.49,yes
 card_time,A100,1.29,yes
 input_tokens,*,0.27,yes
 output_tokens,*,1.10,yes
 """
-OWNERS = [line.split(",")[0] for line in TENANTS.splitlines()[1:]]
+*OWNERS, STEADY = [line.split(",")[0] for line in TENANTS.splitlines()[1:]]
 NODES = {"node-1": "NVIDIA H100 80GB HBM3", "node-2": "NVIDIA A100-SXM4-80GB"}
 CARDS_PER_NODE = 4
 HOUR_SECONDS = 3600
@@ -30,6 +32,17 @@ def jobs(from_seconds: int, to_seconds: int) -> str:
         lines.append(f"job-{len(lines)},{chance.choice(OWNERS)},{chance.choice(['H100', 'A100'])},"
                      f"{chance.choice(['0.5', '1', '1', '2', '4'])},{start},{end},yes")
     return "\n".join(lines)
+
+
+def steady_jobs(from_seconds: int, to_seconds: int, month_seconds: int) -> str:
+    """Four cards all the time, with one odd day in the month and a later one over the limit."""
+    def day(number: int) -> str:
+        start = month_seconds + (number - 1) * 24 * HOUR_SECONDS
+        return f"{start},{start + 24 * HOUR_SECONDS}"
+    return ("id,tenant,gpu_model,gpus,start,end,simulated\n"
+            f"serving,{STEADY},A100,4,{from_seconds},{to_seconds},yes\n"
+            f"sweep,{STEADY},A100,3,{day(9)},yes\n"
+            f"retraining,{STEADY},A100,8,{day(21)},yes")
 
 
 def requests(from_seconds: int, to_seconds: int) -> str:

@@ -19,7 +19,7 @@ static void detect_departure(const History *history, JudgedDay day, GArray *sign
             continue;
         Signal signal = signal_new(FINDING_BASELINE, history->tenant->id, day.so_far);
         signal.finding.code = "finding.baseline";
-        signal.finding.subject = value > baseline.mean ? "above" : "below";
+        signal.finding.subject = value > baseline.mean ? SUBJECT_HIGH_USE : "low use";
         signal.finding.measure = measure;
         signal.finding.level = distance;
         signal.value = value;

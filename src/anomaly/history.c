@@ -2,6 +2,10 @@
 
 #include "base/cover.h"
 
+/* Far beyond any invoice, and low enough that no sum overflows. */
+#define WORTH_MAX_NANOS ((Wide)1 << 80)
+#define WORTH_MAX_PER_MS ((Wide)1 << 64)
+
 void history_start(History *history)
 {
     for (int measure = 0; measure < MEASURES_OF_USE; measure++) {
@@ -38,7 +42,8 @@ Wide history_worth(const History *history, const Meter *meter, const char *model
                         .nanos;
     Wide steps_per_nano = measure_steps_per_unit(MEASURE_AMOUNT) / power_of_ten(PRICE_PLACES);
     Wide product = quantity * MAX(nanos, 0), per = meter->steps_per_priced_unit;
-    return product / per * steps_per_nano + product % per * steps_per_nano / per;
+    return MIN(product / per, WORTH_MAX_NANOS) * steps_per_nano +
+           product % per * steps_per_nano / per;
 }
 
 void history_add_held(History *history, const Use *use, unsigned counts)
@@ -46,6 +51,7 @@ void history_add_held(History *history, const Use *use, unsigned counts)
     const char *sku = skus_find(history->tariff->skus, &meter_card_time, use->model);
     Wide parts = (Wide)use->amount * sku_card_parts(sku);
     Wide worth = history_worth(history, &meter_card_time, use->model, use->amount);
+    worth = MIN(worth, WORTH_MAX_PER_MS);
     if (counts & COUNTS_AS_TIMELY) {
         series_add_rate(&history->timely[MEASURE_CARD_HOURS], use->span, parts);
         series_add_rate(&history->timely[MEASURE_AMOUNT], use->span, worth);

@@ -7,10 +7,16 @@ enum {
     GROWTH_PERCENT = 125
 };
 
+/* A day above the baseline and a spike are two degrees of one incident. */
+static const char *family_of(const Finding *finding)
+{
+    return text_equal(finding->kind, FINDING_BASELINE) ? FINDING_SPIKE : finding->kind;
+}
+
 static bool belongs(const Signal *signal, const Finding *finding)
 {
     return finding->state != FINDING_CLEARED && range_touches(signal->reach, finding->span) &&
-           text_equal(signal->finding.kind, finding->kind) &&
+           text_equal(family_of(&signal->finding), family_of(finding)) &&
            text_equal(signal->finding.subject, finding->subject);
 }
 
@@ -45,8 +51,10 @@ static bool escalates(const Finding *known, const Signal *signal, int64_t now_ms
         return false;
     if (seen->severity > known->severity || (finding_blocks(seen) && !finding_blocks(known)))
         return true;
+    if (text_equal(seen->kind, FINDING_SPIKE) && text_equal(known->kind, FINDING_BASELINE))
+        return true;
     if (signal->is_burn)
-        return has_flared_up(known, signal, now_ms);
+        return seen->severity > known->last_severity || has_flared_up(known, signal, now_ms);
     /* A person has let one figure pass, and the rest of its day or month, but not any figure. */
     return known->state != FINDING_OPEN && finding_blocks(seen) && signal->rule &&
            has_grown(known, seen) &&
@@ -59,7 +67,8 @@ static News go_on(Finding *known, const Signal *signal, int64_t now_ms)
     const Finding *seen = &signal->finding;
     Range span = range_hull(known->span, seen->span);
     bool is_open = known->state == FINDING_OPEN;
-    bool worsens = known->measure == seen->measure && seen->level > known->level;
+    bool worsens = known->measure == seen->measure && text_equal(known->kind, seen->kind) &&
+                   signal->is_burn == (known->burning_ms != 0) && seen->level > known->level;
     News news = worsens && is_open && seen->severity >= known->severity         ? NEWS_WORSENS
                 : worsens || signal->is_burn || !range_equal(span, known->span) ? NEWS_LASTS
                                                                                 : NEWS_NONE;
@@ -80,6 +89,8 @@ static void escalate(Finding *known, const Signal *signal, int64_t now_ms)
         known->spared = seen->spared;
     }
     known->span = range_hull(known->span, seen->span);
+    known->kind = seen->kind;
+    known->last_severity = seen->severity;
     known->level = seen->level;
     known->measure = seen->measure;
     known->escalated_ms = now_ms;
@@ -93,8 +104,9 @@ News incident_take(GArray *findings, const Signal *signal, int64_t now_ms, guint
         if (!belongs(signal, known))
             continue;
         /* What goes on after an announced burst is an incident of its own. */
-        if (known->state == FINDING_PLANNED && text_equal(known->spared, SPARED_BY_BURST) &&
-            !signal->is_planned && !signal->rule)
+        bool was_planned =
+            known->state == FINDING_PLANNED && text_equal(known->spared, SPARED_BY_BURST);
+        if (was_planned && !signal->is_planned && !signal->rule)
             continue;
         if (!escalates(known, signal, now_ms))
             return go_on(known, signal, now_ms);
@@ -105,6 +117,7 @@ News incident_take(GArray *findings, const Signal *signal, int64_t now_ms, guint
     }
     Finding raised = signal->finding;
     raised.raised_ms = now_ms;
+    raised.last_severity = raised.severity;
     raised.escalated_ms = now_ms;
     raised.burning_ms = signal->is_burn ? now_ms : 0;
     raised.state = signal->is_planned ? FINDING_PLANNED : FINDING_OPEN;

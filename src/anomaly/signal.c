@@ -13,9 +13,14 @@ void signal_freeze(Signal *signal, const History *history)
 {
     Finding *finding = &signal->finding;
     finding->severity = SEVERITY_HIGH;
-    finding->spared = history->tenant->is_exempt       ? SPARED_BY_EXEMPTION
-                      : history->settings->notify_only ? SPARED_BY_SETTING
-                                                       : "";
+    const Settings *settings = history->settings;
+    bool is_new =
+        !signal->rule && !settings->freeze_on_any_spike &&
+        signal->window.to_ms - history->first_use_ms < settings->freeze_after_days * DAY_MS;
+    finding->spared = history->tenant->is_exempt ? SPARED_BY_EXEMPTION
+                      : settings->notify_only    ? SPARED_BY_SETTING
+                      : is_new                   ? SPARED_AS_NEW
+                                                 : "";
     finding->response = !*finding->spared ? RESPONSE_FREEZE
                         : signal->rule    ? RESPONSE_BLOCK
                                           : RESPONSE_REVIEW;

@@ -3,6 +3,9 @@
 
 #include "anomaly/history.h"
 
+/* The subject of a spike, and of a day above its baseline. */
+#define SUBJECT_HIGH_USE "high use"
+
 typedef struct {
     Finding finding; /* as it would be raised; one with no arguments gets them from the figures */
     Range reach;     /* it joins a finding of its kind and subject that touches this */

@@ -7,7 +7,7 @@
 #define BURN_PAUSE_MAX_MS (10 * MINUTE_MS)
 
 enum {
-    FREEZE_DAYS_MIN = 14 /* of history */
+    DAY_HOURS = 24,
 };
 
 Wide recent_peak(const History *history, Measure measure, int64_t now_ms, Wide enough)
@@ -50,9 +50,10 @@ static bool is_spike(const History *history, Wide daily, Baseline baseline)
 static Signal spike_signal(const History *history, Measure measure, Range window, Baseline baseline)
 {
     Signal signal = signal_new(FINDING_SPIKE, history->tenant->id, window);
+    signal.finding.subject = SUBJECT_HIGH_USE;
     signal.finding.cause = LIKELY_REAL_WORK;
     signal.finding.measure = measure;
-    signal.value = series_sum(&history->use[measure], window);
+    signal.finding.level = signal.value = series_sum(&history->use[measure], window);
     signal.baseline = baseline;
     return signal;
 }
@@ -64,12 +65,13 @@ static bool calls_for_freeze(const History *history, const Signal *signal, int64
     Measure measure = (Measure)signal->finding.measure;
     const Series *timely = &(history->is_all_timely ? history->use : history->timely)[measure];
     Wide burn = MIN(last_hour(timely, now_ms), signal->value);
-    if (!goes_on(timely, now_ms) || !is_spike(history, burn * (DAY_MS / BURN_MS), signal->baseline))
+    if (!goes_on(timely, now_ms) || !is_spike(history, DAY_HOURS * burn, signal->baseline))
         return false;
     return settings->freeze_on_any_spike ||
-           (signal->baseline.days >= FREEZE_DAYS_MIN &&
-            settings->freeze_floors[measure] != SETTING_NONE &&
+           (burn > signal->peak && settings->freeze_floors[measure] != SETTING_NONE &&
             burn >= measure_steps(measure, settings->freeze_floors[measure]) &&
+            is_above_multiple(DAY_HOURS * burn, signal->baseline.mean,
+                              settings->freeze_mean_factor) &&
             is_above_multiple(burn, signal->peak, settings->freeze_peak_factor));
 }
 
@@ -79,10 +81,9 @@ static bool find_burn(const History *history, Measure measure, int64_t now_ms, S
         return false;
     Baseline baseline = history_baseline(history, measure, history_day_at(history, now_ms));
     *signal = spike_signal(history, measure, (Range){now_ms - BURN_MS, now_ms}, baseline);
-    if (!is_spike(history, signal->value * (DAY_MS / BURN_MS), baseline))
+    if (!is_spike(history, DAY_HOURS * signal->value, baseline))
         return false;
     signal->is_burn = true;
-    signal->finding.level = signal->value;
     signal->peak = recent_peak(history, measure, now_ms, signal->value);
     bool is_record = signal->value > signal->peak;
     signal->finding.code = is_record ? "finding.burn" : "finding.long_burn";

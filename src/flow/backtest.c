@@ -39,7 +39,6 @@ static void replay_tenant(Context *context, const char *tenant, const GArray *us
         return;
     history_finish(&history, (Range){history.first_use_ms, until_ms + 1});
     replay(&history, until_ms, add_row, &(Replaying){result, &history});
-    result->tenant_days += history.days->len;
 }
 
 /* Adds a lease to the uses of each tenant that pays for a part of it. */
@@ -64,10 +63,18 @@ static int compare_rows(gconstpointer left_item, gconstpointer right_item)
     return order ? order : strcmp(left->tenant, right->tenant);
 }
 
-Backtest backtest_run(Context *context, const GArray *leases)
+static int64_t days_until(const GArray *uses, int64_t until_ms)
 {
-    Backtest result = {g_array_new(false, false, sizeof(Finding)),
-                       .strings = g_string_chunk_new(4096)};
+    int64_t first_ms = until_ms;
+    for (guint i = 0; i < uses->len; i++)
+        first_ms = MIN(first_ms, g_array_index(uses, Use, i).span.from_ms);
+    return (until_ms - first_ms + DAY_MS - 1) / DAY_MS;
+}
+
+bool backtest_run(Context *context, const GArray *leases, Backtest *result, GError **error)
+{
+    *result =
+        (Backtest){g_array_new(false, false, sizeof(Finding)), .strings = g_string_chunk_new(4096)};
     g_autoptr(GHashTable) uses =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
     g_autoptr(Facts) facts = facts_new(context->store);
@@ -81,10 +88,17 @@ Backtest backtest_run(Context *context, const GArray *leases)
     g_hash_table_remove(uses, UNATTRIBUTED);
     GHashTableIter next;
     g_hash_table_iter_init(&next, uses);
+    for (gpointer own; g_hash_table_iter_next(&next, NULL, &own);)
+        result->tenant_days += days_until(own, until_ms);
+    if (result->tenant_days > BACKTEST_TENANT_DAYS_MAX)
+        return fail(error, ERROR_LIMIT,
+                    "its tenants' days add up to more than %d; split it by tenant",
+                    BACKTEST_TENANT_DAYS_MAX);
+    g_hash_table_iter_init(&next, uses);
     for (gpointer tenant, own; g_hash_table_iter_next(&next, &tenant, &own);)
-        replay_tenant(context, tenant, own, until_ms, &result);
-    g_array_sort(result.rows, compare_rows);
-    return result;
+        replay_tenant(context, tenant, own, until_ms, result);
+    g_array_sort(result->rows, compare_rows);
+    return true;
 }
 
 void backtest_clear(Backtest *backtest)

@@ -4,6 +4,10 @@
 #include "flow/context.h"
 #include "model/finding.h"
 
+enum {
+    BACKTEST_TENANT_DAYS_MAX = 2000000
+};
+
 typedef struct {
     GArray *rows; /* of Finding, as each was raised or escalated, in order of time and tenant */
     int64_t findings, freezes;
@@ -12,7 +16,7 @@ typedef struct {
 } Backtest;
 
 /* Takes an array of Record, inside a transaction. */
-Backtest backtest_run(Context *context, const GArray *leases);
+bool backtest_run(Context *context, const GArray *leases, Backtest *result, GError **error);
 
 void backtest_clear(Backtest *backtest);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Backtest, backtest_clear)

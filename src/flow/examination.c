@@ -70,25 +70,28 @@ static void clear_unshown(const Examiner *examiner, const char *kind, Range rang
 
 /* What one array of signals has brought a finding. */
 typedef struct {
-    bool has_news;
+    News news;
     const Signal *telling; /* whose figures it should give, or NULL */
 } Taken;
 
 /* The stake follows the finding's whole time, as far as the history has that and its baseline. */
-static void describe(Context *context, Finding *finding, const Signal *signal,
-                     const History *history)
+static void describe(Context *context, Finding *finding, Taken taken, const History *history)
 {
+    const Signal *signal = taken.telling;
     bool is_of_use = history && !text_equal(finding->kind, FINDING_INVOICE);
+    /* Reading evidence is slow, so figures that are still growing keep their clues. */
+    bool keeps_clues = is_of_use && taken.news < NEWS_ESCALATES && signal &&
+                       signal->window.to_ms >= context->now_ms;
     if (signal) {
         const Finding *seen = &signal->finding;
         g_autofree char *arguments = signal_arguments(signal, history);
         finding->code = seen->code;
         finding->arguments = store_keep_text(context->store, arguments);
-        finding->cause = seen->cause;
-        finding->behind = seen->behind;
+        finding->cause = keeps_clues ? finding->cause : seen->cause;
+        finding->behind = keeps_clues ? finding->behind : seen->behind;
         finding->stake = is_of_use ? finding->stake : seen->stake;
     }
-    if (signal && is_of_use)
+    if (signal && is_of_use && !keeps_clues)
         clues_gather(context, signal, finding);
     if (is_of_use && (finding->state == FINDING_OPEN || !finding->id)) {
         int64_t stake = finding_stake(finding, history);
@@ -115,15 +118,31 @@ static void take_signals(const Examiner *examiner, const GArray *signals, const 
         }
         change->news = MAX(change->news, news);
         Taken *own = &g_array_index(taken, Taken, position);
-        own->has_news |= news != NEWS_NONE;
+        own->news = MAX(own->news, news);
         if (news >= NEWS_WORSENS &&
             seen->severity >= g_array_index(examiner->findings, Finding, position).severity)
             own->telling = signal;
     }
     for (guint i = 0; i < taken->len; i++)
-        if (g_array_index(taken, Taken, i).has_news)
+        if (g_array_index(taken, Taken, i).news != NEWS_NONE)
             describe(examiner->context, &g_array_index(examiner->findings, Finding, i),
-                     g_array_index(taken, Taken, i).telling, history);
+                     g_array_index(taken, Taken, i), history);
+}
+
+/* The finding of a gap that blocks is that of the silence in it too. */
+static void drop_silence_in_gaps(const Examiner *examiner, GArray *signals)
+{
+    for (guint i = 0; i < examiner->findings->len; i++) {
+        const Finding *gap = &g_array_index(examiner->findings, Finding, i);
+        if (gap->state != FINDING_OPEN || !text_equal(gap->kind, FINDING_GAP) ||
+            !finding_blocks(gap))
+            continue;
+        for (guint j = signals->len; j-- > 0;) {
+            const Finding *seen = &g_array_index(signals, Signal, j).finding;
+            if (text_equal(seen->kind, FINDING_ZERO) && range_touches(seen->span, gap->span))
+                g_array_remove_index(signals, j);
+        }
+    }
 }
 
 static void examine_days(const Examiner *examiner, const Scan *scan, const Subject *subject,
@@ -150,6 +169,7 @@ static void examine_days(const Examiner *examiner, const Scan *scan, const Subje
         detect_burn(&history, now_ms, signals);
     if (scan->kind != SCAN_BURN) {
         detect_days(&history, range, now_ms, is_live, signals);
+        drop_silence_in_gaps(examiner, signals);
         clear_unshown(examiner, FINDING_RULE, range, signals);
         clear_unshown(examiner, FINDING_ZERO, range, signals);
         clear_unshown(examiner, FINDING_BASELINE, range, signals);

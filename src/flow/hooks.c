@@ -95,7 +95,7 @@ bool hook_test(Context *context, const char *name, const char *recipients, TestR
     if (!store_read(context->store, find, &(Work){context, &hook}, error))
         return false;
     g_auto(GStrv) all = recipients_split(recipients ? recipients : hook.recipients);
-    if (!*all && hook_needs_recipient(&hook))
+    if (!*all && hook.tells_tenants)
         return fail(error, ERROR_USAGE, "it only tells tenants, so give a recipient in to");
     if (!*all)
         test_once(context, &hook, "", give, data);

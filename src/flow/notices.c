@@ -35,7 +35,7 @@ static void send_through(Context *context, const Hook *channel, const Notice *no
                          const Tenant *tenant, bool tells_tenant)
 {
     g_auto(GStrv) operators = recipients_split(channel->recipients);
-    if (!*operators && !hook_needs_recipient(channel))
+    if (!*operators && !channel->tells_tenants)
         outbox_put(context, channel, notice->code, tenant->id,
                    notice_data(context, notice, channel->language, "", false));
     for (char **each = operators; *each; each++)

@@ -23,6 +23,7 @@
 
 #define SPARED_BY_EXEMPTION "exempt"
 #define SPARED_BY_SETTING "notify_only"
+#define SPARED_AS_NEW "new_tenant"
 #define SPARED_BY_BURST "burst"
 #define SPARED_BY_BREAKER "breaker"
 
@@ -70,7 +71,8 @@ typedef struct {
     Wide level;         /* the worst figure so far */
     int64_t measure;    /* of that */
     int64_t raised_ms, escalated_ms;
-    int64_t burning_ms; /* when its burn rate was last seen, or 0 */
+    int64_t last_severity; /* that its last escalation called for */
+    int64_t burning_ms;    /* when its burn rate was last seen, or 0 */
     int64_t closed_ms;
     const char *note;
 } Finding;

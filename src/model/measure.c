@@ -17,7 +17,8 @@ int64_t measure_steps_per_unit(Measure measure)
 {
     if (measure == MEASURE_CARD_HOURS)
         return CARD_PARTS * meter_card_time.steps_per_priced_unit;
-    return is_amount(measure) ? MILLION * MILLION : 1;
+    /* A price in millionths, of a thousandth of a card, for a millisecond, is a whole number. */
+    return is_amount(measure) ? MILLION * meter_card_time.steps_per_priced_unit : 1;
 }
 
 Wide measure_steps(Measure measure, int64_t millionths)

@@ -32,10 +32,12 @@ typedef struct {
     bool simulated;
 
     bool daily_limit_is_firm, expect_agents, freeze_on_any_spike, notify_only;
-    int64_t detect_seconds, zero_days, finding_expiry_days, freeze_breaker_tenants;
+    int64_t detect_seconds, zero_days, finding_expiry_days, freeze_after_days,
+        freeze_breaker_tenants;
     int64_t finding_floors[MEASURES_OF_USE];
     /* Each is in millionths, or SETTING_NONE. */
-    int64_t spike_factor, baseline_deviations, freeze_peak_factor, gap_block_amount;
+    int64_t spike_factor, baseline_deviations, freeze_mean_factor, freeze_peak_factor,
+        gap_block_amount;
     int64_t freeze_floors[MEASURES_OF_USE];
 } Settings;
 
@@ -60,7 +62,7 @@ typedef struct {
 } Setting;
 
 enum {
-    SETTINGS_COUNT = 39,
+    SETTINGS_COUNT = 41,
     SETTING_PLACES = 6,
     SETTING_NONE = -1,
 };

@@ -115,6 +115,7 @@ const Phrase chinese[] = {
     {"term.new_sku", "密钥泄露（用量集中在该租户未用过的型号上）"},
     {"term.exempt", "该租户已豁免"},
     {"term.notify_only", "当前为仅通知模式"},
+    {"term.new_tenant", "该租户历史太短，尚无法判断"},
     {"term.burst", "该突增已事先报备"},
     {"term.breaker", "同时将被冻结的租户过多"},
 

@@ -129,6 +129,7 @@ const Phrase english[] = {
     {"term.new_sku", "a leaked key, since most of it is on a model that is new to the tenant"},
     {"term.exempt", "the tenant is exempt"},
     {"term.notify_only", "the setting notify_only is on"},
+    {"term.new_tenant", "the tenant is too new to tell"},
     {"term.burst", "the burst was announced"},
     {"term.breaker", "too many tenants would be frozen together"},
 

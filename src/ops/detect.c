@@ -57,7 +57,9 @@ static bool run_backtest(Call *call, GError **error)
     g_auto(Sheet) sheet = {.file = &call->file, settings, call->now_ms, call->progress};
     if (!jobs_read(&sheet, error))
         return false;
-    g_auto(Backtest) backtest = backtest_run(call->context, sheet.values);
+    g_auto(Backtest) backtest = {0};
+    if (!backtest_run(call->context, sheet.values, &backtest, error))
+        return false;
     for (guint i = 0; i < backtest.rows->len; i++) {
         const Finding *row = &g_array_index(backtest.rows, Finding, i);
         g_autofree char *message = finding_message(call->context, row);
@@ -85,7 +87,7 @@ const Operation backtest_operation = {
     .summary = "Run the detectors over a jobs file as if it were live, changing nothing",
     .method = "POST",
     .route = "/api/v1/backtests",
-    .roles = FOR_READERS,
+    .roles = FOR_ADMINS,
     .parameters =
         (const Parameter[]){FILE_PARAMETER("id, tenant, gpu_model, gpus, start, end"), {0}},
     .columns = (const Column[]){{"time", COLUMN_TIME},

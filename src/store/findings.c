@@ -26,6 +26,7 @@ static const StoredField finding_shape[] = {
     COLUMN(Finding, measure),
     COLUMN(Finding, raised_ms),
     COLUMN(Finding, escalated_ms),
+    COLUMN(Finding, last_severity),
     COLUMN(Finding, burning_ms),
     COLUMN(Finding, closed_ms),
     COLUMN(Finding, note),

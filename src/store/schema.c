@@ -161,7 +161,7 @@ static const char *const steps[] = {
     " response {integer}, state {integer}, code {text}, arguments {text}, cause {text},"
     " behind {text}, spared {text}, stake {integer}, level {text}, measure {integer},"
     " raised_ms {integer}, escalated_ms {integer}, burning_ms {integer}, closed_ms {integer},"
-    " note {text}) {table};"
+    " last_severity {integer}, note {text}) {table};"
     "CREATE INDEX findings_by_tenant ON findings (tenant, to_ms);"
     "CREATE INDEX findings_open ON findings (tenant) WHERE state = 0;"
     "CREATE INDEX findings_that_froze ON findings (escalated_ms) WHERE response = 2;"

@@ -2,6 +2,7 @@ import pytest
 
 from node import Node
 from product import NEVER_OVERDUE, Gpumeter
+from receivers import MailServer, Receiver
 
 
 @pytest.fixture
@@ -44,3 +45,29 @@ def fleet(blank, node):
     blank.run("init", "--simulated", *NEVER_OVERDUE)
     blank.run("nodes", "add", *node.key())
     return blank
+
+
+@pytest.fixture
+def new_receiver():
+    receivers = []
+
+    def make():
+        receivers.append(Receiver())
+        return receivers[-1]
+    yield make
+    for each in receivers:
+        each.shutdown()
+        each.server_close()
+
+
+@pytest.fixture
+def receiver(new_receiver):
+    return new_receiver()
+
+
+@pytest.fixture
+def mail(tmp_path):
+    """It is down until it is started."""
+    server = MailServer(tmp_path)
+    yield server
+    server.stop()

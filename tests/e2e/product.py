@@ -107,6 +107,11 @@ class Gpumeter:
         self.run("settings", "set", "late_tolerance_seconds", settings["late_tolerance_seconds"])
         return done
 
+    def overlook_silence(self):
+        """For a node that is never heard from again, with its sessions open."""
+        self.run("settings", "set", "gap_block_amount", "none")
+        self.run("rules", "set", "zero_week", "--state", "off")
+
     def documents(self, names="kind total", *flags):
         return self.columns(names, "invoices", "list", *flags)
 

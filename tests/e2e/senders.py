@@ -14,7 +14,9 @@ def rfc3339(seconds):
 
 
 class Agent:
-    def __init__(self, gpumeter, node="n1", server=None):
+    def __init__(self, gpumeter, node="n1", server=None, stays=False):
+        if not stays:
+            gpumeter.overlook_silence()
         self.node, self.seed = node, node.encode().ljust(32, b"1")
         gpumeter.run("nodes", "add", node, public_key_hex(self.seed))
         self.server, self.sequence = server or gpumeter.serve(), count(1)

@@ -38,7 +38,7 @@ def test_every_described_route_keeps_to_its_roles(gpumeter, server):
     open_routes, allowed = set(), {role: set() for role in tokens}
     for path, method, entry in ((p, m, e) for p in paths for m, e in paths[p].items()):
         url = path.format(number="INV-000001", period="2026-01", id="x", node="x", key="x",
-                          tenant="a", name="x")
+                          rule="x", tenant="a", name="x")
         if entry.get("security") == []:
             open_routes.add(path)
             continue
@@ -56,7 +56,7 @@ def test_every_described_route_keeps_to_its_roles(gpumeter, server):
     assert allowed["tenant"] == {
         "get usage", "get invoices", "get prices", "get tenants", "get events",
         "get adjustments", "get contracts", "get drafts", "get arrears", "get wallets",
-        "get payments", "get exports"}
+        "get payments", "get exports", "get inbox", "post inbox"}
     assert {route for route in allowed["viewer"] if "get" not in route} == {"post prices"}
 
 

@@ -6,53 +6,15 @@ import json
 import os
 import socket
 import subprocess
-import threading
-import time
 import urllib.request
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
 from product import BUILD, ENVIRONMENT, ROOT
+from receivers import wait_for
 from senders import HOUR, START, Gateway, event
 
 HOOKS = ROOT / "examples/hooks"
-
-
-class Receiver(ThreadingHTTPServer):
-    """It answers with `status`, and keeps each request."""
-
-    def __init__(self):
-        self.status, self.requests = 200, []
-
-        class Handler(BaseHTTPRequestHandler):
-            def do_POST(handler):
-                body, status = (
-                    handler.rfile.read(int(handler.headers["Content-Length"])),
-                    self.status,
-                )
-                self.requests.append((status, handler.headers, body))
-                handler.send_response(status)
-                handler.end_headers()
-
-            def log_message(*_):
-                pass
-
-        super().__init__(("127.0.0.1", 0), Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}/secret-path"
-        threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()
-
-    def confirmed(self):
-        messages = [json.loads(body) for status, _, body in self.requests if status == 200]
-        return [(message["type"], message["data"].get("state")) for message in messages]
-
-
-@pytest.fixture
-def receiver():
-    server = Receiver()
-    yield server
-    server.shutdown()
-    server.server_close()
 
 
 @pytest.fixture
@@ -70,13 +32,6 @@ def top_up(gpumeter, amount):
 
 def run_out(gpumeter):
     gpumeter.jobs(f"spent,acme,H100,10,{START},{START + HOUR}")
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 def test_a_webhook_is_signed_and_tried_in_order_until_it_confirms(gpumeter, receiver):
@@ -112,7 +67,7 @@ def test_warnings_come_once_and_unpriced_usage_alerts(gpumeter, receiver):
         ("tenant.warned", "low_balance"),
         ("tenant.warned", "unpriced"),
     ]
-    assert "input_tokens on new" in gpumeter.run("reviews", "list").stdout
+    assert "input_tokens on new" in gpumeter.run("findings", "list", "--kind", "books").stdout
 
 
 def test_a_new_hook_hears_of_suspensions_in_force(gpumeter, receiver):

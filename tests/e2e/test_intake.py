@@ -89,6 +89,7 @@ def test_every_meter_in_every_window(gpumeter, server):
             totals[meter] += int(quantity)
         assert totals == dict(card_time=3600, memory=7200, sm_active=900)
     gpumeter.prices("card_time,*,2", "memory,*,0.5", "sm_active,*,4")
+    gpumeter.overlook_silence()
     gpumeter.close("2026-01")
     assert gpumeter.documents("total") == [("4.00",)]
 

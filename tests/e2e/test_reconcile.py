@@ -42,7 +42,7 @@ def test_what_is_overdue_waits_and_then_explains_the_difference(gpumeter):
 
     assert report(gpumeter) == [("60", "3660", "3600", "0")]
     assert (gpumeter.quantity(), gpumeter.quantity(meter="input_tokens")) == (3660, 11)
-    assert gpumeter.rows("overdue", "list") == gpumeter.rows("reviews", "list") == []
+    assert gpumeter.rows("overdue", "list") == gpumeter.rows("findings", "list", "--kind", "books") == []
     run, = gpumeter.rows("reconciliations", "list")
     assert (run["overdue_batches"], run["repaired"]) == ("2", "0")
     assert ("60", "3660", "3600", "0") in gpumeter.columns(FIGURES, "reconciliations", "show",
@@ -66,11 +66,11 @@ def test_all_drift_is_repaired_and_only_a_large_one_alerts(gpumeter, per_myriad,
     assert gpumeter.quantity() == 10000
     assert gpumeter.columns("before after", "audit", "list", "--code", "usage.repaired") == [
         (str(10000 + per_myriad), "10000")]
-    reviews = gpumeter.rows("reviews", "list")
+    reviews = gpumeter.rows("findings", "list", "--kind", "books")
     assert len(reviews) == bool(status)
     for review in reviews:
-        gpumeter.run("reviews", "close", review["id"], "--reason", "a test")
-    assert gpumeter.rows("reviews", "list") == []
+        gpumeter.run("findings", "resolve", review["id"], "--as", "dismissed", "--reason", "a test")
+    assert gpumeter.rows("findings", "list", "--kind", "books") == []
     assert report(gpumeter, "--from", "2026-01-05") == [("10000", "10000", "0", "0")]
 
 
@@ -96,7 +96,7 @@ def test_a_bill_comes_from_the_recount_whatever_the_live_meter_says(gpumeter):
     gpumeter.sql("UPDATE charges SET millicards = 3000")
     gpumeter.run("close", "2026-01", status=3)
     assert gpumeter.documents("total") == [("20.00",)]
-    assert "rebuild" in gpumeter.run("reviews", "list").stdout
+    assert "rebuild" in gpumeter.run("findings", "list", "--kind", "books").stdout
     gpumeter.run("rebuild")
     assert gpumeter.sessions() == [("acme", "j", "36000")]
     gpumeter.run("reconcile", "--from", "2026-01-01")
@@ -113,6 +113,7 @@ def test_damaged_evidence_repairs_and_bills_nothing(gpumeter):
 def test_an_agent_that_is_cut_off_for_three_hours_over_a_months_end(blank, node):
     blank.run("init", "--simulated")
     blank.run("nodes", "add", *node.key())
+    blank.overlook_silence()
     blank.tenants("tenant,tax_rate", "alice,0.2")
     blank.prices("card_time,*,2.49")
     node.clock[NOW] = node.clock[LIMIT] = (START + FEBRUARY - 5 * HOUR) * 1000
