@@ -53,6 +53,7 @@ bench: build-tests
 	$(NEED) bench
 	$(PYTHON) bench/import_jobs.py $(BUILD)
 	$(PYTHON) bench/close_month.py $(BUILD)
+	$(PYTHON) bench/backtest.py $(BUILD)
 	$(PYTHON) bench/agent.py $(BUILD)
 
 install: all

@@ -14,7 +14,7 @@ void detect_burn(const History *history, int64_t now_ms, GArray *signals);
 void detect_days(const History *history, Range range, int64_t now_ms, bool is_live,
                  GArray *signals);
 
-/* Takes the total in the minor unit. */
+/* Takes the total in the minor unit. It reads no use, so the history need not be started. */
 void detect_invoice(const History *history, Range month, int64_t total, GArray *signals);
 
 /* The parts of detect_days(). The first returns whether there was a spike. */

@@ -11,8 +11,8 @@
 
 #define VERSION_MARK "sums_version"
 
-/* Bounds the memory that the sums take. */
-#define CHUNK_MS (8 * DAY_MS)
+/* Bounds the memory that the sums take. A month in every zone is two of these. */
+#define CHUNK_MS (17 * DAY_MS)
 
 enum {
     REPAIRS_AUDITED_MAX = 100 /* the report has them all */

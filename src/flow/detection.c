@@ -227,8 +227,7 @@ bool find_blocking(Context *context, const Document *document, Finding *blocking
 {
     lock_findings(context->store);
     if (document->revision == 0) {
-        g_auto(Examination) examination =
-            examine_invoice(context, document->tenant, document->range, document->total);
+        g_auto(Examination) examination = examine_invoice(context, document);
         respond(context, &examination, false, &(Responses){0});
     }
     g_autoptr(GArray) open = store_list_open_findings(context->store, document->tenant);

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "flow/response.h"
-#include "model/document.h"
 
 /* `range` is that of SCAN_RANGE. It adds to the counts. */
 bool detect(Context *context, ScanKind kind, Range range, Responses *responses, GError **error);

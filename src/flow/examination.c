@@ -4,6 +4,7 @@
 #include "base/cover.h"
 #include "flow/clues.h"
 #include "flow/histories.h"
+#include "flow/rules.h"
 #include "model/name.h"
 #include "store/findings.h"
 
@@ -229,14 +230,16 @@ Examination examine_tenant(Context *context, const Scan *scan, const char *tenan
     return examiner_finish(&examiner);
 }
 
-Examination examine_invoice(Context *context, const char *tenant, Range month, int64_t total)
+Examination examine_invoice(Context *context, const Document *invoice)
 {
+    const char *tenant = invoice->tenant;
+    const Zone *zone = context_zone(context, invoice->timezone);
     Examiner examiner = examiner_start(context, tenant);
-    g_auto(Subject) subject = subject_load(context, tenant);
-    g_auto(History) history = history_of(context, &subject, month.from_ms);
+    g_autoptr(GArray) rules = rules_of(context, tenant);
+    History history = {&(Tenant){tenant}, &context->settings, &(Calendar){zone}, .rules = rules};
     g_autoptr(GArray) signals = g_array_new(false, false, sizeof(Signal));
-    detect_invoice(&history, month, total, signals);
-    clear_unshown(&examiner, FINDING_INVOICE, month, signals);
+    detect_invoice(&history, invoice->range, invoice->total, signals);
+    clear_unshown(&examiner, FINDING_INVOICE, invoice->range, signals);
     take_signals(&examiner, signals, &history);
     return examiner_finish(&examiner);
 }

@@ -3,6 +3,7 @@
 
 #include "anomaly/incidents.h"
 #include "flow/fleet_signals.h"
+#include "model/document.h"
 
 typedef enum {
     SCAN_BURN,   /* the burn rate alone */
@@ -34,7 +35,7 @@ typedef struct {
 
 /* Each works inside a transaction, which its result outlasts. The tenant may be empty. */
 Examination examine_tenant(Context *context, const Scan *scan, const char *tenant);
-Examination examine_invoice(Context *context, const char *tenant, Range month, int64_t total);
+Examination examine_invoice(Context *context, const Document *invoice);
 
 bool examination_is_current(Store *store, const Examination *examination);
 

@@ -8,12 +8,20 @@
 #include "store/leases.h"
 #include "store/prices.h"
 
+/* From this many on, one reading of all classes is quicker than asking for each. */
+enum {
+    SINGLE_LOOKUPS_MAX = 50000
+};
+
 struct SessionTerms {
     Store *store;
     int64_t last_round;
     GHashTable *refunds;
     GString *last_session; /* a session's uses come together */
     PriceClass last_class;
+    int lookups;
+    GHashTable *classes; /* by session, or NULL */
+    GStringChunk *sessions;
 };
 
 SessionTerms *session_terms_new(Store *store, Range range, int64_t last_round)
@@ -30,13 +38,30 @@ void session_terms_free(SessionTerms *terms)
 {
     g_hash_table_unref(terms->refunds);
     g_string_free(terms->last_session, true);
+    g_clear_pointer(&terms->classes, g_hash_table_unref);
+    g_clear_pointer(&terms->sessions, g_string_chunk_free);
     g_free(terms);
+}
+
+static void keep_class(const char *session, PriceClass price_class, void *data)
+{
+    const SessionTerms *terms = data;
+    g_hash_table_insert(terms->classes, g_string_chunk_insert(terms->sessions, session),
+                        GINT_TO_POINTER(price_class));
 }
 
 static PriceClass find_class(void *data, const char *session)
 {
     SessionTerms *terms = data;
+    if (terms->lookups == SINGLE_LOOKUPS_MAX && !terms->classes) {
+        terms->classes = g_hash_table_new(g_str_hash, g_str_equal);
+        terms->sessions = g_string_chunk_new(65536);
+        store_visit_classes(terms->store, terms->last_round, keep_class, terms);
+    }
+    if (terms->classes)
+        return (PriceClass)GPOINTER_TO_INT(g_hash_table_lookup(terms->classes, session));
     if (!text_equal(terms->last_session->str, session)) {
+        terms->lookups++;
         g_string_assign(terms->last_session, session);
         store_get_class(terms->store, session, terms->last_round, &terms->last_class);
     }

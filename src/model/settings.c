@@ -57,7 +57,7 @@ const Setting settings_table[SETTINGS_COUNT] = {
      "a day further than this from the tenant's mean goes to review; or none"},
     {"zero_days", SETTING_COUNT, "3", offsetof(Settings, zero_days),
      "days with no use after which a regular tenant is a finding; 0 for never", .maximum = 7},
-    {"finding_floor_card_hours", SETTING_COUNT, "4",
+    {"finding_floor_card_hours", SETTING_COUNT, "1",
      offsetof(Settings, finding_floors[MEASURE_CARD_HOURS]), "a smaller difference is no finding"},
     {"finding_floor_tokens", SETTING_COUNT, "100000",
      offsetof(Settings, finding_floors[MEASURE_TOKENS]), "a smaller difference is no finding"},

@@ -170,11 +170,13 @@ static void claim_event(Recount *recount, const Record *event, ClaimVisitor visi
     visit(&claim, context);
 }
 
-void recount_batch(Recount *recount, const Batch *batch, ClaimVisitor visit, void *context)
+/* It passes over the leases that lie outside the range. */
+static void claim_batch(Recount *recount, const Batch *batch, Range range, ClaimVisitor visit,
+                        void *context)
 {
     for (guint i = 0; i < batch->records->len; i++) {
         const Record *record = &g_array_index(batch->records, Record, i);
-        if (record->type == RECORD_LEASE)
+        if (record->type == RECORD_LEASE && range_touches(record_covers(record), range))
             claim_lease(recount, record, visit, context);
         else if (record->type == RECORD_HOLD)
             claim_hold(recount, stretch_of(&batch->header, record),
@@ -182,6 +184,11 @@ void recount_batch(Recount *recount, const Batch *batch, ClaimVisitor visit, voi
         else if (record_is_event(record))
             claim_event(recount, record, visit, context);
     }
+}
+
+void recount_batch(Recount *recount, const Batch *batch, ClaimVisitor visit, void *context)
+{
+    claim_batch(recount, batch, ALL_TIME, visit, context);
 }
 
 typedef struct {
@@ -199,7 +206,7 @@ static void pass_claim(const Claim *claim, void *data)
 
 static void pass_batch(const Batch *batch, void *pass)
 {
-    recount_batch(((Pass *)pass)->recount, batch, pass_claim, pass);
+    claim_batch(((Pass *)pass)->recount, batch, ((Pass *)pass)->range, pass_claim, pass);
 }
 
 void recount_range(Recount *recount, Range range, UseVisitor visit, void *context)

@@ -32,3 +32,8 @@ void store_add_refund(Store *store, const Refund *refund);
 
 /* Whether the tenant pays for a lease that has one in the range. */
 bool store_has_refunds(Store *store, const char *tenant, Range range);
+
+/* Every class that was given up to a round, a session's latest last. */
+void store_visit_classes(Store *store, int64_t last_round,
+                         void (*visit)(const char *session, PriceClass price_class, void *context),
+                         void *context);

@@ -23,19 +23,39 @@ class Present:
 
     def holds_a_card(self, *tenants, days=35):
         """All the time, up to two hours ago."""
-        self.gpumeter.jobs(*(f"usual-{number},{tenant},H100,1,{self.day(days)},{self.now - 2 * HOUR}"
-                             for number, tenant in enumerate(tenants)))
+        self.gpumeter.jobs(
+            *(
+                f"usual-{number},{tenant},H100,1,{self.day(days)},{self.now - 2 * HOUR}"
+                for number, tenant in enumerate(tenants)
+            )
+        )
 
     def asks_daily(self, tenant, tokens=100000, until=0, keys=("old",)):
         """For each key, and each of the 35 days before the day `until` days back."""
-        rows = [f"{tenant}-{back}-{key},{tenant},llama,{self.day(back) + HOUR},{tokens},0,{key}"
-                for back in range(until + 1, until + 36) for key in keys]
-        self.gpumeter.run("import", "tokens", "-",
-                          stdin=TOKENS.replace("\n", ",api_key\n") + "\n".join(rows))
+        rows = [
+            f"{tenant}-{back}-{key},{tenant},llama,{self.day(back) + HOUR},{tokens},0,{key}"
+            for back in range(until + 1, until + 36)
+            for key in keys
+        ]
+        self.gpumeter.run(
+            "import", "tokens", "-", stdin=TOKENS.replace("\n", ",api_key\n") + "\n".join(rows)
+        )
 
     def leak(self, tenant="acme", gpus=100, seconds=HOUR, *flags):
-        self.gpumeter.run("leases", "open", f"leak-{tenant}-{gpus}", "--tenant", tenant, "--gpus", gpus,
-                          "--gpu-model", "H100", "--start", self.now - seconds, *flags)
+        self.gpumeter.run(
+            "leases",
+            "open",
+            f"leak-{tenant}-{gpus}",
+            "--tenant",
+            tenant,
+            "--gpus",
+            gpus,
+            "--gpu-model",
+            "H100",
+            "--start",
+            self.now - seconds,
+            *flags,
+        )
 
     def request(self, name, tokens, ago=0, **data):
         return event(name, time=int(time.time()) - ago - START, prompt_tokens=tokens, **data)

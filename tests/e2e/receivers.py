@@ -30,7 +30,10 @@ class Receiver(ThreadingHTTPServer):
 
         class Handler(BaseHTTPRequestHandler):
             def do_POST(handler):
-                body, status = handler.rfile.read(int(handler.headers["Content-Length"])), self.status
+                body, status = (
+                    handler.rfile.read(int(handler.headers["Content-Length"])),
+                    self.status,
+                )
                 self.paths.append(handler.path)
                 self.requests.append((status, handler.headers, body))
                 handler.send_response(status)
@@ -49,7 +52,9 @@ class Receiver(ThreadingHTTPServer):
         return [json.loads(body) for status, _, body in self.requests if status == 200]
 
     def forms(self):
-        return [dict(parse_qsl(body.decode())) for status, _, body in self.requests if status == 200]
+        return [
+            dict(parse_qsl(body.decode())) for status, _, body in self.requests if status == 200
+        ]
 
     def confirmed(self):
         return [(message["type"], message["data"].get("state")) for message in self.bodies()]
@@ -60,9 +65,26 @@ class MailServer:
 
     def __init__(self, folder):
         self.certificate, key = folder / "mail.pem", folder / "mail.key"
-        subprocess.run(["openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", "-subj", "/CN=mail",
-                        "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out",
-                        self.certificate], check=True, capture_output=True)
+        subprocess.run(
+            [
+                "openssl",
+                "req",
+                "-x509",
+                "-newkey",
+                "ed25519",
+                "-nodes",
+                "-subj",
+                "/CN=mail",
+                "-addext",
+                "subjectAltName=IP:127.0.0.1",
+                "-keyout",
+                key,
+                "-out",
+                self.certificate,
+            ],
+            check=True,
+            capture_output=True,
+        )
         self.tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
         self.tls.load_cert_chain(self.certificate, key)
         self.reserved = socket.socket()
@@ -70,20 +92,43 @@ class MailServer:
         self.port, self.controller, self.received = self.reserved.getsockname()[1], None, []
 
     def flags(self, scheme="smtp", password=PASSWORD):
-        return ("--kind", "smtp", "--url", f"{scheme}://127.0.0.1:{self.port}", "--sender",
-                "Billing <billing@example.com>", "--login", "billing", "--secret", password,
-                "--ca-file", self.certificate)
+        return (
+            "--kind",
+            "smtp",
+            "--url",
+            f"{scheme}://127.0.0.1:{self.port}",
+            "--sender",
+            "Billing <billing@example.com>",
+            "--login",
+            "billing",
+            "--secret",
+            password,
+            "--ca-file",
+            self.certificate,
+        )
 
     def start(self, mode="starttls"):
         def check(server, session, envelope, mechanism, given):
-            return AuthResult(success=(given.login, given.password.decode()) == (
-                b"billing", self.PASSWORD), handled=False)
+            return AuthResult(
+                success=(given.login, given.password.decode()) == (b"billing", self.PASSWORD),
+                handled=False,
+            )
+
         options = dict(
             starttls=dict(tls_context=self.tls, require_starttls=True, auth_required=True),
-            smtps=dict(ssl_context=self.tls, auth_require_tls=False), plain={})[mode]
+            smtps=dict(ssl_context=self.tls, auth_require_tls=False),
+            plain={},
+        )[mode]
         self.reserved.close()
-        self.controller = Controller(self, "127.0.0.1", self.port, authenticator=check,
-                                     server_hostname="mail", ready_timeout=30, **options)
+        self.controller = Controller(
+            self,
+            "127.0.0.1",
+            self.port,
+            authenticator=check,
+            server_hostname="mail",
+            ready_timeout=30,
+            **options,
+        )
         self.controller.start()
 
     async def handle_DATA(self, server, session, envelope):

@@ -23,8 +23,11 @@ def backtest(gpumeter, text):
 
 
 def leaking(*tenants):
-    return JOBS + "".join(f"usual-{name},{name},H100,1,{START},{LEAK + 2 * DAY}\n"
-                          f"leak-{name},{name},H100,95,{LEAK},{LEAK + DAY}\n" for name in tenants)
+    return JOBS + "".join(
+        f"usual-{name},{name},H100,1,{START},{LEAK + 2 * DAY}\n"
+        f"leak-{name},{name},H100,95,{LEAK},{LEAK + DAY}\n"
+        for name in tenants
+    )
 
 
 def test_an_incident_escalates_in_one_finding_and_nothing_is_stored(blank):
@@ -35,7 +38,8 @@ def test_an_incident_escalates_in_one_finding_and_nothing_is_stored(blank):
     assert [(row["time"], row["kind"], row["severity"], row["action"]) for row in rows] == [
         (rfc3339(LEAK + 10 * 60), "spike", "low", "review"),
         (rfc3339(LEAK + 30 * 60), "spike", "high", "freeze"),
-        (rfc3339(LEAK + 2 * HOUR + 25 * 60), "rule", "medium", "block")]
+        (rfc3339(LEAK + 2 * HOUR + 25 * 60), "rule", "medium", "block"),
+    ]
     assert "2 findings in 1.4 tenant-months: 1.43 per tenant-month" in summary
     assert blank.rows("tenants", "list") == blank.rows("findings", "list") == []
     assert len(blank.rows("audit", "list")) == 1
@@ -61,8 +65,11 @@ def test_it_does_not_look_ahead(gpumeter):
     gpumeter.prices("card_time,*,2")
 
     def rows_before(cut, jobs):
-        text = JOBS + "".join(",".join(job[name] for name in JOBS.strip().split(",")) + "\n" for job in jobs)
+        text = JOBS + "".join(
+            ",".join(job[name] for name in JOBS.strip().split(",")) + "\n" for job in jobs
+        )
         return [row for row in backtest(gpumeter, text)[0] if row["time"] < cut]
+
     for cut in "2023-02-15T07:52:00Z", "2023-04-20T00:00:00Z":
         known = [job | dict(end=min(job["end"], cut)) for job in jobs if job["start"] < cut]
         known.append(jobs[0] | dict(id="clock", tenant="clock", start=cut, end=cut))
@@ -72,8 +79,18 @@ def test_it_does_not_look_ahead(gpumeter):
 
 @needs_traces
 def test_leaks_are_frozen_and_honest_tenants_are_not():
-    done = subprocess.run([sys.executable, "-B", TRACES / "leaks.py", BUILD / "gpumeter",
-                           *(TRACES / f"{name}.jobs.csv.gz" for name in ("philly", "theta", "venus"))],
-                          capture_output=True, text=True, env=ENVIRONMENT, check=True)
+    done = subprocess.run(
+        [
+            sys.executable,
+            "-B",
+            TRACES / "leaks.py",
+            BUILD / "gpumeter",
+            *(TRACES / f"{name}.jobs.csv.gz" for name in ("philly", "theta", "venus")),
+        ],
+        capture_output=True,
+        text=True,
+        env=ENVIRONMENT,
+        check=True,
+    )
     wrongly, tenants, leaks, frozen, _, flagged = map(int, re.findall(r"\d+", done.stdout))
     assert (tenants, flagged) == (78, leaks) and wrongly <= 1 and frozen >= 0.95 * leaks

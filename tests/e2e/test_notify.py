@@ -16,7 +16,9 @@ TITLE = f"The account {NAME} is frozen"
 
 
 def freeze(gpumeter, status=0):
-    gpumeter.tenants("tenant\tname\tphone", 'acme\t"' + NAME.replace('"', '""') + '"\t+8613800000000')
+    gpumeter.tenants(
+        "tenant\tname\tphone", 'acme\t"' + NAME.replace('"', '""') + '"\t+8613800000000'
+    )
     gpumeter.run("tenants", "freeze", "acme")
     gpumeter.run("outbox", "send", status=status)
 
@@ -36,7 +38,9 @@ def test_mail_goes_over_tls_with_a_login(gpumeter, mail, scheme, mode):
     assert "535" in result(gpumeter, "mail", status=3)
     gpumeter.run("notify", "add", "mail", *mail.flags(scheme)[:-2], "--to", "a@example.com")
     assert "certificate" in result(gpumeter, "mail", status=3)
-    gpumeter.run("notify", "add", "mail", *mail.flags(scheme), "--to", "a@example.com; b@example.com")
+    gpumeter.run(
+        "notify", "add", "mail", *mail.flags(scheme), "--to", "a@example.com; b@example.com"
+    )
     freeze(gpumeter)
     title = TITLE.replace("=?", "= ?")
     assert mail.subjects() == [("a@example.com", title), ("b@example.com", title)]
@@ -57,27 +61,59 @@ def test_mail_never_falls_back_to_plain_text(gpumeter, mail):
 
 def test_twilio_gets_a_form_and_its_refusal_is_shown(gpumeter, receiver, tmp_path):
     (tmp_path / "token").write_text("t0ken\n")
-    gpumeter.run("notify", "add", "sms", "--kind", "twilio", "--url", receiver.origin, "--login", "AC1",
-                 "--secret-file", tmp_path / "token", "--sender", "+15550100000")
+    gpumeter.run(
+        "notify",
+        "add",
+        "sms",
+        "--kind",
+        "twilio",
+        "--url",
+        receiver.origin,
+        "--login",
+        "AC1",
+        "--secret-file",
+        tmp_path / "token",
+        "--sender",
+        "+15550100000",
+    )
     receiver.status, receiver.reply = 400, dict(code=21211, message="Invalid 'To' number")
     freeze(gpumeter, status=3)
-    (state, recipient, failure), = gpumeter.columns("state recipient failure", "outbox", "list")
+    ((state, recipient, failure),) = gpumeter.columns("state recipient failure", "outbox", "list")
     assert state == "waiting" and "8613800000000" in recipient and "Invalid 'To'" in failure
     receiver.status = 200
     gpumeter.run("outbox", "send")
     assert receiver.paths[-1] == "/2010-04-01/Accounts/AC1/Messages.json"
-    assert receiver.requests[-1][1]["Authorization"] == "Basic " + base64.b64encode(b"AC1:t0ken").decode()
-    assert receiver.forms() == [dict(To="+8613800000000", From="+15550100000",
-                                     Body=f"{TITLE}\nAn operator has frozen this account.")]
+    assert (
+        receiver.requests[-1][1]["Authorization"]
+        == "Basic " + base64.b64encode(b"AC1:t0ken").decode()
+    )
+    assert receiver.forms() == [
+        dict(
+            To="+8613800000000",
+            From="+15550100000",
+            Body=f"{TITLE}\nAn operator has frozen this account.",
+        )
+    ]
 
 
 def test_the_chat_bots(gpumeter, new_receiver):
     slack, feishu, dingtalk = new_receiver(), new_receiver(), new_receiver()
     gpumeter.run("notify", "add", "s", "--kind", "slack", "--url", slack.url)
     gpumeter.run("notify", "add", "f", "--kind", "feishu", "--url", feishu.url, "--secret", "k")
-    gpumeter.run("notify", "add", "d", "--kind", "dingtalk", "--url", dingtalk.url + "?access_token=t",
-                 "--secret", "k")
-    feishu.reply, dingtalk.reply = dict(code=19021, msg="sign match fail"), dict(errcode=1, errmsg="no")
+    gpumeter.run(
+        "notify",
+        "add",
+        "d",
+        "--kind",
+        "dingtalk",
+        "--url",
+        dingtalk.url + "?access_token=t",
+        "--secret",
+        "k",
+    )
+    feishu.reply, dingtalk.reply = dict(code=19021, msg="sign match fail"), dict(
+        errcode=1, errmsg="no"
+    )
     assert "sign match fail" in result(gpumeter, "f", status=3)
     result(gpumeter, "d", status=3)
     feishu.reply, dingtalk.reply = dict(code=0), dict(errcode=0)
@@ -88,30 +124,57 @@ def test_the_chat_bots(gpumeter, new_receiver):
     assert body["content"]["post"]["zh_cn"]["title"] == TITLE
     assert body["sign"] == signature(f"{body['timestamp']}\nk", "")
     query = dict(parse_qsl(urlsplit(dingtalk.paths[-1]).query))
-    assert (query["access_token"], query["sign"]) == ("t", signature("k", f"{query['timestamp']}\nk"))
+    assert (query["access_token"], query["sign"]) == (
+        "t",
+        signature("k", f"{query['timestamp']}\nk"),
+    )
     assert dingtalk.bodies()[-1]["text"]["content"].startswith(TITLE)
     assert "secret-path" not in gpumeter.run("notify", "list").stdout
 
 
 def test_the_aliyun_example(gpumeter, receiver, monkeypatch):
     script = ROOT / "examples/hooks/aliyun_sms.py"
-    aliyun = importlib.util.module_from_spec(importlib.util.spec_from_file_location("aliyun", script))
+    aliyun = importlib.util.module_from_spec(
+        importlib.util.spec_from_file_location("aliyun", script)
+    )
     exec(script.read_text(), aliyun.__dict__)
     # The worked example of Aliyun's description of its signatures.
-    query = aliyun.query_of(dict(RegionId="cn-shanghai",
-                                 ImageId="win2019_1809_x64_dtc_zh-cn_40G_alibase_20230811.vhd"))
-    headers = {"host": "ecs.cn-shanghai.aliyuncs.com", "x-acs-action": "RunInstances",
-               "x-acs-version": "2014-05-26", "x-acs-date": "2023-10-26T10:22:32Z",
-               "x-acs-signature-nonce": "3156853299f313e23d1673dc12e1703d",
-               "x-acs-content-sha256": aliyun.EMPTY_BODY_DIGEST}
+    query = aliyun.query_of(
+        dict(RegionId="cn-shanghai", ImageId="win2019_1809_x64_dtc_zh-cn_40G_alibase_20230811.vhd")
+    )
+    headers = {
+        "host": "ecs.cn-shanghai.aliyuncs.com",
+        "x-acs-action": "RunInstances",
+        "x-acs-version": "2014-05-26",
+        "x-acs-date": "2023-10-26T10:22:32Z",
+        "x-acs-signature-nonce": "3156853299f313e23d1673dc12e1703d",
+        "x-acs-content-sha256": aliyun.EMPTY_BODY_DIGEST,
+    }
     assert aliyun.authorization(query, headers, "YourAccessKeyId", "YourAccessKeySecret").endswith(
-        "Signature=06563a9e1b43f5dfe96b81484da74bceab24a1d853912eee15083a6f0f3283c0")
+        "Signature=06563a9e1b43f5dfe96b81484da74bceab24a1d853912eee15083a6f0f3283c0"
+    )
 
-    for name, value in dict(ALIYUN_SMS_ENDPOINT=receiver.origin, ALIYUN_SMS_TEMPLATE="SMS_1",
-                            no_proxy="127.0.0.1").items():
+    for name, value in dict(
+        ALIYUN_SMS_ENDPOINT=receiver.origin, ALIYUN_SMS_TEMPLATE="SMS_1", no_proxy="127.0.0.1"
+    ).items():
         monkeypatch.setitem(ENVIRONMENT, name, value)
-    gpumeter.run("notify", "add", "sms", "--kind", "command", "--command", script, "--tenants", "phone",
-                 "--sender", "青云", "--login", "id", "--secret", "secret")
+    gpumeter.run(
+        "notify",
+        "add",
+        "sms",
+        "--kind",
+        "command",
+        "--command",
+        script,
+        "--tenants",
+        "phone",
+        "--sender",
+        "青云",
+        "--login",
+        "id",
+        "--secret",
+        "secret",
+    )
     receiver.reply = dict(Code="isv.BUSINESS_LIMIT_CONTROL")
     freeze(gpumeter, status=3)
     receiver.reply = dict(Code="OK")
@@ -122,17 +185,35 @@ def test_the_aliyun_example(gpumeter, receiver, monkeypatch):
     assert (fields["PhoneNumbers"], fields["SignName"]) == ("8613800000000", "青云")
     assert json.loads(fields["TemplateParam"]) == dict(title=TITLE[:35])
     assert sent["Authorization"] == aliyun.authorization(
-        query, {name: sent[name] for name in headers}, "id", "secret")
+        query, {name: sent[name] for name in headers}, "id", "secret"
+    )
 
 
-@pytest.mark.parametrize("words, status, why", [
-    ("--kind smtp --url smtp://127.0.0.1", 2, "needs a sender"),
-    ("--kind smtp --url http://127.0.0.1 --sender a@example.com", 1, "smtps://"),
-    ("--kind smtp --url smtp://127.0.0.1 --sender a@example.com --to a@example.com>,x", 1, "not an email"),
-    ("--kind smtp --url smtp://mail.invalid --sender a@example.com --login a --secret b --no-tls", 1, "TLS"),
-    ("--kind twilio --url http://127.0.0.1 --sender 1 --login a --secret b --to 5550100", 1, "country"),
-    ("--kind twilio --url http://127.0.0.1 --sender 1", 2, "login"),
-    ("--kind command --url http://127.0.0.1", 2, "a command")])
+@pytest.mark.parametrize(
+    "words, status, why",
+    [
+        ("--kind smtp --url smtp://127.0.0.1", 2, "needs a sender"),
+        ("--kind smtp --url http://127.0.0.1 --sender a@example.com", 1, "smtps://"),
+        (
+            "--kind smtp --url smtp://127.0.0.1 --sender a@example.com --to a@example.com>,x",
+            1,
+            "not an email",
+        ),
+        (
+            "--kind smtp --url smtp://mail.invalid --sender a@example.com"
+            " --login a --secret b --no-tls",
+            1,
+            "TLS",
+        ),
+        (
+            "--kind twilio --url http://127.0.0.1 --sender 1 --login a --secret b --to 5550100",
+            1,
+            "country",
+        ),
+        ("--kind twilio --url http://127.0.0.1 --sender 1", 2, "login"),
+        ("--kind command --url http://127.0.0.1", 2, "a command"),
+    ],
+)
 def test_a_channel_that_cannot_work_is_refused(gpumeter, words, status, why):
     assert why in gpumeter.run("notify", "add", "x", *words.split(), status=status).stderr
     assert gpumeter.rows("notify", "list") == []

@@ -303,3 +303,16 @@ def test_the_currency_changes_only_before_the_first_invoice(gpumeter):
     gpumeter.run("settings", "set", "currency", "JPY")
     assert totals(gpumeter) == {"acme": "500"}
     assert "invoices" in gpumeter.run("settings", "set", "currency", "USD", status=1).stderr
+
+
+def test_classes_are_the_same_when_there_are_too_many_to_ask_for_each(gpumeter):
+    gpumeter.run("prices", "load", "-",
+                 stdin="meter,sku,price,class\ncard_time,*,3,\ncard_time,*,1,spot")
+    header = "id,tenant,gpu_model,gpus,start,end,class\n"
+    gpumeter.run("import", "jobs", "-", stdin=header + "".join(
+        f"{number},acme,H100,1,2026-03-04T00:00Z,2026-03-04T01:00Z,{'spot' * (number % 2)}\n"
+        for number in range(50010)))
+    gpumeter.run("reconcile")
+    for session in 1, 50009:
+        gpumeter.run("sessions", "classify", session, "--class", "on_demand")
+    assert gpumeter.columns("total", "close", "2026-03") == [(f"{25003 + 3 * 25007}.00",)]

@@ -42,7 +42,8 @@ def test_what_is_overdue_waits_and_then_explains_the_difference(gpumeter):
 
     assert report(gpumeter) == [("60", "3660", "3600", "0")]
     assert (gpumeter.quantity(), gpumeter.quantity(meter="input_tokens")) == (3660, 11)
-    assert gpumeter.rows("overdue", "list") == gpumeter.rows("findings", "list", "--kind", "books") == []
+    assert gpumeter.rows("overdue", "list") == []
+    assert gpumeter.rows("findings", "list", "--kind", "books") == []
     run, = gpumeter.rows("reconciliations", "list")
     assert (run["overdue_batches"], run["repaired"]) == ("2", "0")
     assert ("60", "3660", "3600", "0") in gpumeter.columns(FIGURES, "reconciliations", "show",

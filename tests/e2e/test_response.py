@@ -13,18 +13,37 @@ NO_LIMIT = "--daily-card-hours", 0
 
 
 def add_channels(gpumeter, mail, sms, web):
-    gpumeter.tenants("tenant,name,email,phone,language",
-                     'acme,"A&B ""Labs"" <b>",it@acme.example,+86 138-0000-0000,zh')
+    gpumeter.tenants(
+        "tenant,name,email,phone,language",
+        'acme,"A&B ""Labs"" <b>",it@acme.example,+86 138-0000-0000,zh',
+    )
     gpumeter.run("notify", "add", "mail", *mail.flags(), "--to", "ops@example.com")
-    gpumeter.run("notify", "add", "sms", "--kind", "twilio", "--url", sms.origin, "--login", "AC1",
-                 "--secret", "token", "--sender", "+15550100000", "--to", "+15550100123")
+    gpumeter.run(
+        "notify",
+        "add",
+        "sms",
+        "--kind",
+        "twilio",
+        "--url",
+        sms.origin,
+        "--login",
+        "AC1",
+        "--secret",
+        "token",
+        "--sender",
+        "+15550100000",
+        "--to",
+        "+15550100123",
+    )
     gpumeter.run("notify", "add", "web", "--kind", "webhook", "--url", web.url)
 
 
 def outlast_an_outage(gpumeter, server, mail, web, count):
     """The mail server and the webhook are down at first, and the server is killed meanwhile."""
+
     def failed():
         return [row for row in gpumeter.rows("outbox", "list", "--waiting") if row["failure"]]
+
     wait_for(lambda: len(failed()) == count)
     server.kill()
     gpumeter.sql("UPDATE outbox SET next_ms = 0")  # One that the kill met in flight waits 70 s.
@@ -50,15 +69,24 @@ def test_high_freezes_and_tells_everyone_once(blank, mail, new_receiver, meter):
     if meter == "card_time":
         present.leak()
     else:
-        Gateway(blank, server).send(*(present.request(f"r{n}", 10**6, key_id="new") for n in range(9)))
+        Gateway(blank, server).send(
+            *(present.request(f"r{n}", 10**6, key_id="new") for n in range(9))
+        )
     server = outlast_an_outage(blank, server, mail, web, 3)
 
     access = server.request("GET", "/api/v1/tenants/acme/access", token)
     assert (access.status, access.json["state"]) == (403, "frozen")
-    finding, = blank.rows("findings", "list")
+    (finding,) = blank.rows("findings", "list")
     assert [finding[name] for name in "kind severity action cause sessions keys".split()] == [
-        "spike", "high", "freeze", *(("real_work", "leak-acme-100", "") if meter == "card_time"
-                                     else ("leaked_key", "", "new"))]
+        "spike",
+        "high",
+        "freeze",
+        *(
+            ("real_work", "leak-acme-100", "")
+            if meter == "card_time"
+            else ("leaked_key", "", "new")
+        ),
+    ]
     # The excess: 100 cards for an hour at 2; or 9 million tokens at 1, less next to nothing.
     assert float(finding["amount"]) == pytest.approx(198 if meter == "card_time" else 9, rel=0.05)
     english, chinese = f"The account {NAME} is frozen", f"账户 {NAME} 已被冻结"
@@ -66,11 +94,14 @@ def test_high_freezes_and_tells_everyone_once(blank, mail, new_receiver, meter):
     assert "tenants unfreeze acme" in mail.text("ops@example.com")
     assert "unfreeze" not in mail.text("it@acme.example")
     assert sorted((form["To"], form["Body"].split("\n")[0]) for form in sms.forms()) == [
-        ("+15550100123", english), ("+8613800000000", chinese)]
+        ("+15550100123", english),
+        ("+8613800000000", chinese),
+    ]
     assert {body["data"]["title"] for body in web.bodies()} == {english}
     assert len({headers["webhook-id"] for _, headers, _ in web.requests}) == 1
     assert [row["title"] for row in server.request("GET", "/api/v1/inbox", token).json["data"]] == [
-        chinese]
+        chinese
+    ]
     assert blank.columns("title", "inbox", "list") == [(english,)]
 
     blank.run("wallets", "top-up", "acme", "--amount", 1000, "--id", 1)
@@ -80,7 +111,9 @@ def test_high_freezes_and_tells_everyone_once(blank, mail, new_receiver, meter):
     wait_for(lambda: len(plane.requests) == 2)
     assert plane.confirmed() == [("tenant.suspended", "frozen"), ("tenant.resumed", "ok")]
     assert not is_frozen(blank)
-    assert blank.columns("reason", "audit", "list", "--code", "tenant.unfrozen") == [("key rotated",)]
+    assert blank.columns("reason", "audit", "list", "--code", "tenant.unfrozen") == [
+        ("key rotated",)
+    ]
 
 
 def test_medium_blocks_until_the_missing_batches_have_come(blank, mail, new_receiver):
@@ -98,9 +131,15 @@ def test_medium_blocks_until_the_missing_batches_have_come(blank, mail, new_rece
     assert "8 card-hours on n1 may have gone unmetered" in held.stderr
     agent.server = outlast_an_outage(blank, agent.server, mail, web, 2)
 
-    finding, = blank.rows("findings", "list", "--severity", "medium")
+    (finding,) = blank.rows("findings", "list", "--severity", "medium")
     assert [finding[name] for name in "kind action amount cause nodes sessions".split()] == [
-        "gap", "block", "16.00", "data_loss", "n1", "s"]
+        "gap",
+        "block",
+        "16.00",
+        "data_loss",
+        "n1",
+        "s",
+    ]
     assert mail.subjects() == [("ops@example.com", f"The invoice of {NAME} is blocked")]
     assert sms.requests == [] and not is_frozen(blank)
     blank.run("findings", "resolve", finding["id"], "--as", "dismissed", "--reason", "x", status=1)
@@ -112,7 +151,9 @@ def test_medium_blocks_until_the_missing_batches_have_come(blank, mail, new_rece
     blank.run("detect")
     assert blank.documents("status total") == [("issued", "20.00")]
     assert findings(blank, "state", "--all", "--kind", "gap") == [("cleared",)]
-    assert ("card_time", "7200") in blank.columns("meter quantity", "findings", "snapshot", finding["id"])
+    assert ("card_time", "7200") in blank.columns(
+        "meter quantity", "findings", "snapshot", finding["id"]
+    )
 
 
 def test_low_waits_for_a_reviewer_and_touches_nothing(blank, mail, new_receiver):
@@ -127,16 +168,19 @@ def test_low_waits_for_a_reviewer_and_touches_nothing(blank, mail, new_receiver)
     server.kill()
     server = blank.serve()
     assert detect(blank, "kind severity action amount sessions") == [
-        ("baseline", "low", "review", "96.00", "odd, usual-0")]
+        ("baseline", "low", "review", "96.00", "odd, usual-0")
+    ]
     assert "72 card-hours on" in findings(blank, "message")[0][0]
     assert blank.rows("outbox", "list") == blank.rows("inbox", "list") == mail.received == []
     assert not is_frozen(blank)
-    done = server.request("POST", "/api/v1/findings/resolve?ids=1&as=planned&reason=launch",
-                          blank.token("admin"))
+    done = server.request(
+        "POST", "/api/v1/findings/resolve?ids=1&as=planned&reason=launch", blank.token("admin")
+    )
     assert [row["state"] for row in done.json["data"]] == ["planned"]
     assert detect(blank) == []
     assert blank.columns("after reason", "audit", "list", "--code", "finding.closed") == [
-        ("planned", "launch")]
+        ("planned", "launch")
+    ]
 
 
 @pytest.fixture
@@ -146,9 +190,13 @@ def present(blank):
     return present
 
 
-@pytest.mark.parametrize("command, text, spared", [
-    (("tenants", "load", "-"), "tenant,freeze_exempt\nacme,yes", "exempt"),
-    (("settings", "set", "notify_only", "true"), None, "notify_only")])
+@pytest.mark.parametrize(
+    "command, text, spared",
+    [
+        (("tenants", "load", "-"), "tenant,freeze_exempt\nacme,yes", "exempt"),
+        (("settings", "set", "notify_only", "true"), None, "notify_only"),
+    ],
+)
 def test_a_spared_tenant_is_only_reported(blank, present, command, text, spared):
     blank.run(*command, stdin=text)
     present.leak()
@@ -202,9 +250,14 @@ def test_the_breaker_stops_many_freezes_and_alerts(blank):
             present.leak(tenant)
         blank.run("detect")
     assert findings(blank, "tenant action spared") == [
-        ("a", "freeze", ""), ("", "review", ""), *((name, "review", "breaker") for name in "bcd")]
+        ("a", "freeze", ""),
+        ("", "review", ""),
+        *((name, "review", "breaker") for name in "bcd"),
+    ]
     assert ("Automatic freezing has stopped",) in blank.columns("title", "inbox", "list")
-    blank.run("findings", "resolve", "--kind", "breaker", "--as", "dismissed", "--reason", "checked")
+    blank.run(
+        "findings", "resolve", "--kind", "breaker", "--as", "dismissed", "--reason", "checked"
+    )
     present.leak("e")
     blank.run("detect")
     assert [tenant for tenant in "abcde" if is_frozen(blank, tenant)] == ["a", "e"]
@@ -230,7 +283,9 @@ def test_imported_moved_and_overdue_use_freezes_nobody(blank, present, way, plai
 
 def see_cards(agent, present, count, owner="acme", **facts):
     span = (present.now - HOUR) * 1000, present.now * 1000
-    agent.send(agent.seal([hold(owner, "s", f"GPU-{card:03}", *span, **facts) for card in range(count)]))
+    agent.send(
+        agent.seal([hold(owner, "s", f"GPU-{card:03}", *span, **facts) for card in range(count)])
+    )
 
 
 def test_what_agents_see_live_freezes_though_its_job_was_imported(blank, present):
@@ -260,17 +315,23 @@ def test_a_live_sum_that_no_evidence_backs_is_repaired_and_freezes_nobody(blank)
     present = Present(blank, *NEVER_OVERDUE)
     present.asks_daily("acme")
     Gateway(blank).send(present.request("r", 1000))
-    blank.sql("UPDATE usage_windows SET quantity = 90000000 WHERE quantity = 1000 AND width_ms = 300000")
+    blank.sql(
+        "UPDATE usage_windows SET quantity = 90000000 WHERE quantity = 1000 AND width_ms = 300000"
+    )
     blank.run("detect", status=3)
     assert findings(blank, "action cause", "--kind", "spike") == [("correct", "double_counting")]
     assert blank.quantity("--from", present.now - HOUR, meter="input_tokens") == 1000
     assert not is_frozen(blank)
 
 
-@pytest.mark.parametrize("keys, data, clue", [
-    (("a", "b"), dict(key_id="a"), "one of several keys"),
-    (("a",), dict(key_id="a", model="opus"), "a model that is new"),
-    (("a",), dict(key_id="a"), "real work")])
+@pytest.mark.parametrize(
+    "keys, data, clue",
+    [
+        (("a", "b"), dict(key_id="a"), "one of several keys"),
+        (("a",), dict(key_id="a", model="opus"), "a model that is new"),
+        (("a",), dict(key_id="a"), "real work"),
+    ],
+)
 def test_the_likely_cause_of_a_spike(blank, keys, data, clue):
     present = Present(blank)
     present.asks_daily("acme", keys=keys)
@@ -284,5 +345,5 @@ def test_a_spike_in_money_alone(blank):
     blank.prices("input_tokens,opus,1000")
     present.asks_daily("acme")
     Gateway(blank).send(present.request("r", 60000, model="opus"))
-    (action, message), = detect(blank, "action message")
+    ((action, message),) = detect(blank, "action message")
     assert action == "freeze" and message.startswith("60.00 of spending in one hour")
