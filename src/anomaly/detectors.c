@@ -21,7 +21,7 @@ static void detect_departure(const History *history, JudgedDay day, GArray *sign
         signal.finding.code = "finding.baseline";
         signal.finding.subject = value > baseline.mean ? SUBJECT_HIGH_USE : "low use";
         signal.finding.measure = measure;
-        signal.finding.level = distance;
+        signal.finding.level = value > baseline.mean ? value : distance;
         signal.value = value;
         signal.baseline = baseline;
         g_array_append_val(signals, signal);

@@ -42,7 +42,7 @@ Wide history_worth(const History *history, const Meter *meter, const char *model
                         .nanos;
     Wide steps_per_nano = measure_steps_per_unit(MEASURE_AMOUNT) / power_of_ten(PRICE_PLACES);
     Wide product = quantity * MAX(nanos, 0), per = meter->steps_per_priced_unit;
-    return MIN(product / per, WORTH_MAX_NANOS) * steps_per_nano +
+    return CLAMP(product / per, -WORTH_MAX_NANOS, WORTH_MAX_NANOS) * steps_per_nano +
            product % per * steps_per_nano / per;
 }
 
@@ -74,6 +74,8 @@ void history_add_sum(History *history, const Usage *sum, unsigned counts)
         series_add_sum(&history->timely[MEASURE_TOKENS], at_ms, tokens);
         series_add_sum(&history->timely[MEASURE_AMOUNT], at_ms, worth);
     }
+    if (!(counts & COUNTS_AS_USE))
+        return;
     series_add_sum(&history->use[MEASURE_TOKENS], at_ms, tokens);
     series_add_sum(&history->use[MEASURE_AMOUNT], at_ms, worth);
     history->first_use_ms = MIN(history->first_use_ms, at_ms);
@@ -157,6 +159,7 @@ bool history_has_use(const History *history, Range range)
 
 Wide history_live_use(const History *history, Measure measure, Range range)
 {
-    return series_sum(&history->use[measure],
-                      range_overlap(range, (Range){history->backfilled_until_ms, NEVER_MS}));
+    Wide all = series_sum(&history->use[measure], range);
+    Wide timely = history->is_all_timely ? all : series_sum(&history->timely[measure], range);
+    return MIN(all, timely);
 }

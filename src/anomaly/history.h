@@ -32,16 +32,16 @@ typedef struct {
     int64_t priced_at_ms; /* all use is valued at this time's prices, so a new price is no spike */
     const GArray *rules;  /* of Rule, in force */
     const GArray *bursts; /* of Burst */
+    bool is_breaker_open;
     const Series *stray_tokens; /* that nobody pays for; may be NULL */
 
     /* The caller may change these. */
     int64_t first_use_ms;
-    int64_t backfilled_until_ms; /* the end of the latest use that was imported or overdue */
-    GArray *abuse;               /* a cover, which baselines leave out */
-    GArray *running;             /* a cover of the time for which there is a sign of unbilled use */
+    GArray *abuse;   /* a cover, which baselines leave out */
+    GArray *running; /* a cover of the time for which there is a sign of unbilled use */
 
     Series use[MEASURES_OF_USE];
-    Series timely[MEASURES_OF_USE]; /* the part of the last hours that was metered live */
+    Series timely[MEASURES_OF_USE]; /* the part of recent use that was metered live */
     Series unleased;                /* card time that only agents tell of */
     bool is_all_timely;
 
@@ -82,5 +82,5 @@ Baseline history_baseline(const History *history, Measure measure, guint day);
 /* Whether anything was used, in any measure. */
 bool history_has_use(const History *history, Range range);
 
-/* The use in a range that came after all that was imported or overdue. */
+/* The use in a range that was metered live. */
 Wide history_live_use(const History *history, Measure measure, Range range);

@@ -24,60 +24,76 @@ bool incident_is_shown(const Finding *finding, const GArray *signals)
 {
     for (guint i = 0; i < signals->len; i++) {
         const Signal *signal = &g_array_index(signals, Signal, i);
-        if (belongs(signal, finding) &&
+        if (belongs(signal, finding) && range_touches(signal->finding.span, finding->span) &&
             (finding_blocks(&signal->finding) || !finding_blocks(finding)))
             return true;
     }
     return false;
 }
 
-static bool has_grown(const Finding *known, const Finding *seen)
+static bool has_grown(const Finding *known, const Signal *signal, Wide before, Wide now)
 {
-    return known->measure == seen->measure && 100 * seen->level > GROWTH_PERCENT * known->level;
+    return known->measure == signal->finding.measure && 100 * now > GROWTH_PERCENT * before;
 }
 
 static bool has_flared_up(const Finding *known, const Signal *signal, int64_t now_ms)
 {
     bool is_accepted = known->state == FINDING_DISMISSED || known->state == FINDING_PLANNED;
-    /* An hour's sum takes an hour to show all of a new rate. */
-    return (now_ms - known->escalated_ms > BURN_MS && has_grown(known, &signal->finding)) ||
+    return signal->finding.severity > known->last_severity ||
+           (known->burning_ms && has_grown(known, signal, known->escalated_level, signal->value)) ||
            (!is_accepted && now_ms - known->burning_ms > LAPSE_MS);
+}
+
+/* Whoever closed a finding has let its figure pass, and the same rate for the rest of the day or
+ * month that was then running. */
+static Wide level_let_pass(const Finding *known, const Signal *signal)
+{
+    Range window = signal->window;
+    Wide level = known->level;
+    if (window.from_ms < known->closed_ms && known->closed_ms < window.to_ms &&
+        known->span.from_ms < known->closed_ms && range_touches(window, known->span) &&
+        !(signal->rule && signal->rule->window == RULE_WEEK))
+        level = level * ((window.to_ms - window.from_ms) / MINUTE_MS + 1) /
+                ((known->closed_ms - window.from_ms) / MINUTE_MS + 1);
+    return MAX(level, known->burning_ms ? known->escalated_level * (DAY_MS / BURN_MS) : 0);
 }
 
 static bool escalates(const Finding *known, const Signal *signal, int64_t now_ms)
 {
     const Finding *seen = &signal->finding;
+    bool is_open = known->state == FINDING_OPEN, freezes = seen->response == RESPONSE_FREEZE;
     if (signal->is_planned)
         return false;
-    if (seen->severity > known->severity || (finding_blocks(seen) && !finding_blocks(known)))
-        return true;
-    if (text_equal(seen->kind, FINDING_SPIKE) && text_equal(known->kind, FINDING_BASELINE))
+    if (seen->severity > known->severity || (finding_blocks(seen) && !finding_blocks(known)) ||
+        (is_open && freezes && *known->spared) ||
+        (text_equal(seen->kind, FINDING_SPIKE) && text_equal(known->kind, FINDING_BASELINE)))
         return true;
     if (signal->is_burn)
-        return seen->severity > known->last_severity || has_flared_up(known, signal, now_ms);
-    /* A person has let one figure pass, and the rest of its day or month, but not any figure. */
-    return known->state != FINDING_OPEN && finding_blocks(seen) && signal->rule &&
-           has_grown(known, seen) &&
-           !(signal->window.from_ms <= known->closed_ms &&
-             known->closed_ms <= signal->window.to_ms);
+        return has_flared_up(known, signal, now_ms);
+    if (is_open)
+        return freezes && signal->rule &&
+               has_grown(known, signal, known->escalated_level, seen->level);
+    bool is_of_amounts = !seen->arguments && !text_equal(seen->kind, FINDING_ZERO);
+    return is_of_amounts && has_grown(known, signal, level_let_pass(known, signal), seen->level);
 }
 
+/* A closed finding keeps the figure that was let pass, and a closed rule its time too. */
 static News go_on(Finding *known, const Signal *signal, int64_t now_ms)
 {
     const Finding *seen = &signal->finding;
-    Range span = range_hull(known->span, seen->span);
     bool is_open = known->state == FINDING_OPEN;
-    bool worsens = known->measure == seen->measure && text_equal(known->kind, seen->kind) &&
-                   signal->is_burn == (known->burning_ms != 0) && seen->level > known->level;
-    News news = worsens && is_open && seen->severity >= known->severity         ? NEWS_WORSENS
-                : worsens || signal->is_burn || !range_equal(span, known->span) ? NEWS_LASTS
-                                                                                : NEWS_NONE;
-    /* Slow growth must add up to an escalation, so a burn's level follows only its first hour. */
-    if (worsens && (!signal->is_burn || now_ms - known->escalated_ms <= BURN_MS))
-        known->level = seen->level;
+    Range span = is_open || !text_equal(known->kind, FINDING_RULE)
+                     ? range_hull(known->span, seen->span)
+                     : known->span;
+    bool worsens = is_open && !signal->is_burn && known->measure == seen->measure &&
+                   seen->level > known->level;
+    bool lasts = worsens || signal->is_burn || !range_equal(span, known->span);
     known->span = span;
+    known->level = worsens ? seen->level : known->level;
     known->burning_ms = signal->is_burn ? now_ms : known->burning_ms;
-    return news;
+    if (worsens && seen->severity >= known->severity && text_equal(known->kind, seen->kind))
+        return NEWS_WORSENS;
+    return lasts ? NEWS_LASTS : NEWS_NONE;
 }
 
 static void escalate(Finding *known, const Signal *signal, int64_t now_ms)
@@ -91,22 +107,35 @@ static void escalate(Finding *known, const Signal *signal, int64_t now_ms)
     known->span = range_hull(known->span, seen->span);
     known->kind = seen->kind;
     known->last_severity = seen->severity;
-    known->level = seen->level;
+    known->level = !signal->is_burn                  ? seen->level
+                   : known->measure == seen->measure ? known->level
+                                                     : 0;
+    known->escalated_level =
+        signal->is_burn || !known->burning_ms ? seen->level : known->escalated_level;
     known->measure = seen->measure;
     known->escalated_ms = now_ms;
     known->burning_ms = signal->is_burn ? now_ms : known->burning_ms;
+}
+
+static Finding raised_by(const Signal *signal, int64_t now_ms)
+{
+    Finding raised = signal->finding;
+    raised.level = 0;
+    raised.raised_ms = now_ms;
+    raised.state = signal->is_planned ? FINDING_PLANNED : FINDING_OPEN;
+    raised.closed_ms = signal->is_planned ? now_ms : 0;
+    escalate(&raised, signal, now_ms);
+    return raised;
 }
 
 News incident_take(GArray *findings, const Signal *signal, int64_t now_ms, guint *position)
 {
     for (*position = findings->len; (*position)-- > 0;) {
         Finding *known = &g_array_index(findings, Finding, *position);
-        if (!belongs(signal, known))
-            continue;
         /* What goes on after an announced burst is an incident of its own. */
         bool was_planned =
             known->state == FINDING_PLANNED && text_equal(known->spared, SPARED_BY_BURST);
-        if (was_planned && !signal->is_planned && !signal->rule)
+        if (!belongs(signal, known) || (was_planned && !signal->is_planned && !signal->rule))
             continue;
         if (!escalates(known, signal, now_ms))
             return go_on(known, signal, now_ms);
@@ -115,13 +144,7 @@ News incident_take(GArray *findings, const Signal *signal, int64_t now_ms, guint
         escalate(known, signal, now_ms);
         return NEWS_ESCALATES;
     }
-    Finding raised = signal->finding;
-    raised.raised_ms = now_ms;
-    raised.last_severity = raised.severity;
-    raised.escalated_ms = now_ms;
-    raised.burning_ms = signal->is_burn ? now_ms : 0;
-    raised.state = signal->is_planned ? FINDING_PLANNED : FINDING_OPEN;
-    raised.closed_ms = signal->is_planned ? now_ms : 0;
+    Finding raised = raised_by(signal, now_ms);
     *position = findings->len;
     g_array_append_val(findings, raised);
     return NEWS_RAISED;

@@ -71,6 +71,10 @@ static void detect_excess(const History *history, const Rule *rule, JudgedDay da
     Finding *finding = &signal.finding;
     signal.reach = month_around(history, day.so_far.from_ms);
     finding->span = range_overlap(window, signal.reach);
+    /* A week that was over the limit before this month began is last month's. */
+    if (rule->comparison == RULE_ABOVE &&
+        rule_is_broken(rule, value - series_sum(&history->use[measure], finding->span)))
+        return;
     if (rule->yields_to_leases && !rule_is_broken(rule, series_sum(&history->unleased, window))) {
         finding->code = "finding.leased_excess";
         finding->cause = LIKELY_REAL_WORK;

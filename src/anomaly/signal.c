@@ -20,6 +20,7 @@ void signal_freeze(Signal *signal, const History *history)
     finding->spared = history->tenant->is_exempt ? SPARED_BY_EXEMPTION
                       : settings->notify_only    ? SPARED_BY_SETTING
                       : is_new                   ? SPARED_AS_NEW
+                      : history->is_breaker_open ? SPARED_BY_BREAKER
                                                  : "";
     finding->response = !*finding->spared ? RESPONSE_FREEZE
                         : signal->rule    ? RESPONSE_BLOCK

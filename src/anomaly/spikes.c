@@ -63,9 +63,9 @@ static bool calls_for_freeze(const History *history, const Signal *signal, int64
 {
     const Settings *settings = history->settings;
     Measure measure = (Measure)signal->finding.measure;
-    const Series *timely = &(history->is_all_timely ? history->use : history->timely)[measure];
-    Wide burn = MIN(last_hour(timely, now_ms), signal->value);
-    if (!goes_on(timely, now_ms) || !is_spike(history, DAY_HOURS * burn, signal->baseline))
+    Wide burn = history_live_use(history, measure, signal->window);
+    if (history_live_use(history, measure, (Range){now_ms - BURN_PAUSE_MAX_MS, now_ms}) <= 0 ||
+        !is_spike(history, DAY_HOURS * burn, signal->baseline))
         return false;
     return settings->freeze_on_any_spike ||
            (burn > signal->peak && settings->freeze_floors[measure] != SETTING_NONE &&
@@ -73,6 +73,15 @@ static bool calls_for_freeze(const History *history, const Signal *signal, int64
             is_above_multiple(DAY_HOURS * burn, signal->baseline.mean,
                               settings->freeze_mean_factor) &&
             is_above_multiple(burn, signal->peak, settings->freeze_peak_factor));
+}
+
+/* What the hour's sum is heading for, since that takes an hour to show all of a new rate. */
+static Wide present_rate(const Series *series, int64_t now_ms)
+{
+    Wide earlier =
+        series_sum(series, (Range){now_ms - 2 * FINE_WINDOW_MS, now_ms - FINE_WINDOW_MS});
+    Wide latest = series_sum(series, (Range){now_ms - FINE_WINDOW_MS, now_ms});
+    return MAX(earlier, latest) * (BURN_MS / FINE_WINDOW_MS);
 }
 
 static bool find_burn(const History *history, Measure measure, int64_t now_ms, Signal *signal)
@@ -90,6 +99,7 @@ static bool find_burn(const History *history, Measure measure, int64_t now_ms, S
     Wide last_day = series_sum(&history->use[measure], (Range){now_ms - DAY_MS, now_ms});
     if (!is_record && !is_spike(history, last_day, baseline))
         return false;
+    signal->finding.level = MAX(signal->value, present_rate(&history->use[measure], now_ms));
     if (calls_for_freeze(history, signal, now_ms))
         signal_freeze(signal, history);
     return true;

@@ -23,7 +23,7 @@ static bool is_low(Conditions stored, const Tenant *tenant, const Position *posi
 Conditions conditions_now(Conditions stored, const Tenant *tenant, const Position *position,
                           const Settings *settings, int64_t now_ms)
 {
-    bool is_empty = tenant->is_prepaid && position->balance <= 0;
+    bool is_empty = tenant->is_prepaid && position_net(position) <= 0;
     int64_t empty_ms = stored.since_ms[CONDITION_EMPTY] ? stored.since_ms[CONDITION_EMPTY] : now_ms;
     bool has_budget = tenant->monthly_budget > 0;
     const bool holds[CONDITION_KINDS] = {

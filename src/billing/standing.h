@@ -21,6 +21,12 @@ typedef struct {
     const char *unpriced_sku;
 } Position;
 
+/* A debt counts against a grant, which cannot pay it. */
+static inline int64_t position_net(const Position *position)
+{
+    return position->balance - MAX(position->due, 0);
+}
+
 /* How long the balance lasts at the burn rate, or NEVER_MS. */
 int64_t position_lasts_ms(const Position *position);
 

@@ -19,7 +19,9 @@ Wallet wallet_of(const GArray *movements)
     for (guint i = 0; i < movements->len; i++) {
         const Movement *movement = &g_array_index(movements, Movement, i);
         Grant *grant = *movement->grant ? find_grant(&wallet, movement->grant) : NULL;
-        if (movement_is(movement, MOVEMENT_GRANT))
+        if (grant && movement_is(movement, MOVEMENT_GRANT))
+            grant->unspent += movement->amount;
+        else if (movement_is(movement, MOVEMENT_GRANT))
             g_array_append_vals(wallet.grants,
                                 &(Grant){movement->id, movement->expires_ms, movement->amount}, 1);
         else if (grant && movement_is(movement, MOVEMENT_EXPIRY))

@@ -4,6 +4,7 @@
 #include "flow/events.h"
 #include "flow/usage.h"
 #include "store/holds.h"
+#include "store/leases.h"
 #include "store/usage.h"
 
 enum {
@@ -186,23 +187,31 @@ void clues_gather(Context *context, const Signal *signal, Finding *finding)
     finding->behind = store_keep_text(context->store, behind);
 }
 
-static bool has_doubled_lease(Store *store, const Signal *signal)
+/* Leases whose cards no agent has seen make up a quarter of it. */
+static bool has_doubled_lease(Context *context, const Signal *signal)
 {
+    Store *store = context->store;
+    Wide doubted_millicards = 0;
     g_autoptr(GArray) mismatches = mismatches_new();
     cross_check_leases(mismatches, store, signal->window);
     for (guint i = 0; i < mismatches->len; i++) {
         const Mismatch *mismatch = &g_array_index(mismatches, Mismatch, i);
+        Record lease;
         if (text_equal(mismatch->kind, MISMATCH_UNSEEN_CARD) &&
-            text_equal(mismatch->tenant, signal->finding.tenant))
-            return true;
+            text_equal(mismatch->tenant, signal->finding.tenant) &&
+            store_get_lease(store, mismatch->session, &lease))
+            doubted_millicards += lease.millicards;
     }
-    return false;
+    g_auto(Users) users = users_new();
+    usage_visit_held(context, signal->finding.tenant, signal->window, add_held, &users);
+    return 4 * doubted_millicards * (signal->window.to_ms - signal->window.from_ms) >
+           users.cards.total;
 }
 
-static bool outruns_evidence(Store *store, const Signal *signal)
+static bool outruns_evidence(Context *context, const Signal *signal)
 {
     g_auto(Users) users = users_new();
-    events_visit(store, signal->finding.tenant,
+    events_visit(context->store, signal->finding.tenant,
                  (Range){signal->window.from_ms, signal->window.to_ms + FINE_WINDOW_MS}, add_event,
                  &users);
     return 3 * users.models.total < 2 * signal->value;
@@ -214,10 +223,10 @@ void clues_doubt_freeze(Context *context, Signal *signal)
     if (finding->severity != SEVERITY_HIGH || signal->rule)
         return;
     bool is_tokens = finding->measure == MEASURE_TOKENS;
-    if (!(is_tokens ? outruns_evidence : has_doubled_lease)(context->store, signal))
+    if (!(is_tokens ? outruns_evidence : has_doubled_lease)(context, signal))
         return;
     finding->cause = LIKELY_DOUBLE_COUNTING;
     finding->spared = "";
     finding->severity = SEVERITY_MEDIUM;
-    finding->response = is_tokens ? RESPONSE_CORRECT : RESPONSE_REVIEW;
+    finding->response = is_tokens ? RESPONSE_CORRECT : RESPONSE_BLOCK;
 }

@@ -114,9 +114,8 @@ bool counting_commit(Counting *counting, GError **error)
     Store *store = counting->context->store;
     if (counting->changes)
         changes_commit(counting->changes);
-    if (counting->backfills)
-        backfills_commit(counting->backfills);
-    return write_tally(store, counting->days, store_add_window_usage, error) &&
+    return (!counting->backfills || backfills_commit(counting->backfills, error)) &&
+           write_tally(store, counting->days, store_add_window_usage, error) &&
            write_tally(store, counting->fine_windows, store_add_window_usage, error) &&
            write_tally(store, counting->session_days, store_add_session_usage, error);
 }

@@ -45,6 +45,20 @@ static void list_blocked_tenants(const Pass *pass)
     }
 }
 
+/* The breaker is a finding. It stops all freezes while it is open, which is NEVER_MS here. */
+static int64_t breaker_closed_ms(const Context *context)
+{
+    int64_t closed_ms = 0;
+    g_autoptr(GArray) general = store_list_findings_of(context->store, "");
+    for (guint i = 0; context->settings.freeze_breaker_tenants > 0 && i < general->len; i++) {
+        const Finding *finding = &g_array_index(general, Finding, i);
+        if (text_equal(finding->kind, FINDING_BREAKER))
+            closed_ms =
+                MAX(closed_ms, finding->state == FINDING_OPEN ? NEVER_MS : finding->closed_ms);
+    }
+    return closed_ms;
+}
+
 static bool survey(void *data, GError **error G_GNUC_UNUSED)
 {
     Pass *pass = data;
@@ -57,6 +71,7 @@ static bool survey(void *data, GError **error G_GNUC_UNUSED)
         for (guint i = 0; i < tenants->len; i++)
             g_ptr_array_add(pass->tenants, g_strdup(g_array_index(tenants, Tenant, i).id));
     }
+    pass->scan.is_breaker_open = breaker_closed_ms(pass->context) == NEVER_MS;
     if (pass->scan.kind != SCAN_BURN && pass->tenants->len > 0) {
         pass->scan.fleet = fleet_survey(pass->context, pass->scan.range);
         pass->scan.stray_tokens = stray_tokens_read(store);
@@ -79,37 +94,31 @@ static bool examine_some(void *data, GError **error G_GNUC_UNUSED)
     return true;
 }
 
-/* The set of tenants that this pass would freeze. */
-static GHashTable *about_to_freeze(const Pass *pass)
+/* The set of tenants that this pass would freeze; or only of those that the breaker has not met. */
+static GHashTable *about_to_freeze(const Pass *pass, bool only_new)
 {
     GHashTable *tenants = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < pass->examinations->len; i++) {
         const Examination *examination = &g_array_index(pass->examinations, Examination, i);
-        for (guint j = 0; j < examination->changes->len; j++)
-            if (g_array_index(examination->changes, FindingChange, j).response == RESPONSE_FREEZE)
+        for (guint j = 0; j < examination->changes->len; j++) {
+            const FindingChange *change = &g_array_index(examination->changes, FindingChange, j);
+            if (change->response == RESPONSE_FREEZE && !(only_new && change->has_met_breaker))
                 g_hash_table_add(tenants, (char *)examination->tenant);
+        }
     }
     return tenants;
 }
 
-/* The breaker is a finding. It stops all freezes while it is open, and counts anew once closed. */
 static bool check_breaker(void *data, GError **error G_GNUC_UNUSED)
 {
     Pass *pass = data;
     Context *context = pass->context;
     int64_t limit = context->settings.freeze_breaker_tenants;
-    int64_t since_ms = context->now_ms - BREAKER_WINDOW_MS;
-    pass->may_freeze = true;
     lock_findings(context->store);
-    g_autoptr(GArray) general = store_list_findings_of(context->store, "");
-    for (guint i = 0; limit > 0 && i < general->len; i++) {
-        const Finding *finding = &g_array_index(general, Finding, i);
-        if (text_equal(finding->kind, FINDING_BREAKER)) {
-            pass->may_freeze &= finding->state != FINDING_OPEN;
-            since_ms = MAX(since_ms, finding->closed_ms);
-        }
-    }
-    g_autoptr(GHashTable) tenants = about_to_freeze(pass);
+    int64_t closed_ms = breaker_closed_ms(context);
+    int64_t since_ms = MAX(closed_ms, context->now_ms - BREAKER_WINDOW_MS);
+    pass->may_freeze = closed_ms != NEVER_MS;
+    g_autoptr(GHashTable) tenants = about_to_freeze(pass, true);
     g_autoptr(GArray) frozen = store_list_frozen_since(context->store, since_ms);
     for (guint i = 0; i < frozen->len; i++)
         g_hash_table_add(tenants, g_array_index(frozen, char *, i));
@@ -185,7 +194,7 @@ bool detect(Context *context, ScanKind kind, Range range, Responses *responses, 
     for (; pass.first < pass.tenants->len; pass.first += TENANTS_PER_TRANSACTION)
         if (!store_read(store, examine_some, &pass, error))
             return false;
-    g_autoptr(GHashTable) freezing = about_to_freeze(&pass);
+    g_autoptr(GHashTable) freezing = about_to_freeze(&pass, false);
     if (g_hash_table_size(freezing) > 0 && !store_write(store, check_breaker, &pass, error))
         return false;
     for (pass.first = 0; pass.first < pass.examinations->len;

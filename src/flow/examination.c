@@ -28,6 +28,9 @@ static Examiner examiner_start(Context *context, const char *tenant)
     Examiner examiner = {context, tenant, store_list_findings_of(context->store, tenant),
                          g_array_new(false, true, sizeof(FindingChange))};
     g_array_set_size(examiner.changes, examiner.findings->len);
+    for (guint i = 0; i < examiner.findings->len; i++)
+        g_array_index(examiner.changes, FindingChange, i).has_met_breaker =
+            text_equal(g_array_index(examiner.findings, Finding, i).spared, SPARED_BY_BREAKER);
     return examiner;
 }
 
@@ -54,13 +57,15 @@ static Examination examiner_finish(Examiner *examiner)
     return result;
 }
 
-/* Clears the open findings of a kind that lie in the range, and that no signal shows any more. */
+/* Clears the open findings of a kind that lie in the range, and that no signal shows any more.
+ * A past burn rate is not judged again, so it stays. */
 static void clear_unshown(const Examiner *examiner, const char *kind, Range range,
                           const GArray *signals)
 {
     for (guint i = 0; i < examiner->findings->len; i++) {
         Finding *finding = &g_array_index(examiner->findings, Finding, i);
-        if (finding->state != FINDING_OPEN || !text_equal(finding->kind, kind) ||
+        if (finding->state != FINDING_OPEN || finding->burning_ms ||
+            !text_equal(finding->kind, kind) ||
             !range_equal(range_hull(range, finding->span), range) ||
             incident_is_shown(finding, signals))
             continue;
@@ -79,7 +84,7 @@ typedef struct {
 static void describe(Context *context, Finding *finding, Taken taken, const History *history)
 {
     const Signal *signal = taken.telling;
-    bool is_of_use = history && !text_equal(finding->kind, FINDING_INVOICE);
+    bool is_of_use = history && history->days; /* which that of an invoice lacks */
     /* Reading evidence is slow, so figures that are still growing keep their clues. */
     bool keeps_clues = is_of_use && taken.news < NEWS_ESCALATES && signal &&
                        signal->window.to_ms >= context->now_ms;
@@ -155,6 +160,7 @@ static void examine_days(const Examiner *examiner, const Scan *scan, const Subje
     range = (Range){zone_day(zone, range.from_ms).from_ms, zone_day(zone, range.to_ms - 1).to_ms};
     Range reach = {range.from_ms - HISTORY_REACH_MS, MIN(range.to_ms, now_ms + 1)};
     g_auto(History) history = history_of(context, subject, reach.to_ms - 1);
+    history.is_breaker_open = scan->is_breaker_open;
     history.stray_tokens = &scan->stray_tokens;
     history_read(context, &history, reach);
     history_leave_out_abuse(&history, examiner->findings);
@@ -174,6 +180,7 @@ static void examine_days(const Examiner *examiner, const Scan *scan, const Subje
         clear_unshown(examiner, FINDING_RULE, range, signals);
         clear_unshown(examiner, FINDING_ZERO, range, signals);
         clear_unshown(examiner, FINDING_BASELINE, range, signals);
+        clear_unshown(examiner, FINDING_SPIKE, range, signals);
     }
     for (guint i = 0; i < signals->len; i++)
         clues_doubt_freeze(context, &g_array_index(signals, Signal, i));

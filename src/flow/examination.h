@@ -18,12 +18,14 @@ typedef struct {
     Range range;
     Fleet fleet;
     Series stray_tokens;
+    bool is_breaker_open;
 } Scan;
 
 typedef struct {
     Finding finding;
     News news;
     int64_t severity, response; /* that this news calls for */
+    bool has_met_breaker;       /* which a person has since closed */
 } FindingChange;
 
 typedef struct {

@@ -38,7 +38,7 @@ typedef struct {
     History *history;
     const char *tenant;
     int64_t recent_ms; /* from when it matters whether use is timely */
-    int64_t fine_from_ms, timely_sums_from_ms;
+    int64_t fine_from_ms;
     bool needs_fine_windows;
 } Reader;
 
@@ -57,11 +57,10 @@ static void add_charge(const Record *charge, void *data)
     const Reader *reader = data;
     add_part(reader, charge, ALL_TIME, COUNTS_AS_USE);
     if (charge->span.to_ms > reader->recent_ms)
-        add_part(
-            reader, charge,
-            (Range){session_backfilled_until_ms(reader->store, reader->tenant, charge->session),
-                    NEVER_MS},
-            COUNTS_AS_TIMELY);
+        add_part(reader, charge,
+                 (Range){store_backfilled_until_ms(reader->store, reader->tenant, charge->session),
+                         NEVER_MS},
+                 COUNTS_AS_TIMELY);
 }
 
 /* Where a lease was imported, what an agent saw of it live still counts as timely. */
@@ -75,7 +74,7 @@ static void add_hold(const Reader *reader, const Hold *hold)
         return;
     int64_t node_ms = node_backfilled_until_ms(reader->store, hold->witness.node);
     int64_t session_ms =
-        session_backfilled_until_ms(reader->store, reader->tenant, hold_session(hold));
+        store_backfilled_until_ms(reader->store, reader->tenant, hold_session(hold));
     add_part(reader, &hold->seen,
              is_billed ? (Range){MAX(node_ms, session_ms), NEVER_MS} : (Range){node_ms, session_ms},
              COUNTS_AS_TIMELY);
@@ -100,33 +99,44 @@ static void add_day(const Usage *sum, void *data)
 static void add_fine_window(const Usage *sum, void *data)
 {
     const Reader *reader = data;
-    bool is_timely =
-        sum->window.from_ms >= MAX(reader->timely_sums_from_ms,
-                                   sum->meter->is_timed ? reader->history->backfilled_until_ms : 0);
-    history_add_sum(reader->history, sum, COUNTS_AS_USE | (is_timely ? COUNTS_AS_TIMELY : 0));
+    bool is_recent = sum->window.from_ms >= reader->recent_ms;
+    history_add_sum(reader->history, sum, COUNTS_AS_USE | (is_recent ? COUNTS_AS_TIMELY : 0));
+}
+
+static void take_off_backfilled(const Usage *sum, void *history)
+{
+    Usage negative = *sum;
+    negative.quantity = -sum->quantity;
+    history_add_sum(history, &negative, COUNTS_AS_TIMELY);
+}
+
+/* How far back the use that can freeze the tenant lies. */
+static int64_t freezing_reach_ms(const History *history)
+{
+    for (guint i = 0; i < history->rules->len; i++)
+        if (g_array_index(history->rules, Rule, i).response == RESPONSE_FREEZE)
+            return BACKFILL_KEPT_MS;
+    return history->settings->freeze_on_any_spike ? 2 * DAY_MS : BURN_MS;
 }
 
 void history_read(Context *context, History *history, Range range)
 {
     Store *store = context->store;
     const char *tenant = history->tenant->id;
-    int64_t recent_ms = context->now_ms - BURN_MS;
-    Reader reader = {store,
-                     history,
-                     tenant,
-                     recent_ms,
-                     floor_to(store_fine_windows_from_ms(store) + DAY_MS - 1, DAY_MS),
-                     MAX(recent_ms, session_backfilled_until_ms(store, tenant, ""))};
-    history->backfilled_until_ms = tenant_backfilled_until_ms(store, tenant);
+    Reader reader = {store, history, tenant, context->now_ms - freezing_reach_ms(history),
+                     floor_to(store_fine_windows_from_ms(store) + DAY_MS - 1, DAY_MS)};
     store_visit_charges(store, tenant, CHARGES_ALL, range, add_charge, &reader);
     g_autoptr(GArray) holds = store_list_holds_of(store, tenant, range);
     for (guint i = 0; i < holds->len; i++)
         add_hold(&reader, &g_array_index(holds, Hold, i));
     store_visit_window_usage(store, tenant, DAY_MS, range_days_around(range), add_day, &reader);
-    if (reader.needs_fine_windows)
-        store_visit_window_usage(store, tenant, FINE_WINDOW_MS,
-                                 range_overlap(range, (Range){reader.fine_from_ms, NEVER_MS}),
-                                 add_fine_window, &reader);
+    Range fine = range_overlap(range, (Range){reader.fine_from_ms, NEVER_MS});
+    if (reader.needs_fine_windows) {
+        store_visit_window_usage(store, tenant, FINE_WINDOW_MS, fine, add_fine_window, &reader);
+        store_visit_backfilled_usage(store, tenant,
+                                     range_overlap(fine, (Range){reader.recent_ms, NEVER_MS}),
+                                     take_off_backfilled, history);
+    }
 
     int64_t first_day_ms = store_usage_extent(store, tenant).from_ms;
     if (first_day_ms < range.from_ms)

@@ -2,15 +2,24 @@
 
 #include "base/log.h"
 #include "meter/attribution.h"
+#include "model/notice.h"
 #include "notify/hook_call.h"
 #include "store/outbox.h"
 #include "store/owners.h"
 #include "store/state.h"
+#include "store/wallets.h"
 
 #define RETRY_MAX_MS (5 * MINUTE_MS)
 
 /* A notice that has failed for this long is given up. A suspension never is. */
 #define NOTICE_AGE_MAX_MS (7 * DAY_MS)
+
+static const char *payer_now(const Context *context, const char *owner, const char *cluster)
+{
+    g_autoptr(GArray) mappings = store_list_mappings(context->store, owner);
+    return payer_at(&(Payer){owner, cluster, NULL, mappings}, context->now_ms,
+                    &(int64_t){NEVER_MS});
+}
 
 /* The names under which the tenant runs in a cluster now. */
 static json_t *owners_of(const Context *context, const char *tenant, const char *cluster)
@@ -21,9 +30,7 @@ static json_t *owners_of(const Context *context, const char *tenant, const char 
     json_t *owners = json_array();
     for (guint i = 0; i < names->len; i++) {
         const char *owner = g_array_index(names, const char *, i);
-        g_autoptr(GArray) mappings = store_list_mappings(context->store, owner);
-        Payer payer = {owner, cluster, NULL, mappings};
-        if (*owner && text_equal(payer_at(&payer, context->now_ms, &(int64_t){NEVER_MS}), tenant))
+        if (*owner && text_equal(payer_now(context, owner, cluster), tenant))
             json_array_append_new(owners, json_string(owner));
     }
     return owners;
@@ -46,13 +53,33 @@ char *message_body(const Context *context, const char *type, json_t *data)
 void outbox_put(Context *context, const Hook *hook, const char *type, const char *tenant,
                 json_t *data)
 {
+    static const char *const ordered[] = {EVENT_SUSPENDED, EVENT_RESUMED, NOTICE_FROZEN,
+                                          NOTICE_UNFROZEN, NULL};
+    g_autofree char *recipient = g_strdup(words_argument(data, "recipient"));
     g_autofree char *body = message_body(context, type, data);
     ShortText id = message_new_id();
-    store_add_message(
-        context->store,
-        &(Message){store_next_number(context->store, "outbox"), id.text, hook->name, type, tenant,
-                   text_equal(type, EVENT_SUSPENDED) || text_equal(type, EVENT_RESUMED), body,
-                   context->now_ms, .next_ms = context->now_ms, .failure = ""});
+    store_add_message(context->store,
+                      &(Message){store_next_number(context->store, "outbox"), id.text, hook->name,
+                                 type, tenant, g_strv_contains(ordered, type), body,
+                                 context->now_ms, .next_ms = context->now_ms, .failure = "",
+                                 recipient});
+}
+
+/* A lifting also names those that its suspension named and that have moved to a tenant who may run.
+ */
+static void add_moved_owners(const Context *context, const Hook *hook, const char *tenant,
+                             json_t *owners)
+{
+    json_auto_t *body =
+        json_loads(store_last_body(context->store, hook->name, tenant, EVENT_SUSPENDED), 0, NULL);
+    json_t *suspended = json_object_get(json_object_get(body, "data"), "owners");
+    for (size_t i = 0; i < json_array_size(suspended); i++) {
+        const char *payer =
+            payer_now(context, json_string_value(json_array_get(suspended, i)), hook->cluster);
+        Conditions conditions = store_get_conditions(context->store, payer);
+        if (!text_equal(payer, tenant) && !conditions_suspend(&conditions))
+            json_array_append(owners, json_array_get(suspended, i));
+    }
 }
 
 void outbox_add(Context *context, const Hook *only, const char *type, const char *tenant,
@@ -65,6 +92,8 @@ void outbox_add(Context *context, const Hook *only, const char *type, const char
             continue;
         json_t *own = json_pack("{ss so}", "tenant", tenant, "owners",
                                 owners_of(context, tenant, hook->cluster));
+        if (text_equal(type, EVENT_RESUMED))
+            add_moved_owners(context, hook, tenant, json_object_get(own, "owners"));
         json_object_update(own, data);
         outbox_put(context, hook, type, tenant, own);
     }
@@ -73,6 +102,7 @@ void outbox_add(Context *context, const Hook *only, const char *type, const char
 typedef struct {
     Context *context;
     int64_t now_ms;
+    bool skips_channels;
     Message message;
     Hook hook;
     bool is_due;
@@ -89,7 +119,8 @@ static bool find_due(void *data, GError **error G_GNUC_UNUSED)
 {
     Attempt *attempt = data;
     Store *store = attempt->context->store;
-    attempt->is_due = store_get_due_message(store, attempt->context->now_ms, &attempt->message) &&
+    attempt->is_due = store_get_due_message(store, attempt->context->now_ms,
+                                            attempt->skips_channels, &attempt->message) &&
                       store_get_hook(store, attempt->message.hook, &attempt->hook);
     return true;
 }
@@ -122,7 +153,7 @@ bool outbox_send(Context *context, Sending *sending, GError **error)
     if (sending->hastens && !store_write(context->store, hasten, context, error))
         return false;
     while (sending->delivered + sending->failed < sending->attempts_max) {
-        Attempt attempt = {context, offset_ms + clock_monotonic_ms()};
+        Attempt attempt = {context, offset_ms + clock_monotonic_ms(), sending->skips_channels};
         if (!store_read(context->store, find_due, &attempt, error) ||
             (attempt.is_due && !store_write(context->store, claim, &attempt, error)))
             return false;

@@ -22,6 +22,7 @@ void outbox_add(Context *context, const Hook *only, const char *type, const char
 typedef struct {
     bool hastens; /* tries at once those that wait after a failure */
     int64_t attempts_max;
+    bool skips_channels;
     int64_t delivered, failed; /* the results */
 } Sending;
 

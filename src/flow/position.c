@@ -5,6 +5,7 @@
 #include "store/evidence.h"
 #include "store/leases.h"
 #include "store/rounds.h"
+#include "store/state.h"
 #include "store/usage.h"
 #include "store/wallets.h"
 
@@ -56,29 +57,35 @@ static void note_unpriced(Reckoning *reckoning, const Rating *rating)
     }
 }
 
-/* An invoiced month is rated again only if something has changed since its last document. */
-static bool find_billed(const Reckoning *reckoning, Month month, int64_t *billed)
+/* An invoiced month is rated again only if something has changed since it was last billed. */
+static bool find_billed(const Reckoning *reckoning, Month month, int64_t *billed, bool *is_invoiced)
 {
     const Account *account = reckoning->account;
+    Store *store = reckoning->context->store;
     const Document *last = NULL;
+    bool is_held = false;
     for (guint i = 0; i < account->documents->len; i++) {
         const Document *document = &g_array_index(account->documents, Document, i);
-        if (document_is_issued(document) &&
-            text_equal(document->period, month_format(month).text)) {
-            *billed += document->total;
-            last = document;
-        }
+        if (!text_equal(document->period, month_format(month).text))
+            continue;
+        is_held = !document_is_issued(document);
+        *billed += is_held ? 0 : document->total;
+        last = is_held ? last : document;
     }
-    g_autoptr(GArray) causes = last ? store_list_causes(reckoning->context->store, last->tenant,
-                                                        last->range, last->round, ROUND_LATEST)
-                                    : NULL;
-    return last && causes->len == 0;
+    *is_invoiced = last != NULL;
+    if (!last || is_held)
+        return false;
+    int64_t round = store_get_mark(store, BILLED_ROUND_MARK);
+    g_autoptr(GArray) causes =
+        store_list_causes(store, last->tenant, last->range, MAX(last->round, round), ROUND_LATEST);
+    return causes->len == 0;
 }
 
 static void add_month(Reckoning *reckoning, Month month, bool is_running)
 {
     int64_t billed = 0;
-    if (find_billed(reckoning, month, &billed))
+    bool is_invoiced = false;
+    if (find_billed(reckoning, month, &billed, &is_invoiced))
         return;
     const Account *account = reckoning->account;
     Position *position = &reckoning->position;
@@ -90,7 +97,7 @@ static void add_month(Reckoning *reckoning, Month month, bool is_running)
     }
     int64_t total = live->rating.too_large
                         ? MONEY_MAX
-                        : MAX(0, totals_of(live->rating.amount, live->tax).total);
+                        : MAX(MIN(billed, 0), totals_of(live->rating.amount, live->tax).total);
     MonthCost cost = {live->period.text, live->rating.period, total,
                       total - billed,    live_month_before,   live};
     g_autoptr(GArray) draws =
@@ -98,7 +105,8 @@ static void add_month(Reckoning *reckoning, Month month, bool is_running)
     for (guint i = 0; i < draws->len; i++)
         reckoning->covered += g_array_index(draws, int64_t, i);
     position->unbilled = add_bounded(position->unbilled, cost.unbilled);
-    note_unpriced(reckoning, &live->rating);
+    if (!is_invoiced) /* There, a held note tells of it. */
+        note_unpriced(reckoning, &live->rating);
     if (is_running) {
         position->spent = total;
         position->burn_per_hour = live_month_burn(reckoning->context, account->tenant.id, live);

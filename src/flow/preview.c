@@ -12,18 +12,20 @@ static int compare_dates(gconstpointer left, gconstpointer right)
     return compare_int64(((const Price *)left)->from_ms, ((const Price *)right)->from_ms);
 }
 
-static GArray *prices_with(Store *store, const Account *account, const GArray *stated, Month month)
+static GArray *prices_with(const Context *context, const Account *account, const GArray *stated,
+                           Month month)
 {
-    GArray *prices = store_list_prices_for(store, account->tenant.id, ROUND_LATEST);
+    GArray *prices = store_list_prices_for(context->store, account->tenant.id, ROUND_LATEST);
     const char *plan = contract_of(account->contracts, month_format(month).text).plan;
     Range period = calendar_month(&account->calendar, month);
+    int64_t store_end_ms = zone_midnight_ms(context->settings.zone, month_first_day(month + 1));
     for (guint i = 0; i < stated->len; i++) {
         Price price = g_array_index(stated, Price, i);
         if ((*price.tenant && !text_equal(price.tenant, account->tenant.id)) ||
             (*price.plan && !text_equal(price.plan, plan)))
             continue;
         /* A date is read in the store's zone, so the 1st may lie in a tenant's month before. */
-        if (price.from_ms >= month_in_any_zone(month + 1).from_ms) {
+        if (price.from_ms >= MIN(period.to_ms, store_end_ms)) {
             for (guint j = prices->len; price.above == 0 && j-- > 0;)
                 if (prices_are_rivals(&g_array_index(prices, Price, j), &price))
                     g_array_remove_index(prices, j);
@@ -57,7 +59,7 @@ void preview_prices(Context *context, const GArray *prices, Month month,
         effect.before = total_of(context, &account, month, &has_lines);
         if (!has_lines || text_equal(effect.tenant, UNATTRIBUTED))
             continue;
-        g_autoptr(GArray) changed = prices_with(context->store, &account, stated, month);
+        g_autoptr(GArray) changed = prices_with(context, &account, stated, month);
         account_reprice(context, &account, changed, ROUND_LATEST);
         effect.after = total_of(context, &account, month, &has_lines);
         visit(&effect, data);

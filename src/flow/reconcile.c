@@ -179,6 +179,7 @@ static bool mark_done(void *data, GError **error G_GNUC_UNUSED)
 {
     const Run *run = data;
     store_forget_changed(run->context->store, run->result->report.round);
+    store_put_mark(run->context->store, BILLED_ROUND_MARK, run->result->report.round);
     store_put_mark(run->context->store, RECOUNT_MARK, 0);
     store_put_mark(run->context->store, RECONCILED_MARK, floor_to(run->context->now_ms, DAY_MS));
     return true;

@@ -35,12 +35,13 @@ void finding_raise(Context *context, Finding *finding)
 
 void finding_close(Context *context, Finding *finding, FindingState state)
 {
+    const char *before = NAME_IN(finding_state_names, finding->state);
     finding->state = state;
     finding->closed_ms = context->now_ms;
     finding->note = context->reason && state < FINDING_EXPIRED ? context->reason : "";
     store_put_finding(context->store, finding);
     audit(context, "finding.closed", "id", decimal_format(finding->id, 1, 0).text, "tenant",
-          finding->tenant, "before", "open", "after", finding_state_names[state]);
+          finding->tenant, "before", before, "after", finding_state_names[state]);
     if (finding_blocks(finding))
         store_put_mark(context->store, RECOUNT_MARK, 1);
 }
@@ -94,9 +95,11 @@ static void act(Context *context, FindingChange *change, Responses *responses)
         start_recovery(context, finding);
     if (change->response == RESPONSE_CORRECT && change->severity > SEVERITY_LOW)
         store_put_mark(context->store, RECOUNT_MARK, 1);
-    if (change->response == RESPONSE_FREEZE)
-        responses->frozen += standing_freeze(context, finding->tenant, true);
-    if (change->severity == SEVERITY_LOW)
+    bool freezes = change->response == RESPONSE_FREEZE;
+    bool has_frozen = freezes && standing_freeze(context, finding->tenant, true);
+    responses->frozen += has_frozen;
+    if (change->severity == SEVERITY_LOW ||
+        (freezes && !has_frozen && change->news == NEWS_ESCALATES))
         return;
     Finding told = *finding;
     told.severity = change->severity;

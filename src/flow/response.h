@@ -22,7 +22,7 @@ void respond(Context *context, const Examination *examination, bool may_freeze,
 /* Stores and audits a finding that has no id yet, and tells of it unless it is low. */
 void finding_raise(Context *context, Finding *finding);
 
-/* Gives an open one this state, and the context's reason as its note. */
+/* Gives it this state, and the context's reason as its note. */
 void finding_close(Context *context, Finding *finding, FindingState state);
 
 /* raise_review(context, "review.stuck", "batch", name): a message of the catalogue that a person

@@ -68,7 +68,7 @@ void settle_dues(Context *context, const char *tenant)
     for (int draws = false; draws <= true; draws++) {
         for (guint i = 0; i < dues->len; i++) {
             int64_t due = g_array_index(dues, Dues, i).due;
-            int64_t amount = draws ? CLAMP(due, 0, wallet.cash) : MIN(due, 0);
+            int64_t amount = draws ? MAX(0, MIN(due, wallet.cash)) : MIN(due, 0);
             move(context, MOVEMENT_DRAW, tenant, amount,
                  g_array_index(documents, Document, i).number, "");
             wallet.cash -= amount;

@@ -41,7 +41,7 @@ static char *figures_of(const Context *context, const TenantStanding *standing)
     int64_t empty_ms = standing->now.since_ms[CONDITION_EMPTY];
     return words_arguments(
         "tenant", standing->tenant.id, "currency", currency->code, "balance",
-        money_format(currency, position->balance).text, "spent",
+        money_format(currency, position_net(position)).text, "spent",
         money_format(currency, position->spent).text, "budget",
         money_format(currency, standing->tenant.monthly_budget).text, "grace_ends",
         empty_ms

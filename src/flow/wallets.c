@@ -40,24 +40,42 @@ static int64_t cash_of(Store *store, const char *tenant)
     return wallet.cash;
 }
 
+/* How much a negative movement like this one can take back. */
+static Wide reversible(const GArray *movements, const Movement *stated)
+{
+    Wide amount = 0;
+    g_auto(Wallet) wallet = wallet_of(movements);
+    for (guint i = 0; i < wallet.grants->len; i++) {
+        const Grant *grant = &g_array_index(wallet.grants, Grant, i);
+        amount += text_equal(grant->id, stated->grant) ? grant->unspent - grant->written_off : 0;
+    }
+    for (guint i = 0; !*stated->grant && i < movements->len; i++) {
+        const Movement *movement = &g_array_index(movements, Movement, i);
+        if (movement_is(movement, stated->kind) && text_equal(movement->document, stated->document))
+            amount += movement->amount;
+    }
+    return amount;
+}
+
 static bool check_amount(Context *context, const Movement *stated, GError **error)
 {
     const Currency *currency = &context->settings.currency;
     g_autoptr(GArray) movements = store_list_movements(context->store, stated->tenant);
-    Wide turnover = ABS(stated->amount), paid = 0;
+    Wide turnover = ABS(stated->amount), most = reversible(movements, stated);
     for (guint i = 0; i < movements->len; i++) {
         const Movement *movement = &g_array_index(movements, Movement, i);
         turnover += *movement->id ? ABS(movement->amount) : 0;
-        if (movement_is(movement, MOVEMENT_PAYMENT) &&
-            text_equal(movement->document, stated->document))
-            paid += movement->amount;
     }
     if (turnover > MONEY_MAX)
         return fail(error, ERROR_LIMIT, "a tenant's movements may come to at most %s",
                     money_format(currency, MONEY_MAX).text);
-    if (paid + stated->amount < 0)
-        return fail(error, ERROR_CONFLICT, "only %s was paid on %s",
-                    money_format(currency, paid).text, stated->document);
+    if (most + stated->amount < 0)
+        return fail(
+            error, ERROR_CONFLICT, "only %s %s", money_format(currency, most).text,
+            *stated->grant ? "is left of such a grant"
+            : *stated->document
+                ? "was paid on it by payments; a negative top-up takes back what the wallet paid"
+                : "was topped up");
     if (!movement_is(stated, MOVEMENT_REFUND))
         return true;
     g_auto(Account) account = account_load(context, stated->tenant);
@@ -65,6 +83,15 @@ static bool check_amount(Context *context, const Movement *stated, GError **erro
     return stated->amount <= refundable ||
            fail(error, ERROR_CONFLICT, "only %s can be refunded: the rest is used, or was granted",
                 money_format(currency, refundable).text);
+}
+
+static bool refuse_id(const Context *context, const Movement *stored, GError **error)
+{
+    return fail(
+        error, ERROR_CONFLICT,
+        "the id \"%s\" is taken, by a %s of %s for %s that differs; see %s in `payments list`",
+        stored->id, stored->kind, money_format(&context->settings.currency, stored->amount).text,
+        stored->tenant, movement_number(stored).text);
 }
 
 static bool receive(void *data, GError **error)
@@ -80,9 +107,15 @@ static bool receive(void *data, GError **error)
     if (receipt->was_known)
         return (stored->amount == stated.amount && text_equal(stored->tenant, stated.tenant) &&
                 text_equal(stored->document, stated.document) &&
+                text_equal(stored->grant, stated.grant) &&
                 stored->expires_ms == stated.expires_ms) ||
-               fail(error, ERROR_CONFLICT, "the id \"%s\" is taken, by %s for %s", stated.id,
-                    money_format(&context->settings.currency, stored->amount).text, stored->tenant);
+               refuse_id(context, stored, error);
+    /* One payment at the provider is a top-up or pays a document, and not both. */
+    const char *twin = movement_is(&stated, MOVEMENT_TOP_UP)    ? MOVEMENT_PAYMENT
+                       : movement_is(&stated, MOVEMENT_PAYMENT) ? MOVEMENT_TOP_UP
+                                                                : NULL;
+    if (twin && store_get_movement(store, twin, stated.id, stored))
+        return refuse_id(context, stored, error);
     if (!check_amount(context, &stated, error))
         return false;
     *stored = stated;
@@ -92,7 +125,8 @@ static bool receive(void *data, GError **error)
     receipt->paid_off = cash - cash_of(store, stated.tenant);
     if (movement_is(&stated, MOVEMENT_GRANT))
         settle_grants(context, stated.tenant);
-    standing_update(context, stated.tenant, !movement_is(&stated, MOVEMENT_REFUND));
+    standing_update(context, stated.tenant,
+                    stated.amount > 0 && !movement_is(&stated, MOVEMENT_REFUND));
     return true;
 }
 

@@ -215,11 +215,16 @@ static void deliver_row(const Splitter *splitter, const Header *header, TableRow
         row->in_file[column] = position != ABSENT;
         row->cells[column] =
             cell_at(splitter, position + (position > header->last_free ? (int)strays : 0));
+        /* Our own CSV, like a spreadsheet, marks what would pass for a formula. */
+        const char *cell = row->cells[column];
+        row->cells[column] +=
+            !header->layout.is_unquoted && cell[0] == '\'' && cell[1] && strchr("=+-@", cell[1]);
         repeats_header =
             repeats_header &&
             (!row->in_file[column] || names_column(row->cells[column], row->columns[column].name));
     }
-    if (filled_width == 0 || repeats_header)
+    bool is_fence = filled_width == 1 && g_str_has_prefix(cell_at(splitter, 0), "```");
+    if (filled_width == 0 || repeats_header || is_fence)
         return;
 
     /* Where the last column may be empty, a stray separator looks just like padding. */

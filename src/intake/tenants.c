@@ -108,6 +108,11 @@ static void take_tenant(TableRow *row, void *context)
     if (!row->sound)
         return;
 
+    static const char *const totals[] = {"total", "totals", "grand total", "sum",
+                                         "合计",  "总计",   NULL};
+    if (text_choose(tenant.id, totals) >= 0)
+        sheet_remark(sheet, row, "\"%s\" was taken as a tenant, and may be a row of totals",
+                     tenant.id);
     TenantStatement statement = {.tenant = tenant};
     memcpy(statement.stated, row->in_file, sizeof statement.stated);
     int64_t earlier_line;

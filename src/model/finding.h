@@ -68,10 +68,11 @@ typedef struct {
     const char *behind; /* more arguments: the sessions, nodes and keys, and a clue to the cause */
     const char *spared; /* why it did not freeze, or empty */
     int64_t stake;      /* in the minor unit, or STAKE_UNKNOWN */
-    Wide level;         /* the worst figure so far */
+    Wide level;         /* the worst figure so far, other than a burn rate */
     int64_t measure;    /* of that */
     int64_t raised_ms, escalated_ms;
     int64_t last_severity; /* that its last escalation called for */
+    Wide escalated_level;  /* the figure then; its burn rate, once it has had one */
     int64_t burning_ms;    /* when its burn rate was last seen, or 0 */
     int64_t closed_ms;
     const char *note;

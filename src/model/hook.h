@@ -66,10 +66,12 @@ typedef struct {
     int64_t position;
     const char *id; /* the same at every attempt */
     const char *hook, *type, *tenant;
-    int64_t is_ordered; /* it waits for the earlier ones of its hook and tenant that are too */
+    int64_t is_ordered; /* it waits for the earlier ones of its hook, tenant and recipient that are
+                           too */
     const char *body;   /* JSON */
     int64_t made_ms;
     int64_t attempts, next_ms;
     int64_t delivered_ms; /* 0 while it waits, or MESSAGE_GIVEN_UP */
     const char *failure;  /* of the last attempt */
+    const char *recipient;
 } Message;

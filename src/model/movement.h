@@ -10,7 +10,7 @@
 #define MOVEMENT_DRAW "draw"     /* from the wallet or a grant, to pay a document */
 #define MOVEMENT_EXPIRY "expiry" /* of what is left of a grant */
 
-/* The last three may be negative, which takes back an earlier one. None is ever changed. */
+/* All but a refund may be negative, which takes back an earlier one. None is ever changed. */
 typedef struct {
     int64_t position; /* from 1 */
     const char *kind, *tenant;
@@ -19,7 +19,7 @@ typedef struct {
     int64_t time_ms;
     int64_t expires_ms;   /* of a grant, or NEVER_MS; else 0 */
     const char *document; /* of a payment or a draw: its number; else empty */
-    const char *grant;    /* of an expiry, or a draw on a grant: its id; else empty */
+    const char *grant;    /* that it expires, draws on or takes back; else empty */
     const char *note;
 } Movement;
 

@@ -7,13 +7,15 @@
 static const char *remedy_code(const Finding *finding)
 {
     if (finding->response == RESPONSE_FREEZE)
-        return "remedy.frozen";
+        return finding_blocks(finding) ? "remedy.frozen_by_rule" : "remedy.frozen";
     if (text_equal(finding->kind, FINDING_GAP))
         return "remedy.gap";
     if (text_equal(finding->kind, FINDING_BREAKER))
         return "remedy.breaker";
     if (!finding_blocks(finding))
         return "remedy.review";
+    if (text_equal(finding->kind, FINDING_SPIKE))
+        return "remedy.doubled";
     if (text_equal(finding->kind, FINDING_ZERO))
         return "remedy.zero";
     return text_equal(finding->subject, RULE_DAILY_LIMIT) ? "remedy.daily_limit" : "remedy.rule";

@@ -73,7 +73,7 @@ const Phrase chinese[] = {
     {NOTICE_FROZEN, "账户 {name} 已被冻结"},
     {NOTICE_UNFROZEN, "账户 {name} 已解除冻结"},
     {NOTICE_TEST, "gpumeter 通知测试"},
-    {"notice.blocked", "{name} 的账单已被拦截"},
+    {"notice.blocked", "{name} 的出账已被拦截"},
     {"notice.breaker", "自动冻结已熔断"},
     {"notice.about_tenant", "账户 {name} 需要核查"},
     {"notice.general", "计量数据需要核查"},
@@ -85,17 +85,26 @@ const Phrase chinese[] = {
     {"detail.keys", "API 密钥：{keys}"},
     {"detail.skus", "型号：{skus}"},
     {"detail.spared", "未冻结：{@spared}"},
-    {"remedy.frozen", "解除冻结：`gpumeter tenants unfreeze {tenant_word}`"},
+    {"remedy.frozen", "`gpumeter tenants unfreeze {tenant_word}` 可解除冻结。结案：`findings "
+                      "resolve {finding} --as confirmed --reason TEXT`"},
+    {"remedy.frozen_by_rule",
+     "`gpumeter tenants unfreeze {tenant_word}` 可解除冻结。放行账单：修改规则，或执行 `findings "
+     "resolve {finding} --as dismissed --reason TEXT`"},
     {"remedy.gap", "若数据无法补齐，请用 `gaps list` 和 `gaps resolve` 处理"},
-    {"remedy.zero",
-     "放行方法：处理 `gaps list` 中的中断或映射相关流量，或执行 `findings resolve {finding}`"},
-    {"remedy.daily_limit", "放行方法：用 `rules set daily_card_hours --tenant {tenant_word} "
-                           "--threshold N` 提高上限，或执行 `findings resolve {finding}`"},
-    {"remedy.rule",
-     "放行方法：更正数据或修改规则（`rules set`），或执行 `findings resolve {finding}`"},
+    {"remedy.doubled", "放行方法：查看 `mismatches list` 并更正租用记录，然后执行 `findings "
+                       "resolve {finding} --as dismissed --reason TEXT`"},
+    {"remedy.zero", "放行方法：处理 `gaps list` 中的中断或映射相关流量，或执行 `findings resolve "
+                    "{finding} --as dismissed --reason TEXT`"},
+    {"remedy.daily_limit",
+     "放行方法：用 `rules set daily_card_hours --tenant {tenant_word} --threshold N` "
+     "提高上限，或执行 `findings resolve {finding} --as dismissed --reason TEXT`"},
+    {"remedy.rule", "放行方法：更正数据或修改规则（`rules set`），或执行 `findings resolve "
+                    "{finding} --as dismissed --reason TEXT`"},
     {"remedy.breaker",
-     "请核查 `findings list --severity high`；执行 `findings resolve {finding}` 后恢复自动冻结"},
-    {"remedy.review", "处理完毕后执行 `findings resolve {finding}`"},
+     "请先在 `findings list --severity high` 中排除正常租户，再执行 `findings resolve {finding} "
+     "--as dismissed --reason TEXT`，其余租户将被冻结，自动冻结随之恢复"},
+    {"remedy.review",
+     "处理完毕后执行 `findings resolve {finding} --as confirmed|dismissed|planned --reason TEXT`"},
     {"remedy.for_tenant", "若非本人使用，请立即吊销密钥。如需解除冻结，请联系服务商。"},
     {"term.card_hours", "卡时"},
     {"term.tokens", "Token"},

@@ -91,7 +91,7 @@ const Phrase english[] = {
     {NOTICE_FROZEN, "The account {name} is frozen"},
     {NOTICE_UNFROZEN, "The account {name} is no longer frozen"},
     {NOTICE_TEST, "A test of notifications from gpumeter"},
-    {"notice.blocked", "The invoice of {name} is blocked"},
+    {"notice.blocked", "Billing of {name} is blocked"},
     {"notice.breaker", "Automatic freezing has stopped"},
     {"notice.about_tenant", "The account {name} needs a look"},
     {"notice.general", "Metering needs a look"},
@@ -103,18 +103,26 @@ const Phrase english[] = {
     {"detail.keys", "API keys: {keys}"},
     {"detail.skus", "Models: {skus}"},
     {"detail.spared", "Not frozen: {@spared}"},
-    {"remedy.frozen", "To lift the freeze: `gpumeter tenants unfreeze {tenant_word}`"},
+    {"remedy.frozen", "`gpumeter tenants unfreeze {tenant_word}` lifts the freeze. To close this: "
+                      "`findings resolve {finding} --as confirmed --reason TEXT`"},
+    {"remedy.frozen_by_rule",
+     "`gpumeter tenants unfreeze {tenant_word}` lifts the freeze. To release the invoice, change "
+     "the rule, or else `findings resolve {finding} --as dismissed --reason TEXT`"},
     {"remedy.gap", "If the data does not come, `gaps list` and `gaps resolve` settle it"},
-    {"remedy.zero",
-     "To release it, settle `gaps list` or map the traffic, or else `findings resolve {finding}`"},
+    {"remedy.doubled", "To release it, see `mismatches list`, amend the lease, and then `findings "
+                       "resolve {finding} --as dismissed --reason TEXT`"},
+    {"remedy.zero", "To release it, settle `gaps list` or map the traffic, or else `findings "
+                    "resolve {finding} --as dismissed --reason TEXT`"},
     {"remedy.daily_limit",
      "To release it, raise the limit with `rules set daily_card_hours --tenant {tenant_word} "
-     "--threshold N`, or else `findings resolve {finding}`"},
+     "--threshold N`, or else `findings resolve {finding} --as dismissed --reason TEXT`"},
     {"remedy.rule", "To release it, correct the data or the rule (`rules set`), or else `findings "
-                    "resolve {finding}`"},
+                    "resolve {finding} --as dismissed --reason TEXT`"},
     {"remedy.breaker",
-     "Check `findings list --severity high`; `findings resolve {finding}` lets freezing go on"},
-    {"remedy.review", "When it is dealt with: `findings resolve {finding}`"},
+     "Dismiss the honest ones in `findings list --severity high`. Then `findings resolve {finding} "
+     "--as dismissed --reason TEXT` freezes the rest, and lets freezing go on"},
+    {"remedy.review", "When it is dealt with: `findings resolve {finding} --as "
+                      "confirmed|dismissed|planned --reason TEXT`"},
     {"remedy.for_tenant",
      "If this use is not yours, revoke your keys. Your provider can lift the freeze."},
     {"term.card_hours", "card-hours"},

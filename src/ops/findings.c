@@ -18,7 +18,8 @@ static const char *const kinds[] = {
     {"kind", PARAMETER_CHOICE, "only this kind", kinds, .placeholder = "KIND"},                    \
     {"severity", PARAMETER_CHOICE, "only this severity", severity_names},                          \
     RANGE_FILTER
-#define FINDING_ID {"id", PARAMETER_COUNT, "from `findings list`", .required = true, .positional = true}
+#define FINDING_ID                                                                                 \
+    {"id", PARAMETER_COUNT, "from `findings list`", .required = true, .positional = true}
 // clang-format on
 
 static const Column columns[] = {
@@ -248,14 +249,16 @@ const Operation findings_resolve_operation = {
     .roles = FOR_ADMINS,
     .store_use = STORE_CHANGED,
     .parameters =
-        (const Parameter[]){{"ids", PARAMETER_LONG_NAME, "from `findings list`, between commas",
-                             .positional = true},
-                            {"as", PARAMETER_CHOICE, "confirmed use is kept out of the baseline",
-                             verdicts, .required = true},
-                            FINDING_FILTERS,
-                            {"all", PARAMETER_SWITCH, "every open one"},
-                            REQUIRED_REASON("the reviewer's note"),
-                            {0}},
+        (const Parameter[]){
+            {"ids", PARAMETER_LONG_NAME, "from `findings list`, between commas",
+             .positional = true},
+            {"as", PARAMETER_CHOICE,
+             "confirmed, dismissed or planned; confirmed use is kept out of the baseline", verdicts,
+             .required = true},
+            FINDING_FILTERS,
+            {"all", PARAMETER_SWITCH, "every open one"},
+            REQUIRED_REASON("the reviewer's note"),
+            {0}},
     .columns = columns,
     .shown = SHOWN_AS_NOTE,
     .handle = resolve_findings,

@@ -159,13 +159,12 @@ static bool list_message(const Message *message, void *data)
     Call *call = data;
     const Zone *zone = call->context->settings.zone;
     bool waits = message->delivered_ms == 0, is_delivered = message->delivered_ms > 0;
-    json_auto_t *body = json_loads(message->body, 0, NULL);
     return !call_selects(call, "tenant", message->tenant) ||
            (!waits && call_is_on(call, "waiting")) ||
            call_cells(call, COUNT_CELL(message->position), TEXT_CELL(message->id),
                       TIME_CELL(message->made_ms, zone), TEXT_CELL(message->hook),
                       TEXT_CELL(message->type), TEXT_CELL(message->tenant),
-                      TEXT_CELL(words_argument(json_object_get(body, "data"), "recipient")),
+                      TEXT_CELL(message->recipient),
                       TEXT_CELL(waits          ? "waiting"
                                 : is_delivered ? "delivered"
                                                : "given_up"),

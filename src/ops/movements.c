@@ -53,13 +53,16 @@ static bool receive(Call *call, const char *kind, int64_t expires_ms, GError **e
     const Settings *settings = &call->context->settings;
     g_autofree char *document = g_ascii_strup(call_text_or_empty(call, "number"), -1);
     Receipt receipt = {{0, kind, call_text(call, "tenant"), call_text(call, "id"), 0, call->now_ms,
-                        expires_ms, document, "", call_text_or_empty(call, "note")}};
+                        expires_ms, document, call_text_or_empty(call, "of"),
+                        call_text_or_empty(call, "note")}};
     Movement *movement = &receipt.movement;
     if (!call_money(call, "amount", &movement->amount, error) ||
         !call_instant(call, "time", settings->zone, &movement->time_ms, error))
         return false;
-    if (movement->amount == 0 || (movement->amount < 0 && !*document))
+    if (movement->amount == 0 || (movement->amount < 0 && text_equal(kind, MOVEMENT_REFUND)))
         return fail(error, ERROR_USAGE, "amount must be more than zero");
+    if (text_equal(kind, MOVEMENT_GRANT) && (movement->amount < 0) != (*movement->grant != '\0'))
+        return fail(error, ERROR_USAGE, "to take a grant back, give both a negative amount and of");
     if (!range_contains((Range){INSTANT_MIN_MS, call->now_ms + FUTURE_MAX_MS}, movement->time_ms))
         return fail(error, ERROR_INPUT, "time is before 2000, or more than a day in the future");
     if (!wallet_receive(call->context, &receipt, error))
@@ -73,6 +76,9 @@ static bool receive(Call *call, const char *kind, int64_t expires_ms, GError **e
     else if (receipt.paid_off < 0)
         call_say(call, "That is %s more than was due, which went into the tenant's wallet.",
                  moved.text);
+    if (expires_ms > 0 && expires_ms <= call->now_ms)
+        call_say(call,
+                 "It has already expired, so it covers only earlier use that is not yet billed.");
     return give_row(call, movement);
 }
 
@@ -97,7 +103,11 @@ const Operation wallets_top_up_operation = {
     .route = "/api/v1/top-ups",
     .roles = FOR_ADMINS,
     .store_use = STORE_CHANGED,
-    .parameters = (const Parameter[]){WHOSE, HOW_MUCH("what was paid"), WHEN, {0}},
+    .parameters =
+        (const Parameter[]){WHOSE,
+                            HOW_MUCH("what was paid; a chargeback is negative, as in --amount=-50"),
+                            WHEN,
+                            {0}},
     .columns = columns,
     .handle = top_up,
 };
@@ -114,6 +124,8 @@ static const Parameter grant_parameters[] = {
     HOW_MUCH("with tax"),
     {"expires", PARAMETER_TIME,
      "it covers usage before this time; a date is the tenant's midnight"},
+    {"of", PARAMETER_NAME, "with a negative amount: the id of the grant to take it back from",
+     .placeholder = "ID"},
     {0},
 };
 

@@ -69,6 +69,9 @@ static bool set_setting(Call *call, GError **error)
 {
     g_autofree char *name = g_strdelimit(g_ascii_strdown(call_text(call, "setting"), -1), "-", '_');
     const char *text = call_text(call, "value");
+    if (text_equal(name, "currency"))
+        call_say(call, "Prices and limits keep their numbers. Load them again if they were in "
+                       "another currency.");
     return set_from_text(&(Settings){0}, name, text, error) &&
            setting_change(call->context, name, text, error) &&
            give_row(call, &call->context->settings, setting_find(name, NULL)) &&

@@ -32,7 +32,7 @@ enum {
 
 typedef struct {
     Pool *verifiers, *writer, *event_takers, *gatekeepers, *operators;
-    Pool *scheduler, *watcher, *detector, *couriers;
+    Pool *scheduler, *watcher, *detector, *couriers, *express;
     gint watch_pause_seconds;
     gint is_stopping;
     int64_t detected_ms, detection_took_ms; /* only the detector's, on the monotonic clock */
@@ -131,16 +131,27 @@ static void detect_anomalies(Context *context, void **servers, size_t count G_GN
     server->detection_took_ms = clock_monotonic_ms() - start_ms;
 }
 
-static void carry_messages(Context *context, void **servers, size_t count G_GNUC_UNUSED)
+static void carry(Context *context, Server *server, bool skips_channels)
 {
     g_autoptr(GError) error = NULL;
-    for (bool found = true; found && !g_atomic_int_get(&((Server *)servers[0])->is_stopping);) {
-        Sending sending = {.attempts_max = 1};
+    for (bool found = true; found && !g_atomic_int_get(&server->is_stopping);) {
+        Sending sending = {.attempts_max = 1, skips_channels};
         context->now_ms = clock_now_ms();
         found = outbox_send(context, &sending, &error) && sending.delivered + sending.failed > 0;
     }
     if (error)
         log_line("%s", error->message);
+}
+
+static void carry_messages(Context *context, void **servers, size_t count G_GNUC_UNUSED)
+{
+    carry(context, servers[0], false);
+}
+
+/* So that no mail server that hangs holds up a suspension. */
+static void carry_suspensions(Context *context, void **servers, size_t count G_GNUC_UNUSED)
+{
+    carry(context, servers[0], true);
 }
 
 static void operate(Context *context, void **requests, size_t count G_GNUC_UNUSED)
@@ -179,6 +190,7 @@ static bool start_pools(Server *server, const char *location, GError **error)
         {&server->watcher, {"limits", 1, 1, 1, watch_standings}},
         {&server->detector, {"detector", 1, 1, 1, detect_anomalies}},
         {&server->couriers, {"outbox", COURIERS, 1, 1, carry_messages}},
+        {&server->express, {"outbox", 1, 1, 1, carry_suspensions}},
         {&server->scheduler, {"schedule", 1, 1, 1, keep_schedule}},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(pools); i++) {
@@ -196,6 +208,7 @@ static void stop_pools(Server *server)
     g_clear_pointer(&server->watcher, pool_stop);
     g_clear_pointer(&server->detector, pool_stop);
     g_clear_pointer(&server->couriers, pool_stop);
+    g_clear_pointer(&server->express, pool_stop);
     g_clear_pointer(&server->gatekeepers, pool_stop);
     g_clear_pointer(&server->operators, pool_stop);
     g_clear_pointer(&server->event_takers, pool_stop);
@@ -231,6 +244,7 @@ bool serve(const char *location, const Endpoint *endpoint, GError **error)
             watched = second;
         pool_offer(server.detector, &server);
         pool_offer(server.couriers, &server);
+        pool_offer(server.express, &server);
     }
     http_stop(http);
     return true;

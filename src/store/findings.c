@@ -27,6 +27,7 @@ static const StoredField finding_shape[] = {
     COLUMN(Finding, raised_ms),
     COLUMN(Finding, escalated_ms),
     COLUMN(Finding, last_severity),
+    COLUMN(Finding, escalated_level),
     COLUMN(Finding, burning_ms),
     COLUMN(Finding, closed_ms),
     COLUMN(Finding, note),

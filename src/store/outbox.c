@@ -14,19 +14,13 @@ static const StoredField hook_shape[] = {
 };
 
 static const StoredField message_shape[] = {
-    COLUMN(Message, position),
-    COLUMN(Message, id),
-    COLUMN(Message, hook),
-    COLUMN(Message, type),
-    COLUMN(Message, tenant),
-    COLUMN(Message, is_ordered),
-    COLUMN(Message, body),
-    COLUMN(Message, made_ms),
-    COLUMN(Message, attempts),
-    COLUMN(Message, next_ms),
-    COLUMN(Message, delivered_ms),
-    COLUMN(Message, failure),
-    {0},
+    COLUMN(Message, position),     COLUMN(Message, id),
+    COLUMN(Message, hook),         COLUMN(Message, type),
+    COLUMN(Message, tenant),       COLUMN(Message, is_ordered),
+    COLUMN(Message, body),         COLUMN(Message, made_ms),
+    COLUMN(Message, attempts),     COLUMN(Message, next_ms),
+    COLUMN(Message, delivered_ms), COLUMN(Message, failure),
+    COLUMN(Message, recipient),    {0},
 };
 
 STATEMENT(select_hook, hook_shape, "SELECT {columns} FROM hooks WHERE name = $1");
@@ -42,10 +36,15 @@ STATEMENT(update_message, NULL,
           " WHERE position = $1 AND delivered_ms = 0");
 STATEMENT(select_due, message_shape,
           "SELECT {columns} FROM outbox WHERE delivered_ms = 0 AND next_ms <= $1"
+          " AND hook IN (SELECT name FROM hooks WHERE severity <= $2)"
           " AND (is_ordered = 0 OR NOT EXISTS (SELECT 1 FROM outbox AS earlier"
           " WHERE earlier.delivered_ms = 0 AND earlier.hook = outbox.hook"
-          " AND earlier.tenant = outbox.tenant AND earlier.is_ordered <> 0"
+          " AND earlier.tenant = outbox.tenant AND earlier.recipient = outbox.recipient AND "
+          "earlier.is_ordered <> 0"
           " AND earlier.position < outbox.position)) ORDER BY next_ms, position LIMIT 1");
+STATEMENT(select_last_body, text_shape,
+          "SELECT body FROM outbox WHERE hook = $1 AND tenant = $2 AND type = $3 ORDER BY position "
+          "DESC LIMIT 1");
 STATEMENT(hasten, NULL, "UPDATE outbox SET next_ms = $1 WHERE delivered_ms = 0 AND failure <> ''");
 STATEMENT(select_messages, message_shape,
           "SELECT {columns} FROM outbox WHERE position > $1 ORDER BY position");
@@ -83,9 +82,18 @@ void store_update_message(Store *store, const Message *message)
                  INTEGER(message->delivered_ms), TEXT(message->failure)));
 }
 
-bool store_get_due_message(Store *store, int64_t now_ms, Message *message)
+bool store_get_due_message(Store *store, int64_t now_ms, bool skips_channels, Message *message)
 {
-    return sql_get(store, &select_due, WITH(INTEGER(now_ms)), message);
+    return sql_get(store, &select_due,
+                   WITH(INTEGER(now_ms), INTEGER(skips_channels ? NO_NOTICES : INT64_MAX)),
+                   message);
+}
+
+const char *store_last_body(Store *store, const char *hook, const char *tenant, const char *type)
+{
+    const char *body = "{}";
+    sql_get(store, &select_last_body, WITH(TEXT(hook), TEXT(tenant), TEXT(type)), &body);
+    return body;
 }
 
 void store_hasten_messages(Store *store, int64_t now_ms)

@@ -19,7 +19,10 @@ void store_add_message(Store *store, const Message *message);
 void store_update_message(Store *store, const Message *message);
 
 /* The waiting message that has been due longest, of those that no earlier one holds back. */
-bool store_get_due_message(Store *store, int64_t now_ms, Message *message);
+bool store_get_due_message(Store *store, int64_t now_ms, bool skips_channels, Message *message);
+
+/* That of the latest such message, or an empty object. */
+const char *store_last_body(Store *store, const char *hook, const char *tenant, const char *type);
 
 /* Makes due now every message whose last attempt has failed. */
 void store_hasten_messages(Store *store, int64_t now_ms);

@@ -5,6 +5,9 @@
 #include "base/instant.h"
 #include "store/store.h"
 
+/* The last round of which every change has been billed. */
+#define BILLED_ROUND_MARK "billed_round"
+
 /* From 1. */
 int64_t store_open_round(Store *store);
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/rule.h"
-#include "store/store.h"
+#include "store/usage.h"
 
 void store_put_rule(Store *store, const Rule *rule);
 bool store_drop_rule(Store *store, const char *tenant, const char *name);
@@ -28,5 +28,10 @@ typedef struct {
 void store_add_backfill(Store *store, const Backfill *backfill);
 int64_t store_backfilled_until_ms(Store *store, const char *tenant, const char *source);
 
-/* Removes those that end before the instant, but for those of this source. */
-void store_expire_backfills(Store *store, int64_t before_ms, const char *kept_source);
+/* The part of the 5-minute sums that was so. The second visits those that start in the range. */
+void store_add_backfilled_usage(Store *store, const Usage *usage);
+void store_visit_backfilled_usage(Store *store, const char *tenant, Range range, UsageVisitor visit,
+                                  void *context);
+
+/* Removes both kinds. */
+void store_expire_backfills(Store *store, int64_t before_ms);

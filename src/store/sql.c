@@ -3,7 +3,7 @@
 #include "store/connection.h"
 
 enum {
-    SHAPE_FIELDS_MAX = 24
+    SHAPE_FIELDS_MAX = 32
 };
 
 const StoredField integer_shape[] = {{"value", STORED_INTEGER, 0, sizeof(int64_t)}, {0}};

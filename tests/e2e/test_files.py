@@ -177,3 +177,11 @@ def test_the_summary_points_out_what_may_not_be_meant(gpumeter):
         "card_time,H100,2", "card_time,H100,3").stderr
     assert "counting on until they get one: 1 job." in gpumeter.jobs(
         "1,acme,H100,1,2026-01-01,", "2,acme,H100,1,2026-01-01,2026-01-02").stderr
+
+
+def test_our_own_csv_loads_back_even_from_a_markdown_fence(gpumeter):
+    gpumeter.tenants("tenant,name,phone", "-c,=1+1,+15550100123")
+    listed = gpumeter.run("tenants", "list", "--format", "csv").stdout
+    gpumeter.tenants("```csv", listed, "```")
+    assert gpumeter.run("tenants", "list", "--format", "csv").stdout == listed
+    assert "a row of totals" in gpumeter.tenants("tenant,monthly_budget", "Total,5").stderr

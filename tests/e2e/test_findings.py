@@ -383,3 +383,33 @@ def test_findings_are_resolved_in_bulk_or_not_at_all(blank):
         findings(blank, "state reason", "--all")
         == [("confirmed", "seen")] * 2 + [("dismissed", "seen")] * 2
     )
+
+
+def test_days_that_each_grow_a_little_do_not_slip_past_a_resolved_rule(blank):
+    priced(blank, "--daily-card-hours", 240).jobs(BIG_DAY)
+    blank.run("close", "2026-03", status=3)
+    resolve(blank, 1)
+    blank.jobs("a,acme,H100,13,2026-03-09,2026-03-10", "b,acme,H100,15,2026-03-11,2026-03-12")
+    blank.run("reconcile", status=3)
+
+
+@pytest.mark.parametrize("limit, kind", [(240, "rule"), (0, "spike")])
+def test_a_dismissed_day_does_not_excuse_a_far_larger_one_today(blank, limit, kind):
+    present = Present(blank, "--daily-card-hours", limit)
+    present.holds_a_card("acme")
+    blank.jobs(f"then,acme,H100,300,{present.day(1)},{present.day(1) + HOUR}")
+    blank.run("detect")
+    resolve(blank, "--all")
+    blank.jobs(f"now,acme,H100,50000,{present.day(0)},{present.day(0) + HOUR}")
+    ((message,),) = detect(blank, "message", "--kind", kind)
+    assert message.startswith("500")
+    blank.jobs(f"now,acme,H100,1,{present.day(0)},{present.day(0) + HOUR}", flags=["--amend"])
+    assert detect(blank, "id", "--kind", kind) == []
+
+
+def test_a_week_that_was_broken_last_month_does_not_block_this_one(blank):
+    priced(blank, "--daily-card-hours", 0)
+    blank.run(*"rules set weekly --measure card_hours --window week --threshold 1000".split())
+    blank.jobs("a,acme,H100,100,2026-02-26,2026-02-27", "b,acme,H100,1,2026-03-02,2026-03-03")
+    blank.run("close", "2026-03")
+    blank.run("close", "2026-02", status=3)

@@ -57,6 +57,17 @@ def test_a_webhook_is_signed_and_tried_in_order_until_it_confirms(gpumeter, rece
         assert "secret-path" not in gpumeter.run(command, "list").stdout
 
 
+def test_a_lifting_names_the_owners_that_its_suspension_did(gpumeter, receiver):
+    gpumeter.run("hooks", "add", "plane", "--url", receiver.url)
+    gpumeter.owners("physics,acme")
+    run_out(gpumeter)
+    gpumeter.run("outbox", "send")
+    gpumeter.owners("physics,bolt")
+    top_up(gpumeter, 1000)
+    gpumeter.run("outbox", "send")
+    assert [body["data"]["owners"] for body in receiver.bodies()] == [["acme", "physics"]] * 2
+
+
 def test_warnings_come_once_and_unpriced_usage_alerts(gpumeter, receiver):
     gpumeter.run("hooks", "add", "plane", "--url", receiver.url)
     gateway = Gateway(gpumeter)

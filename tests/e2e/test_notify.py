@@ -5,11 +5,13 @@ import base64
 import hmac
 import importlib.util
 import json
+import socket
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
 from product import ENVIRONMENT, ROOT
+from receivers import wait_for
 
 NAME = '<!channel> "x" & $(id) =?utf-8?b?QQ==?= 云'
 TITLE = f"The account {NAME} is frozen"
@@ -229,3 +231,36 @@ def test_a_tenant_reads_only_its_own_inbox(gpumeter):
     gpumeter.run("inbox", "read", "--tenant", "acme")
     assert gpumeter.rows("inbox", "list", "--tenant", "acme", "--unread") == []
     assert gpumeter.columns("title", "inbox", "list", "--unread") == [(TITLE,)]
+
+
+def test_frozen_never_arrives_after_unfrozen(gpumeter, receiver):
+    gpumeter.run("notify", "add", "web", "--kind", "webhook", "--url", receiver.url)
+    receiver.status = 503
+    freeze(gpumeter, status=3)
+    gpumeter.run("tenants", "unfreeze", "acme")
+    gpumeter.run("outbox", "send", status=3)
+    assert gpumeter.columns("type attempts", "outbox", "list")[1] == ("notice.unfrozen", "0")
+
+
+def test_a_mail_server_that_hangs_holds_up_no_suspension(gpumeter, receiver):
+    gpumeter.tenants("tenant", "acme")
+    with socket.create_server(("127.0.0.1", 0)) as mute:
+        gpumeter.run(
+            "notify",
+            "add",
+            "mail",
+            "--kind",
+            "smtp",
+            "--sender",
+            "a@example.com",
+            "--url",
+            f"smtp://127.0.0.1:{mute.getsockname()[1]}",
+            "--to",
+            ",".join(f"{name}@example.com" for name in "abcdef"),
+        )
+        gpumeter.run("tenants", "freeze", "acme")
+        gpumeter.serve()
+        wait_for(lambda: gpumeter.columns("attempts", "outbox", "list").count(("1",)) == 3)
+        gpumeter.run("hooks", "add", "plane", "--url", receiver.url)
+        wait_for(receiver.confirmed)
+        assert ("0",) in gpumeter.columns("attempts", "outbox", "list")

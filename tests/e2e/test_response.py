@@ -140,7 +140,7 @@ def test_medium_blocks_until_the_missing_batches_have_come(blank, mail, new_rece
         "n1",
         "s",
     ]
-    assert mail.subjects() == [("ops@example.com", f"The invoice of {NAME} is blocked")]
+    assert mail.subjects() == [("ops@example.com", f"Billing of {NAME} is blocked")]
     assert sms.requests == [] and not is_frozen(blank)
     blank.run("findings", "resolve", finding["id"], "--as", "dismissed", "--reason", "x", status=1)
 
@@ -258,9 +258,10 @@ def test_the_breaker_stops_many_freezes_and_alerts(blank):
     blank.run(
         "findings", "resolve", "--kind", "breaker", "--as", "dismissed", "--reason", "checked"
     )
+    blank.run(*"findings resolve --tenant b --as dismissed --reason honest".split())
     present.leak("e")
     blank.run("detect")
-    assert [tenant for tenant in "abcde" if is_frozen(blank, tenant)] == ["a", "e"]
+    assert [tenant for tenant in "abcde" if is_frozen(blank, tenant)] == list("acde")
 
 
 @pytest.mark.parametrize("plain", ["false", "true"])
@@ -307,7 +308,7 @@ def test_a_lease_that_bills_what_agents_see_again_freezes_nobody(blank, present)
     cards = ",".join(f"GPU-misspelt-{card}" for card in range(30))
     present.leak("acme", 30, HOUR, "--cards", cards)
     see_cards(Agent(blank), present, 30)
-    assert detect(blank, "severity cause", "--kind", "spike") == [("medium", "double_counting")]
+    assert detect(blank, "action cause", "--kind", "spike") == [("block", "double_counting")]
     assert not is_frozen(blank)
 
 
@@ -347,3 +348,34 @@ def test_a_spike_in_money_alone(blank):
     Gateway(blank).send(present.request("r", 60000, model="opus"))
     ((action, message),) = detect(blank, "action message")
     assert action == "freeze" and message.startswith("60.00 of spending in one hour")
+
+
+def test_a_far_larger_leak_just_after_an_unfreezing_freezes_again(blank, present):
+    present.leak()
+    blank.run("detect")
+    blank.run("tenants", "unfreeze", "acme")
+    present.leak("acme", 5000, 60)
+    assert detect(blank) == [("spike", "high", "freeze")] and is_frozen(blank)
+
+
+def test_an_import_hides_no_use_that_was_live(blank):
+    present = Present(blank)
+    present.asks_daily("acme")
+    Gateway(blank).send(present.request("r", 20000000))
+    blank.tokens(f"small,acme,llama,{present.now},1,0")
+    assert detect(blank) == [("spike", "high", "freeze")]
+
+
+def test_a_freezing_rule_counts_only_live_use_and_freezes_again_as_that_grows(blank):
+    present = Present(blank, *NO_LIMIT)
+    blank.run(*"rules set cap --measure card_hours --threshold 50 --action freeze".split())
+    blank.jobs(f"open,acme,H100,5000,{present.now - 600},")
+    assert detect(blank) == [("rule", "medium", "block")]
+    present.leak()
+    blank.jobs(f"small,acme,H100,1,{present.now - 60},{present.now}")
+    assert detect(blank) == [("rule", "high", "freeze")]
+    blank.run("tenants", "unfreeze", "acme")
+    blank.run("detect")
+    assert not is_frozen(blank) and "release the invoice" in findings(blank, "remedy")[0][0]
+    present.leak("acme", 900)
+    assert len(detect(blank)) == 1 and is_frozen(blank)

@@ -62,7 +62,7 @@ def test_a_top_up_counts_once(gpumeter):
     assert "is taken" in move(gpumeter, "top-up", 60, name="pi_1", status=1).stderr
     move(gpumeter, "top-up", 50, name="pi_1", tenant="bolt", status=1)
     move(gpumeter, "top-up", 1, tenant="nobody", status=1)
-    for amount in "0", "-5", "1.005", "ten", "1" + "0" * 20:
+    for amount in "0", "1.005", "ten", "1" + "0" * 20:
         move(gpumeter, "top-up", amount, status=2)
     assert wallet(gpumeter) == ("50.00",)
 
@@ -201,3 +201,64 @@ def test_verify_names_a_changed_movement(gpumeter, change):
     gpumeter.sql(change)
     assert [row["item"] for row in gpumeter.rows("verify", status=3)
             if row["state"] == "wrong"] == ["MOV-000001"]
+
+
+@pytest.fixture
+def used(blank):
+    """A prepaid tenant that has used 100 in March."""
+    blank.run("init", "--grace-seconds", 0)
+    blank.tenants("tenant,prepaid", "a,yes")
+    blank.prices("card_time,H100,1")
+    blank.jobs("j,a,H100,1,2026-03-01T00:00Z,2026-03-05T04:00Z")
+    return blank
+
+
+def standing(gpumeter):
+    return gpumeter.columns("state balance due", "wallets", "list")[0]
+
+
+def say(gpumeter, words, status=0):
+    return gpumeter.run(*words.split(), status=status)
+
+
+def test_a_new_price_leaves_a_settled_month_alone(used):
+    used.tokens("t,a,llama,2026-03-02,5,5")
+    say(used, "wallets top-up a --amount 100 --id 1")
+    used.run("close", "2026-03")
+    say(used, "adjustments add --tenant a --period 2026-03 --amount=-150 --reason sla")
+    used.prices("input_tokens,*,1,2026-06-01", "card_time,A100,1")
+    assert standing(used) == ("low_balance", "150.00", "0.00")
+    used.run("reconcile")
+    assert standing(used) == ("low_balance", "150.00", "0.00")
+
+
+def test_a_grant_lets_nobody_run_who_owes_more(used):
+    say(used, "wallets top-up a --amount 60 --id 1")
+    used.run("close", "2026-03")
+    say(used, "wallets grant a --amount 40 --id g")
+    assert standing(used) == ("no_funds", "40.00", "40.00")
+    say(used, "wallets grant a --amount 1 --id h")
+    assert standing(used)[0] == "ok"
+
+
+def test_a_chargeback_and_a_mistaken_grant_are_taken_back(used):
+    say(used, "wallets top-up a --amount 100 --id pi")
+    used.run("close", "2026-03")
+    say(used, "payments add INV-000001 --amount 100 --id pi", status=1)
+    say(used, "wallets grant a --amount 5000 --id g")
+    say(used, "wallets grant a --amount=-5001 --id undo --of g", status=1)
+    say(used, "wallets grant a --amount=-4995 --id undo --of g")
+    say(used, "wallets top-up a --amount=-101 --id dispute", status=1)
+    say(used, "wallets top-up a --amount=-100 --id dispute")
+    assert standing(used) == ("no_funds", "-95.00", "0.00")
+    used.jobs("k,a,H100,1,2026-04-01T00:00Z,2026-04-01T20:00Z")
+    used.run("close", "2026-04")
+    say(used, "wallets top-up a --amount 120 --id again")
+    assert standing(used) == ("ok", "5.00", "0.00")
+
+
+def test_a_preview_of_a_price_in_a_months_last_hours(used):
+    used.jobs("k,a,H100,1,2026-03-31T12:00Z,2026-03-31T22:00Z")
+    done = used.run("prices", "preview", "-", "--period", "2026-03", "--format", "csv",
+                    stdin="meter,sku,price,from\ncard_time,H100,5,2026-03-31 12:00")
+    assert "a,110.00,150.00" in done.stdout
