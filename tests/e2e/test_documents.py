@@ -57,7 +57,7 @@ def bill_everything(gpumeter, *flags):
     gpumeter.run("wallets", "top-up", NAME, "--amount", 300, "--id", 1)
     gpumeter.run("wallets", "grant", "bolt", "--amount", 900, "--id", 1, "--expires", "2026-01-20")
     gpumeter.run("close", "2026-01")
-    gpumeter.run("payments", "add", "INV-000002", "--amount", 12000, "--id", 1)
+    gpumeter.run("payments", "add", "INV-000002", "--amount", 12000, "--id", "wire")
     gpumeter.run("wallets", "refund", "bolt", "--amount", 10, "--id", 1)
     gpumeter.jobs(f"a,{NAME},H100,2,{START},{START + 4001}", flags=["--amend"])
     gpumeter.run(
