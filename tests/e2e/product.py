@@ -21,6 +21,7 @@ SHARED = ROOT.parent / "shared"
 
 # A sanitizer's usual exit status is 1, which would pass for a refusal.
 ENVIRONMENT = {**os.environ, "ASAN_OPTIONS": "exitcode=99", "UBSAN_OPTIONS": "exitcode=99",
+               "LSAN_OPTIONS": f"suppressions={ROOT}/tests/tools/leaks.supp:print_suppressions=0",
                "G_DEBUG": "fatal-warnings"}
 ENVIRONMENT.pop("GPUMETER_STORE", None)
 
