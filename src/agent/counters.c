@@ -2,6 +2,7 @@
 
 #include "agent/exporter.h"
 #include "base/error.h"
+#include "base/host.h"
 #include "model/name.h"
 
 #include <jansson.h>
@@ -50,15 +51,16 @@ static bool add_server(Counters *counters, const char *text, GError **error)
     server->owner = g_strndup(text, has_owner ? owner_size : 0);
     server->url = g_strdup(has_owner ? text + owner_size + 1 : text);
     g_autoptr(GUri) uri = g_uri_parse(server->url, G_URI_FLAGS_SCHEME_NORMALIZE, NULL);
+    g_autofree char *shown = url_without_secrets(text);
     if (!uri || text_is_empty(g_uri_get_host(uri)) || (has_owner && !*server->owner))
         return fail(error, ERROR_USAGE, "\"%s\" is not like acme=http://127.0.0.1:8000/metrics",
-                    text_excerpt(text).text);
+                    text_excerpt(shown).text);
     const char *path = g_uri_get_path(uri);
     server->name = g_strdup_printf("%s/%s:%d%s", counters->options->node, g_uri_get_host(uri),
                                    g_uri_get_port(uri), text_equal(path, "/metrics") ? "" : path);
     for (ModelServer *other = (ModelServer *)counters->servers->data; other < server; other++)
         if (text_equal(other->name, server->name))
-            return fail(error, ERROR_USAGE, "%s is there twice", text_excerpt(server->url).text);
+            return fail(error, ERROR_USAGE, "%s is there twice", text_excerpt(shown).text);
     return name_check(server->owner, error) && name_check(server->name, error) &&
            (server->exporter = exporter_open(counters->options, server->url, NULL, error));
 }

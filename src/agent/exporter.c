@@ -1,6 +1,7 @@
 #include "agent/exporter.h"
 
 #include "agent/client.h"
+#include "base/host.h"
 #include "base/instant.h"
 
 #include <errno.h>
@@ -56,8 +57,10 @@ bool exporter_read(Exporter *exporter, void (*visit)(const Metric *metric, void 
 {
     g_autofree char *content = NULL;
     if (exporter->client ? !client_get(exporter->client, exporter->place, error)
-                         : !read_file(exporter, &content, error))
-        return fail_within(error, "%s: ", exporter->place);
+                         : !read_file(exporter, &content, error)) {
+        g_autofree char *shown = url_without_secrets(exporter->place);
+        return fail_within(error, "%s: ", shown);
+    }
     char *text = exporter->client ? exporter->client->body->str : content;
     prometheus_read(text + (g_str_has_prefix(text, "\ufeff") ? strlen("\ufeff") : 0), visit,
                     context);

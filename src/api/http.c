@@ -1,18 +1,27 @@
 #include "api/http.h"
 
 #include "api/problem.h"
+#include "base/zone.h"
 
 #include <microhttpd.h>
+#include <netdb.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
+#define CONTENT_SECURITY_POLICY                                                                    \
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "                    \
+    "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "            \
+    "require-trusted-types-for 'script'"
+
 enum {
-    IDLE_SECONDS_MAX = 90, /* so that an agent keeps its connection from one minute to the next */
-    CONNECTIONS_MAX = 20000,
-    DESCRIPTORS_RESERVED = 128,
+    DESCRIPTORS_RESERVED = 256,
+    SURPLUS_CONNECTIONS = 64, /* which are taken, to be told that there is no room */
+    HEAD_BYTES_MAX = 32 << 10,
     BODIES_BYTES_MAX = 256 << 20, /* of all requests together */
-    /* A client that is still sending would miss the reply, so a body up to this size is read out.
-     */
+    /* Large uploads leave room for batches and events. */
+    SMALL_BODY_BYTES_MAX = 1 << 20,
+    LARGE_BODIES_BYTES_MAX = 192 << 20,
+    /* A client that is still sending would miss the reply, so this much of a body is read out. */
     DRAINED_BYTES_MAX = 8 << 20,
     STOP_GRACE_SECONDS = 3,
 };
@@ -20,8 +29,8 @@ enum {
 struct HttpServer {
     struct MHD_Daemon *daemon;
     unsigned port;
-    RequestHandler handle;
-    void *data;
+    Handlers handlers;
+    Clients *clients;
     char *certificates, *private_key;
     size_t bodies_bytes; /* only HTTP's thread touches it */
 
@@ -35,7 +44,9 @@ typedef struct {
     Request request;
     HttpServer *server;
     struct MHD_Connection *connection;
-    bool head_handled, body_started;
+    Client *client;
+    int64_t start_ms;
+    bool head_handled, body_started, is_answered;
     uint64_t declared_bytes;
     size_t limit_bytes, received_bytes, kept_bytes;
     GByteArray *body;
@@ -78,6 +89,23 @@ const char *request_header(const Request *request, const char *name)
                                        name);
 }
 
+const char *request_cookie(const Request *request, const char *name)
+{
+    return MHD_lookup_connection_value(((const Exchange *)request)->connection, MHD_COOKIE_KIND,
+                                       name);
+}
+
+ShortText request_client(const Request *request)
+{
+    ShortText address = {""};
+    getnameinfo(MHD_get_connection_info(((const Exchange *)request)->connection,
+                                        MHD_CONNECTION_INFO_CLIENT_ADDRESS)
+                    ->client_addr,
+                sizeof(struct sockaddr_in6), address.text, sizeof address.text, NULL, 0,
+                NI_NUMERICHOST);
+    return address;
+}
+
 static Reply too_large(const Exchange *exchange)
 {
     return problem(413, "the body is larger than this route's limit of %zu MiB",
@@ -94,34 +122,59 @@ void request_read_body(Request *request, size_t limit_bytes, RequestHandler then
     take_back(exchange);
 }
 
+static void add_headers(struct MHD_Response *response, const Exchange *exchange)
+{
+    const Reply *reply = &exchange->reply;
+    bool is_overload = reply->status == MHD_HTTP_SERVICE_UNAVAILABLE ||
+                       reply->status == MHD_HTTP_TOO_MANY_REQUESTS;
+    bool is_page = reply->content_type && (g_str_has_prefix(reply->content_type, "text/html") ||
+                                           g_str_has_prefix(reply->content_type, "image/"));
+    const char *const headers[][2] = {
+        {"Content-Type", reply->content_type},
+        {"X-Content-Type-Options", "nosniff"},
+        {"Cache-Control", reply->may_be_cached ? "no-cache" : "no-store"},
+        {"Content-Security-Policy",
+         is_page ? CONTENT_SECURITY_POLICY : "default-src 'none'; frame-ancestors 'none'"},
+        {"Cross-Origin-Resource-Policy", "same-origin"},
+        {"Referrer-Policy", is_page ? "same-origin" : NULL},
+        {"WWW-Authenticate", reply->status == MHD_HTTP_UNAUTHORIZED ? "Bearer" : NULL},
+        {"Retry-After", is_overload ? "1" : NULL},
+        {"Connection", client_is_surplus(exchange->client) ? "close" : NULL},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(headers); i++)
+        if (headers[i][1])
+            MHD_add_response_header(response, headers[i][0], headers[i][1]);
+    for (guint i = 0; reply->headers && i < reply->headers->len; i += 2)
+        MHD_add_response_header(response, reply->headers->pdata[i], reply->headers->pdata[i + 1]);
+}
+
 static enum MHD_Result send_reply(Exchange *exchange)
 {
     const Reply *reply = &exchange->reply;
+    if (!client_enter(exchange->client, CLIENT_READS))
+        return MHD_NO;
+    const char *text = reply->text ? reply->text : reply->constant;
+    uint64_t size = reply->file ? (uint64_t)ftello(reply->file) : strlen(text);
+    client_allow_bytes(exchange->client, size);
     struct MHD_Response *response =
         reply->file
-            ? MHD_create_response_from_fd64((uint64_t)ftello(reply->file), dup(fileno(reply->file)))
-            : MHD_create_response_from_buffer(strlen(reply->text), reply->text,
-                                              MHD_RESPMEM_MUST_COPY);
+            ? MHD_create_response_from_fd64(size, dup(fileno(reply->file)))
+            : MHD_create_response_from_buffer(
+                  size, (char *)text, reply->text ? MHD_RESPMEM_MUST_COPY : MHD_RESPMEM_PERSISTENT);
     if (!response)
         return MHD_NO;
-    if (reply->content_type)
-        MHD_add_response_header(response, "Content-Type", reply->content_type);
-    MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
-    MHD_add_response_header(response, "Cache-Control", "no-store");
-    for (guint i = 0; reply->headers && i < reply->headers->len; i += 2)
-        MHD_add_response_header(response, reply->headers->pdata[i], reply->headers->pdata[i + 1]);
-    if (reply->status == MHD_HTTP_UNAUTHORIZED)
-        MHD_add_response_header(response, "WWW-Authenticate", "Bearer");
-    if (reply->status == MHD_HTTP_SERVICE_UNAVAILABLE)
-        MHD_add_response_header(response, "Retry-After", "1");
+    add_headers(response, exchange);
     enum MHD_Result queued = MHD_queue_response(exchange->connection, reply->status, response);
     MHD_destroy_response(response);
+    exchange->is_answered = true;
     return queued;
 }
 
 static enum MHD_Result hand_over(Exchange *exchange, RequestHandler handle)
 {
     HttpServer *server = exchange->server;
+    if (!client_enter(exchange->client, CLIENT_WAITS))
+        return MHD_NO;
     g_mutex_lock(&server->lock);
     bool stopping = server->stopping;
     server->handed_over += !stopping;
@@ -139,12 +192,15 @@ static enum MHD_Result receive(Exchange *exchange, const char *data, size_t size
 {
     HttpServer *server = exchange->server;
     exchange->received_bytes += size;
+    client_allow_bytes(exchange->client, size);
+    bool is_large = exchange->received_bytes > SMALL_BODY_BYTES_MAX;
     if (exchange->reply.status)
         return exchange->received_bytes > exchange->limit_bytes + DRAINED_BYTES_MAX ? MHD_NO
                                                                                     : MHD_YES;
     if (exchange->received_bytes > exchange->limit_bytes) {
         exchange->reply = too_large(exchange);
-    } else if (server->bodies_bytes + size > BODIES_BYTES_MAX) {
+    } else if (server->bodies_bytes + size >
+               (is_large ? LARGE_BODIES_BYTES_MAX : BODIES_BYTES_MAX)) {
         exchange->reply = problem_busy();
     } else {
         g_byte_array_append(exchange->body, (const guint8 *)data, (guint)size);
@@ -154,18 +210,30 @@ static enum MHD_Result receive(Exchange *exchange, const char *data, size_t size
     return MHD_YES;
 }
 
+/* A path is cut at its slashes first. */
+static size_t leave_escaped(void *data G_GNUC_UNUSED,
+                            struct MHD_Connection *connection G_GNUC_UNUSED, char *text)
+{
+    return strlen(text);
+}
+
+/* Works in place, and returns the text. */
+static char *unescape(Exchange *exchange, char *text)
+{
+    size_t size = MHD_http_unescape(text);
+    if (size != strlen(text) && !exchange->reply.status)
+        exchange->reply = problem(400, "the path or the query contains a NUL");
+    return text;
+}
+
 static enum MHD_Result add_query(void *data, enum MHD_ValueKind kind G_GNUC_UNUSED,
-                                 const char *name, size_t name_size, const char *value,
-                                 size_t value_size)
+                                 const char *name, const char *value)
 {
     Exchange *exchange = data;
-    if (strlen(name) != name_size || (value && strlen(value) != value_size)) {
-        exchange->reply = problem(400, "the query contains a NUL");
-        return MHD_NO;
-    }
-    if (name_size > 0) {
-        g_ptr_array_add(exchange->request.query, (char *)name);
-        g_ptr_array_add(exchange->request.query, value ? (char *)value : "true");
+    if (*name) {
+        g_ptr_array_add(exchange->request.query, unescape(exchange, g_strdup(name)));
+        g_ptr_array_add(exchange->request.query,
+                        unescape(exchange, g_strdup(value ? value : "true")));
     }
     return MHD_YES;
 }
@@ -177,18 +245,27 @@ static Exchange *exchange_new(HttpServer *server, struct MHD_Connection *connect
     Exchange *exchange = g_new(Exchange, 1);
     *exchange = (Exchange){
         .request = {.method = text_equal(method, "HEAD") ? "GET" : method,
-                    .path = path,
-                    .query = g_ptr_array_new(),
-                    .server_data = server->data},
+                    .segments = g_strsplit(path + (*path == '/'), "/", -1),
+                    .has_tls = server->certificates != NULL,
+                    .query = g_ptr_array_new_with_free_func(g_free),
+                    .server_data = server->handlers.server_data},
         .server = server,
         .connection = connection,
+        .client =
+            MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context,
+        .start_ms = clock_monotonic_ms(),
         .declared_bytes = length ? g_ascii_strtoull(length, NULL, 10) : 0,
         .body = g_byte_array_new(),
     };
+    if (client_is_surplus(exchange->client))
+        exchange->reply = problem_busy();
+    exchange->request.path = unescape(exchange, g_strdup(path));
+    for (char **segment = exchange->request.segments; *segment; segment++)
+        unescape(exchange, *segment);
     exchange->request.has_body =
         exchange->declared_bytes > 0 ||
         MHD_lookup_connection_value(connection, MHD_HEADER_KIND, "Transfer-Encoding");
-    MHD_get_connection_values_n(connection, MHD_GET_ARGUMENT_KIND, add_query, exchange);
+    MHD_get_connection_values(connection, MHD_GET_ARGUMENT_KIND, add_query, exchange);
     count(server, &server->open, 1);
     return exchange;
 }
@@ -208,12 +285,14 @@ static enum MHD_Result advance(void *server, struct MHD_Connection *connection, 
     }
     if (!exchange->head_handled && !exchange->reply.status) {
         exchange->head_handled = true;
-        return hand_over(exchange, exchange->server->handle);
+        return hand_over(exchange, exchange->server->handlers.on_head);
     }
     if (!exchange->body_started) {
         exchange->body_started = true;
         bool refused_early = exchange->reply.status && exchange->declared_bytes > DRAINED_BYTES_MAX;
-        return refused_early ? send_reply(exchange) : MHD_YES;
+        return refused_early                                       ? send_reply(exchange)
+               : client_enter(exchange->client, CLIENT_SENDS_BODY) ? MHD_YES
+                                                                   : MHD_NO;
     }
     if (*size > 0) {
         size_t taken = *size;
@@ -233,6 +312,12 @@ static void finish(void *data, struct MHD_Connection *connection G_GNUC_UNUSED, 
     Exchange *exchange = g_steal_pointer(slot);
     if (!exchange)
         return;
+    client_enter(exchange->client, CLIENT_IDLE);
+    if (exchange->is_answered)
+        server->handlers.on_end(&exchange->request, exchange->reply.status,
+                                clock_monotonic_ms() - exchange->start_ms);
+    g_free(exchange->request.path);
+    g_strfreev(exchange->request.segments);
     if (exchange->request.data)
         exchange->request.free_data(exchange->request.data);
     g_ptr_array_unref(exchange->request.query);
@@ -247,34 +332,47 @@ static void finish(void *data, struct MHD_Connection *connection G_GNUC_UNUSED, 
     count(server, &server->open, -1);
 }
 
+static void track_client(void *server, struct MHD_Connection *connection, void **slot,
+                         enum MHD_ConnectionNotificationCode code)
+{
+    if (code == MHD_CONNECTION_NOTIFY_STARTED)
+        *slot = clients_add(
+            ((HttpServer *)server)->clients,
+            MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd);
+    else
+        client_remove(*slot);
+}
+
 /* Leaves descriptors for the store, however many clients come. */
-static unsigned connections_max(void)
+static int64_t connections_possible(void)
 {
     struct rlimit limit;
     getrlimit(RLIMIT_NOFILE, &limit);
     limit.rlim_cur = limit.rlim_max;
     setrlimit(RLIMIT_NOFILE, &limit);
-    return (unsigned)CLAMP((limit.rlim_max - DESCRIPTORS_RESERVED) / 3, 16, CONNECTIONS_MAX);
+    return MAX(((int64_t)MIN(limit.rlim_max, INT_MAX) - DESCRIPTORS_RESERVED) / 3, 16);
 }
 
 static void server_free(HttpServer *server)
 {
     g_mutex_clear(&server->lock);
     g_cond_clear(&server->changed);
+    clients_free(server->clients);
     g_free(server->certificates);
     g_free(server->private_key);
     g_free(server);
 }
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(HttpServer, server_free)
 
-HttpServer *http_start(const Endpoint *endpoint, RequestHandler handle, void *server_data,
+HttpServer *http_start(const Endpoint *endpoint, ClientLimits limits, Handlers handlers,
                        GError **error)
 {
     g_autoptr(HttpServer) server = g_new(HttpServer, 1);
-    *server = (HttpServer){.handle = handle, .data = server_data};
+    bool has_tls = endpoint->certificate_file != NULL;
+    limits.connections_max = MIN(limits.connections_max, connections_possible());
+    *server = (HttpServer){.handlers = handlers, .clients = clients_new(limits, has_tls)};
     g_mutex_init(&server->lock);
     g_cond_init(&server->changed);
-    bool has_tls = endpoint->certificate_file != NULL;
     if (has_tls &&
         (!g_file_get_contents(endpoint->certificate_file, &server->certificates, NULL, error) ||
          !g_file_get_contents(endpoint->key_file, &server->private_key, NULL, error)))
@@ -292,14 +390,22 @@ HttpServer *http_start(const Endpoint *endpoint, RequestHandler handle, void *se
         MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME | (has_tls ? MHD_USE_TLS : 0U), 0,
         NULL, NULL, advance, server, MHD_OPTION_LISTEN_SOCKET, listener,
         MHD_OPTION_NOTIFY_COMPLETED, finish, server, MHD_OPTION_CONNECTION_TIMEOUT,
-        (unsigned)IDLE_SECONDS_MAX, MHD_OPTION_CONNECTION_LIMIT, connections_max(),
-        MHD_OPTION_ARRAY, has_tls ? tls : &tls[G_N_ELEMENTS(tls) - 1], MHD_OPTION_END);
+        (unsigned)IDLE_SECONDS_MAX, MHD_OPTION_CONNECTION_LIMIT,
+        (unsigned)limits.connections_max + SURPLUS_CONNECTIONS, MHD_OPTION_CONNECTION_MEMORY_LIMIT,
+        (size_t)HEAD_BYTES_MAX, MHD_OPTION_NOTIFY_CONNECTION, track_client, server,
+        MHD_OPTION_UNESCAPE_CALLBACK, leave_escaped, NULL, MHD_OPTION_ARRAY,
+        has_tls ? tls : &tls[G_N_ELEMENTS(tls) - 1], MHD_OPTION_END);
     if (server->daemon)
         return g_steal_pointer(&server);
     g_set_error(error, ERROR_DOMAIN, ERROR_SYSTEM, "cannot start the HTTP server%s",
                 has_tls ? "; are the certificate and its key a pair, in PEM with no passphrase?"
                         : "");
     return NULL;
+}
+
+Clients *http_clients(const HttpServer *server)
+{
+    return server->clients;
 }
 
 unsigned http_port(const HttpServer *server)

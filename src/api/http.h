@@ -1,17 +1,21 @@
 /* HTTP. A request waits, holding no thread, until someone answers it or asks for its body. */
 #pragma once
 
+#include "api/clients.h"
 #include "api/listener.h"
 #include "base/text.h"
 
 #include <stdio.h>
 
 typedef struct {
-    const char *method, *path;
-    bool has_body;
+    const char *method;
+    char *path;
+    char **segments; /* of the path, in which %2F is a slash and parts nothing */
+    bool has_body, has_tls;
     GPtrArray *query; /* names and values in turn */
     GBytes *body;     /* once it has been read */
     void *server_data;
+    const char *route, *actor; /* for the log and the metrics, once a handler knows them */
     void *data; /* the handler's own, which `free_data` frees when the request ends */
     GDestroyNotify free_data;
 } Request;
@@ -19,8 +23,10 @@ typedef struct {
 typedef struct {
     unsigned status;
     const char *content_type;
-    char *text; /* the body is one of these two, which the reply takes over */
+    char *text; /* the body is one of these three; the reply takes over the first two */
     FILE *file;
+    const char *constant;
+    bool may_be_cached;
     GPtrArray *headers; /* names and values in turn; may be NULL */
 } Reply;
 
@@ -29,6 +35,9 @@ void reply_add_header(Reply *reply, const char *name, const char *value);
 
 /* NULL if the request lacks it. */
 const char *request_header(const Request *request, const char *name);
+const char *request_cookie(const Request *request, const char *name);
+
+ShortText request_client(const Request *request); /* its address */
 
 /* Runs on HTTP's own thread, and must not wait. It, or another thread later, makes exactly one of
  * the two calls below, and then leaves the request alone. */
@@ -39,8 +48,15 @@ void request_read_body(Request *request, size_t limit_bytes, RequestHandler then
 
 typedef struct HttpServer HttpServer;
 
-HttpServer *http_start(const Endpoint *endpoint, RequestHandler handle, void *server_data,
+typedef struct {
+    RequestHandler on_head;
+    void (*on_end)(const Request *request, unsigned status, int64_t took_ms); /* if answered */
+    void *server_data;
+} Handlers;
+
+HttpServer *http_start(const Endpoint *endpoint, ClientLimits limits, Handlers handlers,
                        GError **error);
+Clients *http_clients(const HttpServer *server);
 unsigned http_port(const HttpServer *server);
 
 /* Turns new requests away, waits for those that handlers have, and frees the server. */

@@ -1,7 +1,9 @@
 #include "api/openapi.h"
 
+#include "api/assets.h"
+#include "api/identity.h"
 #include "api/problem.h"
-#include "api/routes.h"
+#include "api/services.h"
 #include "record/outcome.h"
 
 static json_t *parameter_schema(const Parameter *parameter)
@@ -19,18 +21,32 @@ static json_t *parameter_schema(const Parameter *parameter)
     return schema;
 }
 
-static json_t *result_schema(const Column *columns)
+/* Takes "name:type name:type". Any member may be null. */
+static json_t *object_schema(const char *members)
+{
+    json_t *properties = json_object();
+    g_auto(GStrv) words = g_strsplit_set(members, " :", -1);
+    for (char **word = words; *word; word += 2)
+        json_object_set_new(properties, word[0], json_pack("{s[ss]}", "type", word[1], "null"));
+    return json_pack("{ss so}", "type", "object", "properties", properties);
+}
+
+static json_t *result_schema(const Operation *operation)
 {
     json_t *cells = json_object();
-    for (const Column *column = columns; column->name; column++)
+    for (const Column *column = operation->columns; column->name; column++)
         json_object_set_new(cells, column->name,
                             json_pack("{s[ss] ss*}", "type",
                                       column->type == COLUMN_COUNT ? "integer" : "string", "null",
                                       "format", column->type == COLUMN_TIME ? "date-time" : NULL));
-    return json_pack("{ss s[s] s{s{ss s{ss so}} s{ss} s{ss s{ss}} s{ss}}}", "type", "object",
-                     "required", "data", "properties", "data", "type", "array", "items", "type",
-                     "object", "properties", cells, "next", "type", "string", "messages", "type",
-                     "array", "items", "type", "string", "needs_person", "type", "boolean");
+    json_t *schema = object_schema(operation->extras ? operation->extras : "");
+    json_object_set_new(schema, "required", json_pack("[s]", "data"));
+    json_object_update_new(json_object_get(schema, "properties"),
+                           json_pack("{s{ss s{ss so}} s{ss} s{ss s{ss}} s{ss}}", "data", "type",
+                                     "array", "items", "type", "object", "properties", cells,
+                                     "next", "type", "string", "messages", "type", "array", "items",
+                                     "type", "string", "needs_person", "type", "boolean"));
+    return schema;
 }
 
 static json_t *body_of(const char *description, const char *media_type, json_t *schema)
@@ -39,41 +55,60 @@ static json_t *body_of(const char *description, const char *media_type, json_t *
                      schema);
 }
 
-/* Returns the route's entry, for the caller to add to. */
-static json_t *add_route(json_t *paths, const char *method, const char *route, const char *summary,
-                         json_t *result_json_schema)
+static json_t *problem_body(const char *description)
 {
-    if (!json_object_get(paths, route))
-        json_object_set_new(paths, route, json_object());
-    json_t *entry = json_pack("{ss s{so so}}", "summary", summary, "responses", "200",
-                              body_of("Done", "application/json", result_json_schema), "default",
-                              body_of("Refused, or failed", PROBLEM_MEDIA_TYPE, NULL));
-    g_autofree char *key = g_ascii_strdown(method, -1);
-    json_object_set_new(json_object_get(paths, route), key, entry);
+    return body_of(description, PROBLEM_MEDIA_TYPE,
+                   json_pack("{ss}", "$ref", "#/components/schemas/Problem"));
+}
+
+/* With no roles, the route is open to all. A login stands in for a token of its role. */
+static json_t *security_of(unsigned roles)
+{
+    json_t *security = json_array();
+    for (int is_login = 0; is_login < 2; is_login++) {
+        json_auto_t *names = json_array();
+        for (Role role = 0; role < ROLE_COUNT; role++)
+            if (roles & (is_login ? FOR_READERS_AND_THE_TENANT : roles) & 1U << role)
+                json_array_append_new(names, json_string(role_names[role]));
+        if (json_array_size(names) > 0)
+            json_array_append_new(security, json_pack("{sO}", is_login ? "login" : "token", names));
+    }
+    return security;
+}
+
+/* Returns the route's entry, for the caller to add to. */
+static json_t *add_route(json_t *paths, const Service *route, json_t *schema)
+{
+    if (!json_object_get(paths, route->route))
+        json_object_set_new(paths, route->route, json_object());
+    json_t *entry =
+        json_pack("{ss so s{so so}}", "summary", route->summary, "security",
+                  security_of(route->roles), "responses", route->media_type ? "200" : "204",
+                  route->media_type ? body_of("Done", route->media_type, schema)
+                                    : json_pack("{ss}", "description", "Done"),
+                  "default", problem_body("Refused, or failed"));
+    g_autofree char *key = g_ascii_strdown(route->method, -1);
+    json_object_set_new(json_object_get(paths, route->route), key, entry);
     return entry;
 }
 
 static void add_operation(json_t *paths, const Operation *operation)
 {
-    json_t *entry = add_route(paths, operation->method, operation->route, operation->summary,
-                              operation->columns ? result_schema(operation->columns) : NULL);
+    bool has_rows = operation->columns && !operation->media_type;
+    json_t *entry = add_route(paths,
+                              &(Service){operation->method, operation->route, operation->summary,
+                                         operation->roles,
+                                         has_rows ? "application/json" : operation->media_type},
+                              has_rows ? result_schema(operation) : NULL);
     json_t *responses = json_object_get(entry, "responses");
-    if (operation->media_type) {
-        json_object_set_new(responses, "200", body_of("Done", operation->media_type, NULL));
-    } else if (!operation->columns) {
-        json_object_del(responses, "200");
-        json_object_set_new(responses, "204", json_pack("{ss}", "description", "Stored"));
-    }
+    if (has_rows)
+        json_object_update_new(json_object_get(json_object_get(responses, "200"), "content"),
+                               json_pack("{s{} s{}}", "text/csv", "text/plain"));
     if (operation == &tenants_access_operation)
-        json_object_set_new(responses, "403",
-                            body_of("It may not run, or is not known", PROBLEM_MEDIA_TYPE, NULL));
+        json_object_set_new(responses, "403", problem_body("It may not run, or is not known"));
     g_autofree char *id = g_strdelimit(g_strdup(operation->command), " -", '_');
-    json_t *roles = json_array(), *listed = json_array();
-    json_object_update_new(entry, json_pack("{ss s[{so}] so}", "operationId", id, "security",
-                                            "token", roles, "parameters", listed));
-    for (Role role = 0; role < ROLE_COUNT; role++)
-        if (operation->roles & 1U << role)
-            json_array_append_new(roles, json_string(role_names[role]));
+    json_t *listed = json_array();
+    json_object_update_new(entry, json_pack("{ss so}", "operationId", id, "parameters", listed));
 
     g_autoptr(GArray) parameters = operation_parameters(operation);
     for (guint i = 0; i < parameters->len; i++) {
@@ -100,16 +135,26 @@ char *openapi_document(void)
     for (const Operation *const *operation = operations; *operation; operation++)
         if ((*operation)->route)
             add_operation(paths, *operation);
-    json_object_update_new(
-        add_route(paths, "POST", BATCH_ROUTE, "Store an agent's batch", NULL),
-        json_pack("{s[] so}", "security", "requestBody",
-                  body_of("A batch, which the node's key has signed", BATCH_MEDIA_TYPE, NULL)));
-    json_object_set_new(add_route(paths, "GET", HEALTH_ROUTE, "Answer once ready", NULL),
-                        "security", json_array());
-    add_route(paths, "GET", OPENAPI_ROUTE, "Describe every route", NULL);
+    for (const Service *service = services; service->method; service++)
+        add_route(paths, service, service->members ? object_schema(service->members) : NULL);
+    for (const Asset *asset = assets; asset->path; asset++)
+        add_route(paths, &(Service){"GET", asset->path, asset->summary, 0, asset->media_type},
+                  NULL);
+    json_object_set_new(
+        add_route(paths,
+                  &(Service){"POST", BATCH_ROUTE, "Store an agent's batch", 0, "application/json"},
+                  object_schema("outcome:string")),
+        "requestBody", body_of("A batch, which the node's key has signed", BATCH_MEDIA_TYPE, NULL));
+    add_route(paths, &(Service){"GET", HEALTH_ROUTE, "Answer once ready", 0, "application/json"},
+              object_schema("status:string"));
+    json_t *schemes =
+        json_pack("{s{ss ss} s{ss ss ss ss}}", "token", "type", "http", "scheme", "bearer", "login",
+                  "type", "apiKey", "in", "cookie", "name", LOGIN_COOKIE, "description",
+                  "Any method but GET also needs the header " CSRF_HEADER);
     json_auto_t *document =
-        json_pack("{ss s{ss ss} s[{s[]}] so s{s{s{ss ss}}}}", "openapi", "3.1.0", "info", "title",
+        json_pack("{ss s{ss ss} s[{s[]}] so s{so s{so}}}", "openapi", "3.1.0", "info", "title",
                   "gpumeter", "version", VERSION, "security", "token", "paths", paths, "components",
-                  "securitySchemes", "token", "type", "http", "scheme", "bearer");
+                  "securitySchemes", schemes, "schemas", "Problem",
+                  object_schema("type:string title:string status:integer detail:string"));
     return json_dumps(document, JSON_INDENT(2));
 }

@@ -32,7 +32,7 @@ Reply problem_of_error(const GError *error)
     };
     if (error->domain == ERROR_DOMAIN && error->code != ERROR_SYSTEM)
         return problem(status_of[error->code], "%s", error->message);
-    log_line("%s", error->message);
+    log_error("%s", error->message);
     return problem(500, "the server failed; its log says why");
 }
 

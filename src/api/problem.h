@@ -9,10 +9,10 @@
 
 Reply problem(unsigned status, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* A fault of the server's own is logged, and not shown to the caller. */
 /* Adds members to a problem. */
 Reply problem_with(Reply reply, json_t *members);
 
+/* A fault of the server's own is logged, and not shown to the caller. */
 Reply problem_of_error(const GError *error);
 
 Reply problem_busy(void);

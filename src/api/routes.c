@@ -1,77 +1,88 @@
 #include "api/routes.h"
 
-#include "api/cloud_events.h"
-#include "api/openapi.h"
+#include "api/answer.h"
+#include "api/arguments.h"
+#include "api/identity.h"
 #include "api/problem.h"
-
-#include <errno.h>
-
-#define BEARER "Bearer "
+#include "api/services.h"
 
 enum {
     UPLOAD_BYTES_MAX = 64 << 20,
     PARAMETERS_BYTES_MAX = 1 << 20
 };
 
-/* What lasts from a request's head to its body. */
+/* What lasts from a request's head to its reply. */
 typedef struct {
     Caller caller;
-    Call *call;
+    Call *call; /* one of these two */
+    const Service *service;
+    Api *counted_in; /* while it is among its tenant's requests */
 } Admission;
+
+void api_init(Api *api)
+{
+    *api = (Api){metrics_new(), recent_new(),
+                 .tenant_requests = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    g_mutex_init(&api->lock);
+}
+
+void api_clear(Api *api)
+{
+    metrics_free(api->metrics);
+    recent_free(api->recent);
+    g_hash_table_unref(api->tenant_requests);
+    g_mutex_clear(&api->lock);
+}
+
+/* Returns the new count. */
+static int count_tenant_request(Api *api, const char *tenant, int change)
+{
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&api->lock);
+    int count = GPOINTER_TO_INT(g_hash_table_lookup(api->tenant_requests, tenant)) + change;
+    if (count > 0)
+        g_hash_table_insert(api->tenant_requests, g_strdup(tenant), GINT_TO_POINTER(count));
+    else
+        g_hash_table_remove(api->tenant_requests, tenant);
+    return count;
+}
 
 static void admission_free(gpointer data)
 {
     Admission *admission = data;
+    if (admission->counted_in)
+        count_tenant_request(admission->counted_in, admission->caller.tenant, -1);
     caller_clear(&admission->caller);
     g_clear_pointer(&admission->call, call_free);
     g_free(admission);
 }
 
-static bool identify(Context *context, const Request *request, Caller *caller, GError **error)
-{
-    const char *header = request_header(request, "Authorization");
-    if (!header || g_ascii_strncasecmp(header, BEARER, strlen(BEARER)) != 0)
-        return fail(error, ERROR_ANONYMOUS, "this needs the header Authorization: Bearer TOKEN");
-    g_autofree char *secret = g_strstrip(g_strdup(header + strlen(BEARER)));
-    return access_identify(context, secret, caller, error);
-}
-
 /* On a match, gives the names and values of the route's {parameters} in turn. */
-static GPtrArray *match_route(const char *route, const char *path)
+static GPtrArray *match_route(const char *route, char *const *segments)
 {
-    g_auto(GStrv) wanted = g_strsplit(route, "/", -1);
-    g_auto(GStrv) given = g_strsplit(path, "/", -1);
     g_autoptr(GPtrArray) pairs = g_ptr_array_new_with_free_func(g_free);
-    if (g_strv_length(wanted) != g_strv_length(given))
-        return NULL;
-    for (size_t i = 0; wanted[i]; i++) {
-        if (wanted[i][0] == '{') {
-            g_ptr_array_add(pairs, g_strndup(wanted[i] + 1, strlen(wanted[i]) - 2));
-            g_ptr_array_add(pairs, g_strdup(given[i]));
-        } else if (!text_equal(wanted[i], given[i])) {
+    for (; *segments; segments++) {
+        if (*route++ != '/')
+            return NULL;
+        size_t size = strcspn(route, "/");
+        if (*route == '{') {
+            g_ptr_array_add(pairs, g_strndup(route + 1, size - 2));
+            g_ptr_array_add(pairs, g_strdup(*segments));
+        } else if (strlen(*segments) != size || strncmp(route, *segments, size) != 0) {
             return NULL;
         }
+        route += size;
     }
-    return g_steal_pointer(&pairs);
+    return *route ? NULL : g_steal_pointer(&pairs);
 }
 
-char *routes_access_tenant(const Request *request)
+/* The tenant of a request for ACCESS_ROUTE, which may be empty or have slashes; else NULL. */
+static char *access_tenant(const Request *request)
 {
     static const char start[] = "/api/v1/tenants/", end[] = "/access";
     const char *rest = g_str_has_prefix(request->path, start) ? request->path + strlen(start) : "";
     return text_equal(request->method, "GET") && g_str_has_suffix(rest, end)
                ? g_strndup(rest, strlen(rest) - strlen(end))
                : NULL;
-}
-
-static bool set_all(Call *call, const GPtrArray *pairs, GError **error)
-{
-    for (guint i = 0; i < pairs->len; i += 2) {
-        g_autofree char *name = g_strdelimit(g_strdup(pairs->pdata[i]), "_", '-');
-        if (!call_set(call, name, pairs->pdata[i + 1], error))
-            return false;
-    }
-    return true;
 }
 
 static bool hold_to_tenant(Call *call, const char *tenant, GError **error)
@@ -84,70 +95,90 @@ static bool hold_to_tenant(Call *call, const char *tenant, GError **error)
            fail(error, ERROR_DENIED, "this token is for another tenant");
 }
 
-static bool check_role(const Admission *admission, GError **error)
+static bool check_role(const Admission *admission, unsigned roles, GError **error)
 {
-    return admission->call->operation->roles & 1U << admission->caller.role ||
+    return roles & 1U << admission->caller.role ||
            fail(error, ERROR_DENIED, "the role %s may not do this",
                 role_names[admission->caller.role]);
-}
-
-static bool admit(const Admission *admission, const GPtrArray *path_pairs, const Request *request,
-                  GError **error)
-{
-    Call *call = admission->call;
-    return check_role(admission, error) &&
-           (!operation_takes_file(call->operation) || call_set(call, "file", "body", error)) &&
-           set_all(call, path_pairs, error) && set_all(call, request->query, error);
-}
-
-/* The caller frees the value as a flag would spell it. A list of strings is joined by commas. */
-static char *json_spelling(const json_t *value)
-{
-    if (json_is_string(value))
-        return g_strdup(json_string_value(value));
-    if (!json_is_array(value)) /* Fifteen digits give back the decimal that was written. */
-        return json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
-    GString *list = g_string_new(NULL);
-    for (size_t i = 0; i < json_array_size(value); i++) {
-        g_autofree char *item = json_dumps(json_array_get(value, i), JSON_ENCODE_ANY);
-        const char *text = json_string_value(json_array_get(value, i));
-        g_string_append_printf(list, "%s%s", i ? "," : "", text ? text : item);
-    }
-    return g_string_free(list, false);
-}
-
-static bool set_from_json(Call *call, GBytes *body, GError **error)
-{
-    json_error_t fault;
-    json_auto_t *object = json_loadb(g_bytes_get_data(body, NULL), g_bytes_get_size(body),
-                                     JSON_REJECT_DUPLICATES, &fault);
-    if (!json_is_object(object))
-        return fail(error, ERROR_USAGE, "the body must be a JSON object of parameters%s%s",
-                    object ? "" : ": ", object ? "" : text_excerpt(fault.text).text);
-    g_autoptr(GPtrArray) pairs = g_ptr_array_new_with_free_func(g_free);
-    for (void *next = json_object_iter(object); next; next = json_object_iter_next(object, next)) {
-        const json_t *value = json_object_iter_value(next);
-        if (json_is_object(value))
-            return fail(error, ERROR_USAGE, "%s is an object",
-                        text_excerpt(json_object_iter_key(next)).text);
-        if (json_is_null(value) || (json_is_array(value) && json_array_size(value) == 0))
-            continue;
-        g_ptr_array_add(pairs, g_strdup(json_object_iter_key(next)));
-        g_ptr_array_add(pairs, json_spelling(value));
-    }
-    return set_all(call, pairs, error);
 }
 
 static bool complete(const Admission *admission, GBytes *parameters, GError **error)
 {
     Call *call = admission->call;
     return (!parameters || g_bytes_get_size(parameters) == 0 ||
-            set_from_json(call, parameters, error)) &&
+            arguments_from_json(call, parameters, error)) &&
            hold_to_tenant(call, admission->caller.tenant, error) && call_is_complete(call, error);
 }
 
-static Reply refuse_route(const Request *request, const GString *methods)
+static bool start_call(Request *request, const Operation *operation, GError **error)
 {
+    Admission *admission = request->data;
+    request->route = operation->route;
+    admission->call = call_new(operation);
+    admission->call->caller = &admission->caller;
+    return check_role(admission, operation->roles, error);
+}
+
+static Reply admit_call(Request *request, const Operation *operation, const GPtrArray *path_pairs)
+{
+    const Admission *admission = request->data;
+    bool takes_file = operation_takes_file(operation);
+    g_autoptr(GError) error = NULL;
+    return start_call(request, operation, &error) &&
+                   (!takes_file || call_set(admission->call, "file", "body", &error)) &&
+                   arguments_from_pairs(admission->call, path_pairs, &error) &&
+                   arguments_from_pairs(admission->call, request->query, &error) &&
+                   (!takes_file || complete(admission, NULL, &error))
+               ? (Reply){0}
+               : problem_of_error(error);
+}
+
+/* A gateway takes any status but 200, 401 and 403 for a fault of its own, and sends its client's
+ * query and headers along. So those are not read, and what cannot be a tenant is refused. */
+static Reply admit_access(Request *request, const char *tenant)
+{
+    const Admission *admission = request->data;
+    g_autoptr(GError) error = NULL;
+    return start_call(request, &tenants_access_operation, &error) &&
+                   call_set(admission->call, "tenant", tenant, &error)
+               ? (Reply){0}
+               : problem(403, "%s", error->message);
+}
+
+static Reply admit_service(Request *request, const Service *service)
+{
+    Admission *admission = request->data;
+    admission->service = service;
+    request->route = service->route;
+    g_autoptr(GError) error = NULL;
+    return check_role(admission, service->roles, &error) ? (Reply){0} : problem_of_error(error);
+}
+
+/* Notes a method that is not the request's. */
+static bool has_method(const Request *request, const char *method, GString *others)
+{
+    if (text_equal(method, request->method))
+        return true;
+    g_string_append_printf(others, "%s%s", others->len ? ", " : "", method);
+    return false;
+}
+
+static Reply admit_route(Request *request)
+{
+    g_autofree char *tenant = access_tenant(request);
+    if (tenant)
+        return admit_access(request, tenant);
+    g_autoptr(GString) methods = g_string_new(NULL);
+    for (const Service *service = services; service->method; service++)
+        if (text_equal(service->route, request->path) &&
+            has_method(request, service->method, methods))
+            return admit_service(request, service);
+    for (const Operation *const *next = operations; *next; next++) {
+        g_autoptr(GPtrArray) pairs =
+            (*next)->route ? match_route((*next)->route, request->segments) : NULL;
+        if (pairs && has_method(request, (*next)->method, methods))
+            return admit_call(request, *next, pairs);
+    }
     if (methods->len == 0)
         return problem(404, "there is no such route; " OPENAPI_ROUTE " lists them");
     Reply reply = problem(405, "this route takes %s, not %s", methods->str,
@@ -156,20 +187,7 @@ static Reply refuse_route(const Request *request, const GString *methods)
     return reply;
 }
 
-/* A gateway takes any status but 200, 401 and 403 for a fault of its own, and sends its client's
- * query and headers along. So those are not read, and what cannot be a tenant is refused. */
-static Reply answer_access(Context *context, Request *request, const char *tenant)
-{
-    Admission *admission = request->data;
-    g_autoptr(GError) error = NULL;
-    admission->call = call_new(&tenants_access_operation);
-    admission->call->caller = &admission->caller;
-    if (!check_role(admission, &error) || !call_set(admission->call, "tenant", tenant, &error))
-        return problem(403, "%s", error->message);
-    return routes_finish(context, request);
-}
-
-Reply routes_start(Context *context, Request *request)
+Reply routes_admit(Context *context, Request *request)
 {
     Admission *admission = g_new0(Admission, 1);
     request->data = admission;
@@ -177,86 +195,52 @@ Reply routes_start(Context *context, Request *request)
     g_autoptr(GError) error = NULL;
     if (!identify(context, request, &admission->caller, &error))
         return problem_of_error(error);
-    if (text_equal(request->path, OPENAPI_ROUTE) && text_equal(request->method, "GET"))
-        return (Reply){200, "application/json", .text = openapi_document()};
+    request->actor = admission->caller.actor;
+    Reply refusal = admit_route(request);
+    if (refusal.status || routes_lane(request) != LANE_PORTAL)
+        return refusal;
+    admission->counted_in = request->server_data;
+    return count_tenant_request(admission->counted_in, admission->caller.tenant, 1) >
+                   TENANT_REQUESTS_MAX
+               ? problem(429, "a tenant may have %d requests under way at once; try again",
+                         TENANT_REQUESTS_MAX)
+               : (Reply){0};
+}
 
-    g_autofree char *tenant = routes_access_tenant(request);
-    if (tenant)
-        return answer_access(context, request, tenant);
-
-    g_autoptr(GString) methods = g_string_new(NULL);
-    for (const Operation *const *next = operations; *next; next++) {
-        const Operation *operation = *next;
-        g_autoptr(GPtrArray) pairs =
-            operation->route ? match_route(operation->route, request->path) : NULL;
-        if (!pairs)
-            continue;
-        if (!text_equal(operation->method, request->method)) {
-            g_string_append_printf(methods, "%s%s", methods->len ? ", " : "", operation->method);
-            continue;
-        }
-        admission->call = call_new(operation);
-        admission->call->caller = &admission->caller;
-        bool takes_file = operation_takes_file(operation);
-        if (!admit(admission, pairs, request, &error) ||
-            (takes_file && !complete(admission, NULL, &error)))
-            return problem_of_error(error);
-        return takes_file || request->has_body ? (Reply){0} : routes_finish(context, request);
-    }
-    return refuse_route(request, methods);
+Lane routes_lane(const Request *request)
+{
+    const Admission *admission = request->data;
+    const Operation *operation = admission->call ? admission->call->operation : NULL;
+    if (operation == &tenants_access_operation)
+        return LANE_ACCESS;
+    if (admission->caller.tenant)
+        return LANE_PORTAL;
+    if (!operation)
+        return text_equal(request->method, "GET") ? LANE_REPORTS : LANE_CHANGES;
+    return operation->urgency == URGENCY_INGEST   ? LANE_INGEST
+           : operation->store_use == STORE_READ   ? LANE_REPORTS
+           : operation->roles & 1U << ROLE_VIEWER ? LANE_REPORTS
+                                                  : LANE_CHANGES;
 }
 
 size_t routes_body_limit(const Request *request)
 {
-    const Admission *admission = request->data;
-    return operation_takes_file(admission->call->operation) ? UPLOAD_BYTES_MAX
-                                                            : PARAMETERS_BYTES_MAX;
+    const Call *call = ((const Admission *)request->data)->call;
+    if (!call || call->operation == &tenants_access_operation)
+        return 0;
+    return operation_takes_file(call->operation) ? UPLOAD_BYTES_MAX
+           : request->has_body                   ? PARAMETERS_BYTES_MAX
+                                                 : 0;
 }
 
-static Reply take_events(Call *call, const Request *request)
+Reply routes_answer(Context *context, Request *request)
 {
-    g_autoptr(GBytes) events = events_of_request(request);
-    g_autoptr(GError) error = NULL;
-    call->file = (InputFile){.name = "the body", .content = events};
-    return call_run(call, &error) ? (Reply){204, .text = g_strdup("")} : problem_of_error(error);
-}
-
-/* Rows go to a file: memory stays flat, a slow client holds no snapshot open, and a failure part
- * of the way through can still be told by its status. */
-Reply routes_finish(Context *context, Request *request)
-{
-    static const char *const media_types[] = {[FORMAT_TABLE] = "text/plain; charset=utf-8",
-                                              [FORMAT_CSV] = "text/csv; charset=utf-8",
-                                              [FORMAT_JSON] = "application/json"};
     const Admission *admission = request->data;
-    Call *call = admission->call;
+    if (admission->service)
+        return admission->service->answer(context, request, &admission->caller);
     g_autoptr(GError) error = NULL;
-    if (!operation_takes_file(call->operation) && !complete(admission, request->body, &error))
-        return problem_of_error(error);
-    call->format = FORMAT_JSON;
-    call->actor = admission->caller.actor;
-    call->now_ms = context->now_ms;
-    call->context = context;
-    if (call->operation == &import_events_operation)
-        return take_events(call, request);
-    call->file = (InputFile){.name = "the body", .content = request->body};
-    call->out = tmpfile();
-    if (call->out && call_run(call, &error) && fflush(call->out) == 0 && !ferror(call->out)) {
-        if (call->operation == &tenants_access_operation && call->needs_person) {
-            fclose(call->out);
-            return problem_with(problem(403, "%s", words_argument(call->extras, "reason")),
-                                call->extras);
-        }
-        const char *own_type = call->operation->media_type;
-        Reply reply = {200, own_type ? own_type : media_types[call->format], .file = call->out};
-        if (call->page && page_next_cursor(call->page))
-            reply_add_header(&reply, "Gpumeter-Next", page_next_cursor(call->page));
-        return reply;
-    }
-    if (!error)
-        g_set_error(&error, ERROR_DOMAIN, ERROR_SYSTEM, "cannot write a temporary file: %s",
-                    g_strerror(errno));
-    if (call->out)
-        fclose(call->out);
-    return problem_of_error(error);
+    return operation_takes_file(admission->call->operation) ||
+                   complete(admission, request->body, &error)
+               ? answer_call(context, request, admission->call)
+               : problem_of_error(error);
 }

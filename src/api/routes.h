@@ -1,18 +1,43 @@
-/* The routes that need a token: every operation's, and the API's own description. */
+/* The routes that need a token or a login: every operation's, and the services. */
 #pragma once
 
 #include "api/http.h"
+#include "api/metrics.h"
+#include "api/recent.h"
 #include "ops/call.h"
 
 #define HEALTH_ROUTE "/healthz"
 #define OPENAPI_ROUTE "/openapi.json"
 
-/* Checks the token, the route and the parameters, before any body is read. Returns a reply, or
- * with status 0 none: the request then needs its body, and routes_finish(). */
-Reply routes_start(Context *context, Request *request);
-/* The tenant of a request for ACCESS_ROUTE, which may be empty or have slashes; else NULL.
- * The caller frees it. */
-char *routes_access_tenant(const Request *request);
+enum {
+    TENANT_REQUESTS_MAX = 8 /* at one time */
+};
 
-size_t routes_body_limit(const Request *request);
-Reply routes_finish(Context *context, Request *request);
+/* What the requests of one server share. A request's `server_data` points to it. */
+typedef struct {
+    Metrics *metrics;
+    RecentReplies *recent;
+    GMutex lock;
+    GHashTable *tenant_requests; /* how many each tenant has under way */
+} Api;
+
+void api_init(Api *api);
+void api_clear(Api *api);
+
+/* Kinds of work that must not wait for each other. */
+typedef enum {
+    LANE_INGEST,
+    LANE_ACCESS,
+    LANE_CHANGES,
+    LANE_REPORTS,
+    LANE_PORTAL, /* all that a tenant asks */
+    LANE_COUNT,
+} Lane;
+
+/* Checks the caller, the route and the parameters, quickly and before any body is read. Returns a
+ * refusal, or with status 0 none: the request is then admitted, and the rest below applies. */
+Reply routes_admit(Context *context, Request *request);
+
+Lane routes_lane(const Request *request);
+size_t routes_body_limit(const Request *request); /* 0 if no body is to be read */
+Reply routes_answer(Context *context, Request *request);

@@ -3,6 +3,7 @@
 #include "base/text.h"
 
 #include <arpa/inet.h>
+#include <glib.h>
 
 bool host_is_loopback(const char *host)
 {
@@ -10,4 +11,10 @@ bool host_is_loopback(const char *host)
     return text_equal(host, "localhost") || text_equal(host, "::1") ||
            (inet_pton(AF_INET, host, &address) == 1 &&
             ntohl(address.s_addr) >> 24 == IN_LOOPBACKNET);
+}
+
+char *url_without_secrets(const char *url)
+{
+    g_autoptr(GRegex) parts = g_regex_new("^(\\w+://)(?:.*@)?([^?]*).*", G_REGEX_RAW, 0, NULL);
+    return g_regex_replace(parts, url, -1, 0, "\\1\\2", 0, NULL);
 }

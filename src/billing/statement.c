@@ -107,8 +107,19 @@ void statement_add(Statement *statement, const Use *use)
     statement->current = NULL;
 }
 
+void statement_add_sum(Statement *statement, const Usage *sum, Wide watched)
+{
+    statement->current = share_of(statement, sum->meter->is_timed ? sum->session : "");
+    statement->current->watched += watched;
+    statement->current->idle += MAX(0, watched - sum->quantity);
+    rating_add_sum(statement->rating, sum);
+    statement->current = NULL;
+}
+
+#define ALL_LINES G_MAXUINT
+
 /* The caller frees each lot's amount. So all who have use in a lot share its tiers evenly. */
-static int64_t *amounts_of_lots(const Rating *rating)
+static int64_t *amounts_of_lots(const Rating *rating, guint only_line)
 {
     int64_t *amounts = g_new0(int64_t, rating->lots->len + 1);
     guint count = rating->portions->len;
@@ -119,7 +130,8 @@ static int64_t *amounts_of_lots(const Rating *rating)
         const Line *whole = &g_array_index(rating->lines, Line, line);
         for (guint i = 0; i < count; i++)
             weights[i] = portions[i].line == line ? ABS(portions[i].quantity) : 0;
-        apportion(whole->meter->is_amount ? 0 : whole->amount, weights, count, parts);
+        bool counts = !whole->meter->is_amount && (only_line == ALL_LINES || only_line == line);
+        apportion(counts ? whole->amount : 0, weights, count, parts);
         for (guint i = 0; i < count; i++)
             amounts[portions[i].lot] += parts[i];
     }
@@ -145,9 +157,18 @@ static int compare_holdings(const void *left_slot, const void *right_slot)
     return order ? order : compare_shares(left->share, right->share);
 }
 
-static void share_out_lots(const Statement *statement)
+static bool lot_is_on_line(const Rating *rating, guint lot, guint line)
 {
-    g_autofree int64_t *amounts = amounts_of_lots(statement->rating);
+    for (guint i = 0; i < rating->portions->len; i++)
+        if (g_array_index(rating->portions, Portion, i).lot == lot &&
+            g_array_index(rating->portions, Portion, i).line == line)
+            return true;
+    return false;
+}
+
+static void share_out_lots(const Statement *statement, guint only_line)
+{
+    g_autofree int64_t *amounts = amounts_of_lots(statement->rating, only_line);
     guint count = 0;
     g_autofree Holding **all =
         (Holding **)g_hash_table_get_keys_as_array(statement->holdings, &count);
@@ -160,9 +181,16 @@ static void share_out_lots(const Statement *statement)
             weights[end] = all[end]->quantity;
         apportion(amounts[lot], weights + first, end - first, parts + first);
         bool is_held = g_array_index(statement->rating->lots, Lot, lot).meter == &meter_card_time;
+        bool is_on_line = lot_is_on_line(statement->rating, lot, only_line);
         for (guint i = first; i < end; i++) {
-            all[i]->share->amount += parts[i];
-            all[i]->share->card_amount += is_held ? parts[i] : 0;
+            Share *share = all[i]->share;
+            if (only_line == ALL_LINES) {
+                share->amount += parts[i];
+                share->card_amount += is_held ? parts[i] : 0;
+            } else if (is_on_line) {
+                share->line_amount += parts[i];
+                share->line_quantity += weights[i];
+            }
         }
     }
 }
@@ -203,7 +231,7 @@ static void share_out_tax(const GPtrArray *shares, Tax tax)
 const GPtrArray *statement_shares(Statement *statement, Tax tax)
 {
     g_ptr_array_sort(statement->shares, compare_share_slots);
-    share_out_lots(statement);
+    share_out_lots(statement, ALL_LINES);
     const GArray *lines = statement->rating->lines;
     for (guint i = 0; i < lines->len; i++) {
         const Line *line = &g_array_index(lines, Line, i);
@@ -217,4 +245,9 @@ const GPtrArray *statement_shares(Statement *statement, Tax tax)
     }
     share_out_tax(statement->shares, tax);
     return statement->shares;
+}
+
+void statement_split_line(Statement *statement, guint line)
+{
+    share_out_lots(statement, line);
 }

@@ -5,7 +5,8 @@
 #define SECRET_PREFIX "gpm_"
 
 enum {
-    TOKEN_ID_DIGITS = 12
+    TOKEN_ID_DIGITS = 12,
+    LOGINS_PER_HOLDER_MAX = 1000,
 };
 
 const char *const role_names[ROLE_COUNT + 1] = {
@@ -17,6 +18,7 @@ void caller_clear(Caller *caller)
 {
     g_clear_pointer(&caller->tenant, g_free);
     g_clear_pointer(&caller->token_id, g_free);
+    g_clear_pointer(&caller->root_id, g_free);
     g_clear_pointer(&caller->actor, g_free);
 }
 
@@ -29,28 +31,68 @@ static Digest digest_of_secret(const char *secret)
 typedef struct {
     Context *context;
     AccessToken token;
+    const char *link_id; /* that it spends, or NULL */
 } TokenWork;
 
-static bool store_token(void *data, GError **error G_GNUC_UNUSED)
+static bool spend_link(Context *context, const char *id, GError **error)
 {
+    AccessToken link;
+    store_lock(context->store, "token %s", id);
+    if (!store_get_access_token_by_id(context->store, id, &link) || link.uses_left == 0)
+        return fail(error, ERROR_ANONYMOUS, "the link has been used");
+    link.uses_left = link.expires_ms = 0;
+    store_put_access_token(context->store, &link);
+    return true;
+}
+
+/* A tenant's own logins are not audited, so that no tenant can swell the log. */
+static bool store_token(void *data, GError **error)
+{
+    static const char *const codes[] = {"access_token.created", "link.created", "login.started"};
     const TokenWork *work = data;
     const AccessToken *token = &work->token;
+    if (work->link_id && !spend_link(work->context, work->link_id, error))
+        return false;
+    if (token->kind != CREDENTIAL_TOKEN)
+        store_prune_logins(work->context->store, token, LOGINS_PER_HOLDER_MAX - 1);
     store_put_access_token(work->context->store, token);
-    audit(work->context, "access_token.created", "id", token->id, "role", token->role, "tenant",
-          text_is_empty(token->tenant) ? "*" : token->tenant);
+    if (token->kind != CREDENTIAL_LOGIN || text_is_empty(token->tenant))
+        audit(work->context, codes[token->kind], "id", token->id, "role", token->role, "tenant",
+              text_is_empty(token->tenant) ? "*" : token->tenant);
     return true;
+}
+
+static char *create(TokenWork work, GError **error)
+{
+    AccessToken *token = &work.token;
+    g_autofree char *secret = g_strconcat(SECRET_PREFIX, digest_format(random_secret()).text, NULL);
+    token->digest = digest_of_secret(secret);
+    g_autofree char *id = g_strndup(digest_format(token->digest).text, TOKEN_ID_DIGITS);
+    token->id = id;
+    token->created_ms = work.context->now_ms;
+    if (token->kind == CREDENTIAL_TOKEN)
+        token->parent = token->actor = "";
+    return store_write(work.context->store, store_token, &work, error) ? g_steal_pointer(&secret)
+                                                                       : NULL;
 }
 
 char *access_create_token(Context *context, AccessToken token, GError **error)
 {
-    g_autofree char *secret = g_strconcat(SECRET_PREFIX, digest_format(random_secret()).text, NULL);
-    token.digest = digest_of_secret(secret);
-    g_autofree char *id = g_strndup(digest_format(token.digest).text, TOKEN_ID_DIGITS);
-    token.id = id;
-    token.created_ms = context->now_ms;
-    return store_write(context->store, store_token, &(TokenWork){context, token}, error)
-               ? g_steal_pointer(&secret)
-               : NULL;
+    return create((TokenWork){context, token}, error);
+}
+
+char *access_start_login(Context *context, const Caller *caller, GError **error)
+{
+    AccessToken login = {.role = role_names[caller->role],
+                         .tenant = caller->tenant ? caller->tenant : "",
+                         .node = "",
+                         .expires_ms = context->now_ms + LOGIN_LENGTH_MS,
+                         .kind = CREDENTIAL_LOGIN,
+                         .parent = caller->root_id,
+                         .actor = caller->actor};
+    return create(
+        (TokenWork){context, login, caller->kind == CREDENTIAL_LINK ? caller->token_id : NULL},
+        error);
 }
 
 static bool end_token(void *data, GError **error)
@@ -58,13 +100,16 @@ static bool end_token(void *data, GError **error)
     const TokenWork *work = data;
     Context *context = work->context;
     AccessToken token;
+    store_lock(context->store, "token %s", work->token.id);
     if (!store_get_access_token_by_id(context->store, work->token.id, &token))
         return fail(error, ERROR_NOT_FOUND, "no token has this id; `tokens list` shows them");
     if (token.expires_ms <= context->now_ms)
         return true;
     token.expires_ms = context->now_ms;
     store_put_access_token(context->store, &token);
-    audit(context, "access_token.revoked", "id", token.id, "before", "active", "after", "revoked");
+    if (work->token.kind != CREDENTIAL_LOGIN)
+        audit(context, "access_token.revoked", "id", token.id, "before", "active", "after",
+              "revoked");
     return true;
 }
 
@@ -73,12 +118,24 @@ bool access_revoke_token(Context *context, const char *id, GError **error)
     return store_write(context->store, end_token, &(TokenWork){context, {.id = id}}, error);
 }
 
+bool access_end_login(Context *context, const Caller *caller, GError **error)
+{
+    TokenWork work = {context, {.id = caller->token_id, .kind = CREDENTIAL_LOGIN}};
+    return caller->kind != CREDENTIAL_LOGIN || store_write(context->store, end_token, &work, error);
+}
+
 static bool find_token(void *data, GError **error)
 {
     TokenWork *work = data;
-    if (!store_get_access_token(work->context->store, work->token.digest, &work->token))
+    Store *store = work->context->store;
+    AccessToken *token = &work->token, parent = {0};
+    if (!store_get_access_token(store, token->digest, token))
         return fail(error, ERROR_ANONYMOUS, "the token is not known");
-    return work->context->now_ms < work->token.expires_ms ||
+    if (*token->parent) {
+        store_get_access_token_by_id(store, token->parent, &parent);
+        token->expires_ms = MIN(token->expires_ms, parent.expires_ms);
+    }
+    return work->context->now_ms < token->expires_ms ||
            fail(error, ERROR_ANONYMOUS, "the token has expired, or was revoked");
 }
 
@@ -87,12 +144,17 @@ bool access_identify(Context *context, const char *secret, Caller *caller, GErro
     TokenWork work = {context, {.digest = digest_of_secret(secret)}};
     if (!store_read(context->store, find_token, &work, error))
         return false;
-    for (Role role = 0; role < ROLE_COUNT; role++) {
-        if (text_equal(role_names[role], work.token.role)) {
-            *caller = (Caller){role, role == ROLE_TENANT ? g_strdup(work.token.tenant) : NULL,
-                               g_strdup(work.token.id), g_strconcat("token:", work.token.id, NULL)};
-            return true;
-        }
-    }
-    return fail(error, ERROR_ANONYMOUS, "the token's role is not known");
+    const AccessToken *token = &work.token;
+    int role = text_choose(token->role, role_names);
+    if (role < 0)
+        return fail(error, ERROR_ANONYMOUS, "the token's role is not known");
+    bool is_root = token->kind == CREDENTIAL_TOKEN;
+    *caller = (Caller){(Role)role,
+                       (CredentialKind)token->kind,
+                       role == ROLE_TENANT ? g_strdup(token->tenant) : NULL,
+                       g_strdup(token->id),
+                       g_strdup(is_root ? token->id : token->parent),
+                       is_root ? g_strconcat("token:", token->id, NULL) : g_strdup(token->actor),
+                       token->expires_ms};
+    return true;
 }

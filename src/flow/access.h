@@ -1,4 +1,4 @@
-/* Who may use the API. */
+/* Who may use the API: tokens, links to the console, and its logins. Only digests are stored. */
 #pragma once
 
 #include "flow/context.h"
@@ -16,18 +16,28 @@ typedef enum {
 /* Ends with NULL. */
 extern const char *const role_names[ROLE_COUNT + 1];
 
+#define LOGIN_LENGTH_MS (12 * HOUR_MS)
+
 typedef struct {
     Role role;
+    CredentialKind kind;
     char *tenant; /* the only one that it may see, or NULL */
     char *token_id;
-    char *actor; /* for the audit log */
+    char *root_id; /* of the token that it derives from, which may be itself; or empty */
+    char *actor;   /* for the audit log */
+    int64_t expires_ms;
 } Caller;
 
 void caller_clear(Caller *caller);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Caller, caller_clear)
 
-/* Takes the token's role and its limits. Returns the secret, which the caller frees. Only its
- * digest is stored. */
+/* Takes the token's kind, its role and its limits. Both return the secret, which the caller frees.
+ */
 char *access_create_token(Context *context, AccessToken token, GError **error);
+
+/* Takes the holder of a token, or of a link, which it spends. */
+char *access_start_login(Context *context, const Caller *caller, GError **error);
+
 bool access_revoke_token(Context *context, const char *id, GError **error);
+bool access_end_login(Context *context, const Caller *caller, GError **error);
 bool access_identify(Context *context, const char *secret, Caller *caller, GError **error);

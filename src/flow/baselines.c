@@ -4,16 +4,22 @@
 #include "flow/histories.h"
 #include "store/findings.h"
 
-UsualUse usual_use_of(Context *context, const char *tenant)
+static History read_history(Context *context, const Subject *subject, Range reach)
 {
-    int64_t now_ms = context->now_ms;
-    Range reach = {now_ms - HISTORY_REACH_MS, now_ms + 1};
-    g_auto(Subject) subject = subject_load(context, tenant);
-    g_auto(History) history = history_of(context, &subject, now_ms);
-    g_autoptr(GArray) findings = store_list_findings_of(context->store, tenant);
+    History history = history_of(context, subject, context->now_ms);
+    g_autoptr(GArray) findings = store_list_findings_of(context->store, subject->account.tenant.id);
     history_read(context, &history, reach);
     history_leave_out_abuse(&history, findings);
     history_finish(&history, reach);
+    return history;
+}
+
+UsualUse usual_use_of(Context *context, const char *tenant)
+{
+    int64_t now_ms = context->now_ms;
+    g_auto(Subject) subject = subject_load(context, tenant);
+    g_auto(History) history =
+        read_history(context, &subject, (Range){now_ms - HISTORY_REACH_MS, now_ms + 1});
     guint today = history_day_at(&history, now_ms);
     UsualUse usual;
     for (Measure measure = 0; measure < MEASURES_OF_USE; measure++) {
@@ -23,4 +29,28 @@ UsualUse usual_use_of(Context *context, const char *tenant)
                                           (Range){history_day(&history, today).from_ms, now_ms});
     }
     return usual;
+}
+
+GArray *judged_days_of(Context *context, const char *tenant, Range range)
+{
+    GArray *days = g_array_new(false, false, sizeof(JudgedUse));
+    Range past = {0, context->now_ms};
+    range = range_overlap(range, past);
+    if (range_is_empty(range))
+        return days;
+    Range reach = {range.from_ms - HISTORY_REACH_MS, range.to_ms + 2 * DAY_MS};
+    g_auto(Subject) subject = subject_load(context, tenant);
+    g_auto(History) history = read_history(context, &subject, reach);
+    for (guint day = history_day_at(&history, range.from_ms);
+         day <= history_day_at(&history, range.to_ms - 1); day++) {
+        for (Measure measure = 0; measure < MEASURES_OF_USE; measure++) {
+            const Series *use = &history.use[measure];
+            JudgedUse judged = {history_day(&history, day), measure,
+                                series_sum(use, range_overlap(history_day(&history, day), past)),
+                                history_baseline(&history, measure, day)};
+            if (series_sum(use, range_overlap(reach, past)) > 0)
+                g_array_append_val(days, judged);
+        }
+    }
+    return days;
 }

@@ -9,5 +9,16 @@ typedef struct {
     Wide peaks[MEASURES_OF_USE], today[MEASURES_OF_USE];
 } UsualUse;
 
-/* Inside a transaction. */
+/* Both inside a transaction. */
 UsualUse usual_use_of(Context *context, const char *tenant);
+
+typedef struct {
+    Range day;
+    Measure measure;
+    Wide value;
+    Baseline baseline;
+} JudgedUse;
+
+/* An array of JudgedUse for the tenant's days that touch the range, in order of day and measure.
+ * It leaves out a measure of which there was no use. */
+GArray *judged_days_of(Context *context, const char *tenant, Range range);

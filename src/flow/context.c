@@ -35,6 +35,7 @@ static bool read_context(void *data, GError **error)
 Context *context_open(const char *location, GError **error)
 {
     g_autoptr(Context) context = g_new0(Context, 1);
+    context->location = g_strdup(location);
     context->store = store_open(location, error);
     if (!context->store ||
         !store_read(context->store, read_context, &(Opening){context, location}, error))
@@ -95,6 +96,7 @@ Context *context_create(const char *location, const Settings *settings, const ch
 {
     g_autoptr(Context) context = g_new(Context, 1);
     *context = (Context){.store = store_open_or_create(location, error),
+                         .location = g_strdup(location),
                          .settings = *settings,
                          .actor = actor,
                          .now_ms = now_ms};
@@ -107,5 +109,6 @@ Context *context_create(const char *location, const Settings *settings, const ch
 void context_close(Context *context)
 {
     g_clear_pointer(&context->store, store_close);
+    g_free(context->location);
     g_free(context);
 }

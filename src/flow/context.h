@@ -7,6 +7,7 @@
 
 typedef struct {
     Store *store;
+    char *location;
     Settings settings;
     Signer signer;
     /* The driver sets these before each piece of work. */

@@ -250,7 +250,8 @@ static void judge_again(Judging *judging, const Hold *hold)
     }
 }
 
-static void move_sample(const Record *sample, const Hold *hold, void *counting)
+static void move_sample(const Record *sample, const Hold *hold, const Batch *batch G_GNUC_UNUSED,
+                        void *counting)
 {
     (hold->id ? counting_add : counting_take_back)(counting, sample);
 }

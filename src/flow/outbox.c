@@ -171,8 +171,8 @@ bool outbox_send(Context *context, Sending *sending, GError **error)
             ended_ms + MIN(SECOND_MS << MIN(message->attempts - 1, 20), RETRY_MAX_MS);
         message->failure = is_confirmed ? "" : failure->message;
         if (!is_confirmed)
-            log_line("the hook %s did not confirm %s: %s", message->hook, message->type,
-                     message->failure);
+            log_error("the hook %s did not confirm %s: %s", message->hook, message->type,
+                      message->failure);
         ++*(is_confirmed ? &sending->delivered : &sending->failed);
         if (!store_write(context->store, record, &attempt, error))
             return false;

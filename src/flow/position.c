@@ -137,3 +137,13 @@ Position position_of(Context *context, const Account *account)
     wallet_clear(&reckoning.wallet);
     return *position;
 }
+
+Position position_of_running_month(Context *context, const Account *account)
+{
+    g_autoptr(GArray) none = g_array_new(false, false, sizeof(Movement));
+    Reckoning reckoning = {context, account, none, wallet_of(none)};
+    add_month(&reckoning, calendar_month_at(&account->calendar, context->now_ms), true);
+    wallet_clear(&reckoning.wallet);
+    return (Position){.spent = reckoning.position.spent,
+                      .burn_per_hour = reckoning.position.burn_per_hour};
+}

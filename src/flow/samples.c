@@ -48,7 +48,7 @@ static void search_batch(const Batch *batch, void *data)
                 Record sample = record_as_judged(&records[j], hold);
                 sample.span = range_overlap(sample.span, search->range);
                 if (!range_is_empty(sample.span))
-                    search->visit(&sample, hold, search->context);
+                    search->visit(&sample, hold, batch, search->context);
             }
         }
     }

@@ -4,7 +4,8 @@
 #include "record/hold.h"
 #include "store/store.h"
 
-typedef void (*SampleVisitor)(const Record *sample, const Hold *hold, void *context);
+typedef void (*SampleVisitor)(const Record *sample, const Hold *hold, const Batch *batch,
+                              void *context);
 
 /* Visits each sample of each hold in the array, as judged and cut to the range. A batch is read
  * once, however many of the holds it tells of. */

@@ -53,7 +53,7 @@ static bool reconcile_and_log(Context *context, Scope scope, Month closes, GErro
         return false;
     g_autoptr(GPtrArray) alerts = reconciliation_alerts(&reconciliation);
     for (guint i = 0; i < alerts->len; i++)
-        log_line("alert: %s", (char *)alerts->pdata[i]);
+        log_alert("%s", (char *)alerts->pdata[i]);
     return !closes || !reconciliation.report.flaws ||
            fail(error, ERROR_CONFLICT, "%s is not billed yet", month_format(closes).text);
 }
@@ -185,7 +185,7 @@ static bool detect_and_log(Context *context, ScanKind kind, GError **error)
     Responses responses = {0};
     bool is_done = detect(context, kind, NO_TIME, &responses, error);
     if (responses.frozen > 0)
-        log_line("alert: tenants frozen: %" PRId64 ". See `findings list`.", responses.frozen);
+        log_alert("tenants frozen: %" PRId64 ". See `findings list`.", responses.frozen);
     return is_done;
 }
 

@@ -105,7 +105,7 @@ static void store_and_tell(Context *context, const TenantStanding *standing)
                      standing->position.unpriced_meter->name, "sku",
                      standing->position.unpriced_sku);
         g_autofree char *alert = describe(context, standing, CONDITION_UNPRICED);
-        log_line("alert: %s", alert);
+        log_alert("%s", alert);
     }
 }
 

@@ -30,7 +30,8 @@ static void add_event(const Record *event, void *reader)
     add_record(&paid, reader);
 }
 
-static void add_sample(const Record *sample, const Hold *hold G_GNUC_UNUSED, void *reader)
+static void add_sample(const Record *sample, const Hold *hold G_GNUC_UNUSED,
+                       const Batch *batch G_GNUC_UNUSED, void *reader)
 {
     add_record(sample, reader);
 }

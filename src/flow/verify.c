@@ -226,14 +226,14 @@ void verify_store(Context *context, GArray *checks)
     g_autoptr(GHashTable) seals =
         g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, g_free);
     Books books = {context, checks, {CHAIN_AUDIT, checks}, documents, keys, seals};
-    store_visit_audit(context->store, INT64_MIN, take_audit_entry, &books);
+    store_visit_audit(context->store, INT64_MIN, false, take_audit_entry, &books);
     if (books.chain.by_stored.length == 0)
         checks_flaw(checks, CHAIN_AUDIT, "", "it is empty");
     check_head(context, &books.chain);
 
     books.chain = (Chain){CHAIN_LEDGER, checks};
     store_visit_ledger(context->store, INT64_MIN, take_ledger_entry, &books);
-    store_visit_documents(context->store, "", check_document, &books);
+    store_visit_documents(context->store, "", false, check_document, &books);
     store_visit_movements(context->store, INT64_MIN, check_movement, &books);
     check_head(context, &books.chain);
     g_hash_table_foreach(documents, flag_missing_document, checks);

@@ -1,6 +1,7 @@
 #include "format/input_file.h"
 
 #include <errno.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 enum {
@@ -12,6 +13,18 @@ enum {
 gzFile input_open(const char *path)
 {
     return text_equal(path, "-") ? gzdopen(dup(STDIN_FILENO), "rb") : gzopen(path, "rb");
+}
+
+gzFile input_open_content(GBytes *content)
+{
+    gsize size = 0;
+    const void *data = g_bytes_get_data(content, &size);
+    int descriptor = memfd_create("content", MFD_CLOEXEC);
+    if (descriptor >= 0 && pwrite(descriptor, data, size, 0) == (ssize_t)size)
+        return gzdopen(descriptor, "rb");
+    if (descriptor >= 0)
+        close(descriptor);
+    return NULL;
 }
 
 bool input_is_sound(gzFile file, const char *path, GError **error)

@@ -18,8 +18,9 @@ typedef struct {
     const char *columns; /* names between commas, for a file with no header; or NULL */
 } InputFile;
 
-/* For a reader that streams. The file is NULL if it cannot be opened, which the second tells. */
+/* For a reader that streams. The file is NULL if it cannot be opened, which the last tells. */
 gzFile input_open(const char *path);
+gzFile input_open_content(GBytes *content);
 bool input_is_sound(gzFile file, const char *path, GError **error);
 G_DEFINE_AUTO_CLEANUP_FREE_FUNC(gzFile, gzclose, NULL)
 

@@ -12,7 +12,8 @@ struct Page {
     json_t *after; /* an array of the key's values, or NULL */
     int64_t room;  /* negative for no limit */
     char *last_cursor;
-    bool overflowed;
+    int64_t offered;
+    bool descends, overflowed;
 };
 
 static json_t *decode_cursor(const char *cursor)
@@ -31,15 +32,19 @@ static char *encode_cursor(const Page *page, const Cell *cells)
         json_array_append_new(key, cell->text ? json_string(cell->text)
                                               : json_integer((json_int_t)cell->number));
     }
+    if (page->key_count == 0)
+        json_array_append_new(key, json_integer(page->offered));
     g_autofree char *json = json_dumps(key, JSON_COMPACT);
     char *standard = g_base64_encode((const guchar *)json, strlen(json));
     return g_strdelimit(g_strdelimit(standard, "+", '-'), "/", '_');
 }
 
-Page *page_new(const Column *columns, const char *cursor, int64_t limit, GError **error)
+Page *page_new(const Column *columns, const char *cursor, int64_t limit, bool descends,
+               GError **error)
 {
     g_autoptr(Page) page = g_new0(Page, 1);
     page->room = limit ? limit : -1;
+    page->descends = descends;
     for (int i = 0; columns[i].name; i++) {
         g_assert(columns[i].key_rank <= KEYS_MAX);
         if (columns[i].key_rank) {
@@ -48,7 +53,7 @@ Page *page_new(const Column *columns, const char *cursor, int64_t limit, GError 
         }
     }
     page->after = cursor ? decode_cursor(cursor) : NULL;
-    if (!cursor || json_array_size(page->after) == page->key_count)
+    if (!cursor || json_array_size(page->after) == MAX(page->key_count, 1))
         return g_steal_pointer(&page);
     g_set_error(error, ERROR_DOMAIN, ERROR_USAGE, "after: this is not a cursor of this list");
     return NULL;
@@ -76,13 +81,14 @@ static bool follows_cursor(const Page *page, const Cell *cells)
         int order = cell->text ? g_strcmp0(cell->text, after.text)
                                : (cell->number > after.number) - (cell->number < after.number);
         if (order != 0)
-            return order > 0;
+            return (order > 0) != (i == 0 && page->descends);
     }
-    return false;
+    return page->key_count == 0 && page->offered > key_cell(page, 0).number;
 }
 
 bool page_admits(Page *page, const Cell *cells)
 {
+    page->offered++;
     if (page->after && !follows_cursor(page, cells))
         return false;
     page->overflowed = page->room == 0;
@@ -93,7 +99,7 @@ bool page_admits(Page *page, const Cell *cells)
 
 Cell page_resumes_at(const Page *page)
 {
-    return key_cell(page, 0);
+    return page->key_count ? key_cell(page, 0) : NO_CELL;
 }
 
 const char *page_next_cursor(const Page *page)

@@ -1,13 +1,15 @@
 /* Paging by key. A cursor is the key of the last row that was sent, so rows that arrive between
- * two pages are neither skipped nor sent twice because of their position. */
+ * two pages are neither skipped nor sent twice because of their position. Only a list that has
+ * no key is paged by position. */
 #pragma once
 
 #include "format/cell.h"
 
 typedef struct Page Page;
 
-/* `cursor` may be NULL, and `limit` 0 for no limit. */
-Page *page_new(const Column *columns, const char *cursor, int64_t limit, GError **error);
+/* `cursor` may be NULL, and `limit` 0 for no limit. If it descends, the first key column does. */
+Page *page_new(const Column *columns, const char *cursor, int64_t limit, bool descends,
+               GError **error);
 void page_free(Page *page);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Page, page_free)
 

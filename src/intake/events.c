@@ -153,6 +153,10 @@ static bool skip_to(Slice *rest, char wanted)
 /* Each event is parsed by itself, so that a long list takes little memory. */
 static bool read_event(Events *events, Slice *rest, GError **error)
 {
+    if (events->count_max && events->count == events->count_max)
+        return fail(error, ERROR_LIMIT,
+                    "there are more events than the limit of %" PRId64 "; send them in parts",
+                    events->count_max);
     json_error_t fault;
     json_auto_t *object =
         json_loadb(rest->data, MIN(rest->size, EVENT_BYTES_MAX),

@@ -14,6 +14,7 @@ typedef struct {
     /* Set by the caller. */
     const GArray *feeds; /* of MeterFeed */
     int64_t now_ms;
+    int64_t count_max; /* 0 for no limit */
     /* Filled by the reader. */
     GArray *events; /* of Event */
     int64_t count;  /* of CloudEvents */

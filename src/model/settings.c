@@ -48,6 +48,8 @@ const Setting settings_table[SETTINGS_COUNT] = {
     {"issuer_email", SETTING_TEXT, "none", offsetof(Settings, issuer_email), "on each document"},
     {"payment_instructions", SETTING_TEXT, "none", offsetof(Settings, payment_instructions),
      "on each document, such as a bank account"},
+    {"console_url", SETTING_TEXT, "none", offsetof(Settings, console_url),
+     "where browsers reach the server, for the links of `login`"},
     {"detect_seconds", SETTING_COUNT, "30", offsetof(Settings, detect_seconds),
      "how often a server judges burn rates; the rest is judged at every tenth turn; 0 for never",
      .maximum = 3600},

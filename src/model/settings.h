@@ -29,6 +29,7 @@ typedef struct {
     int64_t grace_seconds, low_balance_hours, budget_warning_percent;
     const Language *language;
     SettingText issuer_name, issuer_address, issuer_tax_id, issuer_email, payment_instructions;
+    SettingText console_url;
     bool simulated;
 
     bool daily_limit_is_firm, expect_agents, freeze_on_any_spike, notify_only;
@@ -62,7 +63,7 @@ typedef struct {
 } Setting;
 
 enum {
-    SETTINGS_COUNT = 41,
+    SETTINGS_COUNT = 42,
     SETTING_PLACES = 6,
     SETTING_NONE = -1,
 };

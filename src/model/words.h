@@ -12,7 +12,7 @@ typedef struct {
     const char *template;
 } Phrase;
 
-/* Each ends with a NULL code. The second has what tenants read. */
+/* Each ends with a NULL code. */
 extern const Phrase english[], chinese[];
 
 typedef struct {

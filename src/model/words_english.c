@@ -190,6 +190,8 @@ const Phrase english[] = {
     {"session.assigned", "moved session {session} from {before} to {after}"},
     {"access_token.revoked", "revoked access token {id}"},
     {"access_token.created", "made access token {id} with role {role} for {tenant}"},
+    {"link.created", "made the link {id} to the console, with role {role} for {tenant}"},
+    {"login.started", "logged in to the console as {role} (login {id})"},
     {"import.stored", "imported {file}: {new} new, {changed} changed"},
     {"lease.amended", "amended job {id} from {before} to {after}"},
     {"request.conflict",

@@ -31,7 +31,7 @@ static bool list_entry(const AuditEntry *entry, void *data)
     json_auto_t *arguments = json_loads(entry->arguments, 0, NULL);
     if (!call_selects(call, "tenant", words_argument(arguments, "tenant")))
         return true;
-    g_autofree char *message = words_render(english, entry->code, entry->arguments);
+    g_autofree char *message = words_render(call_words(call), entry->code, entry->arguments);
     return call_cells(
         call, COUNT_CELL(entry->position), TIME_CELL(entry->time_ms, call->context->settings.zone),
         TEXT_CELL(entry->actor), TEXT_CELL(message), TEXT_CELL(words_argument(arguments, "reason")),
@@ -45,7 +45,8 @@ static bool list_audit(Call *call, GError **error)
     Listing listing = {call};
     if (!call_range(call, call->context->settings.zone, &listing.range, error))
         return false;
-    store_visit_audit(call->context->store, call_first_number(call), list_entry, &listing);
+    store_visit_audit(call->context->store, call_first_number(call),
+                      call_is_on(call, "newest-first"), list_entry, &listing);
     return true;
 }
 
@@ -54,6 +55,8 @@ static const Parameter parameters[] = {
     TENANT_FILTER,
     {"actor", PARAMETER_NAME, "only what this user or token did, such as user:ada"},
     {"code", PARAMETER_NAME, "only codes that start so, such as price or key"},
+    NEWEST_FIRST,
+    IN_LANGUAGE,
     {0},
 };
 

@@ -130,6 +130,21 @@ bool call_selects(const Call *call, const char *name, const char *value)
     return !filter || text_equal(filter->text, value);
 }
 
+bool call_finds(const Call *call, const char *text)
+{
+    const char *wanted = call_text(call, "search");
+    if (!wanted)
+        return true;
+    g_autofree char *part = g_utf8_casefold(wanted, -1), *whole = g_utf8_casefold(text, -1);
+    return strstr(whole, g_strstrip(part)) != NULL;
+}
+
+const Phrase *call_words(const Call *call)
+{
+    const Argument *language = call_argument(call, "language");
+    return language ? language->language->catalogue : english;
+}
+
 static Shown shown_as(const Call *call)
 {
     Shown shown = call->operation->shown;
@@ -155,7 +170,9 @@ const char *call_first_text(const Call *call)
 
 int64_t call_first_number(const Call *call)
 {
-    return (int64_t)page_resumes_at(call->page).number;
+    Cell first = page_resumes_at(call->page);
+    return first.has_number || !call_is_on(call, "newest-first") ? (int64_t)first.number
+                                                                 : INT64_MAX;
 }
 
 void call_say(Call *call, const char *format, ...)
@@ -185,7 +202,7 @@ static bool start_rows(Call *call, GError **error)
         call->format = FORMAT_CSV;
     call->writer = table_writer_new(call->out, call->format, call->operation->columns, call);
     call->page = page_new(call->operation->columns, call_text(call, "after"),
-                          limit ? limit->count : 0, error);
+                          limit ? limit->count : 0, call_is_on(call, "newest-first"), error);
     return call->page != NULL;
 }
 

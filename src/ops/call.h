@@ -15,6 +15,7 @@ struct Call {
     Format format; /* unless an argument says otherwise */
     const char *location, *actor;
     const Caller *caller; /* NULL on the command line */
+    const char *origin;   /* the address by which a request came, such as https://host */
     int64_t now_ms;
     Context *context; /* NULL if the operation opens no store */
     InputFile file;   /* its name and content, borrowed */
@@ -55,6 +56,12 @@ const char *call_text_or_empty(const Call *call, const char *name);
 
 /* Whether a row with this value passes the filter of that name. */
 bool call_selects(const Call *call, const char *name, const char *value);
+
+/* Whether the text has what `search` asks for, in any letter case. */
+bool call_finds(const Call *call, const char *text);
+
+/* The catalogue of `language`. */
+const Phrase *call_words(const Call *call);
 
 /* Takes a cell for each column, and rows in key order. False once the page is full. */
 bool call_row(Call *call, const Cell *cells);

@@ -1,12 +1,9 @@
 #include <inttypes.h>
 
 #include "flow/backtest.h"
-#include "flow/baselines.h"
 #include "flow/detection.h"
 #include "intake/jobs.h"
-#include "model/name.h"
 #include "ops/reconcile.h"
-#include "store/tenants.h"
 
 static bool run_detection(Call *call, GError **error)
 {
@@ -99,49 +96,6 @@ const Operation backtest_operation = {
                                 {"amount", COLUMN_MONEY},
                                 {"message"},
                                 {0}},
+    .extras = "findings_per_tenant_month:string",
     .handle = run_backtest,
-};
-
-static Cell measure_cell(Measure measure, Wide steps)
-{
-    return DECIMAL_CELL(divide_rounded(100 * steps, measure_steps_per_unit(measure)), 2);
-}
-
-static bool list_baselines(Call *call, GError **error G_GNUC_UNUSED)
-{
-    g_autoptr(GArray) tenants = store_list_tenants(call->context->store, "");
-    for (guint i = 0; i < tenants->len; i++) {
-        const char *tenant = g_array_index(tenants, Tenant, i).id;
-        if (!call_selects(call, "tenant", tenant) || text_equal(tenant, UNATTRIBUTED))
-            continue;
-        UsualUse usual = usual_use_of(call->context, tenant);
-        for (Measure measure = 0; measure < MEASURES_OF_USE; measure++) {
-            const Baseline *baseline = &usual.baselines[measure];
-            if (baseline->mean > 0 || usual.today[measure] > 0)
-                call_cells(call, TEXT_CELL(tenant), TEXT_CELL(measure_names[measure]),
-                           COUNT_CELL(baseline->days), measure_cell(measure, baseline->mean),
-                           measure_cell(measure, baseline->deviation),
-                           measure_cell(measure, usual.peaks[measure]),
-                           measure_cell(measure, usual.today[measure]));
-        }
-    }
-    return true;
-}
-
-const Operation baselines_list_operation = {
-    .command = "baselines list",
-    .summary = "Show each tenant's daily mean and deviation, and its busiest hour",
-    .method = "GET",
-    .route = "/api/v1/baselines",
-    .roles = FOR_READERS,
-    .parameters = (const Parameter[]){TENANT_FILTER, {0}},
-    .columns = (const Column[]){{"tenant"},
-                                {"measure"},
-                                {"days", COLUMN_COUNT},
-                                {"mean", COLUMN_DECIMAL},
-                                {"deviation", COLUMN_DECIMAL},
-                                {"peak_hour", COLUMN_DECIMAL},
-                                {"today", COLUMN_DECIMAL},
-                                {0}},
-    .handle = list_baselines,
 };

@@ -7,12 +7,16 @@
 #include "store/events.h"
 #include "store/tenants.h"
 
+enum {
+    EVENTS_PER_REQUEST_MAX = 500000
+};
+
 static bool import_events(Call *call, GError **error)
 {
     g_autoptr(GArray) feeds = feeds_load(call->context, error);
     if (!feeds)
         return false;
-    g_auto(Events) events = {feeds, call->now_ms};
+    g_auto(Events) events = {feeds, call->now_ms, call->caller ? EVENTS_PER_REQUEST_MAX : 0};
     if (!events_read(&events, &call->file, error)) {
         if (call->caller) /* Clients of this route know a bad event by the status 400. */
             (*error)->code = ERROR_USAGE;
@@ -43,6 +47,7 @@ const Operation import_events_operation = {
                                        .required = true, .positional = true,
                                        .media_type = "application/cloudevents-batch+json"},
                                       {0}},
+    .urgency = URGENCY_INGEST,
     .handle = import_events,
 };
 

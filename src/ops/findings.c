@@ -44,6 +44,8 @@ static const Column columns[] = {
     {"reason", .programs_only = true},
     {"code", .programs_only = true},
     {"arguments", .programs_only = true},
+    {"clue", .programs_only = true},
+    {"blocks", .programs_only = true},
     {0},
 };
 
@@ -51,7 +53,8 @@ static bool give_finding(Call *call, const Finding *finding)
 {
     const Settings *settings = &call->context->settings;
     const Zone *zone = settings->zone;
-    g_autofree char *message = finding_message(call->context, finding);
+    g_autofree char *arguments = notice_arguments(finding, "", &settings->currency);
+    g_autofree char *message = words_render(call_words(call), finding->code, arguments);
     g_autofree char *remedy = finding_remedy(finding, &settings->currency);
     json_auto_t *behind = json_loads(finding->behind, 0, NULL);
     return call_cells(
@@ -67,7 +70,9 @@ static bool give_finding(Call *call, const Finding *finding)
         TEXT_CELL(words_argument(behind, "keys")), TEXT_CELL(finding->spared),
         TEXT_CELL(finding->state == FINDING_OPEN ? remedy : ""),
         finding->closed_ms ? TIME_CELL(finding->closed_ms, zone) : NO_CELL,
-        TEXT_CELL(finding->note), TEXT_CELL(finding->code), TEXT_CELL(finding->arguments));
+        TEXT_CELL(finding->note), TEXT_CELL(finding->code), TEXT_CELL(finding->arguments),
+        TEXT_CELL(words_argument(behind, "clue")),
+        TEXT_CELL(finding_blocks(finding) ? "yes" : "no"));
 }
 
 typedef struct {
@@ -98,7 +103,8 @@ static bool list_findings(Call *call, GError **error)
     Filter filter = {call};
     if (!call_range(call, call->context->settings.zone, &filter.range, error))
         return false;
-    store_visit_findings(call->context->store, call_first_number(call), list_finding, &filter);
+    store_visit_findings(call->context->store, call_first_number(call),
+                         call_is_on(call, "newest-first"), list_finding, &filter);
     return true;
 }
 
@@ -108,8 +114,11 @@ const Operation findings_list_operation = {
     .method = "GET",
     .route = "/api/v1/findings",
     .roles = FOR_READERS,
-    .parameters =
-        (const Parameter[]){FINDING_FILTERS, {"all", PARAMETER_SWITCH, "the closed ones too"}, {0}},
+    .parameters = (const Parameter[]){FINDING_FILTERS,
+                                      {"all", PARAMETER_SWITCH, "the closed ones too"},
+                                      NEWEST_FIRST,
+                                      IN_LANGUAGE,
+                                      {0}},
     .columns = columns,
     .handle = list_findings,
 };
@@ -130,7 +139,7 @@ static bool show_finding(Call *call, GError **error)
         return give_finding(call, &finding);
     const Settings *settings = &call->context->settings;
     g_autofree char *arguments = notice_arguments(&finding, "", &settings->currency);
-    g_autofree char *text = notice_text(english, arguments, false);
+    g_autofree char *text = notice_text(call_words(call), arguments, false);
     table_writer_remark(call->writer,
                         "Finding %" PRId64 "%s%s: %s, %s, %s%s%s\nFrom %s to %s\n\n%s", finding.id,
                         *finding.tenant ? " on " : "", finding.tenant, finding.kind,
@@ -147,7 +156,7 @@ const Operation findings_show_operation = {
     .method = "GET",
     .route = "/api/v1/findings/{id}",
     .roles = FOR_READERS,
-    .parameters = (const Parameter[]){FINDING_ID, {0}},
+    .parameters = (const Parameter[]){FINDING_ID, IN_LANGUAGE, {0}},
     .columns = columns,
     .shown = SHOWN_AS_NOTE,
     .handle = show_finding,

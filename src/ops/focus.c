@@ -177,7 +177,7 @@ static bool export_focus(Call *call, GError **error)
     if (!*call->context->settings.issuer_name.text)
         return fail(error, ERROR_CONFLICT,
                     "FOCUS must name the provider; run `settings set issuer_name NAME`");
-    store_visit_documents(call->context->store, "", give_document, call);
+    store_visit_documents(call->context->store, "", false, give_document, call);
     return true;
 }
 

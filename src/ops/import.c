@@ -86,5 +86,6 @@ const Operation import_tokens_operation = {
     .parameters = tokens_parameters,
     .columns = loading_columns,
     .shown = SHOWN_AS_NOTE,
+    .urgency = URGENCY_INGEST,
     .handle = load_requests,
 };

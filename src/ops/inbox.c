@@ -28,10 +28,11 @@ static bool list_notices(Call *call, GError **error)
     const Argument *chosen = call_argument(call, "language");
     const Language *language = chosen ? chosen->language : language_find(tenant.language, NULL);
     const Phrase *catalogue = (language ? language : settings->language)->catalogue;
+    bool descends = call_is_on(call, "newest-first");
     g_autoptr(GArray) notices =
-        store_list_notices(call->context->store, tenant.id, call_first_number(call));
+        store_list_notices(call->context->store, tenant.id, descends ? 0 : call_first_number(call));
     for (guint i = 0; i < notices->len; i++) {
-        const Notice *notice = &g_array_index(notices, Notice, i);
+        const Notice *notice = &g_array_index(notices, Notice, descends ? notices->len - 1 - i : i);
         g_autofree char *title = words_render(catalogue, notice->code, notice->arguments);
         g_autofree char *text = notice_text(catalogue, notice->arguments, *tenant.id);
         if (call->format == FORMAT_TABLE)
@@ -56,6 +57,7 @@ const Operation inbox_list_operation = {
     .roles = FOR_READERS_AND_THE_TENANT,
     .parameters = (const Parameter[]){WHOSE_INBOX,
                                       {"unread", PARAMETER_SWITCH, "only those"},
+                                      NEWEST_FIRST,
                                       {"language", PARAMETER_LANGUAGE, "else the reader's own",
                                        .placeholder = "en|zh"},
                                       {0}},

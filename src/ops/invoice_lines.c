@@ -72,7 +72,7 @@ static void show_line(Call *call, const Presented *shown, const Line *line)
         return;
     }
     bool priced = line->price_nanos >= 0;
-    g_autofree char *note = line_note(line, english);
+    g_autofree char *note = line_note(line, call_words(call));
     call_cells(call, TEXT_CELL(number), TEXT_CELL(line->meter->name), TEXT_CELL(line->sku),
                QUANTITY_CELL(line->quantity, line->meter), UNIT_CELL(line->meter),
                priced ? PRICE_CELL(line->price_nanos, currency) : NO_CELL,
@@ -85,7 +85,7 @@ static bool show_document(Call *call, GError **error)
     g_auto(Presented) shown = {0};
     if (!find_document(call, &shown, error))
         return false;
-    json_t *summary = document_summary(&shown);
+    json_t *summary = document_summary(call, &shown);
     json_object_set_new(summary, "details", json_loads(shown.document.details, 0, NULL));
     json_object_set_new(summary, "includes_tax",
                         json_boolean(shown.document.tax_terms.is_included));
@@ -103,7 +103,8 @@ const Operation invoices_show_operation = {
     .method = "GET",
     .route = "/api/v1/invoices/{number}",
     .roles = FOR_READERS_AND_THE_TENANT,
-    .parameters = (const Parameter[]){DOCUMENT_CHOICE, {0}},
+    .parameters = (const Parameter[]){DOCUMENT_CHOICE, IN_LANGUAGE, {0}},
     .columns = line_columns,
+    .extras = "document:object",
     .handle = show_document,
 };

@@ -28,6 +28,9 @@ const Column document_columns[] = {
     {"corrects"},
     {"cause"},
     {"evidence", .programs_only = true},
+    {"block", .programs_only = true},
+    {"finding", .programs_only = true},
+    {"name", .programs_only = true},
     {"reason"},
     {0},
 };
@@ -40,27 +43,30 @@ typedef struct {
     Cell cells[DOCUMENT_COLUMNS];
     char *reason; /* why it is held, or NULL */
     char *due_date;
+    json_t *block_arguments;
 } DocumentRow;
 
 static void document_row_clear(DocumentRow *row)
 {
     g_free(row->reason);
     g_free(row->due_date);
+    json_decref(row->block_arguments);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(DocumentRow, document_row_clear)
 
-static DocumentRow document_row(const Presented *shown)
+static DocumentRow document_row(const Call *call, const Presented *shown)
 {
     const Document *document = &shown->document;
     const Currency *currency = &shown->currency;
     const Zone *zone = shown->zone;
     bool issued = document_is_issued(document);
-    char *reason = *document->block_code
-                       ? words_render(english, document->block_code, document->block_arguments)
-                       : NULL;
+    char *reason = *document->block_code ? words_render(call_words(call), document->block_code,
+                                                        document->block_arguments)
+                                         : NULL;
     char *due_date = issued && document->total > 0
                          ? g_strdup(presented_date(shown, document->due_ms - 1).text)
                          : NULL;
+    json_t *block_arguments = json_loads(document->block_arguments, 0, NULL);
     return (DocumentRow){{TEXT_CELL(document->number),
                           TEXT_CELL(document->tenant),
                           TEXT_CELL(document->period),
@@ -81,14 +87,18 @@ static DocumentRow document_row(const Presented *shown)
                           TEXT_CELL(document->corrects),
                           TEXT_CELL(document->causes),
                           TEXT_CELL(document->evidence),
+                          TEXT_CELL(document->block_code),
+                          TEXT_CELL(words_argument(block_arguments, "id")),
+                          TEXT_CELL(document->tenant_name),
                           TEXT_CELL(reason)},
                          reason,
-                         due_date};
+                         due_date,
+                         block_arguments};
 }
 
-json_t *document_summary(const Presented *shown)
+json_t *document_summary(const Call *call, const Presented *shown)
 {
-    g_auto(DocumentRow) row = document_row(shown);
+    g_auto(DocumentRow) row = document_row(call, shown);
     json_t *summary = json_object();
     for (size_t i = 0; i < DOCUMENT_COLUMNS; i++)
         json_object_set_new(summary, document_columns[i].name,
@@ -98,7 +108,7 @@ json_t *document_summary(const Presented *shown)
 
 static bool give_row(Call *call, const Presented *shown)
 {
-    g_auto(DocumentRow) row = document_row(shown);
+    g_auto(DocumentRow) row = document_row(call, shown);
     return call_row(call, row.cells);
 }
 
@@ -117,7 +127,13 @@ static bool list_document(const Document *document, void *data)
 {
     const Listing *listing = data;
     Call *call = listing->call;
-    if (!is_selected(call, document))
+    const Argument *period = call_argument(call, "period");
+    if (period && !text_equal(month_format(period->month).text, document->period))
+        return false;
+    if (!is_selected(call, document) ||
+        (call_is_on(call, "held") && document_is_issued(document)) ||
+        !(call_finds(call, document->number) || call_finds(call, document->tenant) ||
+          call_finds(call, document->tenant_name)))
         return true;
     store_forget_text(call->context->store);
     g_auto(Presented) shown = present_document(call->context, document, false);
@@ -127,8 +143,10 @@ static bool list_document(const Document *document, void *data)
 
 bool list_documents(Call *call, GError **error G_GNUC_UNUSED)
 {
-    store_visit_documents(call->context->store, call_first_text(call), list_document,
-                          &(Listing){call});
+    const Argument *period = call_argument(call, "period");
+    store_visit_documents(call->context->store,
+                          period ? month_format(period->month).text : call_first_text(call),
+                          call_is_on(call, "newest-first"), list_document, &(Listing){call});
     return true;
 }
 
@@ -138,8 +156,13 @@ const Operation invoices_list_operation = {
     .method = "GET",
     .route = "/api/v1/invoices",
     .roles = FOR_READERS_AND_THE_TENANT,
-    .parameters =
-        (const Parameter[]){TENANT_FILTER, {"period", PARAMETER_MONTH, "only this month"}, {0}},
+    .parameters = (const Parameter[]){TENANT_FILTER,
+                                      {"period", PARAMETER_MONTH, "only this month"},
+                                      {"held", PARAMETER_SWITCH, "only those"},
+                                      SEARCH("number, tenant or its name"),
+                                      NEWEST_FIRST,
+                                      IN_LANGUAGE,
+                                      {0}},
     .columns = document_columns,
     .handle = list_documents,
 };
@@ -149,7 +172,8 @@ static bool list_overdue(Call *call, GError **error)
     Listing listing = {call, call->now_ms};
     if (!call_instant(call, "at", call->context->settings.zone, &listing.overdue_at_ms, error))
         return false;
-    store_visit_documents(call->context->store, call_first_text(call), list_document, &listing);
+    store_visit_documents(call->context->store, call_first_text(call), false, list_document,
+                          &listing);
     return true;
 }
 

@@ -10,7 +10,7 @@ extern const Column document_columns[];
 bool list_documents(Call *call, GError **error);
 
 /* The same row, as an object. */
-json_t *document_summary(const Presented *shown);
+json_t *document_summary(const Call *call, const Presented *shown);
 
 #define LATEST "latest"
 

@@ -113,6 +113,7 @@ const Operation leases_open_operation = {
     .store_use = STORE_CHANGED,
     .parameters = open_parameters,
     .columns = columns,
+    .urgency = URGENCY_INGEST,
     .handle = open_lease,
 };
 
@@ -137,6 +138,7 @@ const Operation leases_close_operation = {
     .store_use = STORE_CHANGED,
     .parameters = close_parameters,
     .columns = columns,
+    .urgency = URGENCY_INGEST,
     .handle = close_lease,
 };
 

@@ -25,14 +25,16 @@ static bool list_mismatches(Call *call, GError **error)
     for (guint i = 0; i < mismatches->len; i++) {
         const Mismatch *mismatch = &g_array_index(mismatches, Mismatch, i);
         g_autofree char *code = g_strconcat("mismatch.", mismatch->kind, NULL);
-        g_autofree char *message = words_render(english, code, mismatch->arguments);
+        g_autofree char *message = words_render(call_words(call), code, mismatch->arguments);
         bool has_time = mismatch->card_time > 0;
-        call_cells(call, TIME_CELL(mismatch->span.from_ms, zone),
-                   TIME_CELL(mismatch->span.to_ms, zone), TEXT_CELL(mismatch->kind),
-                   TEXT_CELL(mismatch->node), TEXT_CELL(mismatch->tenant),
-                   TEXT_CELL(mismatch->session),
-                   has_time ? QUANTITY_CELL(mismatch->card_time, &meter_card_time) : NO_CELL,
-                   has_time ? UNIT_CELL(&meter_card_time) : NO_CELL, TEXT_CELL(message));
+        if (call_selects(call, "tenant", mismatch->tenant) &&
+            call_selects(call, "node", mismatch->node))
+            call_cells(call, TIME_CELL(mismatch->span.from_ms, zone),
+                       TIME_CELL(mismatch->span.to_ms, zone), TEXT_CELL(mismatch->kind),
+                       TEXT_CELL(mismatch->node), TEXT_CELL(mismatch->tenant),
+                       TEXT_CELL(mismatch->session),
+                       has_time ? QUANTITY_CELL(mismatch->card_time, &meter_card_time) : NO_CELL,
+                       has_time ? UNIT_CELL(&meter_card_time) : NO_CELL, TEXT_CELL(message));
     }
     return true;
 }
@@ -43,7 +45,11 @@ const Operation mismatches_list_operation = {
     .method = "GET",
     .route = "/api/v1/mismatches",
     .roles = FOR_READERS,
-    .parameters = (const Parameter[]){RANGE_FILTER, {0}},
+    .parameters = (const Parameter[]){RANGE_FILTER,
+                                      TENANT_FILTER,
+                                      {"node", PARAMETER_NAME, "only this node"},
+                                      IN_LANGUAGE,
+                                      {0}},
     .columns = columns,
     .handle = list_mismatches,
 };

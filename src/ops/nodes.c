@@ -1,5 +1,5 @@
 #include "flow/nodes.h"
-#include "flow/mismatches.h"
+#include "flow/node_states.h"
 #include "meter/watches.h"
 #include "ops/call.h"
 #include "record/outcome.h"
@@ -38,6 +38,7 @@ const Operation nodes_add_operation = {
     .parameters = add_parameters,
     .columns = (const Column[]){{"node"}, {"key"}, {0}},
     .shown = SHOWN_AS_NOTE,
+    .urgency = URGENCY_INGEST,
     .handle = add_node,
 };
 
@@ -56,49 +57,23 @@ static const Column columns[] = {
     {0},
 };
 
-static bool is_silent(const Call *call, const Node *node)
-{
-    return call->now_ms - node->last_seen_ms > SILENCE_MAX_MS;
-}
-
 static GArray *gaps_of(const Call *call, const Node *node, const GArray *watches)
 {
     GArray *gaps = watches_gaps(watches, node->retired_ms ? 0 : call->now_ms);
     Gap *last = gaps->len ? &g_array_index(gaps, Gap, gaps->len - 1) : NULL;
-    if (last && last->cause == GAP_SILENT && !is_silent(call, node))
+    if (last && last->cause == GAP_SILENT && !node_is_silent(node, call->now_ms))
         last->cause = GAP_NOT_READ;
     return gaps;
 }
 
-static const SigningKey *newest_active_key(const GArray *keys)
-{
-    for (guint i = keys->len; i-- > 0;)
-        if (g_array_index(keys, SigningKey, i).state == KEY_ACTIVE)
-            return &g_array_index(keys, SigningKey, i);
-    return NULL;
-}
-
-static const char *state_of(const Call *call, const Node *node, const GArray *watches, bool has_key)
-{
-    const Watch *latest = watches_latest(watches);
-    if (node->retired_ms)
-        return "retired";
-    if (!has_key)
-        return "revoked";
-    if (!latest)
-        return "enrolled";
-    if (!range_is_empty(node_cloned_time(call->context->store, node->name, watches)))
-        return "cloned";
-    if (latest->signed_off)
-        return "stopped";
-    return is_silent(call, node) ? "silent" : "reporting";
-}
-
 static bool list_node(Call *call, const Node *node)
 {
-    g_autoptr(GArray) watches = store_list_watches(call->context->store, node->name);
-    g_autoptr(GArray) keys = store_list_signing_keys(call->context->store, node->name);
-    g_autoptr(GArray) gaps = gaps_of(call, node, watches);
+    if (!call_selects(call, "node", node->name) || !call_finds(call, node->name))
+        return true;
+    g_auto(NodeStatus) status = node_status(call->context, node);
+    if (call_is_on(call, "troubled") && !status.is_troubled)
+        return true;
+    g_autoptr(GArray) gaps = gaps_of(call, node, status.watches);
     int64_t gap_count = 0, gap_ms = 0;
     for (guint i = 0; i < gaps->len; i++) {
         const Gap *gap = &g_array_index(gaps, Gap, i);
@@ -106,14 +81,13 @@ static bool list_node(Call *call, const Node *node)
         gap_ms += gap->cause != GAP_SIGNED_OFF ? gap->span.to_ms - gap->span.from_ms : 0;
     }
     const Zone *zone = call->context->settings.zone;
-    const SigningKey *key = newest_active_key(keys);
     return call_cells(
-        call, TEXT_CELL(node->name), TEXT_CELL(state_of(call, node, watches, key)),
+        call, TEXT_CELL(node->name), TEXT_CELL(node_state_names[status.state]),
         node->last_seen_ms ? TIME_CELL(node->last_seen_ms, zone) : NO_CELL, COUNT_CELL(gap_count),
-        DECIMAL_CELL(gap_ms, 3), COUNT_CELL(watches_missing_batches(watches)),
+        DECIMAL_CELL(gap_ms, 3), COUNT_CELL(watches_missing_batches(status.watches)),
         node->skew_ms == SKEW_UNKNOWN ? NO_CELL : DECIMAL_CELL(node->skew_ms, 3),
         TEXT_CELL(node->version), TEXT_CELL(node->trouble), TIME_CELL(node->added_ms, zone),
-        TEXT_CELL(key ? public_key_format(&key->public_key).text : ""));
+        TEXT_CELL(status.has_key ? public_key_format(&status.key).text : ""));
 }
 
 static bool list_nodes(Call *call, GError **error G_GNUC_UNUSED)
@@ -130,6 +104,11 @@ const Operation nodes_list_operation = {
     .method = "GET",
     .route = NODES_ROUTE,
     .roles = FOR_READERS,
+    .parameters = (const Parameter[]){{"node", PARAMETER_NAME, "only this node"},
+                                      SEARCH("name"),
+                                      {"troubled", PARAMETER_SWITCH,
+                                       "only those that are silent or cloned, or tell of trouble"},
+                                      {0}},
     .columns = columns,
     .handle = list_nodes,
 };

@@ -6,6 +6,8 @@ const Operation *const operations[] = {
     &init_operation,
     &settings_list_operation,
     &settings_set_operation,
+    &overview_operation,
+    &spending_operation,
     &tenants_load_operation,
     &tenants_list_operation,
     &tenants_access_operation,
@@ -29,9 +31,12 @@ const Operation *const operations[] = {
     &leases_list_operation,
     &usage_operation,
     &events_list_operation,
+    &events_sum_operation,
     &conflicts_list_operation,
     &counters_list_operation,
     &holds_list_operation,
+    &sessions_list_operation,
+    &sessions_evidence_operation,
     &sessions_assign_operation,
     &sessions_classify_operation,
     &mismatches_list_operation,
@@ -48,6 +53,7 @@ const Operation *const operations[] = {
     &findings_snapshot_operation,
     &findings_resolve_operation,
     &baselines_list_operation,
+    &baselines_days_operation,
     &rules_list_operation,
     &rules_set_operation,
     &rules_remove_operation,
@@ -91,12 +97,14 @@ const Operation *const operations[] = {
     &export_journal_operation,
     &audit_list_operation,
     &verify_operation,
+    &proofs_verify_operation,
     &rebuild_operation,
     &backup_operation,
     &restore_operation,
     &tokens_create_operation,
     &tokens_list_operation,
     &tokens_revoke_operation,
+    &login_operation,
     &nodes_invite_operation,
     &nodes_add_operation,
     &nodes_list_operation,
@@ -119,7 +127,7 @@ static const Parameter of_files[] = {
     {0},
 };
 
-static const Parameter of_keys[] = {
+static const Parameter of_pages[] = {
     {"limit", PARAMETER_COUNT, "at most this many rows"},
     {"after", PARAMETER_TEXT, "go on from this cursor, which the page before gave",
      .placeholder = "CURSOR"},
@@ -153,14 +161,6 @@ static void append_settings(GArray *all)
     }
 }
 
-static bool has_key(const Column *columns)
-{
-    for (; columns && columns->name; columns++)
-        if (columns->key_rank)
-            return true;
-    return false;
-}
-
 static bool has_reason(const Parameter *parameters)
 {
     for (; parameters && parameters->name; parameters++)
@@ -184,8 +184,7 @@ GArray *operation_parameters(const Operation *operation)
         append_all(all, (const Parameter[]){OPTIONAL_REASON, {0}});
     if (operation_takes_file(operation) && !operation->parameters[0].media_type)
         append_all(all, of_files);
-    append_all(all,
-               has_key(operation->columns) && operation->store_use == STORE_READ ? of_keys : NULL);
+    append_all(all, operation->columns && operation->store_use == STORE_READ ? of_pages : NULL);
     append_all(all, operation->columns ? of_columns : NULL);
     return all;
 }

@@ -8,6 +8,7 @@
 
 typedef struct Call Call;
 
+#define DEFAULT_ADDRESS "127.0.0.1:8480"
 #define EVENTS_ROUTE "/api/v1/events"
 #define ACCESS_ROUTE "/api/v1/tenants/{tenant}/access"
 
@@ -32,6 +33,12 @@ typedef enum {
     SHOWN_AS_CSV,  /* and so do programs, unless they ask for another format */
 } Shown;
 
+typedef enum {
+    URGENCY_USUAL,
+    URGENCY_INGEST, /* it brings in usage, and waits behind no other kind */
+    URGENCY_LOW,    /* a server may repeat a recent first page */
+} Urgency;
+
 typedef struct {
     const char *command; /* one word or two */
     const char *summary;
@@ -41,14 +48,16 @@ typedef struct {
     const Parameter *parameters; /* may be NULL */
     const Column *columns;       /* may be NULL */
     const char *media_type;      /* of what it writes, if that is not rows */
+    const char *extras;          /* members of its JSON beside "data", as "name:type name:type" */
     Shown shown;
+    Urgency urgency;
     bool (*handle)(Call *call, GError **error);
 } Operation;
 
 /* In the order of the help. Ends with NULL. */
 extern const Operation *const operations[];
 
-/* An array of Parameter: the declared ones, and those that a change, a table, columns or a key
+/* An array of Parameter: the declared ones, and those that a change, a table, or columns
  * bring. */
 GArray *operation_parameters(const Operation *operation);
 
@@ -83,7 +92,9 @@ extern const Operation init_operation, tenants_load_operation, tenants_list_oper
     wallets_grant_operation, wallets_refund_operation, payments_add_operation,
     payments_list_operation, hooks_add_operation, hooks_list_operation, hooks_test_operation,
     hooks_remove_operation, outbox_list_operation, outbox_send_operation, ledger_balances_operation,
-    export_focus_operation, export_journal_operation;
+    export_focus_operation, export_journal_operation, overview_operation, spending_operation,
+    events_sum_operation, sessions_list_operation, sessions_evidence_operation,
+    baselines_days_operation, proofs_verify_operation, login_operation;
 
 #define FILE_PARAMETER(columns_text)                                                               \
     {                                                                                              \
@@ -98,6 +109,9 @@ extern const Operation init_operation, tenants_load_operation, tenants_list_oper
 #define OPTIONAL_REASON {"reason", PARAMETER_NAME, "for the audit log", .placeholder = "TEXT"}
 #define REQUIRED_REASON(help)                                                                      \
     {"reason", PARAMETER_NAME, help, .placeholder = "TEXT", .required = true}
+#define NEWEST_FIRST {"newest-first", PARAMETER_SWITCH, "start with the latest"}
+#define SEARCH(what) {"search", PARAMETER_NAME, "only those with this in their " what, .placeholder = "TEXT"}
+#define IN_LANGUAGE {"language", PARAMETER_LANGUAGE, "of the sentences; else English", .placeholder = "en|zh"}
 #define RANGE_FILTER                                                                               \
     {"from", PARAMETER_TIME, "only what goes on after this time"},                                 \
     {"to", PARAMETER_TIME, "only what starts before this time"}

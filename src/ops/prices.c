@@ -80,25 +80,28 @@ static bool list_prices(Call *call, GError **error G_GNUC_UNUSED)
     for (guint i = 0; i < prices->len; i++) {
         const Price *price = &g_array_index(prices, Price, i);
         bool is_tiered = price->above > 0 || schedule_at(prices, i).count > 1;
-        call_cells(call, COUNT_CELL(price->position), TEXT_CELL(price->meter->name),
-                   TEXT_CELL(price->sku), PRICE_CELL(price->nanos, &settings->currency),
-                   TEXT_CELL(price->meter->priced_unit),
-                   price->from_ms ? TIME_CELL(price->from_ms, settings->zone) : NO_CELL,
-                   TEXT_CELL(price->tenant), TEXT_CELL(price->plan),
-                   TEXT_CELL(price->price_class ? class_name(price->price_class) : NULL),
-                   is_tiered ? DECIMAL_CELL(price->above, TIER_PLACES) : NO_CELL,
-                   TEXT_CELL(!is_tiered         ? NULL
-                             : price->is_volume ? "volume"
-                                                : "graduated"),
-                   price->minimum_seconds ? COUNT_CELL(price->minimum_seconds) : NO_CELL,
-                   price->increment_seconds ? COUNT_CELL(price->increment_seconds) : NO_CELL,
-                   TEXT_CELL(settings->currency.code));
+        if (call_finds(call, price->meter->name) || call_finds(call, price->sku) ||
+            call_finds(call, price->tenant) || call_finds(call, price->plan))
+            call_cells(call, COUNT_CELL(price->position), TEXT_CELL(price->meter->name),
+                       TEXT_CELL(price->sku), PRICE_CELL(price->nanos, &settings->currency),
+                       TEXT_CELL(price->meter->priced_unit),
+                       price->from_ms ? TIME_CELL(price->from_ms, settings->zone) : NO_CELL,
+                       TEXT_CELL(price->tenant), TEXT_CELL(price->plan),
+                       TEXT_CELL(price->price_class ? class_name(price->price_class) : NULL),
+                       is_tiered ? DECIMAL_CELL(price->above, TIER_PLACES) : NO_CELL,
+                       TEXT_CELL(!is_tiered         ? NULL
+                                 : price->is_volume ? "volume"
+                                                    : "graduated"),
+                       price->minimum_seconds ? COUNT_CELL(price->minimum_seconds) : NO_CELL,
+                       price->increment_seconds ? COUNT_CELL(price->increment_seconds) : NO_CELL,
+                       TEXT_CELL(settings->currency.code));
     }
     return true;
 }
 
 static const Parameter list_parameters[] = {
     {"tenant", PARAMETER_TENANT, "only those that can apply to this tenant"},
+    SEARCH("meter, SKU, tenant or plan"),
     {0},
 };
 

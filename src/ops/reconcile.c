@@ -113,13 +113,16 @@ static void give_comparisons(Call *call, const GArray *rows)
 {
     for (guint i = 0; i < rows->len; i++) {
         const Comparison *row = &g_array_index(rows, Comparison, i);
-        call_cells(call, TEXT_CELL(sum_kind_name(row->kind)),
-                   TIME_CELL(row->window.from_ms, zone_utc()),
-                   TIME_CELL(row->window.to_ms, zone_utc()), TEXT_CELL(row->tenant),
-                   TEXT_CELL(row->meter->name), TEXT_CELL(row->model), TEXT_CELL(row->session),
-                   QUANTITY_CELL(row->live, row->meter), QUANTITY_CELL(row->recount, row->meter),
-                   QUANTITY_CELL(row->overdue, row->meter),
-                   QUANTITY_CELL(comparison_unexplained(row), row->meter), UNIT_CELL(row->meter));
+        if (call_selects(call, "tenant", row->tenant) &&
+            (!call_is_on(call, "differences") || row->live != row->recount))
+            call_cells(
+                call, TEXT_CELL(sum_kind_name(row->kind)),
+                TIME_CELL(row->window.from_ms, zone_utc()),
+                TIME_CELL(row->window.to_ms, zone_utc()), TEXT_CELL(row->tenant),
+                TEXT_CELL(row->meter->name), TEXT_CELL(row->model), TEXT_CELL(row->session),
+                QUANTITY_CELL(row->live, row->meter), QUANTITY_CELL(row->recount, row->meter),
+                QUANTITY_CELL(row->overdue, row->meter),
+                QUANTITY_CELL(comparison_unexplained(row), row->meter), UNIT_CELL(row->meter));
     }
 }
 
@@ -179,6 +182,7 @@ const Operation reconcile_operation = {
     .store_use = STORE_CHANGED,
     .parameters = parameters,
     .columns = comparison_columns,
+    .extras = "reconciliation:integer",
     .handle = run_reconciliation,
 };
 
@@ -199,9 +203,11 @@ static const Column report_columns[] = {
 
 static bool list_reports(Call *call, GError **error G_GNUC_UNUSED)
 {
-    g_autoptr(GArray) reports = store_list_reports(call->context->store, call_first_number(call));
+    bool descends = call_is_on(call, "newest-first");
+    g_autoptr(GArray) reports =
+        store_list_reports(call->context->store, descends ? 0 : call_first_number(call));
     for (guint i = 0; i < reports->len; i++) {
-        const Report *report = &g_array_index(reports, Report, i);
+        const Report *report = &g_array_index(reports, Report, descends ? reports->len - 1 - i : i);
         call_cells(call, COUNT_CELL(report->round),
                    TIME_CELL(report->time_ms, call->context->settings.zone),
                    TEXT_CELL(report->actor),
@@ -220,6 +226,7 @@ const Operation reconciliations_list_operation = {
     .method = "GET",
     .route = "/api/v1/reconciliations",
     .roles = FOR_READERS,
+    .parameters = (const Parameter[]){NEWEST_FIRST, {0}},
     .columns = report_columns,
     .handle = list_reports,
 };
@@ -243,6 +250,9 @@ const Operation reconciliations_show_operation = {
     .roles = FOR_READERS,
     .parameters = (const Parameter[]){{"id", PARAMETER_COUNT, "from `reconciliations list`",
                                        .required = true, .positional = true},
+                                      TENANT_FILTER,
+                                      {"differences", PARAMETER_SWITCH,
+                                       "only the sums that differ from their recount"},
                                       {0}},
     .columns = comparison_columns,
     .handle = show_report,

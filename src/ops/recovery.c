@@ -19,6 +19,9 @@ static bool rebuild(Call *call, GError **error)
 const Operation rebuild_operation = {
     .command = "rebuild",
     .summary = "Make all usage again from evidence",
+    .method = "POST",
+    .route = "/api/v1/rebuilds",
+    .roles = FOR_ADMINS,
     .store_use = STORE_CHANGED,
     .parameters = (const Parameter[]){{"force", PARAMETER_SWITCH,
                                        "do without evidence that is missing or does not verify"},
@@ -28,32 +31,64 @@ const Operation rebuild_operation = {
     .handle = rebuild,
 };
 
-static bool backup(Call *call, GError **error)
+/* A token reaches only the store's own folder of backups. The caller frees the path. */
+static char *folder_of(const Call *call, GError **error)
 {
     const char *folder = call_text(call, "folder");
-    if (!backup_make(call->location, folder, error))
+    if (!call->caller)
+        return g_strdup(folder);
+    if (g_regex_match_simple("^[A-Za-z0-9][A-Za-z0-9_.-]{0,99}\\z", folder, 0, 0))
+        return g_build_filename(call->location, "backups", folder, NULL);
+    g_set_error(error, ERROR_DOMAIN, ERROR_USAGE,
+                "folder: the API takes a name of letters, digits, dots and dashes, and no path");
+    return NULL;
+}
+
+static const Column folder_columns[] = {{"folder"}, {0}};
+
+static bool backup(Call *call, GError **error)
+{
+    g_autofree char *folder = folder_of(call, error);
+    g_autoptr(Context) opened = folder ? context_open(call->location, error) : NULL;
+    if (!opened || !backup_make(call->location, folder, error))
         return false;
     call_say(
         call,
         "The backup is in %s. It holds the server's private key, so guard it as you do the store.",
         folder);
-    return true;
+    g_autofree char *shown = g_filename_display_name(folder);
+    return call_cells(call, TEXT_CELL(shown));
 }
 
 const Operation backup_operation = {
     .command = "backup",
     .summary = "Copy the store and its key, as of one moment, while a server may run",
-    .parameters = (const Parameter[]){{"folder", PARAMETER_TEXT, "a new or empty folder",
-                                       .required = true, .positional = true},
-                                      {0}},
+    .method = "POST",
+    .route = "/api/v1/backups",
+    .roles = FOR_ADMINS,
+    .store_use = STORE_UNOPENED,
+    .parameters =
+        (const Parameter[]){
+            {"folder", PARAMETER_TEXT,
+             "a new or empty folder; in the API, a name in the store's folder `backups`",
+             .required = true, .positional = true},
+            {0}},
+    .columns = folder_columns,
+    .shown = SHOWN_AS_NOTE,
     .handle = backup,
 };
 
 static bool restore(Call *call, GError **error)
 {
-    Restore work = {call_text(call, "folder"),   call->location,
-                    call_is_on(call, "replace"), call->actor,
-                    call_text(call, "reason"),   call->now_ms};
+    g_autofree char *folder = folder_of(call, error);
+    if (!folder)
+        return false;
+    Restore work = {folder,
+                    call->location,
+                    call_is_on(call, "replace"),
+                    call->actor,
+                    call_text(call, "reason"),
+                    call->now_ms};
     bool restored = backup_restore(&work, error);
     g_autofree char *replaced = work.replaced;
     if (!restored)
@@ -65,7 +100,8 @@ static bool restore(Call *call, GError **error)
         call,
         "Agents send again what they have kept. Repeat any other change since the backup before "
         "the next reconciliation: numbers of documents issued since then will be used again.");
-    return true;
+    g_autofree char *shown = g_filename_display_name(folder);
+    return call_cells(call, TEXT_CELL(shown));
 }
 
 static const Parameter restore_parameters[] = {
@@ -79,7 +115,12 @@ static const Parameter restore_parameters[] = {
 const Operation restore_operation = {
     .command = "restore",
     .summary = "Verify a backup, and make it the store",
+    .method = "POST",
+    .route = "/api/v1/restorations",
+    .roles = FOR_ADMINS,
     .store_use = STORE_UNOPENED,
     .parameters = restore_parameters,
+    .columns = folder_columns,
+    .shown = SHOWN_AS_NOTE,
     .handle = restore,
 };

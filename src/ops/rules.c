@@ -29,7 +29,8 @@ static void give_rules(Call *call, const char *tenant, bool only_own)
     g_autoptr(GArray) rules = rules_of(call->context, tenant);
     for (guint i = 0; i < rules->len; i++) {
         const Rule *rule = &g_array_index(rules, Rule, i);
-        if (only_own && !*rule->tenant)
+        if ((only_own && !*rule->tenant) ||
+            !(call_finds(call, rule->name) || call_finds(call, rule->tenant)))
             continue;
         give_rule(call, rule);
         if (rule->yields_to_leases && rule->is_on && rule->threshold > 0 && !only_own)
@@ -45,7 +46,7 @@ static bool list_rules(Call *call, GError **error)
         return false;
     give_rules(call, only.id, false);
     g_autoptr(GArray) tenants = *only.id ? NULL : store_list_tenants(call->context->store, "");
-    for (guint i = 0; tenants && i < tenants->len; i++)
+    for (guint i = 0; tenants && i < tenants->len && !page_next_cursor(call->page); i++)
         give_rules(call, g_array_index(tenants, Tenant, i).id, true);
     return true;
 }
@@ -57,7 +58,9 @@ const Operation rules_list_operation = {
     .route = "/api/v1/rules",
     .roles = FOR_READERS,
     .parameters =
-        (const Parameter[]){{"tenant", PARAMETER_TENANT, "those in force for this tenant"}, {0}},
+        (const Parameter[]){{"tenant", PARAMETER_TENANT, "those in force for this tenant"},
+                            SEARCH("name or tenant"),
+                            {0}},
     .columns = columns,
     .handle = list_rules,
 };

@@ -1,10 +1,6 @@
 #include "flow/statement.h"
 #include "ops/invoices.h"
 
-enum {
-    SHARE_PLACES = 4
-};
-
 static const char *const splits[] = {"session", "key", NULL};
 
 static bool is_by_key(const void *call)
@@ -56,20 +52,17 @@ static void give_share(const Share *share, void *data)
     for (int i = 0; is_used && i < TOKEN_KINDS; i++)
         tokens[i] = COUNT_CELL(share->tokens[i]);
     if (call_selects(call, "name", share->name))
-        call_cells(
-            call, TEXT_CELL(kind), TEXT_CELL(share->name),
-            is_used ? TIME_CELL(share->span.from_ms, shown->zone) : NO_CELL,
-            is_used ? TIME_CELL(share->span.to_ms, shown->zone) : NO_CELL,
-            is_held ? QUANTITY_CELL(share->card_time, &meter_card_time) : NO_CELL,
-            is_held ? UNIT_CELL(&meter_card_time) : NO_CELL,
-            is_watched ? DECIMAL_CELL(divide_rounded(share->idle * power_of_ten(SHARE_PLACES),
-                                                     share->watched),
-                                      SHARE_PLACES)
-                       : NO_CELL,
-            is_watched ? MONEY_CELL(share->idle_amount, currency) : NO_CELL, tokens[TOKENS_INPUT],
-            tokens[TOKENS_OUTPUT], tokens[TOKENS_CACHE_READ], tokens[TOKENS_CACHE_WRITE],
-            MONEY_CELL(share->totals.subtotal, currency), MONEY_CELL(share->totals.tax, currency),
-            MONEY_CELL(share->totals.total, currency));
+        call_cells(call, TEXT_CELL(kind), TEXT_CELL(share->name),
+                   is_used ? TIME_CELL(share->span.from_ms, shown->zone) : NO_CELL,
+                   is_used ? TIME_CELL(share->span.to_ms, shown->zone) : NO_CELL,
+                   is_held ? QUANTITY_CELL(share->card_time, &meter_card_time) : NO_CELL,
+                   is_held ? UNIT_CELL(&meter_card_time) : NO_CELL,
+                   is_watched ? DECIMAL_CELL(share_idle_fraction(share), IDLE_PLACES) : NO_CELL,
+                   is_watched ? MONEY_CELL(share->idle_amount, currency) : NO_CELL,
+                   tokens[TOKENS_INPUT], tokens[TOKENS_OUTPUT], tokens[TOKENS_CACHE_READ],
+                   tokens[TOKENS_CACHE_WRITE], MONEY_CELL(share->totals.subtotal, currency),
+                   MONEY_CELL(share->totals.tax, currency),
+                   MONEY_CELL(share->totals.total, currency));
 }
 
 static bool give_statement(Call *call, GError **error)

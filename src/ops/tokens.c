@@ -33,6 +33,7 @@ static const Parameter create_parameters[] = {
     {"role", PARAMETER_CHOICE, "admin, ingest, viewer, or tenant to read one tenant's data", roles,
      .required = true},
     {"tenant", PARAMETER_NAME, "for the role tenant"},
+    {"hours", PARAMETER_COUNT, "how long it lasts; else until it is revoked"},
     {0},
 };
 
@@ -91,15 +92,20 @@ static const Column columns[] = {
     {"node"},
     {"created", COLUMN_TIME},
     {"expires", COLUMN_TIME},
+    {"kind"},
+    {"parent", .programs_only = true},
     {0},
 };
 
 static bool list_tokens(Call *call, GError **error G_GNUC_UNUSED)
 {
+    static const char *const kinds[] = {"token", "link", "login"};
     const Zone *zone = call->context->settings.zone;
     g_autoptr(GArray) tokens = store_list_access_tokens(call->context->store);
     for (guint i = 0; i < tokens->len; i++) {
         const AccessToken *token = &g_array_index(tokens, AccessToken, i);
+        if (token->kind != CREDENTIAL_TOKEN && !call_is_on(call, "logins"))
+            continue;
         bool is_used_up = text_equal(token->role, role_names[ROLE_ENROL]) && token->uses_left == 0;
         const char *state = token->expires_ms <= call->now_ms ? "ended"
                             : is_used_up                      ? "used"
@@ -107,7 +113,8 @@ static bool list_tokens(Call *call, GError **error G_GNUC_UNUSED)
         call_cells(call, TEXT_CELL(token->id), TEXT_CELL(token->role), TEXT_CELL(state),
                    TEXT_CELL(token->tenant), TEXT_CELL(token->node),
                    TIME_CELL(token->created_ms, zone),
-                   token->expires_ms == NEVER_MS ? NO_CELL : TIME_CELL(token->expires_ms, zone));
+                   token->expires_ms == NEVER_MS ? NO_CELL : TIME_CELL(token->expires_ms, zone),
+                   TEXT_CELL(NAME_IN(kinds, token->kind)), TEXT_CELL(token->parent));
     }
     return true;
 }
@@ -118,6 +125,9 @@ const Operation tokens_list_operation = {
     .method = "GET",
     .route = "/api/v1/access-tokens",
     .roles = FOR_ADMINS,
+    .parameters =
+        (const Parameter[]){{"logins", PARAMETER_SWITCH, "the console's links and logins too"},
+                            {0}},
     .columns = columns,
     .handle = list_tokens,
 };

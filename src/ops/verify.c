@@ -28,7 +28,7 @@ static bool check_store(Call *call, GArray *checks, GError **error)
            store_read(context->store, verify_snapshot, &(Verifying){context, checks}, error);
 }
 
-static bool check_proof(Call *call, const char *path, GArray *checks, GError **error)
+static bool check_proof(Call *call, gzFile file, const char *path, GArray *checks, GError **error)
 {
     g_autofree char *given = g_ascii_strdown(call_text_or_empty(call, "fingerprint"), -1);
     g_auto(GStrv) fingerprints = g_regex_split_simple("[,\\s]+", g_strstrip(given), 0, 0);
@@ -36,7 +36,6 @@ static bool check_proof(Call *call, const char *path, GArray *checks, GError **e
         if (!g_regex_match_simple("^[0-9a-f]{64}$", *next, 0, 0))
             return fail(error, ERROR_USAGE, "fingerprint: \"%s\" is not 64 hex digits",
                         text_excerpt(*next).text);
-    g_auto(gzFile) file = input_open(path);
     if (file)
         proof_check(file, fingerprints, checks);
     if (!input_is_sound(file, path, error))
@@ -47,11 +46,11 @@ static bool check_proof(Call *call, const char *path, GArray *checks, GError **e
     return true;
 }
 
-static bool verify(Call *call, GError **error)
+/* Of a proof or, with no path, of the store. */
+static bool give_checks(Call *call, gzFile file, const char *path, GError **error)
 {
     g_autoptr(GArray) checks = checks_new();
-    const char *path = call_text(call, "proof");
-    if (!(path ? check_proof(call, path, checks, error) : check_store(call, checks, error)))
+    if (!(path ? check_proof(call, file, path, checks, error) : check_store(call, checks, error)))
         return false;
     for (guint i = 0; i < checks->len; i++) {
         const Check *check = &g_array_index(checks, Check, i);
@@ -66,6 +65,13 @@ static bool verify(Call *call, GError **error)
     else
         call_say(call, "The %s verifies.", path ? "proof" : "store");
     return true;
+}
+
+static bool verify(Call *call, GError **error)
+{
+    const char *path = call_text(call, "proof");
+    g_auto(gzFile) file = path ? input_open(path) : NULL;
+    return give_checks(call, file, path, error);
 }
 
 static const Parameter parameters[] = {
@@ -86,4 +92,30 @@ const Operation verify_operation = {
     .parameters = parameters,
     .columns = columns,
     .handle = verify,
+};
+
+static bool verify_content(Call *call, GError **error)
+{
+    g_auto(gzFile) file = input_open_content(call->file.content);
+    return give_checks(call, file, call->file.name, error);
+}
+
+static const Parameter content_parameters[] = {
+    {"file", PARAMETER_FILE, "from `invoices proof`", .required = true, .positional = true,
+     .media_type = "application/jsonl"},
+    {"fingerprint", PARAMETER_TEXT, "of the keys to trust: the server's, and any nodes'",
+     .placeholder = "A,B,..."},
+    {0},
+};
+
+const Operation proofs_verify_operation = {
+    .command = "proofs verify",
+    .summary = "Check a proof, as `verify --proof` does",
+    .method = "POST",
+    .route = "/api/v1/proofs/verification",
+    .roles = FOR_READERS,
+    .store_use = STORE_UNOPENED,
+    .parameters = content_parameters,
+    .columns = columns,
+    .handle = verify_content,
 };

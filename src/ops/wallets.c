@@ -19,6 +19,8 @@ static const Column wallet_columns[] = {
     {"spent", COLUMN_MONEY},
     {"budget", COLUMN_MONEY},
     {"currency", .programs_only = true},
+    {"name", .programs_only = true},
+    {"prepaid", .programs_only = true},
     {0},
 };
 
@@ -41,7 +43,19 @@ static bool give_wallet(Call *call, const Tenant *tenant)
         MONEY_CELL(position.due, currency), MONEY_CELL(position.refundable, currency),
         MONEY_CELL(position.spent, currency),
         tenant->monthly_budget ? MONEY_CELL(tenant->monthly_budget, currency) : NO_CELL,
-        TEXT_CELL(currency->code));
+        TEXT_CELL(currency->code), TEXT_CELL(tenant->name),
+        TEXT_CELL(tenant->is_prepaid ? "yes" : "no"));
+}
+
+static bool is_wanted(const Call *call, const Tenant *tenant)
+{
+    if (text_equal(tenant->id, UNATTRIBUTED) ||
+        !(call_finds(call, tenant->id) || call_finds(call, tenant->name)))
+        return false;
+    if (!call_is_on(call, "troubled"))
+        return true;
+    Conditions stored = store_get_conditions(call->context->store, tenant->id);
+    return conditions_gravest(&stored) != CONDITION_KINDS;
 }
 
 static bool list_wallets(Call *call, GError **error)
@@ -56,7 +70,7 @@ static bool list_wallets(Call *call, GError **error)
     g_autoptr(GArray) tenants = store_list_tenants(call->context->store, call_first_text(call));
     for (guint i = 0; i < tenants->len; i++) {
         const Tenant *tenant = &g_array_index(tenants, Tenant, i);
-        if (!text_equal(tenant->id, UNATTRIBUTED) && !give_wallet(call, tenant))
+        if (is_wanted(call, tenant) && !give_wallet(call, tenant))
             break;
     }
     return true;
@@ -68,7 +82,11 @@ const Operation wallets_list_operation = {
     .method = "GET",
     .route = "/api/v1/wallets",
     .roles = FOR_READERS_AND_THE_TENANT,
-    .parameters = (const Parameter[]){TENANT_FILTER, {0}},
+    .parameters = (const Parameter[]){TENANT_FILTER,
+                                      SEARCH("id or name"),
+                                      {"troubled", PARAMETER_SWITCH,
+                                       "only those that were last found suspended or warned"},
+                                      {0}},
     .columns = wallet_columns,
     .handle = list_wallets,
 };
@@ -98,5 +116,6 @@ const Operation tenants_access_operation = {
                                        .required = true, .positional = true},
                                       {0}},
     .columns = (const Column[]){{"tenant"}, {"allowed"}, {"state"}, {"reason"}, {0}},
+    .extras = "allowed:boolean state:string reason:string",
     .handle = check_access,
 };

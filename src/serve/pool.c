@@ -1,5 +1,12 @@
 #include "serve/pool.h"
 
+#include <sys/resource.h>
+#include <unistd.h>
+
+enum {
+    GIVING_WAY_NICENESS = 10
+};
+
 struct Pool {
     PoolPlan plan;
     GPtrArray *workers;
@@ -31,6 +38,8 @@ static gpointer work(gpointer data)
 {
     const Worker *worker = data;
     const PoolPlan *plan = &worker->pool->plan;
+    if (plan->gives_way) /* On Linux, each thread has its own niceness. */
+        setpriority(PRIO_PROCESS, (id_t)gettid(), GIVING_WAY_NICENESS);
     g_autofree void **items = g_new(void *, plan->group_max);
     for (size_t count; (count = take_group(worker->pool, items)) > 0;) {
         worker->context->actor = plan->name;
@@ -78,6 +87,17 @@ bool pool_offer(Pool *pool, void *item)
     g_queue_push_tail(&pool->queue, item);
     g_cond_signal(&pool->changed);
     return true;
+}
+
+const char *pool_name(const Pool *pool)
+{
+    return pool->plan.name;
+}
+
+guint pool_waiting(Pool *pool)
+{
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&pool->lock);
+    return pool->queue.length;
 }
 
 void pool_stop(Pool *pool)

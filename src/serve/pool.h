@@ -9,6 +9,7 @@ typedef struct {
     guint queue_max;
     guint group_max; /* a thread takes up to this many of the items that are waiting */
     void (*work)(Context *context, void **items, size_t count);
+    bool gives_way; /* to other threads, when the processors are busy */
 } PoolPlan;
 
 typedef struct Pool Pool;
@@ -17,6 +18,9 @@ Pool *pool_start(PoolPlan plan, const char *location, GError **error);
 
 /* False if the queue is full. */
 bool pool_offer(Pool *pool, void *item);
+
+const char *pool_name(const Pool *pool);
+guint pool_waiting(Pool *pool);
 
 /* Finishes what is queued, and frees the pool. */
 void pool_stop(Pool *pool);

@@ -1,7 +1,15 @@
 /* The server: its threads, and the way of a request through them. */
 #pragma once
 
+#include "api/clients.h"
 #include "api/listener.h"
 
+typedef struct {
+    const char *location;
+    Endpoint endpoint;
+    ClientLimits limits;
+    bool logs_requests;
+} ServerOptions;
+
 /* Runs until SIGINT or SIGTERM, and then finishes what it has taken. */
-bool serve(const char *location, const Endpoint *endpoint, GError **error);
+bool serve(const ServerOptions *options, GError **error);

@@ -33,6 +33,8 @@ STATEMENT(select_ledger, ledger_shape,
 STATEMENT(insert_audit, audit_shape, "INSERT INTO audit ({columns}) VALUES ({values})");
 STATEMENT(select_audit, audit_shape,
           "SELECT {columns} FROM audit WHERE position > $1 ORDER BY position");
+STATEMENT(select_audit_back, audit_shape,
+          "SELECT {columns} FROM audit WHERE position < $1 ORDER BY position DESC");
 
 ChainHead store_take_chain_head(Store *store, const char *name)
 {
@@ -71,10 +73,11 @@ void store_visit_ledger(Store *store, int64_t after_position,
         continue;
 }
 
-void store_visit_audit(Store *store, int64_t after_position,
+void store_visit_audit(Store *store, int64_t after_position, bool backwards,
                        bool (*visit)(const AuditEntry *entry, void *context), void *context)
 {
-    g_auto(Query) query = query_start(store, &select_audit, WITH(INTEGER(after_position)));
+    g_auto(Query) query = query_start(store, backwards ? &select_audit_back : &select_audit,
+                                      WITH(INTEGER(after_position)));
     AuditEntry entry;
     while (query_next(&query, &entry) && visit(&entry, context))
         continue;

@@ -17,5 +17,5 @@ void store_add_audit_entry(Store *store, const AuditEntry *entry);
 /* Visitors return whether to go on. Entries come in order, from the one after this position. */
 void store_visit_ledger(Store *store, int64_t after_position,
                         bool (*visit)(const LedgerEntry *entry, void *context), void *context);
-void store_visit_audit(Store *store, int64_t after_position,
+void store_visit_audit(Store *store, int64_t after_position, bool backwards,
                        bool (*visit)(const AuditEntry *entry, void *context), void *context);

@@ -13,15 +13,12 @@ static const StoredField key_shape[] = {
 };
 
 static const StoredField token_shape[] = {
-    COLUMN(AccessToken, digest),
-    COLUMN(AccessToken, id),
-    COLUMN(AccessToken, role),
-    COLUMN(AccessToken, tenant),
-    COLUMN(AccessToken, node),
-    COLUMN(AccessToken, uses_left),
-    COLUMN(AccessToken, created_ms),
-    COLUMN(AccessToken, expires_ms),
-    {0},
+    COLUMN(AccessToken, digest),     COLUMN(AccessToken, id),
+    COLUMN(AccessToken, role),       COLUMN(AccessToken, tenant),
+    COLUMN(AccessToken, node),       COLUMN(AccessToken, uses_left),
+    COLUMN(AccessToken, created_ms), COLUMN(AccessToken, expires_ms),
+    COLUMN(AccessToken, kind),       COLUMN(AccessToken, parent),
+    COLUMN(AccessToken, actor),      {0},
 };
 
 STATEMENT(select_key, key_shape, "SELECT {columns} FROM signing_keys WHERE key_id = $1");
@@ -38,6 +35,12 @@ STATEMENT(select_tokens, token_shape, "SELECT {columns} FROM access_tokens ORDER
 STATEMENT(upsert_token, token_shape,
           "INSERT INTO access_tokens ({columns}) VALUES ({values}) ON CONFLICT (digest)"
           " DO UPDATE SET uses_left = excluded.uses_left, expires_ms = excluded.expires_ms");
+G_STATIC_ASSERT(CREDENTIAL_TOKEN == 0);
+STATEMENT(delete_ended, NULL, "DELETE FROM access_tokens WHERE kind > 0 AND expires_ms <= $1");
+#define OF_HOLDER " FROM access_tokens WHERE kind > 0 AND parent = $1 AND tenant = $2"
+STATEMENT(delete_oldest, NULL,
+          "DELETE" OF_HOLDER " AND id NOT IN (SELECT id" OF_HOLDER
+          " ORDER BY created_ms DESC LIMIT $3)");
 
 const char *const key_state_names[] = {
     [KEY_ACTIVE] = "active", [KEY_REPLACED] = "replaced", [KEY_REVOKED] = "revoked"};
@@ -76,4 +79,10 @@ void store_put_access_token(Store *store, const AccessToken *token)
 GArray *store_list_access_tokens(Store *store)
 {
     return sql_list(store, &select_tokens, WITH_NOTHING, sizeof(AccessToken));
+}
+
+void store_prune_logins(Store *store, const AccessToken *newest, int64_t kept)
+{
+    sql_run(store, &delete_ended, WITH(INTEGER(newest->created_ms)));
+    sql_run(store, &delete_oldest, WITH(TEXT(newest->parent), TEXT(newest->tenant), INTEGER(kept)));
 }

@@ -29,14 +29,24 @@ GArray *store_list_signing_keys(Store *store, const char *node);
 
 #define USES_UNLIMITED INT64_C(-1)
 
+typedef enum {
+    CREDENTIAL_TOKEN,
+    CREDENTIAL_LINK,  /* is only good for one login */
+    CREDENTIAL_LOGIN, /* lives in a browser's cookie */
+} CredentialKind;
+
 typedef struct {
     Digest digest;
     const char *id; /* names the token in the audit log, and is no secret */
     const char *role;
     const char *tenant; /* empty unless the role is bound to one */
     const char *node;   /* the only one that it may enrol, or empty */
-    int64_t uses_left;  /* enrolments */
+    int64_t uses_left;  /* enrolments, or logins by a link */
     int64_t created_ms, expires_ms;
+    int64_t kind;
+    /* Of a link or a login; else empty. */
+    const char *parent; /* the id of the token with which it ends, if any */
+    const char *actor;
 } AccessToken;
 
 bool store_get_access_token(Store *store, Digest digest, AccessToken *token);
@@ -45,3 +55,7 @@ void store_put_access_token(Store *store, const AccessToken *token);
 
 /* An array of AccessToken in order of age. */
 GArray *store_list_access_tokens(Store *store);
+
+/* Removes the links and logins that have ended, and all but the newest `kept` of those that have
+ * this one's parent and tenant. */
+void store_prune_logins(Store *store, const AccessToken *newest, int64_t kept);

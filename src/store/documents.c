@@ -60,6 +60,9 @@ STATEMENT(select_documents_in, document_shape,
           "SELECT {columns} FROM documents WHERE tenant = $1 AND period = $2 ORDER BY revision");
 STATEMENT(select_documents, document_shape,
           "SELECT {columns} FROM documents WHERE period >= $1 ORDER BY period, tenant, revision");
+STATEMENT(
+    select_documents_back, document_shape,
+    "SELECT {columns} FROM documents WHERE period <= $1 ORDER BY period DESC, tenant, revision");
 STATEMENT(select_blocked, text_shape,
           "SELECT DISTINCT period FROM documents WHERE block_code = '" BLOCK_FINDING "'");
 STATEMENT(select_invoiced_until, integer_shape,
@@ -115,10 +118,12 @@ GArray *store_list_documents_in(Store *store, const char *tenant, const char *pe
                     sizeof(Document));
 }
 
-void store_visit_documents(Store *store, const char *first_period, DocumentVisitor visit,
-                           void *context)
+void store_visit_documents(Store *store, const char *first_period, bool backwards,
+                           DocumentVisitor visit, void *context)
 {
-    g_auto(Query) query = query_start(store, &select_documents, WITH(TEXT(first_period)));
+    const char *first = backwards && !*first_period ? "9999" : first_period;
+    g_auto(Query) query = query_start(store, backwards ? &select_documents_back : &select_documents,
+                                      WITH(TEXT(first)));
     Document document;
     while (query_next(&query, &document) && visit(&document, context))
         continue;

@@ -21,9 +21,9 @@ GArray *store_list_documents_in(Store *store, const char *tenant, const char *pe
 /* Returns whether to go on. */
 typedef bool (*DocumentVisitor)(const Document *document, void *context);
 
-/* In order of period, tenant and revision, from this period on. */
-void store_visit_documents(Store *store, const char *first_period, DocumentVisitor visit,
-                           void *context);
+/* In order of period, tenant and revision, from this period on; backwards, the periods descend. */
+void store_visit_documents(Store *store, const char *first_period, bool backwards,
+                           DocumentVisitor visit, void *context);
 
 /* An array of Range: a day of each month of which a finding holds up a document. */
 GArray *store_list_blocked_periods(Store *store);

@@ -246,6 +246,12 @@ void store_visit_events(Store *store, const char *subject, Range range, BatchVis
     visit_entries(store, subject, BATCH_REQUESTS, range, visit, context);
 }
 
+void store_visit_lease_batches(Store *store, const char *owner, Range range, BatchVisitor visit,
+                               void *context)
+{
+    visit_entries(store, owner, BATCH_LEASES, range, visit, context);
+}
+
 GArray *store_list_lost_batches(Store *store)
 {
     return sql_list(store, &select_lost, WITH_NOTHING, sizeof(BatchId));

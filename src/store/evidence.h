@@ -62,12 +62,14 @@ void store_index_batch(Store *store, const Batch *batch);
 typedef void (*RecordVisitor)(const Record *record, void *context);
 typedef void (*BatchVisitor)(const Batch *batch, void *context);
 
-/* Both read through the index what counts and touches the range, in no set order. The second
- * decodes only the part that the subject appears in, and may so visit a batch again. */
+/* Each reads through the index what counts and touches the range, in no set order. The last two
+ * decode only the part that the subject appears in, and may so visit a batch again. */
 void store_visit_readings(Store *store, const char *node, Range range, BatchVisitor visit,
                           void *context);
 void store_visit_events(Store *store, const char *subject, Range range, BatchVisitor visit,
                         void *context);
+void store_visit_lease_batches(Store *store, const char *owner, Range range, BatchVisitor visit,
+                               void *context);
 
 /* An array of BatchId: those that the index names and that are not stored. */
 GArray *store_list_lost_batches(Store *store);

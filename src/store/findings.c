@@ -59,6 +59,8 @@ STATEMENT(select_open, finding_shape, "SELECT {columns} FROM findings WHERE stat
 STATEMENT(select_open_of_tenant, finding_shape,
           "SELECT {columns} FROM findings WHERE state = 0 AND tenant = $1 ORDER BY id");
 STATEMENT(select_after, finding_shape, "SELECT {columns} FROM findings WHERE id > $1 ORDER BY id");
+STATEMENT(select_before, finding_shape,
+          "SELECT {columns} FROM findings WHERE id < $1 ORDER BY id DESC");
 STATEMENT(select_frozen, text_shape,
           "SELECT DISTINCT tenant FROM findings WHERE response = 2 AND escalated_ms > $1");
 STATEMENT(insert_snapshot, snapshot_shape,
@@ -94,10 +96,11 @@ GArray *store_list_open_findings(Store *store, const char *tenant)
                   : sql_list(store, &select_open, WITH_NOTHING, sizeof(Finding));
 }
 
-void store_visit_findings(Store *store, int64_t after_id,
+void store_visit_findings(Store *store, int64_t after_id, bool backwards,
                           bool (*visit)(const Finding *finding, void *context), void *context)
 {
-    g_auto(Query) query = query_start(store, &select_after, WITH(INTEGER(after_id)));
+    g_auto(Query) query =
+        query_start(store, backwards ? &select_before : &select_after, WITH(INTEGER(after_id)));
     Finding finding;
     while (query_next(&query, &finding) && visit(&finding, context))
         continue;

@@ -13,7 +13,7 @@ GArray *store_list_findings_of(Store *store, const char *tenant);
 GArray *store_list_open_findings(Store *store, const char *tenant); /* NULL for everyone's */
 
 /* From the one after this id, for as long as the visitor returns true. */
-void store_visit_findings(Store *store, int64_t after_id,
+void store_visit_findings(Store *store, int64_t after_id, bool backwards,
                           bool (*visit)(const Finding *finding, void *context), void *context);
 
 /* An array of text: the tenants that a finding has frozen after this instant. */

@@ -59,6 +59,10 @@ STATEMENT(select_by_session, hold_shape, "SELECT {columns} FROM holds WHERE sess
 STATEMENT(select_by_job, hold_shape, "SELECT {columns} FROM holds WHERE job = $1 AND job <> ''");
 STATEMENT(select_by_label, hold_shape,
           "SELECT {columns} FROM holds WHERE label = $1 AND label <> ''");
+STATEMENT(select_by_lease, hold_shape,
+          "SELECT {columns} FROM holds WHERE lease = $1 AND lease <> ''");
+STATEMENT(select_recent, hold_shape,
+          "SELECT {columns} FROM holds WHERE tenant IN (SELECT id FROM tenants) AND to_ms > $1");
 STATEMENT(select_all, hold_shape, "SELECT {columns} FROM holds");
 G_STATIC_ASSERT(STANDING_LEASED == 1 && STANDING_UNMATCHED == 2 && STANDING_DUPLICATE == 3);
 STATEMENT(select_doubtful, hold_shape,
@@ -138,6 +142,11 @@ GArray *store_list_holds_of(Store *store, const char *tenant, Range range)
     return list_in_range(store, &select_of_tenant, tenant, range);
 }
 
+GArray *store_list_recent_holds(Store *store, int64_t ends_after_ms)
+{
+    return list_holds(store, &select_recent, WITH(INTEGER(ends_after_ms)));
+}
+
 bool store_has_seen_device(Store *store, const char *device)
 {
     int64_t id;
@@ -155,7 +164,8 @@ GArray *store_list_holds_by(Store *store, HoldKey key, const char *value)
 {
     static const Statement *const statements[] = {[HOLDS_BY_SESSION] = &select_by_session,
                                                   [HOLDS_BY_JOB] = &select_by_job,
-                                                  [HOLDS_BY_LABEL] = &select_by_label};
+                                                  [HOLDS_BY_LABEL] = &select_by_label,
+                                                  [HOLDS_BY_LEASE] = &select_by_lease};
     return list_holds(store, statements[key], WITH(TEXT(value)));
 }
 

@@ -18,11 +18,13 @@ void store_drop_hold(Store *store, int64_t id);
 GArray *store_list_holds_on(Store *store, const char *device, Range range);
 GArray *store_list_holds_on_slices(Store *store, const char *card, Range range);
 GArray *store_list_holds_of(Store *store, const char *tenant, Range range);
+GArray *store_list_recent_holds(Store *store, int64_t ends_after_ms);
 
 typedef enum {
     HOLDS_BY_SESSION,
     HOLDS_BY_JOB,
     HOLDS_BY_LABEL,
+    HOLDS_BY_LEASE,
 } HoldKey;
 
 GArray *store_list_holds_by(Store *store, HoldKey key, const char *value);

@@ -52,6 +52,9 @@ STATEMENT(delete_charges, NULL, "DELETE FROM charges WHERE lease = $1");
 STATEMENT(select_charges, charge_shape,
           "SELECT {columns} FROM charges"
           " WHERE tenant = $1 AND to_ms > $2 AND to_ms <= $3 AND from_ms < $4");
+STATEMENT(select_current, charge_shape,
+          "SELECT {columns} FROM charges"
+          " WHERE tenant IN (SELECT id FROM tenants) AND to_ms > $1 AND from_ms <= $1");
 
 static GArray *list(Store *store, const Statement *statement, Parameters parameters)
 {
@@ -110,6 +113,11 @@ void store_add_charge(Store *store, const Record *charge)
 GArray *store_list_charges(Store *store, const char *lease)
 {
     return list(store, &select_of_lease, WITH(TEXT(lease)));
+}
+
+GArray *store_list_charges_at(Store *store, int64_t instant_ms)
+{
+    return list(store, &select_current, WITH(INTEGER(instant_ms)));
 }
 
 void store_drop_charges(Store *store, const char *lease)

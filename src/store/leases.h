@@ -20,6 +20,7 @@ void store_visit_leases(Store *store, const char *first_id,
 
 void store_add_charge(Store *store, const Record *charge);
 GArray *store_list_charges(Store *store, const char *lease);
+GArray *store_list_charges_at(Store *store, int64_t instant_ms);
 void store_drop_charges(Store *store, const char *lease);
 
 typedef enum {

@@ -34,6 +34,7 @@ static const StoredField comparison_shape[] = {
 STATEMENT(insert_report, report_shape, "INSERT INTO reports ({columns}) VALUES ({values})");
 STATEMENT(select_reports, report_shape,
           "SELECT {columns} FROM reports WHERE round >= $1 ORDER BY round");
+STATEMENT(select_last, report_shape, "SELECT {columns} FROM reports ORDER BY round DESC LIMIT 1");
 STATEMENT(insert_comparison, comparison_shape,
           "INSERT INTO comparisons ({columns}, round, position) VALUES ({values}, $11, $12)");
 STATEMENT(select_comparisons, comparison_shape,
@@ -50,6 +51,11 @@ void store_add_report(Store *store, const Report *report, const GArray *rows)
 GArray *store_list_reports(Store *store, int64_t first_round)
 {
     return sql_list(store, &select_reports, WITH(INTEGER(first_round)), sizeof(Report));
+}
+
+bool store_get_last_report(Store *store, Report *report)
+{
+    return sql_get(store, &select_last, WITH_NOTHING, report);
 }
 
 GArray *store_list_comparisons(Store *store, int64_t round)

@@ -10,3 +10,4 @@ void store_add_report(Store *store, const Report *report, const GArray *rows);
 /* An array of Report in order of round, from this one on. */
 GArray *store_list_reports(Store *store, int64_t first_round);
 GArray *store_list_comparisons(Store *store, int64_t round);
+bool store_get_last_report(Store *store, Report *report);

@@ -75,7 +75,7 @@ static bool add_finding(const Finding *finding, void *text)
 static bool summarize(void *data, GError **error G_GNUC_UNUSED)
 {
     const Summary *summary = data;
-    store_visit_findings(summary->store, 0, add_finding, summary->text);
+    store_visit_findings(summary->store, 0, false, add_finding, summary->text);
     g_autoptr(GArray) notices = store_list_notices(summary->store, "", 0);
     g_autoptr(GArray) documents = store_list_documents_of(summary->store, "acme");
     g_string_append_printf(summary->text, "%u told", notices->len);

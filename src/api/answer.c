@@ -1,0 +1,107 @@
+#include "api/answer.h"
+
+#include "api/cloud_events.h"
+#include "api/identity.h"
+#include "api/problem.h"
+
+#include <errno.h>
+
+enum {
+    REPEATED_ROWS_MAX = 100
+};
+
+static Reply take_events(Call *call, const Request *request)
+{
+    g_autoptr(GBytes) events = events_of_request(request);
+    g_autoptr(GError) error = NULL;
+    call->file = (InputFile){.name = "the body", .content = events};
+    return call_run(call, &error) ? (Reply){204, .constant = ""} : problem_of_error(error);
+}
+
+/* Rows go to a file: memory stays flat, a slow client holds no snapshot open, and a failure part
+ * of the way through can still be told by its status. */
+static Reply answer_from_file(Call *call)
+{
+    static const char *const media_types[] = {[FORMAT_TABLE] = "text/plain; charset=utf-8",
+                                              [FORMAT_CSV] = "text/csv; charset=utf-8",
+                                              [FORMAT_JSON] = "application/json"};
+    g_autoptr(GError) error = NULL;
+    call->out = tmpfile();
+    if (call->out && call_run(call, &error) && fflush(call->out) == 0 && !ferror(call->out)) {
+        const char *own_type = call->operation->media_type;
+        Reply reply = {200, own_type ? own_type : media_types[call->format], .file = call->out};
+        if (call->page && page_next_cursor(call->page))
+            reply_add_header(&reply, "Gpumeter-Next", page_next_cursor(call->page));
+        return reply;
+    }
+    if (!error)
+        g_set_error(&error, ERROR_DOMAIN, ERROR_SYSTEM, "cannot write a temporary file: %s",
+                    g_strerror(errno));
+    if (call->out)
+        fclose(call->out);
+    return problem_of_error(error);
+}
+
+/* For a reply that is small, and JSON. */
+static Reply answer_from_memory(Call *call)
+{
+    Reply reply = {200, "application/json"};
+    size_t size;
+    g_autoptr(GError) error = NULL;
+    call->out = open_memstream(&reply.text, &size);
+    bool is_done = call_run(call, &error);
+    fclose(call->out);
+    if (is_done)
+        return reply;
+    g_free(reply.text);
+    return problem_of_error(error);
+}
+
+static Reply answer_access(Call *call)
+{
+    Reply reply = answer_from_memory(call);
+    if (reply.status != 200 || !call->needs_person)
+        return reply;
+    g_free(reply.text);
+    return problem_with(problem(403, "%s", words_argument(call->extras, "reason")), call->extras);
+}
+
+/* Only a first short page is repeated, so that what is kept stays small. */
+static char *repeat_key(const Call *call)
+{
+    const Argument *limit = call_argument(call, "limit");
+    if (call->operation->urgency != URGENCY_LOW || !limit || limit->count > REPEATED_ROWS_MAX ||
+        call_argument(call, "after") || call_argument(call, "format"))
+        return NULL;
+    return g_strdup_printf("%s %d", call->operation->route, (int)limit->count);
+}
+
+static Reply answer_or_repeat(Call *call, RecentReplies *recent, const char *key)
+{
+    int64_t start_ms = clock_monotonic_ms();
+    Reply reply = {200, "application/json", .text = recent_get(recent, key)};
+    if (reply.text)
+        return reply;
+    reply = answer_from_memory(call);
+    if (reply.status == 200)
+        recent_put(recent, key, reply.text, start_ms);
+    return reply;
+}
+
+Reply answer_call(Context *context, const Request *request, Call *call)
+{
+    g_autofree char *origin = origin_of(request), *key = repeat_key(call);
+    call->origin = origin;
+    call->format = FORMAT_JSON;
+    call->actor = call->caller->actor;
+    call->now_ms = context->now_ms;
+    call->context = context;
+    call->location = context->location;
+    call->file = (InputFile){.name = "the body", .content = request->body};
+    if (call->operation == &import_events_operation)
+        return take_events(call, request);
+    if (call->operation == &tenants_access_operation)
+        return answer_access(call);
+    return key ? answer_or_repeat(call, ((Api *)request->server_data)->recent, key)
+               : answer_from_file(call);
+}

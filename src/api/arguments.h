@@ -1,0 +1,9 @@
+/* The arguments of a call, from a request's path, query and JSON body. */
+#pragma once
+
+#include "ops/call.h"
+
+/* Takes names and values in turn. A name may have _ for -. */
+bool arguments_from_pairs(Call *call, const GPtrArray *pairs, GError **error);
+
+bool arguments_from_json(Call *call, GBytes *body, GError **error);

@@ -1,0 +1,24 @@
+/* Who is asking: a program with a token in its header, or a browser with a login in its cookie. */
+#pragma once
+
+#include "api/http.h"
+#include "flow/access.h"
+
+#define LOGIN_ROUTE "/api/v1/login"
+#define LOGIN_COOKIE "gpumeter_login"
+#define CSRF_HEADER "Gpumeter-Csrf"
+
+/* A link is good for logging in and nothing else. A login may change something only with the
+ * header that proves that the console itself is asking. */
+bool identify(Context *context, const Request *request, Caller *caller, GError **error);
+
+/* Such as https://host, as the client wrote it. The caller frees it. */
+char *origin_of(const Request *request);
+
+Reply start_login(Context *context, const Request *request, const Caller *caller);
+Reply show_login(Context *context, const Request *request, const Caller *caller);
+Reply end_login(Context *context, const Request *request, const Caller *caller);
+
+#define LOGIN_MEMBERS                                                                              \
+    "role:string tenant:string csrf:string expires:string currency:string minor_places:integer "   \
+    "timezone:string language:string simulated:boolean version:string"

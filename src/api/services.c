@@ -1,0 +1,41 @@
+#include "api/services.h"
+
+#include "api/identity.h"
+#include "api/openapi.h"
+#include "api/problem.h"
+
+static Reply describe_api(Context *context G_GNUC_UNUSED, const Request *request G_GNUC_UNUSED,
+                          const Caller *caller G_GNUC_UNUSED)
+{
+    return (Reply){200, "application/json", .text = openapi_document()};
+}
+
+static Reply give_metrics(Context *context, const Request *request,
+                          const Caller *caller G_GNUC_UNUSED)
+{
+    const Api *api = request->server_data;
+    int64_t start_ms = clock_monotonic_ms();
+    g_autofree char *of_store = recent_get(api->recent, METRICS_ROUTE);
+    if (!of_store) {
+        g_autoptr(GError) error = NULL;
+        of_store = metrics_of_store(context, &error);
+        if (!of_store)
+            return problem_of_error(error);
+        recent_put(api->recent, METRICS_ROUTE, of_store, start_ms);
+    }
+    g_autofree char *of_server = metrics_of_server(api->metrics);
+    return (Reply){200, METRICS_MEDIA_TYPE, .text = g_strconcat(of_server, of_store, NULL)};
+}
+
+const Service services[] = {
+    {"GET", OPENAPI_ROUTE, "Describe every route", (1U << ROLE_COUNT) - 1, "application/json", NULL,
+     describe_api},
+    {"GET", METRICS_ROUTE, "Give metrics to Prometheus", FOR_READERS, METRICS_MEDIA_TYPE, NULL,
+     give_metrics},
+    {"POST", LOGIN_ROUTE, "Log a browser in, with a token or the secret of a link",
+     FOR_READERS_AND_THE_TENANT, "application/json", LOGIN_MEMBERS, start_login},
+    {"GET", LOGIN_ROUTE, "Say who is asking", FOR_READERS_AND_THE_TENANT, "application/json",
+     LOGIN_MEMBERS, show_login},
+    {"DELETE", LOGIN_ROUTE, "Log a browser out", FOR_READERS_AND_THE_TENANT, NULL, NULL, end_login},
+    {0},
+};

@@ -1,0 +1,99 @@
+#include "flow/live_statement.h"
+
+#include "flow/usage.h"
+#include "store/evidence.h"
+#include "store/holds.h"
+
+typedef struct {
+    Wide card_time, length_ms;
+} Observed;
+
+static void add_use(const Use *use, void *statement)
+{
+    statement_add(statement, use);
+}
+
+/* By session, the card time and the length of all that agents saw. */
+static GHashTable *observe(Store *store, const char *tenant, Range range)
+{
+    GHashTable *by_session = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    g_autoptr(GArray) holds = store_list_holds_of(store, tenant, range);
+    for (guint i = 0; i < holds->len; i++) {
+        const Hold *hold = &g_array_index(holds, Hold, i);
+        if (hold->verdict.standing == STANDING_DUPLICATE)
+            continue;
+        if (!g_hash_table_contains(by_session, hold_session(hold)))
+            g_hash_table_insert(by_session, (char *)hold_session(hold), g_new0(Observed, 1));
+        Observed *seen = g_hash_table_lookup(by_session, hold_session(hold));
+        Range span = range_overlap(hold->seen.span, range);
+        seen->length_ms += span.to_ms - span.from_ms;
+        seen->card_time += (Wide)hold->seen.millicards * (span.to_ms - span.from_ms);
+    }
+    return by_session;
+}
+
+/* A sum knows for how long devices were reported on, but not what share of each was held. So that
+ * is taken as the session's mean. */
+static Wide watched_of(const Usage *sum, GHashTable *observed)
+{
+    const Observed *seen =
+        sum->meter == &meter_gpu_busy ? g_hash_table_lookup(observed, sum->session) : NULL;
+    return seen && seen->length_ms > 0
+               ? divide_rounded(sum->weight * seen->card_time, seen->length_ms)
+               : 0;
+}
+
+static void add_sums(Context *context, const char *tenant, Statement *statement, Range stretch)
+{
+    g_autoptr(GHashTable) observed = observe(context->store, tenant, stretch);
+    g_autoptr(Tally) sampled = tally_new((Windows){WINDOWS_NONE}, true),
+                     all = tally_new((Windows){WINDOWS_NONE}, false);
+    usage_read_sampled(context, tenant, stretch, sampled);
+    usage_read_tumbling(context, tenant, stretch, all);
+    for (int is_timed = 0; is_timed < 2; is_timed++) {
+        g_autoptr(GError) error = NULL;
+        const GPtrArray *rows = tally_rows(is_timed ? sampled : all, &error);
+        if (!rows)
+            store_spoil(context->store, error);
+        for (guint i = 0; rows && i < rows->len; i++) {
+            Usage sum = *(const Usage *)rows->pdata[i];
+            sum.used.from_ms = stretch.from_ms;
+            if (sum.meter->is_timed == is_timed)
+                statement_add_sum(statement, &sum, watched_of(&sum, observed));
+        }
+    }
+}
+
+LiveStatement *live_statement_new(Context *context, const Account *account, Month month)
+{
+    const char *tenant = account->tenant.id;
+    const Tariff *tariff = &account->tariff;
+    Range period = calendar_month(&account->calendar, month);
+    LiveStatement *live = g_new(LiveStatement, 1);
+    *live = (LiveStatement){rating_new(tariff, period),
+                            .terms = account_month_terms(context, account, month, ROUND_LATEST),
+                            .sessions = session_terms_new(context->store, period, ROUND_LATEST)};
+    live->rating.sessions = session_terms_source(live->sessions);
+    live->statement = statement_new(&live->rating, false);
+    usage_visit_held(context, tenant, rating_reach(tariff, period), add_use, live->statement);
+    for (Range stretch = {0, period.from_ms}; stretch.to_ms < period.to_ms;) {
+        stretch =
+            (Range){stretch.to_ms,
+                    MIN(period.to_ms, price_book_next_change_ms(tariff->prices, stretch.to_ms))};
+        add_sums(context, tenant, live->statement, stretch);
+    }
+    if (context->now_ms < period.to_ms) /* No true-up is owed before the month is over. */
+        live->terms.contract.commitment = 0;
+    rating_finish(&live->rating, live->terms);
+    live->shares = statement_shares(live->statement, account_tax(context, account, month));
+    return live;
+}
+
+void live_statement_free(LiveStatement *live)
+{
+    statement_free(live->statement);
+    rating_clear(&live->rating);
+    month_terms_clear(&live->terms);
+    session_terms_free(live->sessions);
+    g_free(live);
+}

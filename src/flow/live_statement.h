@@ -1,0 +1,20 @@
+/* A tenant's month, split over its sessions from the live usage. Unlike flow/statement.h it reads
+ * no other tenant's evidence, and so is quick in any fleet. */
+#pragma once
+
+#include "billing/statement.h"
+#include "flow/account.h"
+#include "flow/session_terms.h"
+
+typedef struct {
+    Rating rating; /* finished */
+    Statement *statement;
+    const GPtrArray *shares;
+    MonthTerms terms;
+    SessionTerms *sessions;
+} LiveStatement;
+
+/* Lives inside one transaction, and borrows the account. */
+LiveStatement *live_statement_new(Context *context, const Account *account, Month month);
+void live_statement_free(LiveStatement *live);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LiveStatement, live_statement_free)

@@ -1,0 +1,32 @@
+/* How a node stands at this moment. */
+#pragma once
+
+#include "flow/context.h"
+#include "store/nodes.h"
+
+typedef enum {
+    NODE_REPORTING,
+    NODE_SILENT,
+    NODE_STOPPED,
+    NODE_CLONED,
+    NODE_ENROLLED,
+    NODE_REVOKED,
+    NODE_RETIRED,
+    NODE_STATES,
+} NodeState;
+
+extern const char *const node_state_names[NODE_STATES];
+
+typedef struct {
+    NodeState state;
+    bool is_troubled, has_key;
+    PublicKey key; /* the newest that is active */
+    GArray *watches;
+} NodeStatus;
+
+/* Inside a transaction. */
+NodeStatus node_status(Context *context, const Node *node);
+void node_status_clear(NodeStatus *status);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(NodeStatus, node_status_clear)
+
+bool node_is_silent(const Node *node, int64_t now_ms);

@@ -1,0 +1,24 @@
+/* The whole fleet at this moment, in a few numbers. All of it is read inside a transaction. */
+#pragma once
+
+#include "flow/node_states.h"
+#include "model/finding.h"
+#include "model/report.h"
+
+/* In thousandths of a card or of a MIG slice. */
+typedef struct {
+    int64_t held;
+    int64_t busy, idle; /* of those that an agent reports on */
+    int64_t unattributed;
+} Cards;
+
+typedef struct {
+    Cards cards;
+    Wide unattributed_card_time, unattributed_tokens; /* in the running month */
+    int64_t nodes[NODE_STATES], troubled_nodes;
+    int64_t findings[SEVERITY_HIGH + 1]; /* open */
+    int64_t tenants, suspended_tenants, held_documents, overdue_batches, waiting_messages;
+    Report last_report; /* its round is 0 if there is none */
+} Overview;
+
+Overview overview_now(Context *context);

@@ -1,0 +1,95 @@
+#include "flow/account.h"
+#include "flow/events.h"
+#include "ops/call.h"
+
+typedef struct {
+    const char *sku, *api_key;
+    int64_t requests, unknown_requests;
+    Wide tokens[TOKEN_KINDS];
+} Sum;
+
+typedef struct {
+    Store *store;
+    Skus *skus;
+    GTree *sums;
+} Summing;
+
+static int compare_sums(gconstpointer left_item, gconstpointer right_item,
+                        gpointer data G_GNUC_UNUSED)
+{
+    const Sum *left = left_item, *right = right_item;
+    int order = strcmp(left->sku, right->sku);
+    return order ? order : strcmp(left->api_key, right->api_key);
+}
+
+static void add_event(const Record *event, void *data)
+{
+    const Summing *summing = data;
+    if (event->type == RECORD_QUANTITY)
+        return;
+    Sum key = {skus_find(summing->skus, token_meters, event->sku), event_key(event)};
+    Sum *sum = g_tree_lookup(summing->sums, &key);
+    if (!sum) {
+        sum = g_new(Sum, 1);
+        *sum = (Sum){store_keep_text(summing->store, key.sku),
+                     store_keep_text(summing->store, key.api_key)};
+        g_tree_insert(summing->sums, sum, sum);
+    }
+    sum->requests += event->type == RECORD_REQUEST;
+    sum->unknown_requests += event->type == RECORD_REQUEST && event->dialect == DIALECT_NONE;
+    for (int kind = 0; kind < TOKEN_KINDS; kind++)
+        sum->tokens[kind] += event->tokens[kind];
+}
+
+static gboolean give_sum(gpointer key, gpointer value G_GNUC_UNUSED, gpointer call)
+{
+    const Sum *sum = key;
+    return (call_finds(call, sum->sku) || call_finds(call, sum->api_key)) &&
+           !call_cells(
+               call, TEXT_CELL(sum->sku), TEXT_CELL(sum->api_key), COUNT_CELL(sum->requests),
+               COUNT_CELL(sum->tokens[TOKENS_INPUT]), COUNT_CELL(sum->tokens[TOKENS_OUTPUT]),
+               COUNT_CELL(sum->tokens[TOKENS_CACHE_READ]),
+               COUNT_CELL(sum->tokens[TOKENS_CACHE_WRITE]), COUNT_CELL(sum->unknown_requests));
+}
+
+static bool sum_events(Call *call, GError **error)
+{
+    Tenant tenant;
+    if (!call_tenant(call, &tenant, error))
+        return false;
+    g_auto(Account) account = account_load(call->context, tenant.id);
+    const Argument *period = call_argument(call, "period");
+    Month month = period ? period->month : calendar_month_at(&account.calendar, call->now_ms);
+    g_autoptr(GTree) sums = g_tree_new_full(compare_sums, NULL, g_free, NULL);
+    events_visit(call->context->store, tenant.id, calendar_month(&account.calendar, month),
+                 add_event, &(Summing){call->context->store, account.tariff.skus, sums});
+    g_tree_foreach(sums, give_sum, call);
+    return true;
+}
+
+static const Column columns[] = {
+    {"sku", .key_rank = 1},
+    {"api_key", .key_rank = 2},
+    {"requests", COLUMN_COUNT},
+    {"input_tokens", COLUMN_DECIMAL},
+    {"output_tokens", COLUMN_DECIMAL},
+    {"cache_read_tokens", COLUMN_DECIMAL},
+    {"cache_write_tokens", COLUMN_DECIMAL},
+    {"unknown_requests", COLUMN_COUNT},
+    {0},
+};
+
+const Operation events_sum_operation = {
+    .command = "events sum",
+    .summary = "Add up a tenant's tokens in a month, by model and API key",
+    .method = "GET",
+    .route = "/api/v1/event-sums",
+    .roles = FOR_READERS_AND_THE_TENANT,
+    .parameters =
+        (const Parameter[]){{"tenant", PARAMETER_TENANT, "whose they are", .required = true},
+                            {"period", PARAMETER_MONTH, "else the running month"},
+                            SEARCH("model or key"),
+                            {0}},
+    .columns = columns,
+    .handle = sum_events,
+};

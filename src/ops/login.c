@@ -1,0 +1,88 @@
+#include "ops/call.h"
+
+#define DEFAULT_CONSOLE_URL "http://" DEFAULT_ADDRESS
+
+enum {
+    LINK_MINUTES_MAX = 24 * 60
+};
+
+static const char *const roles[] = {"admin", "viewer", "tenant", NULL};
+
+static bool find_tenant(void *call, GError **error)
+{
+    Tenant tenant;
+    return call_tenant(call, &tenant, error);
+}
+
+static const char *console_url(const Call *call)
+{
+    const char *given = call_text(call, "url"), *set = call->context->settings.console_url.text;
+    return given ? given : *set ? set : call->origin ? call->origin : DEFAULT_CONSOLE_URL;
+}
+
+static bool check_link(Call *call, const char *role, GError **error)
+{
+    if (text_equal(role, role_names[ROLE_TENANT]) != (call_argument(call, "tenant") != NULL))
+        return fail(error, ERROR_USAGE, "the role tenant, and no other, goes with a tenant");
+    if (call_argument(call, "minutes")->count > LINK_MINUTES_MAX)
+        return fail(error, ERROR_USAGE, "minutes: the limit is %d", LINK_MINUTES_MAX);
+    if (!g_regex_match_simple("^https?://[^\\s?#]+$", console_url(call), 0, 0))
+        return fail(error, ERROR_USAGE,
+                    "the console's URL \"%s\" is not like https://meter.example.com",
+                    text_excerpt(console_url(call)).text);
+    return !call_argument(call, "tenant") ||
+           store_read(call->context->store, find_tenant, call, error);
+}
+
+/* The secret goes after the #, which a browser sends to no server and no proxy. */
+static bool make_link(Call *call, GError **error)
+{
+    const Argument *chosen = call_argument(call, "role");
+    const char *tenant = call_text_or_empty(call, "tenant"), *user = call_text(call, "user");
+    const char *role =
+        chosen ? roles[chosen->choice] : role_names[*tenant ? ROLE_TENANT : ROLE_ADMIN];
+    if (!check_link(call, role, error))
+        return false;
+    g_autofree char *actor = user ? g_strconcat("console:", user, NULL) : g_strdup(call->actor);
+    AccessToken link = {.role = role,
+                        .tenant = tenant,
+                        .node = "",
+                        .uses_left = 1,
+                        .expires_ms =
+                            call->now_ms + call_argument(call, "minutes")->count * MINUTE_MS,
+                        .kind = CREDENTIAL_LINK,
+                        .parent = call->caller ? call->caller->root_id : "",
+                        .actor = actor};
+    g_autofree char *secret = access_create_token(call->context, link, error);
+    if (!secret)
+        return false;
+    g_autofree char *page = g_uri_escape_string(call_text_or_empty(call, "page"), "/", false);
+    const char *start = console_url(call);
+    g_autofree char *url = g_strconcat(start, g_str_has_suffix(start, "/") ? "" : "/",
+                                       "#/login?link=", secret, *page ? "&page=" : "", page, NULL);
+    return call_cells(call, TEXT_CELL(url),
+                      TIME_CELL(link.expires_ms, call->context->settings.zone));
+}
+
+static const Parameter parameters[] = {
+    {"tenant", PARAMETER_NAME, "to this tenant's portal, and not to the operators' console"},
+    {"role", PARAMETER_CHOICE, "else admin, or with a tenant, tenant", roles},
+    {"user", PARAMETER_NAME, "who it is for, as the audit log will name them; else you"},
+    {"minutes", PARAMETER_COUNT, "how long it can be opened", .default_text = "10"},
+    {"url", PARAMETER_NAME, "where browsers reach the server; else the setting console_url"},
+    {"page", PARAMETER_NAME, "to open first, such as /invoices"},
+    {0},
+};
+
+const Operation login_operation = {
+    .command = "login",
+    .summary = "Make a link that logs one browser in to the console, or to a tenant's portal",
+    .method = "POST",
+    .route = "/api/v1/links",
+    .roles = FOR_ADMINS,
+    .store_use = STORE_CHANGED,
+    .parameters = parameters,
+    .columns = (const Column[]){{"url"}, {"expires", COLUMN_TIME}, {0}},
+    .shown = SHOWN_BARE,
+    .handle = make_link,
+};

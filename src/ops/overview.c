@@ -1,0 +1,127 @@
+#include "flow/overview.h"
+#include "flow/position.h"
+#include "model/name.h"
+#include "ops/call.h"
+#include "store/tenants.h"
+
+static const Column overview_columns[] = {
+    {"time", COLUMN_TIME, .programs_only = true},
+    {"cards_held", COLUMN_DECIMAL},
+    {"cards_busy", COLUMN_DECIMAL},
+    {"cards_idle", COLUMN_DECIMAL},
+    {"cards_unwatched", COLUMN_DECIMAL},
+    {"cards_unattributed", COLUMN_DECIMAL, .programs_only = true},
+    {"unattributed_card_time", COLUMN_QUANTITY, .programs_only = true},
+    {"unattributed_tokens", COLUMN_DECIMAL, .programs_only = true},
+    {"tenants", COLUMN_COUNT, .programs_only = true},
+    {"suspended_tenants", COLUMN_COUNT},
+    {"nodes", COLUMN_COUNT, .programs_only = true},
+    {"reporting_nodes", COLUMN_COUNT, .programs_only = true},
+    {"troubled_nodes", COLUMN_COUNT},
+    {"high_findings", COLUMN_COUNT},
+    {"medium_findings", COLUMN_COUNT, .programs_only = true},
+    {"low_findings", COLUMN_COUNT, .programs_only = true},
+    {"held_documents", COLUMN_COUNT},
+    {"overdue_batches", COLUMN_COUNT, .programs_only = true},
+    {"waiting_messages", COLUMN_COUNT, .programs_only = true},
+    {"reconciliation", COLUMN_COUNT, .programs_only = true},
+    {"reconciled", COLUMN_TIME},
+    {0},
+};
+
+static bool show_overview(Call *call, GError **error G_GNUC_UNUSED)
+{
+    Overview now = overview_now(call->context);
+    const Zone *zone = call->context->settings.zone;
+    const Cards *cards = &now.cards;
+    const Report *report = &now.last_report;
+    int64_t nodes = 0;
+    for (NodeState state = 0; state < NODE_RETIRED; state++)
+        nodes += now.nodes[state];
+    call_cells(call, TIME_CELL(call->now_ms, zone), DECIMAL_CELL(cards->held, 3),
+               DECIMAL_CELL(cards->busy, 3), DECIMAL_CELL(cards->idle, 3),
+               DECIMAL_CELL(MAX(0, cards->held - cards->busy - cards->idle), 3),
+               DECIMAL_CELL(cards->unattributed, 3),
+               QUANTITY_CELL(now.unattributed_card_time, &meter_card_time),
+               COUNT_CELL(now.unattributed_tokens), COUNT_CELL(now.tenants),
+               COUNT_CELL(now.suspended_tenants), COUNT_CELL(nodes),
+               COUNT_CELL(now.nodes[NODE_REPORTING]), COUNT_CELL(now.troubled_nodes),
+               COUNT_CELL(now.findings[SEVERITY_HIGH]), COUNT_CELL(now.findings[SEVERITY_MEDIUM]),
+               COUNT_CELL(now.findings[SEVERITY_LOW]), COUNT_CELL(now.held_documents),
+               COUNT_CELL(now.overdue_batches), COUNT_CELL(now.waiting_messages),
+               report->round ? COUNT_CELL(report->round) : NO_CELL,
+               report->round ? TIME_CELL(report->time_ms, zone) : NO_CELL);
+    return true;
+}
+
+const Operation overview_operation = {
+    .command = "overview",
+    .summary = "Show the cards held, busy and idle now, and count what needs attention",
+    .method = "GET",
+    .route = "/api/v1/overview",
+    .roles = FOR_READERS,
+    .columns = overview_columns,
+    .urgency = URGENCY_LOW,
+    .handle = show_overview,
+};
+
+typedef struct {
+    const Tenant *tenant;
+    int64_t spent, burn_per_hour;
+} Spender;
+
+static int compare_spenders(gconstpointer left, gconstpointer right)
+{
+    return compare_int64(((const Spender *)right)->spent, ((const Spender *)left)->spent);
+}
+
+static bool list_spending(Call *call, GError **error G_GNUC_UNUSED)
+{
+    Context *context = call->context;
+    const Currency *currency = &context->settings.currency;
+    g_autoptr(GArray) tenants = store_list_tenants(context->store, "");
+    g_autoptr(GArray) spenders = g_array_new(false, false, sizeof(Spender));
+    Wide spent = 0, burn_per_hour = 0;
+    for (guint i = 0; i < tenants->len; i++) {
+        const Tenant *tenant = &g_array_index(tenants, Tenant, i);
+        if (text_equal(tenant->id, UNATTRIBUTED))
+            continue;
+        g_auto(Account) account = account_load(context, tenant->id);
+        Position position = position_of_running_month(context, &account);
+        spent += position.spent;
+        burn_per_hour += position.burn_per_hour;
+        if (position.spent || position.burn_per_hour)
+            g_array_append_vals(spenders,
+                                &(Spender){tenant, position.spent, position.burn_per_hour}, 1);
+    }
+    g_array_sort(spenders, compare_spenders);
+    for (guint i = 0; i < spenders->len; i++) {
+        const Spender *spender = &g_array_index(spenders, Spender, i);
+        call_cells(call, TEXT_CELL(spender->tenant->id), TEXT_CELL(spender->tenant->name),
+                   MONEY_CELL(spender->spent, currency),
+                   MONEY_CELL(spender->burn_per_hour, currency));
+    }
+    ShortText total = money_format(currency, spent), burn = money_format(currency, burn_per_hour);
+    json_object_update_new(
+        call->extras, json_pack("{ss ss ss}", "spent", total.text, "burn_per_hour", burn.text,
+                                "time", instant_format(call->now_ms, context->settings.zone).text));
+    table_writer_remark(call->writer,
+                        "%sIn all %s so far, and %s an hour. This is provisional, and with tax.",
+                        spenders->len ? "\n" : "", money_for_people(currency, total).text,
+                        money_for_people(currency, burn).text);
+    return true;
+}
+
+const Operation spending_operation = {
+    .command = "spending",
+    .summary = "Show what the running month has cost so far, in all and by tenant, the most first",
+    .method = "GET",
+    .route = "/api/v1/spending",
+    .roles = FOR_READERS,
+    .columns =
+        (const Column[]){
+            {"tenant"}, {"name"}, {"spent", COLUMN_MONEY}, {"burn_per_hour", COLUMN_MONEY}, {0}},
+    .extras = "spent:string burn_per_hour:string time:string",
+    .urgency = URGENCY_LOW,
+    .handle = list_spending,
+};

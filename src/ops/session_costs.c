@@ -1,0 +1,158 @@
+#include "flow/live_statement.h"
+#include "model/price.h"
+#include "ops/call.h"
+
+static const char *const orders[] = {"newest", "cost", NULL};
+
+static bool has_line(const void *call)
+{
+    return call_argument(call, "meter") != NULL;
+}
+
+static bool never(const void *call G_GNUC_UNUSED)
+{
+    return false;
+}
+
+static const Column columns[] = {
+    {"rank", .key_rank = 1, .applies = never},
+    {"kind", .key_rank = 2},
+    {"session", .key_rank = 3},
+    {"start", COLUMN_TIME},
+    {"end", COLUMN_TIME},
+    {"card_time", COLUMN_QUANTITY},
+    {"unit", COLUMN_UNIT},
+    {"idle_share", COLUMN_DECIMAL},
+    {"idle_cost", COLUMN_MONEY},
+    {"subtotal", COLUMN_MONEY},
+    {"tax", COLUMN_MONEY},
+    {"total", COLUMN_MONEY},
+    {"line_quantity", COLUMN_QUANTITY, .applies = has_line},
+    {"line_unit", COLUMN_UNIT, .applies = has_line},
+    {"line_amount", COLUMN_MONEY, .applies = has_line},
+    {0},
+};
+
+static const char *kind_of(const Share *share)
+{
+    return share->kind == SHARE_AMOUNT  ? share->meter->name
+           : share->kind == SHARE_NAMED ? "session"
+                                        : "events";
+}
+
+typedef struct {
+    const Share *share;
+    int64_t rank;
+} Ranked;
+
+static int compare_ranked(gconstpointer left_item, gconstpointer right_item)
+{
+    const Ranked *left = left_item, *right = right_item;
+    int order = compare_int64(left->rank, right->rank);
+    order = order ? order : strcmp(kind_of(left->share), kind_of(right->share));
+    return order ? order : strcmp(left->share->name, right->share->name);
+}
+
+static int64_t rank_of(const Call *call, const Share *share)
+{
+    if (call_argument(call, "order")->choice == 0)
+        return -share->span.from_ms;
+    return has_line(call) ? -share->line_amount : -share->totals.total;
+}
+
+static bool give_share(Call *call, const Ranked *ranked, const Zone *zone, const Meter *line_meter)
+{
+    const Currency *currency = &call->context->settings.currency;
+    const Share *share = ranked->share;
+    bool is_used = !range_is_empty(share->span), is_held = share->card_time > 0;
+    return call_cells(
+        call, COUNT_CELL(ranked->rank), TEXT_CELL(kind_of(share)), TEXT_CELL(share->name),
+        is_used ? TIME_CELL(share->span.from_ms, zone) : NO_CELL,
+        is_used ? TIME_CELL(share->span.to_ms, zone) : NO_CELL,
+        is_held ? QUANTITY_CELL(share->card_time, &meter_card_time) : NO_CELL,
+        is_held ? UNIT_CELL(&meter_card_time) : NO_CELL,
+        share->watched > 0 ? DECIMAL_CELL(share_idle_fraction(share), IDLE_PLACES) : NO_CELL,
+        share->watched > 0 ? MONEY_CELL(share->idle_amount, currency) : NO_CELL,
+        MONEY_CELL(share->totals.subtotal, currency), MONEY_CELL(share->totals.tax, currency),
+        MONEY_CELL(share->totals.total, currency), QUANTITY_CELL(share->line_quantity, line_meter),
+        UNIT_CELL(line_meter), MONEY_CELL(share->line_amount, currency));
+}
+
+/* Leaves *meter as it is if the month has no such line. */
+static bool split_line(const Call *call, LiveStatement *live, const Meter **meter, GError **error)
+{
+    const char *sku = call_text(call, "sku"), *price = call_text(call, "price");
+    int64_t nanos = -1;
+    if (has_line(call) != (sku != NULL) || (price && !sku))
+        return fail(error, ERROR_USAGE, "a line is named by its meter, its sku and its price");
+    if (price && !decimal_parse(price, PRICE_PLACES, INT64_MAX, &nanos, NULL))
+        return fail(error, ERROR_USAGE, "price: \"%s\" is not a price", text_excerpt(price).text);
+    for (guint i = 0; sku && i < live->rating.lines->len; i++) {
+        const Line *line = &g_array_index(live->rating.lines, Line, i);
+        if (call_selects(call, "meter", line->meter->name) && sku_compare(line->sku, sku) == 0 &&
+            (!price || line->price_nanos == nanos)) {
+            statement_split_line(live->statement, i);
+            *meter = line->meter;
+        }
+    }
+    return true;
+}
+
+static bool list_sessions(Call *call, GError **error)
+{
+    Tenant tenant;
+    if (!call_tenant(call, &tenant, error))
+        return false;
+    g_auto(Account) account = account_load(call->context, tenant.id);
+    const Argument *period = call_argument(call, "period");
+    Month month = period ? period->month : calendar_month_at(&account.calendar, call->now_ms);
+    g_autoptr(LiveStatement) live = live_statement_new(call->context, &account, month);
+    const Meter *line_meter = &meter_card_time;
+    if (!split_line(call, live, &line_meter, error))
+        return false;
+    g_autoptr(GArray) rows = g_array_new(false, false, sizeof(Ranked));
+    Wide sum = 0;
+    for (guint i = 0; i < live->shares->len; i++) {
+        const Share *share = live->shares->pdata[i];
+        if (!call_finds(call, share->name) || !call_selects(call, "session", share->name) ||
+            (has_line(call) && share->line_quantity == 0))
+            continue;
+        g_array_append_vals(rows, &(Ranked){share, rank_of(call, share)}, 1);
+        sum += has_line(call) ? share->line_amount : share->totals.total;
+    }
+    g_array_sort(rows, compare_ranked);
+    for (guint i = 0; i < rows->len && give_share(call, &g_array_index(rows, Ranked, i),
+                                                  account.calendar.zone, line_meter);
+         i++)
+        continue;
+    json_object_update_new(call->extras,
+                           json_pack("{ss si ss}", "period", month_format(month).text, "count",
+                                     rows->len, "sum",
+                                     money_format(&call->context->settings.currency, sum).text));
+    return true;
+}
+
+static const Parameter parameters[] = {
+    {"tenant", PARAMETER_TENANT, "whose they are", .required = true},
+    {"period", PARAMETER_MONTH, "else the running month"},
+    {"session", PARAMETER_NAME, "only this one"},
+    SEARCH("id"),
+    {"order", PARAMETER_CHOICE, "the newest first, or the dearest", orders, "newest"},
+    {"meter", PARAMETER_NAME,
+     "with sku: only those on that line of the bill, and their part of it"},
+    {"sku", PARAMETER_NAME, "of that line"},
+    {"price", PARAMETER_NAME, "of that line, where there are several"},
+    {0},
+};
+
+const Operation sessions_list_operation = {
+    .command = "sessions list",
+    .summary = "Show the cost and the idle share of each session in a tenant's month, as it stands",
+    .method = "GET",
+    .route = "/api/v1/sessions",
+    .roles = FOR_READERS_AND_THE_TENANT,
+    .parameters = parameters,
+    .columns = columns,
+    .extras = "period:string count:integer sum:string",
+    .handle = list_sessions,
+};

@@ -1,0 +1,85 @@
+#include "flow/session_evidence.h"
+#include "flow/account.h"
+#include "ops/call.h"
+
+static const Column columns[] = {
+    {"start", COLUMN_TIME, .key_rank = 1},
+    {"end", COLUMN_TIME},
+    {"kind"},
+    {"device", .key_rank = 2},
+    {"model", .programs_only = true},
+    {"gpus", COLUMN_DECIMAL},
+    {"memory_mib", COLUMN_COUNT},
+    {"busy", COLUMN_DECIMAL},
+    {"sm_active", COLUMN_DECIMAL},
+    {"signer"},
+    {"run", COLUMN_DECIMAL, .programs_only = true},
+    {"batch", COLUMN_COUNT},
+    {"fingerprint", .programs_only = true},
+    {"signature"},
+    {"flaw"},
+    {0},
+};
+
+typedef struct {
+    Call *call;
+    const Zone *zone;
+} Listing;
+
+static Cell reading_cell(const Record *record, int64_t value, int places)
+{
+    return record->type == RECORD_SAMPLE && value != UNKNOWN ? DECIMAL_CELL(value, places)
+                                                             : NO_CELL;
+}
+
+static bool give_record(const SignedRecord *found, void *data)
+{
+    const Listing *listing = data;
+    const Record *record = &found->record;
+    listing->call->needs_person |= found->flaw != NULL;
+    return call_cells(
+        listing->call, TIME_CELL(record->span.from_ms, listing->zone),
+        record->span.to_ms == NEVER_MS ? NO_CELL : TIME_CELL(record->span.to_ms, listing->zone),
+        TEXT_CELL(record->type == RECORD_SAMPLE ? "sample" : "lease"), TEXT_CELL(record->device),
+        TEXT_CELL(record->sku), DECIMAL_CELL(found->millicards, 3),
+        reading_cell(record, record->memory_mib, 0),
+        reading_cell(record, record->busy_millicards, 3),
+        reading_cell(record, record->sm_active_millicards, 3), TEXT_CELL(found->node),
+        COUNT_CELL(found->run), COUNT_CELL(found->sequence), TEXT_CELL(found->fingerprint.text),
+        TEXT_CELL(found->flaw ? "wrong" : "ok"), TEXT_CELL(found->flaw));
+}
+
+static bool list_evidence(Call *call, GError **error)
+{
+    Tenant tenant;
+    Range range;
+    if (!call_tenant(call, &tenant, error))
+        return false;
+    Listing listing = {call, context_zone(call->context, tenant.timezone)};
+    if (!call_range(call, listing.zone, &range, error))
+        return false;
+    int64_t resumes_ms = CLAMP(call_first_number(call), 0, INSTANT_MAX_MS);
+    range.from_ms = MAX(range.from_ms, resumes_ms);
+    const char *session = call_text(call, "session");
+    return session_evidence_visit(call->context->store, tenant.id, session, range, give_record,
+                                  &listing) ||
+           fail(error, ERROR_NOT_FOUND, "%s has no session \"%s\"", tenant.id, session);
+}
+
+static const Parameter parameters[] = {
+    {"session", PARAMETER_NAME, "from `sessions list`", .required = true, .positional = true},
+    {"tenant", PARAMETER_TENANT, "whose it is", .required = true},
+    RANGE_FILTER,
+    {0},
+};
+
+const Operation sessions_evidence_operation = {
+    .command = "sessions evidence",
+    .summary = "List the signed lease and samples behind a session, and check their signatures",
+    .method = "GET",
+    .route = "/api/v1/sessions/evidence",
+    .roles = FOR_READERS_AND_THE_TENANT,
+    .parameters = parameters,
+    .columns = columns,
+    .handle = list_evidence,
+};

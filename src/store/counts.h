@@ -1,0 +1,16 @@
+/* How many there are of what an overview shows. */
+#pragma once
+
+#include "model/finding.h"
+#include "store/store.h"
+
+typedef enum {
+    COUNT_TENANTS,
+    COUNT_SUSPENDED_TENANTS,
+    COUNT_HELD_DOCUMENTS,
+    COUNT_OVERDUE_BATCHES,
+    COUNT_WAITING_MESSAGES,
+} Counted;
+
+int64_t store_count(Store *store, Counted counted);
+int64_t store_count_open_findings(Store *store, Severity severity);
