@@ -8,6 +8,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})
 option(WARNINGS_ARE_ERRORS "Stop at any compiler warning" OFF)
 option(SANITIZE "Build with ASan and UBSan" OFF)
 option(WITH_TESTS "Build the tests too" OFF)
+option(WITH_CONSOLE "Build the web pages into the server; this needs npm" ON)
 
 include_directories(src)
 add_compile_definitions(_GNU_SOURCE VERSION="${PROJECT_VERSION}")
@@ -56,6 +57,13 @@ target_link_libraries(core PUBLIC format PkgConfig::SQLITE PkgConfig::PDF PkgCon
 sources_in(driver_sources ops api serve cli)
 add_executable(gpumeter src/cli/main.c ${driver_sources})
 target_link_libraries(gpumeter PRIVATE core PkgConfig::HTTP_SERVER)
+if(WITH_CONSOLE)
+    add_subdirectory(web)
+    add_dependencies(gpumeter console)
+    set_source_files_properties(src/api/assets.c PROPERTIES
+                                COMPILE_DEFINITIONS CONSOLE_FOLDER="${CMAKE_BINARY_DIR}/web"
+                                OBJECT_DEPENDS ${CMAKE_BINARY_DIR}/web/console.js)
+endif()
 
 sources_in(agent_sources agent)
 add_library(agent STATIC ${agent_sources})

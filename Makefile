@@ -5,19 +5,24 @@ PYTHON ?= /usr/bin/python3
 PREFIX ?= /usr/local
 NEED = @packaging/install-packages
 
-.PHONY: all demo test test-clients test-postgres test-slurm test-nvml lint bench install clean
+.PHONY: all demo test test-console test-clients test-postgres test-slurm test-nvml lint bench install clean
 
-all:
+# Node.js is often installed by other means than Debian's.
+.PHONY: npm
+npm:
+	@command -v npm >/dev/null || packaging/install-packages npm
+
+all: $(if $(findstring WITH_CONSOLE=OFF,$(CMAKE_FLAGS)),,npm)
 	$(NEED) build
 	@cmake -G Ninja -B $(BUILD) -DWITH_TESTS=OFF $(CMAKE_FLAGS) >/dev/null
 	@cmake --build $(BUILD)
 
 demo: all
 	$(NEED) python
-	@$(PYTHON) examples/demo.py $(BUILD)
+	@$(PYTHON) examples/demo.py $(BUILD) $(if $(STAY),--stay)
 
 .PHONY: build-tests
-build-tests:
+build-tests: npm
 	$(NEED) build python test
 	@cmake -G Ninja -B $(BUILD) -DWITH_TESTS=ON $(CMAKE_FLAGS) >/dev/null
 	@cmake --build $(BUILD)
@@ -26,8 +31,16 @@ test: build-tests
 	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error -j2
 	GPUMETER_BUILD=$(BUILD) $(PYTHON) -m pytest -n 3
 
+web/node_modules: web/package-lock.json | npm
+	cd web && npm ci --ignore-scripts --no-audit --no-fund
+	@touch $@
+
+# Leaves a screenshot of every page in $(BUILD)/screenshots.
+test-console: build-tests web/node_modules
+	$(NEED) browser
+	GPUMETER_BUILD=$(BUILD) PYTHON=$(PYTHON) node --test --test-reporter=spec web/tests/*.test.js
+
 test-clients: build-tests
-	@command -v npm >/dev/null || packaging/install-packages clients
 	mkdir -p $(BUILD)/clients && cp tests/clients/package*.json $(BUILD)/clients
 	cd $(BUILD)/clients && npm ci --legacy-peer-deps --ignore-scripts --no-audit --no-fund
 	GPUMETER_BUILD=$(BUILD) $(PYTHON) -m pytest tests/clients
@@ -45,7 +58,7 @@ test-slurm: build-tests
 test-nvml:
 	tests/nvml/check $(BUILD)
 
-lint: build-tests
+lint: build-tests web/node_modules
 	$(NEED) lint
 	.ci/lint $(BUILD)
 
@@ -53,6 +66,7 @@ bench: build-tests
 	$(NEED) bench
 	$(PYTHON) bench/import_jobs.py $(BUILD)
 	$(PYTHON) bench/close_month.py $(BUILD)
+	$(PYTHON) bench/lists.py $(BUILD)
 	$(PYTHON) bench/backtest.py $(BUILD)
 	$(PYTHON) bench/agent.py $(BUILD)
 
@@ -60,4 +74,4 @@ install: all
 	cmake --install $(BUILD) --prefix $(PREFIX)
 
 clean:
-	rm -rf build build-*/
+	rm -rf build build-*/ web/node_modules

@@ -1,4 +1,7 @@
-"""Usage: demo.py BUILD. Runs a server and live agents on a throw-away store of simulated data."""
+"""Usage: demo.py BUILD [--stay]
+
+Runs a server and live agents on a throw-away store of simulated data. On a terminal, or with
+--stay, they go on until it is interrupted."""
 
 import csv
 import os
@@ -88,7 +91,16 @@ def present_incidents(demo: Demo, now: datetime) -> None:
     demo.show("What a scheduler is told", "tenants", "access", fleet.OWNERS[0])
 
 
-def present(demo: Demo) -> None:
+def present_console(demo: Demo, url: str) -> None:
+    def link(*flags: str) -> str:
+        return demo.run("login", "--url", url, "--minutes", "1440", *flags).strip()
+    print(f"\n== The console. Each link logs one browser in.\n"
+          f"As the operator:  {link()}\n"
+          f"As a tenant:      {link('--tenant', fleet.OWNERS[0])}\n"
+          f"For another:      {' '.join(demo.command)} login --url {url}", flush=True)
+
+
+def present(demo: Demo, stays: bool) -> None:
     print("This fleet is SIMULATED: its GPUs, tenants and history are made up.\n"
           "The server, the agents and their signatures are real.", flush=True)
     now = datetime.now(timezone.utc)
@@ -98,6 +110,7 @@ def present(demo: Demo) -> None:
     demo.run("init", "--simulated", "--daily-card-hours", "0")
     demo.run("tenants", "load", "-", file=fleet.TENANTS)
     demo.run("prices", "load", "-", file=fleet.PRICES)
+    demo.run("wallets", "top-up", fleet.OWNERS[1], "--amount", "25000", "--id", "transfer-1")
     demo.run("import", "jobs", "-", file=fleet.jobs(*history))
     demo.run("import", "jobs", "-", file=fleet.steady_jobs(*history, int(last_month.timestamp())))
     demo.run("import", "tokens", "-", file=fleet.requests(*history))
@@ -112,19 +125,19 @@ def present(demo: Demo) -> None:
     demo.show("The live agents", "nodes", "list")
     demo.show("Live totals: this month so far", "usage", "--window", "running")
     present_incidents(demo, now)
+    present_console(demo, url)
 
     print("\nAll of this was simulated, and its store is removed when the demo ends.", flush=True)
-    if sys.stdin.isatty() and sys.stdout.isatty():
-        token = demo.run("tokens", "create", "--role", "viewer").strip()
-        print("The agents go on reporting. Watch the totals grow, from another terminal:\n\n"
-              f"  {' '.join(demo.command)} usage --window running\n"
-              f"  curl -H 'Authorization: Bearer {token}' '{url}/api/v1/usage?window=running'\n\n"
-              "Ctrl-C stops the demo.", flush=True)
+    if stays:
+        print("The agents go on reporting. Ctrl-C stops the demo.", flush=True)
         signal.pause()
+    else:
+        print("With no terminal it ends here, and so do its links. `make demo STAY=1` stays up.")
 
 
 if __name__ == "__main__":
     for stop in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
         signal.signal(stop, lambda *_: sys.exit(0))
     with ExitStack() as stack:
-        present(Demo(Path(sys.argv[1]), stack))
+        on_terminal = sys.stdin.isatty() and sys.stdout.isatty()
+        present(Demo(Path(sys.argv[1]), stack), on_terminal or "--stay" in sys.argv[2:])

@@ -5,11 +5,11 @@ import time
 from pathlib import Path
 
 # A column `simulated` keeps a file out of any real store.
-TENANTS = """tenant,name,timezone,tax_rate,daily_card_hours,simulated
-aurora,Aurora Vision (simulated),America/New_York,0,,yes
-bluefin,Bluefin Bio (simulated),Europe/London,0.2,,yes
-qingyun,青云科技 (simulated),Asia/Shanghai,0.06,,yes
-tern,Tern Robotics (simulated),UTC,0,240,yes
+TENANTS = """tenant,name,timezone,tax_rate,daily_card_hours,prepaid,simulated
+aurora,Aurora Vision (simulated),America/New_York,0,,no,yes
+bluefin,Bluefin Bio (simulated),Europe/London,0.2,,yes,yes
+qingyun,青云科技 (simulated),Asia/Shanghai,0.06,,no,yes
+tern,Tern Robotics (simulated),UTC,0,240,no,yes
 """
 PRICES = """meter,sku,price,simulated
 card_time,B200,4.99,yes
@@ -47,10 +47,11 @@ def steady_jobs(from_seconds: int, to_seconds: int, month_seconds: int) -> str:
 
 def requests(from_seconds: int, to_seconds: int) -> str:
     chance = random.Random(2)
-    lines = ["id,tenant,model,time,input_tokens,output_tokens,simulated"]
+    lines = ["id,tenant,model,time,input_tokens,output_tokens,api_key,simulated"]
     for moment in range(from_seconds, to_seconds, 600):
         lines.append(f"request-{len(lines)},{OWNERS[0]},llama-70b,{moment},"
-                     f"{chance.randint(500, 90000)},{chance.randint(50, 4000)},yes")
+                     f"{chance.randint(500, 90000)},{chance.randint(50, 4000)},"
+                     f"{'nightly' if moment % (4 * HOUR_SECONDS) == 0 else 'website'},yes")
     return "\n".join(lines)
 
 

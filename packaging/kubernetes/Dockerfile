@@ -7,7 +7,7 @@ RUN packaging/install-packages build
 COPY CMakeLists.txt .
 COPY examples examples
 COPY src src
-RUN cmake -G Ninja -B build && cmake --build build --target gpumeter-agent
+RUN cmake -G Ninja -B build -DWITH_CONSOLE=OFF && cmake --build build --target gpumeter-agent
 
 FROM debian:12-slim
 RUN apt-get update \

@@ -75,13 +75,20 @@ MonthTerms account_month_terms(Context *context, const Account *account, Month m
         store_list_adjustments_of(context->store, account->tenant.id, period.text, last_round)};
 }
 
-Tax account_tax(const Context *context, const Account *account, Month month)
+const Document *account_invoice(const Account *account, Month month)
 {
     ShortText period = month_format(month);
     for (guint i = 0; i < account->documents->len; i++) {
         const Document *document = &g_array_index(account->documents, Document, i);
         if (document_is_issued(document) && text_equal(document->period, period.text))
-            return document->tax_terms;
+            return document;
     }
-    return (Tax){account->tenant.tax_millionths, context->settings.prices_include_tax};
+    return NULL;
+}
+
+Tax account_tax(const Context *context, const Account *account, Month month)
+{
+    const Document *invoice = account_invoice(account, month);
+    return invoice ? invoice->tax_terms
+                   : (Tax){account->tenant.tax_millionths, context->settings.prices_include_tax};
 }

@@ -28,6 +28,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Account, account_clear)
 MonthTerms account_month_terms(Context *context, const Account *account, Month month,
                                int64_t last_round);
 
+/* NULL until one is issued. */
+const Document *account_invoice(const Account *account, Month month);
+
 /* That of the month's invoice, if it has one. */
 Tax account_tax(const Context *context, const Account *account, Month month);
 

@@ -125,10 +125,10 @@ static bool list_sessions(Call *call, GError **error)
                                                   account.calendar.zone, line_meter);
          i++)
         continue;
-    json_object_update_new(call->extras,
-                           json_pack("{ss si ss}", "period", month_format(month).text, "count",
-                                     rows->len, "sum",
-                                     money_format(&call->context->settings.currency, sum).text));
+    json_object_update_new(
+        call->extras, json_pack("{ss sb si ss}", "period", month_format(month).text, "provisional",
+                                !account_invoice(&account, month), "count", rows->len, "sum",
+                                money_format(&call->context->settings.currency, sum).text));
     return true;
 }
 
@@ -153,6 +153,6 @@ const Operation sessions_list_operation = {
     .roles = FOR_READERS_AND_THE_TENANT,
     .parameters = parameters,
     .columns = columns,
-    .extras = "period:string count:integer sum:string",
+    .extras = "period:string provisional:boolean count:integer sum:string",
     .handle = list_sessions,
 };

@@ -1,0 +1,51 @@
+import { useEffect, useState } from "preact/hooks";
+import { useShared } from "../base/shared";
+import { changes, get, problemOf, type Problem, type Rows } from "./client";
+
+export const LIVE_MS = 3000;
+export const SLOWLY_MS = 30_000;
+
+export interface Load<Reply> {
+  reply?: Reply; // stays while it is loaded again, even if that fails
+  problem?: Problem;
+  retry: () => void;
+}
+
+/** Loads again after any change, and after each pause for as long as the tab is in view. */
+export function useLoad<Row, Extras = unknown>(
+  url: string,
+  pauseMs?: number,
+): Load<Rows<Row> & Extras> {
+  type Reply = Rows<Row> & Extras;
+  const [state, setState] = useState<{ url: string; reply?: Reply; problem?: Problem }>({ url });
+  const [retries, setRetries] = useState(0);
+  const changeCount = useShared(changes);
+
+  useEffect(() => {
+    const stop = new AbortController();
+    let timer: number | undefined;
+    const later = (waitMs: number) => {
+      timer = setTimeout(() => (document.hidden ? later(LIVE_MS) : void load()), waitMs);
+    };
+    const load = async () => {
+      const startMs = performance.now();
+      try {
+        const reply = await get<Reply>(url, stop.signal);
+        if (!stop.signal.aborted) setState({ url, reply });
+      } catch (thrown) {
+        if (!stop.signal.aborted)
+          setState((old) => ({ ...(old.url === url && old), url, problem: problemOf(thrown) }));
+      }
+      // What is slow to answer is asked for less often.
+      if (pauseMs && !stop.signal.aborted)
+        later(Math.max(pauseMs, 4 * (performance.now() - startMs)));
+    };
+    void load();
+    return () => {
+      stop.abort();
+      clearTimeout(timer);
+    };
+  }, [url, pauseMs, retries, changeCount]);
+
+  return { ...(state.url === url && state), retry: () => setRetries(retries + 1) };
+}

@@ -1,0 +1,292 @@
+/** The columns that the console reads, of the routes that /openapi.json describes. */
+
+export type Decimal = `${number}`;
+export type Severity = "low" | "medium" | "high";
+
+interface Span {
+  start: string;
+  end: string;
+}
+
+export interface Overview {
+  cards_held: Decimal;
+  cards_busy: Decimal;
+  cards_idle: Decimal;
+  cards_unwatched: Decimal;
+  cards_unattributed: Decimal;
+  unattributed_card_time: Decimal;
+  unattributed_tokens: Decimal;
+  tenants: number;
+  suspended_tenants: number;
+  nodes: number;
+  reporting_nodes: number;
+  troubled_nodes: number;
+  high_findings: number;
+  medium_findings: number;
+  low_findings: number;
+  held_documents: number;
+  overdue_batches: number;
+  waiting_messages: number;
+}
+
+export interface Spender {
+  tenant: string;
+  name: string | null;
+  spent: Decimal;
+  burn_per_hour: Decimal;
+}
+
+export interface Wallet extends Spender {
+  state: string;
+  ledger: Decimal;
+  unbilled: Decimal;
+  expired: Decimal;
+  balance: Decimal;
+  hours_left: Decimal | null;
+  due: Decimal;
+  budget: Decimal | null;
+  prepaid: "yes" | "no";
+}
+
+export interface Payment {
+  number: string;
+  time: string;
+  kind: string;
+  amount: Decimal;
+  id: string | null;
+  document: string | null;
+  expires: string | null;
+  note: string | null;
+}
+
+export interface Usage extends Span {
+  meter: string;
+  sku: string;
+  quantity: Decimal;
+  unit: string;
+}
+
+export interface BaselineDay extends Span {
+  measure: string;
+  value: Decimal;
+  mean: Decimal | null;
+  low: Decimal | null;
+  high: Decimal | null;
+}
+
+export interface SessionCost {
+  kind: string;
+  session: string | null;
+  start: string | null;
+  end: string | null;
+  card_time: Decimal | null;
+  idle_share: Decimal | null;
+  idle_cost: Decimal | null;
+  subtotal: Decimal;
+  tax: Decimal;
+  total: Decimal;
+  line_quantity?: Decimal;
+  line_unit?: string;
+  line_amount?: Decimal;
+}
+
+export interface SignedRecord {
+  start: string;
+  end: string | null;
+  kind: string;
+  device: string | null;
+  model: string | null;
+  gpus: Decimal;
+  memory_mib: number | null;
+  busy: Decimal | null;
+  sm_active: Decimal | null;
+  signer: string;
+  batch: number;
+  fingerprint: string;
+  signature: "ok" | "wrong";
+  flaw: string | null;
+}
+
+export interface EventSum {
+  sku: string;
+  api_key: string | null;
+  requests: number;
+  input_tokens: Decimal;
+  output_tokens: Decimal;
+  cache_read_tokens: Decimal;
+  cache_write_tokens: Decimal;
+  unknown_requests: number;
+}
+
+export interface Invoice extends Span {
+  number: string | null;
+  tenant: string;
+  name: string | null;
+  period: string;
+  kind: string;
+  status: "issued" | "held" | "draft";
+  subtotal: Decimal;
+  tax: Decimal;
+  tax_rate: Decimal;
+  total: Decimal;
+  paid: Decimal | null;
+  due: Decimal | null;
+  due_date: string | null;
+  issued: string | null;
+  corrects: string | null;
+  cause: string | null;
+  block: string | null;
+  finding: string | null;
+  reason: string | null;
+}
+
+export interface InvoiceLine {
+  meter: string;
+  sku: string | null;
+  quantity: Decimal | null;
+  unit: string | null;
+  price: Decimal | null;
+  per: string | null;
+  amount: Decimal | null;
+  note: string | null;
+}
+
+export interface Finding extends Span {
+  id: number;
+  raised: string;
+  tenant: string | null;
+  kind: string;
+  severity: Severity;
+  action: string;
+  state: string;
+  amount: Decimal | null;
+  cause: string | null;
+  clue: string | null;
+  message: string;
+  sessions: string | null;
+  nodes: string | null;
+  keys: string | null;
+  spared: string | null;
+  closed: string | null;
+  reason: string | null;
+  arguments: string;
+  blocks: "yes" | "no";
+}
+
+export interface Gap extends Span {
+  id: string;
+  node: string;
+  cause: string;
+  tenant: string;
+  session: string;
+  kind: "unbilled" | "leased";
+  quantity: Decimal;
+  unit: string;
+  amount: Decimal | null;
+  state: string;
+  action: string;
+}
+
+export interface Mismatch extends Span {
+  node: string | null;
+  session: string | null;
+  quantity: Decimal | null;
+  unit: string | null;
+  message: string;
+}
+
+export interface NodeStatus {
+  node: string;
+  state: string;
+  last_seen: string | null;
+  gaps: number;
+  gap_seconds: Decimal;
+  missing_batches: number;
+  skew_seconds: Decimal | null;
+  version: string | null;
+  trouble: string | null;
+  added: string;
+}
+
+export interface NodeGap extends Span {
+  seconds: Decimal;
+  cause: string;
+}
+
+export interface NodeKey {
+  state: string;
+  added: string;
+  ended: string | null;
+  key: string;
+  fingerprint: string;
+}
+
+export interface Price {
+  meter: string;
+  sku: string;
+  price: Decimal;
+  per: string;
+  from: string | null;
+  tenant: string | null;
+  plan: string | null;
+  class: string | null;
+  above: Decimal | null;
+  tier_mode: string | null;
+  minimum_seconds: Decimal | null;
+  increment_seconds: Decimal | null;
+}
+
+export interface Rule {
+  rule: string;
+  tenant: string;
+  measure: string;
+  window: string;
+  comparison: string;
+  threshold: Decimal;
+  severity: Severity;
+  action: string;
+  state: string;
+}
+
+export interface Reconciliation {
+  id: number;
+  time: string;
+  actor: string;
+  days: number;
+  overdue_batches: number;
+  compared: number;
+  repaired: number;
+  alerts: number;
+  flaws: number;
+}
+
+export interface Comparison extends Span {
+  sum: string;
+  tenant: string | null;
+  meter: string;
+  sku: string | null;
+  live: Decimal;
+  recount: Decimal;
+  overdue: Decimal;
+  unexplained: Decimal;
+  unit: string;
+}
+
+export interface AuditEntry {
+  position: number;
+  time: string;
+  actor: string;
+  message: string;
+  reason: string | null;
+  hash: string;
+}
+
+export interface Notice {
+  position: number;
+  time: string;
+  state: "read" | "unread";
+  severity: Severity;
+  finding: number | null;
+  title: string;
+  text: string;
+}

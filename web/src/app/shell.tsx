@@ -1,0 +1,113 @@
+/** What surrounds every view. */
+
+import type { ComponentChildren, JSX } from "preact";
+import { useEffect, useRef } from "preact/hooks";
+import { logOut, route } from "../api/client";
+import { SLOWLY_MS, useLoad } from "../api/load";
+import type { Notice } from "../api/rows";
+import { linkTo, pathOf, place } from "../base/place";
+import { useShared } from "../base/shared";
+import type { Login } from "../base/viewer";
+import { announceFailure, outcome } from "../parts/actions";
+import { Sentence } from "../parts/layout";
+import { StandingBanner } from "../tenant/standing";
+import { say, term } from "../words/say";
+import { LanguageChoice, ZoneChoice } from "./preferences";
+import { CONSOLE_MENU, PORTAL_MENU } from "./views";
+
+const UNREAD_COUNTED = 99;
+
+function UnreadCount(): JSX.Element | null {
+  const { reply } = useLoad<Notice>(
+    route(["inbox"], { unread: true, limit: UNREAD_COUNTED }),
+    SLOWLY_MS,
+  );
+  return reply?.data.length ? (
+    <span class="count">{`${reply.data.length}${reply.next ? "+" : ""}`}</span>
+  ) : null;
+}
+
+function Menu({ viewer }: { viewer: Login }): JSX.Element {
+  const [current = ""] = place.value.segments;
+  return (
+    <nav class="menu" aria-label={say("Menu")}>
+      {(viewer.tenant ? PORTAL_MENU : CONSOLE_MENU).map(([segment, label]) => (
+        <a
+          key={segment}
+          href={linkTo([segment])}
+          aria-current={segment === current ? "page" : undefined}
+        >
+          {say(label)} {segment === "inbox" && <UnreadCount />}
+        </a>
+      ))}
+    </nav>
+  );
+}
+
+function Outcome(): JSX.Element {
+  const last = useShared(outcome);
+  return (
+    <div class="outcome" role="status">
+      {last && (
+        <div class={`banner ${last.isBad ? "bad" : "good"}`}>
+          <p>
+            <Sentence text={last.text} />
+          </p>
+          <button onClick={() => outcome.set(null)}>{say("Close")}</button>
+        </div>
+      )}
+    </div>
+  );
+}
+
+export function Shell({
+  viewer,
+  children,
+}: {
+  viewer: Login;
+  children: ComponentChildren;
+}): JSX.Element {
+  const main = useRef<HTMLElement>(null);
+  const path = pathOf(place.value.segments);
+  const shownPath = useRef(path);
+  const cursor = place.value.query.after;
+  // As after loading a page, the keyboard goes on from the top of the new view.
+  useEffect(() => {
+    if (shownPath.current !== path) main.current?.focus({ preventScroll: true });
+    shownPath.current = path;
+    outcome.set(null);
+    scrollTo(0, 0);
+  }, [path, cursor]);
+
+  return (
+    <div class="shell">
+      <button class="skip" onClick={() => main.current?.focus()}>
+        {say("Skip to the content")}
+      </button>
+      <aside>
+        <a class="brand" href={linkTo([])}>
+          <img src="icon.svg" alt="" /> gpumeter
+        </a>
+        <Menu viewer={viewer} />
+      </aside>
+      <header class="top">
+        {viewer.simulated && <span class="badge warning">{say("Simulated data")}</span>}
+        <span class="who">{viewer.tenant ?? term(viewer.role)}</span>
+        <ZoneChoice />
+        <LanguageChoice />
+        <button onClick={() => void logOut().catch(announceFailure)}>{say("Log out")}</button>
+      </header>
+      <main ref={main} tabIndex={-1}>
+        {viewer.tenant && <StandingBanner tenant={viewer.tenant} />}
+        <div key={path} class="view">
+          {children}
+        </div>
+      </main>
+      <footer>
+        gpumeter {viewer.version} · <a href="openapi.json">API</a> ·{" "}
+        <a href="licences.txt">{say("Licences")}</a>
+      </footer>
+      <Outcome />
+    </div>
+  );
+}

@@ -1,0 +1,77 @@
+/** Money and quantities stay decimal strings all the way, so what is shown is what is billed. */
+
+import type { Decimal } from "../api/rows";
+import { term } from "../words/say";
+import { locale, login, zone } from "./viewer";
+
+/** Shown where a value is unknown, which is not zero. */
+export const UNKNOWN = "–";
+
+const PLACES = 12;
+const HOUR_SECONDS = 3600n;
+
+function formatted(value: Decimal | number | null, options: Intl.NumberFormatOptions): string {
+  return value === null ? UNKNOWN : new Intl.NumberFormat(locale(), options).format(value);
+}
+
+export function number(value: Decimal | number | null, places = 3): string {
+  return formatted(value, { maximumFractionDigits: places });
+}
+
+export function percent(share: Decimal | null): string {
+  return formatted(share, { style: "percent", maximumFractionDigits: 2 });
+}
+
+/** Never rounds, so it serves for prices too. */
+export function money(amount: Decimal | null): string {
+  return formatted(amount, {
+    style: "currency",
+    currency: login.value?.currency,
+    minimumFractionDigits: login.value?.minor_places,
+    maximumFractionDigits: PLACES,
+  });
+}
+
+function toSteps(value: Decimal): bigint {
+  const [whole = "", fraction = ""] = value.split(".");
+  return BigInt(whole + fraction.padEnd(PLACES, "0").slice(0, PLACES));
+}
+
+export const isTimed = (unit: string): boolean => unit.endsWith("-seconds");
+
+/** As people count it: in hours, and not in seconds. */
+export const shownUnit = (unit: string): string => term(unit.replace(/-seconds$/, "-hours"));
+
+export function hours(seconds: Decimal | null, places = 2): string {
+  if (seconds === null) return UNKNOWN;
+  return formatted(`${toSteps(seconds) / HOUR_SECONDS}e-${PLACES}` as Decimal, {
+    minimumFractionDigits: places,
+    maximumFractionDigits: places,
+  });
+}
+
+export function quantity(value: Decimal | null, unit: string | null, places = 2): string {
+  if (value === null || unit === null) return UNKNOWN;
+  return `${isTimed(unit) ? hours(value, places) : number(value)} ${shownUnit(unit)}`;
+}
+
+/** Such as 2026-03-04 18:00:05, in the viewer's zone. Swedish happens to be written so. */
+export function time(instant: string | number | null): string {
+  return instant === null
+    ? UNKNOWN
+    : new Date(instant).toLocaleString("sv-SE", { timeZone: zone.value });
+}
+
+export const minute = (instant: string | number | null): string => time(instant).slice(0, 16);
+
+export function duration(seconds: Decimal | null): string {
+  if (seconds === null) return UNKNOWN;
+  const size = Math.abs(Number(seconds));
+  const [unit, unitSeconds] =
+    size < 120 ? ["second", 1] : size < 7200 ? ["minute", 60] : ["hour", 3600];
+  return formatted(Number(seconds) / unitSeconds, {
+    style: "unit",
+    unit,
+    maximumFractionDigits: 1,
+  });
+}

@@ -1,0 +1,66 @@
+import type { JSX } from "preact";
+import { post, route } from "../api/client";
+import { SLOWLY_MS } from "../api/load";
+import type { Notice } from "../api/rows";
+import { minute } from "../base/format";
+import { linkTo } from "../base/place";
+import { isOperator, language, login } from "../base/viewer";
+import { announceFailure } from "../parts/actions";
+import { Badge, Heading, Panel, Sentence } from "../parts/layout";
+import { Empty } from "../parts/states";
+import { Paged } from "../parts/table";
+import { say } from "../words/say";
+
+function Message({ notice }: { notice: Notice }): JSX.Element {
+  return (
+    <article class="message">
+      <div class="title">
+        <h2>{notice.title}</h2>
+        {notice.state === "unread" && <Badge code="unread" />}
+        <small>{minute(notice.time)}</small>
+      </div>
+      <p>
+        <Sentence text={notice.text} />
+      </p>
+      {notice.finding && isOperator() && (
+        <a href={linkTo(["findings", notice.finding])}>{say("Review the finding")}</a>
+      )}
+    </article>
+  );
+}
+
+/** Leaves unread what has come since the page was drawn. */
+function MarkRead({ notices }: { notices: Notice[] }): JSX.Element | null {
+  const through = notices.find((notice) => notice.state === "unread")?.position;
+  if (!through || login.value?.role === "viewer") return null;
+  const mark = () => post(route(["inbox", "read"], { through })).catch(announceFailure);
+  return <button onClick={() => void mark()}>{say("Mark as read")}</button>;
+}
+
+export function InboxView(): JSX.Element {
+  return (
+    <>
+      <Heading title={say("Inbox")} />
+      <Paged<Notice>
+        from={["inbox"]}
+        query={{ "newest-first": true, language: language.value }}
+        pauseMs={SLOWLY_MS}
+      >
+        {({ data }) => (
+          <Panel
+            actions={
+              data.some((notice) => notice.state === "unread") ? (
+                <MarkRead notices={data} />
+              ) : undefined
+            }
+          >
+            {data.length === 0 && <Empty>{say("There are no messages.")}</Empty>}
+            {data.map((notice) => (
+              <Message key={notice.position} notice={notice} />
+            ))}
+          </Panel>
+        )}
+      </Paged>
+    </>
+  );
+}

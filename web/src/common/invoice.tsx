@@ -1,0 +1,222 @@
+/** One invoice, note or draft. Each line leads to its sessions. */
+
+import type { JSX } from "preact";
+import { route } from "../api/client";
+import { useLoad } from "../api/load";
+import type { Invoice, InvoiceLine } from "../api/rows";
+import { minute, money, percent, quantity } from "../base/format";
+import { linkTo } from "../base/place";
+import { isOperator, language } from "../base/viewer";
+import { Action, Download, REASON } from "../parts/actions";
+import { chosen } from "../parts/filters";
+import { Badge, Facts, Heading, Panel, Sentence } from "../parts/layout";
+import { tenantLink, TenantName } from "../parts/links";
+import { Loaded } from "../parts/states";
+import { Table, type Column } from "../parts/table";
+import { PAYMENT_FIELDS } from "../tenant/balance";
+import { say, term } from "../words/say";
+
+type Shown = Invoice & { includes_tax: boolean };
+
+const APPROVABLE = ["block.approval", "block.unexplained"];
+
+function LineSource({
+  invoice,
+  line,
+}: {
+  invoice: Invoice;
+  line: InvoiceLine;
+}): JSX.Element | null {
+  const { tenant, period } = invoice;
+  const { meter, sku, price } = line;
+  if (sku === null) return null;
+  return meter.endsWith("_tokens") || meter === "unknown_requests" ? (
+    <a href={tenantLink(tenant, ["tokens"], { period, search: sku })}>{say("By key")}</a>
+  ) : (
+    <a href={tenantLink(tenant, ["sessions"], { period, meter, sku, price, order: "cost" })}>
+      {say("Sessions")}
+    </a>
+  );
+}
+
+const lineColumns = (invoice: Invoice): Column<InvoiceLine>[] => [
+  [
+    "Meter",
+    (line) => (
+      <span>
+        {term(line.meter)} <small>{line.note}</small>
+      </span>
+    ),
+  ],
+  ["SKU", (line) => line.sku],
+  ["Quantity", (line) => line.quantity && quantity(line.quantity, line.unit, 4), "number"],
+  ["Price", (line) => line.price && `${money(line.price)} / ${term(line.per)}`, "number"],
+  ["Made of", (line) => <LineSource invoice={invoice} line={line} />],
+  ["Amount", (line) => money(line.amount), "number"],
+];
+
+function Block({ invoice }: { invoice: Invoice }): JSX.Element | null {
+  const { tenant, period, total, block, finding, reason } = invoice;
+  if (!block) return null;
+  if (!isOperator())
+    return (
+      <p class="banner warning">
+        {say("Your provider is checking this. It is not issued, and nothing is due on it.")}
+      </p>
+    );
+  return (
+    <div class="banner warning">
+      <p>
+        <strong>{term("held")}</strong> <Sentence text={reason ?? ""} />
+      </p>
+      {finding && (
+        <a class="button" href={linkTo(["findings", finding])}>
+          {say("Review the finding")}
+        </a>
+      )}
+      {block.includes("price") && (
+        <a class="button" href={linkTo(["prices"])}>
+          {say("Prices")}
+        </a>
+      )}
+      {APPROVABLE.includes(block) && (
+        <Action
+          label="Approve"
+          style="primary"
+          about={say("This issues the note, for {total}.", { total: money(total) })}
+          to={["approvals"]}
+          query={{ tenant, period, total }}
+          fields={[REASON]}
+        />
+      )}
+    </div>
+  );
+}
+
+function Files({ id, invoice }: { id: string; invoice: Invoice }): JSX.Element {
+  const { number, tenant, period } = invoice;
+  const name = number ?? `${invoice.status}-${tenant}-${period}`;
+  const url = (file: string, query = {}) =>
+    route(["invoices", number ?? id, file], { tenant, period, ...query });
+  return (
+    <>
+      <Download
+        label="PDF"
+        url={url("pdf", { language: language.value })}
+        fileName={`${name}.pdf`}
+      />
+      <Download
+        label="CSV by session"
+        url={url("statement", { format: "csv" })}
+        fileName={`${name}.csv`}
+      />
+      {number && <Download label="Proof" url={url("proof")} fileName={`${name}.proof`} />}
+      {number && Number(invoice.due) > 0 && (
+        <Action
+          label="Record a payment"
+          about={say("{due} is due on it.", { due: money(invoice.due) })}
+          to={["payments"]}
+          query={{ number }}
+          fields={PAYMENT_FIELDS}
+        />
+      )}
+    </>
+  );
+}
+
+function Totals({ invoice }: { invoice: Shown }): JSX.Element {
+  return (
+    <div class="totals">
+      <Facts
+        of={[
+          ["Subtotal", money(invoice.subtotal)],
+          [
+            "Tax",
+            <>
+              <small>{percent(invoice.tax_rate)}</small> {money(invoice.tax)}
+            </>,
+          ],
+          ["Total", <strong key="total">{money(invoice.total)}</strong>],
+          ["Paid", invoice.paid && money(invoice.paid)],
+          ["Due", invoice.due && money(invoice.due)],
+        ]}
+      />
+    </div>
+  );
+}
+
+function Document({
+  id,
+  invoice,
+  lines,
+}: {
+  id: string;
+  invoice: Shown;
+  lines: InvoiceLine[];
+}): JSX.Element {
+  const { number, corrects } = invoice;
+  return (
+    <>
+      <Heading
+        title={`${term(invoice.kind)} ${number ?? invoice.period}`}
+        above={[linkTo(["invoices"]), say("Invoices")]}
+        badges={<Badge code={invoice.status === "draft" ? "provisional" : invoice.status} />}
+      >
+        <Files id={id} invoice={invoice} />
+      </Heading>
+      <Block invoice={invoice} />
+      <Panel>
+        <Facts
+          of={[
+            ["Tenant", <TenantName key="tenant" tenant={invoice.tenant} name={invoice.name} />],
+            [
+              "Month",
+              <>
+                {invoice.period}{" "}
+                <small>
+                  {minute(invoice.start)} – {minute(invoice.end)}
+                </small>
+              </>,
+            ],
+            ["Issued", invoice.issued && minute(invoice.issued)],
+            ["Due by", invoice.due_date],
+            ["Corrects", corrects && <a href={linkTo(["invoices", corrects])}>{corrects}</a>],
+            [
+              "Cause",
+              invoice.cause
+                ?.split(/[, ]+/)
+                .map((cause) => term(`cause.${cause}`))
+                .join("; "),
+            ],
+          ]}
+        />
+      </Panel>
+      <Panel title={say("Lines")} note={invoice.includes_tax && say("The lines include tax.")}>
+        <Table
+          rows={lines}
+          columns={lineColumns(invoice)}
+          empty={say("Nothing was used in this range.")}
+        />
+        <Totals invoice={invoice} />
+      </Panel>
+      {number && (
+        <p class="note">
+          <Sentence
+            text={say(
+              "The proof holds the signed evidence. `gpumeter verify --proof FILE` works out every cent again from it, with no server.",
+            )}
+          />
+        </p>
+      )}
+    </>
+  );
+}
+
+export function InvoiceView({ id }: { id: string }): JSX.Element {
+  const url = route(["invoices", id], { ...chosen("tenant", "period"), language: language.value });
+  return (
+    <Loaded from={useLoad<InvoiceLine, { document: Shown }>(url)}>
+      {({ data, document }) => <Document id={id} invoice={document} lines={data} />}
+    </Loaded>
+  );
+}

@@ -1,0 +1,59 @@
+import type { JSX } from "preact";
+import { route } from "../api/client";
+import type { AuditEntry } from "../api/rows";
+import { time } from "../base/format";
+import { language } from "../base/viewer";
+import { Download } from "../parts/actions";
+import { chosen, Filters, TextFilter } from "../parts/filters";
+import { Heading, Panel } from "../parts/layout";
+import { List, type Column } from "../parts/table";
+import { say } from "../words/say";
+
+const COLUMNS: Column<AuditEntry>[] = [
+  ["Time", (row) => time(row.time), "time"],
+  ["By", (row) => row.actor, "time"],
+  ["What happened", (row) => row.message, "wide"],
+  ["Reason", (row) => row.reason],
+  [
+    "Entry",
+    (row) => (
+      <small title={row.hash}>
+        #{row.position} {row.hash.slice(0, 8)}
+      </small>
+    ),
+    "number",
+  ],
+];
+
+export function AuditView(): JSX.Element {
+  const filter = chosen("tenant", "actor", "from", "to");
+  return (
+    <>
+      <Heading title={say("Audit log")} />
+      <Panel
+        note={say(
+          "Each entry's hash covers the one before it. Dates in the filter are in the store's time zone.",
+        )}
+      >
+        <Filters>
+          <TextFilter name="tenant" label="Tenant's id" />
+          <TextFilter name="actor" label="By" />
+          <TextFilter name="from" label="From" type="date" />
+          <TextFilter name="to" label="Before" type="date" />
+          <Download
+            label="CSV"
+            url={route(["audit"], { ...filter, format: "csv" })}
+            fileName="audit.csv"
+          />
+        </Filters>
+        <List
+          from={["audit"]}
+          query={{ "newest-first": true, language: language.value }}
+          filter={filter}
+          columns={COLUMNS}
+          empty="There are no records."
+        />
+      </Panel>
+    </>
+  );
+}

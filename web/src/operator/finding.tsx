@@ -1,0 +1,148 @@
+/** One finding, and what a reviewer can do about it. */
+
+import type { JSX } from "preact";
+import { route } from "../api/client";
+import { SLOWLY_MS, useLoad } from "../api/load";
+import type { Finding } from "../api/rows";
+import { minute, money } from "../base/format";
+import { linkTo } from "../base/place";
+import { language } from "../base/viewer";
+import { Action, REQUIRED_REASON } from "../parts/actions";
+import { Badge, Facts, Heading, Panel, Sentence } from "../parts/layout";
+import { NodeName, tenantLink, TenantName, UNATTRIBUTED } from "../parts/links";
+import { LoadedRow } from "../parts/states";
+import { useWallet } from "../tenant/standing";
+import { say, term, type Phrase } from "../words/say";
+import { FindingEvidence } from "./finding_evidence";
+import { Unfreeze } from "./tenants";
+
+const VERDICTS: [as: string, label: Phrase, about: Phrase][] = [
+  [
+    "confirmed",
+    "Confirm",
+    "The finding is right. A freeze stays until you lift it, and an invoice that this blocks is issued.",
+  ],
+  [
+    "dismissed",
+    "Dismiss",
+    "It is a false alarm. Its freeze is lifted, and an invoice that it blocks is issued.",
+  ],
+  [
+    "planned",
+    "Mark as planned",
+    "This use was expected. Its freeze is lifted, and an invoice that it blocks is issued.",
+  ],
+];
+
+function Frozen({ tenant }: { tenant: string }): JSX.Element | null {
+  if (useWallet(tenant, SLOWLY_MS).reply?.data[0]?.state !== "frozen") return null;
+  return (
+    <div class="banner bad">
+      <p>{say("{tenant} is frozen.", { tenant })}</p>
+      <Unfreeze tenant={tenant} />
+    </div>
+  );
+}
+
+/** The server gives "a, b, c (+2)". */
+function Names({ list, link }: { list: string; link: (name: string) => JSX.Element }): JSX.Element {
+  const more = / \(\+\d+\)$/.exec(list)?.[0] ?? "";
+  const names = list.slice(0, list.length - more.length).split(", ");
+  return (
+    <>
+      {names.map((name, index) => (
+        <span key={name}>
+          {index > 0 && ", "}
+          {link(name)}
+        </span>
+      ))}
+      {more}
+    </>
+  );
+}
+
+function About({ finding, tenant }: { finding: Finding; tenant: string | null }): JSX.Element {
+  const { sessions, nodes, cause } = finding;
+  const period = finding.start.slice(0, "2026-03".length);
+  const sessionLink = (name: string) =>
+    tenant ? <a href={tenantLink(tenant, ["sessions", name], { period })}>{name}</a> : <>{name}</>;
+  return (
+    <Panel>
+      <p class="lead">
+        <Sentence text={finding.message} />
+      </p>
+      <Facts
+        of={[
+          ["Tenant", finding.tenant && <TenantName tenant={finding.tenant} />],
+          ["At stake", money(finding.amount)],
+          ["Time", `${minute(finding.start)} – ${minute(finding.end)}`],
+          ["Raised", minute(finding.raised)],
+          ["Response", term(finding.action)],
+          ["Likely cause", cause !== "unknown" && term(finding.clue ?? cause)],
+          ["Not frozen, because", finding.spared && term(`spared.${finding.spared}`)],
+          ["Sessions", sessions && <Names list={sessions} link={sessionLink} />],
+          ["Nodes", nodes && <Names list={nodes} link={(name) => <NodeName node={name} />} />],
+          ["API keys", finding.keys],
+          ["Closed", finding.closed && minute(finding.closed)],
+          ["Reason", finding.reason],
+        ]}
+      />
+    </Panel>
+  );
+}
+
+function Review({ finding }: { finding: Finding }): JSX.Element {
+  const tenant = finding.tenant === UNATTRIBUTED ? null : finding.tenant;
+  const isOpen = finding.state === "open";
+  return (
+    <>
+      <Heading
+        title={`${term(finding.kind)} #${finding.id}`}
+        above={[linkTo(["findings"]), say("Review queue")]}
+        badges={
+          <>
+            <Badge code={finding.severity} /> <Badge code={finding.state} />
+          </>
+        }
+      >
+        {isOpen &&
+          VERDICTS.map(([as, label, about]) => (
+            <Action
+              key={as}
+              label={label}
+              about={say(
+                finding.kind === "breaker"
+                  ? "This freezes the tenants whose high findings are still open, so dismiss the honest ones first."
+                  : about,
+              )}
+              to={["findings", "resolve"]}
+              query={{ ids: finding.id, as }}
+              fields={[REQUIRED_REASON]}
+            />
+          ))}
+      </Heading>
+      {tenant && <Frozen tenant={tenant} />}
+      {isOpen && finding.blocks === "yes" && (
+        <div class="banner warning">
+          <p>{say("While this is open, the month's invoice is held.")}</p>
+          {tenant && (
+            <a class="button" href={tenantLink(tenant, ["invoices"])}>
+              {say("Invoices")}
+            </a>
+          )}
+        </div>
+      )}
+      <About finding={finding} tenant={tenant} />
+      <FindingEvidence finding={finding} tenant={tenant} />
+    </>
+  );
+}
+
+export function FindingView({ id }: { id: string }): JSX.Element {
+  const url = route(["findings", id], { language: language.value });
+  return (
+    <LoadedRow from={useLoad<Finding>(url, SLOWLY_MS)}>
+      {(finding) => <Review finding={finding} />}
+    </LoadedRow>
+  );
+}

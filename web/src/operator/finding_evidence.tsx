@@ -1,0 +1,208 @@
+/** The charts and rows behind a finding. */
+
+import type { JSX } from "preact";
+import { route } from "../api/client";
+import { useLoad } from "../api/load";
+import type { BaselineDay, Finding, Gap, Mismatch, Usage } from "../api/rows";
+import { minute, money, quantity } from "../base/format";
+import { linkTo } from "../base/place";
+import { language } from "../base/viewer";
+import { Chart } from "../charts/chart";
+import {
+  baselineDrawing,
+  dateOf,
+  DAY_MS,
+  HOUR_MS,
+  measureOf,
+  usageDrawing,
+} from "../charts/drawings";
+import { Action, REQUIRED_REASON } from "../parts/actions";
+import { Panel, Sentence } from "../parts/layout";
+import { NodeName } from "../parts/links";
+import { Empty, Loaded } from "../parts/states";
+import { List, type Column } from "../parts/table";
+import { UsageList } from "../tenant/usage";
+import { say, term } from "../words/say";
+
+const DAYS_CHARTED_MAX = 120;
+
+interface Props {
+  finding: Finding;
+  tenant: string;
+}
+
+const measureIn = (finding: Finding) =>
+  (JSON.parse(finding.arguments) as { measure?: string }).measure;
+
+function Days({ finding, tenant }: Props): JSX.Element {
+  const fromMs = Date.parse(finding.start) - 30 * DAY_MS;
+  const toMs = Math.min(Date.parse(finding.end) + 7 * DAY_MS, fromMs + DAYS_CHARTED_MAX * DAY_MS);
+  const query = { tenant, from: dateOf(fromMs), to: toMs < Date.now() && dateOf(toMs) };
+  return (
+    <Loaded from={useLoad<BaselineDay>(route(["baselines", "days"], query))}>
+      {({ data }) => {
+        const measure = (data.find((day) => day.measure === measureIn(finding)) ?? data[0])
+          ?.measure;
+        const days = data.filter((day) => day.measure === measure);
+        return days.length ? (
+          <Chart drawing={baselineDrawing(days, finding)} />
+        ) : (
+          <Empty>{say("Nothing was used in this range.")}</Empty>
+        );
+      }}
+    </Loaded>
+  );
+}
+
+/** From a day before the finding, by SKU. */
+function Hours({ finding, tenant }: Props): JSX.Element {
+  const fromMs = Math.floor((Date.parse(finding.start) - DAY_MS) / HOUR_MS) * HOUR_MS;
+  const toMs = fromMs + 3 * DAY_MS;
+  const query = {
+    tenant,
+    window: "hour",
+    from: new Date(fromMs).toISOString(),
+    to: new Date(toMs).toISOString(),
+  };
+  const measure = measureIn(finding) === "tokens" ? "tokens" : "card_time";
+  return (
+    <Loaded from={useLoad<Usage>(route(["usage"], query))}>
+      {({ data }) => {
+        const rows = data.filter((row) => measureOf(row.meter) === measure);
+        return (
+          rows.length > 0 && (
+            <Chart drawing={usageDrawing(rows, [], "hour", [fromMs, Math.min(toMs, Date.now())])} />
+          )
+        );
+      }}
+    </Loaded>
+  );
+}
+
+function ResolveGap({ gap }: { gap: Gap }): JSX.Element {
+  const choices = gap.kind === "leased" ? ["refund", "bill"] : ["bill", "waive"];
+  return (
+    <Action
+      label="Decide"
+      about={say("No evidence covers this time of {session}.", { session: gap.session })}
+      to={["gaps", "resolve"]}
+      query={{ id: gap.id }}
+      fields={[{ name: "action", label: "Decision", choices, value: gap.action }, REQUIRED_REASON]}
+    />
+  );
+}
+
+const GAP_COLUMNS: Column<Gap>[] = [
+  ["Start", (row) => minute(row.start), "time"],
+  ["End", (row) => minute(row.end), "time"],
+  [
+    "Node",
+    (row) => (
+      <span>
+        <NodeName node={row.node} /> <small>{term(row.cause)}</small>
+      </span>
+    ),
+  ],
+  ["Session", (row) => row.session],
+  ["Quantity", (row) => quantity(row.quantity, row.unit), "number"],
+  ["Amount", (row) => money(row.amount), "number"],
+  ["Actions", (row) => <ResolveGap gap={row} />, "buttons"],
+];
+
+const MISMATCH_COLUMNS: Column<Mismatch>[] = [
+  ["Start", (row) => minute(row.start), "time"],
+  ["Node", (row) => <NodeName node={row.node} />],
+  ["Session", (row) => row.session],
+  [
+    "What was found",
+    (row) => (
+      <span>
+        <Sentence text={row.message} />
+      </span>
+    ),
+    "wide",
+  ],
+  ["Quantity", (row) => quantity(row.quantity, row.unit), "number"],
+];
+
+export function FindingEvidence({
+  finding,
+  tenant,
+}: {
+  finding: Finding;
+  tenant: string | null;
+}): JSX.Element {
+  const { kind } = finding;
+  const span = { tenant: finding.tenant ?? "", from: finding.start, to: finding.end };
+  const hasSpan = Date.parse(finding.end) > Date.parse(finding.start);
+  return (
+    <>
+      {tenant && (
+        <Panel
+          title={say("Against the baseline")}
+          note={say(
+            "The finding's days are shaded red. The grey band is what is usual for this tenant.",
+          )}
+        >
+          <Days finding={finding} tenant={tenant} />
+          <Hours finding={finding} tenant={tenant} />
+        </Panel>
+      )}
+      {(kind === "gap" || kind === "zero") && (
+        <Panel title={say("Gaps")}>
+          <List
+            from={["gaps"]}
+            query={span}
+            name="gaps"
+            columns={GAP_COLUMNS}
+            empty="No gap waits for a decision."
+          />
+        </Panel>
+      )}
+      {(kind === "mismatch" || finding.cause === "double_counting") && (
+        <Panel title={say("Mismatches")}>
+          <List
+            from={["mismatches"]}
+            query={{ ...span, language: language.value }}
+            name="mismatches"
+            columns={MISMATCH_COLUMNS}
+            empty="There are no records."
+          />
+        </Panel>
+      )}
+      {finding.tenant && hasSpan && (
+        <Panel title={say("Usage in that time")}>
+          <UsageList from={["usage"]} query={span} />
+        </Panel>
+      )}
+      {finding.action === "block" && finding.tenant && (
+        <Panel title={say("Usage as it was when this blocked")}>
+          <List<Usage>
+            from={["findings", finding.id, "snapshot"]}
+            name="snapshot"
+            empty="There are no records."
+            columns={[
+              ["Start", (row) => minute(row.start), "time"],
+              ["Meter", (row) => term(row.meter)],
+              ["SKU", (row) => row.sku],
+              ["Quantity", (row) => quantity(row.quantity, row.unit), "number"],
+            ]}
+          />
+        </Panel>
+      )}
+      {kind === "books" && (
+        <p>
+          <a href={linkTo(["reconciliations"])}>{say("Reconciliations")}</a> ·{" "}
+          <a href={linkTo(["invoices"], { held: true })}>
+            {say("Invoices and notes that are held")}
+          </a>
+        </p>
+      )}
+      {kind === "breaker" && (
+        <p>
+          <a href={linkTo(["findings"], { severity: "high" })}>{say("High findings")}</a>
+        </p>
+      )}
+    </>
+  );
+}

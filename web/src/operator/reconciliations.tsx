@@ -1,0 +1,121 @@
+import type { JSX } from "preact";
+import type { Comparison, Reconciliation } from "../api/rows";
+import { minute, number } from "../base/format";
+import { linkTo } from "../base/place";
+import { Action, REASON } from "../parts/actions";
+import { chosen, Filters, SwitchFilter, TextFilter } from "../parts/filters";
+import { Badge, Heading, Panel } from "../parts/layout";
+import { TenantName } from "../parts/links";
+import { List, type Column } from "../parts/table";
+import { say, term } from "../words/say";
+
+export function verdictOf({ flaws, alerts, repaired }: Reconciliation): string {
+  return flaws ? "flawed" : alerts ? "drifted" : repaired ? "repaired" : "agrees";
+}
+
+const RUN_COLUMNS: Column<Reconciliation>[] = [
+  [
+    "Report",
+    (row) => (
+      <a href={linkTo(["reconciliations", row.id])}>
+        #{row.id} {minute(row.time)}
+      </a>
+    ),
+    "time",
+  ],
+  ["Result", (row) => <Badge code={verdictOf(row)} />],
+  ["By", (row) => row.actor],
+  ["Days", (row) => number(row.days), "number"],
+  ["Late batches", (row) => number(row.overdue_batches), "number"],
+  ["Sums compared", (row) => number(row.compared), "number"],
+  ["Repaired", (row) => number(row.repaired), "number"],
+  ["Alerts", (row) => number(row.alerts), "number"],
+];
+
+export function ReconciliationsView(): JSX.Element {
+  return (
+    <>
+      <Heading title={say("Reconciliations")}>
+        <Action
+          label="Reconcile now"
+          style="primary"
+          about={say(
+            "This applies late data, counts again from the evidence, and issues any corrections. With no dates: yesterday, and every day that has changed.",
+          )}
+          to={["reconciliations"]}
+          fields={[
+            { name: "from", label: "From", type: "date" },
+            { name: "to", label: "Before", type: "date" },
+            REASON,
+          ]}
+        />
+      </Heading>
+      <Panel>
+        <List
+          from={["reconciliations"]}
+          query={{ "newest-first": true }}
+          columns={RUN_COLUMNS}
+          empty="None has run yet."
+        />
+      </Panel>
+    </>
+  );
+}
+
+// In the meter's own unit, since rounding to hours would hide a small difference.
+const SUM_COLUMNS: Column<Comparison>[] = [
+  [
+    "Sum",
+    (row) => (
+      <span>
+        {term(`sum.${row.sum}`)} <small>{minute(row.start)}</small>
+      </span>
+    ),
+  ],
+  ["Tenant", (row) => (row.tenant ? <TenantName tenant={row.tenant} /> : say("All"))],
+  [
+    "Meter",
+    (row) => (
+      <span>
+        {term(row.meter)} <small>{row.sku}</small>
+      </span>
+    ),
+  ],
+  ["Unit", (row) => term(row.unit)],
+  ["Live", (row) => number(row.live, 9), "number"],
+  ["Recount", (row) => number(row.recount, 9), "number"],
+  ["Came late", (row) => number(row.overdue, 9), "number"],
+  [
+    "Unexplained",
+    (row) =>
+      Number(row.unexplained) ? <strong class="bad">{number(row.unexplained, 9)}</strong> : "0",
+    "number",
+  ],
+];
+
+export function ReconciliationView({ id }: { id: string }): JSX.Element {
+  return (
+    <>
+      <Heading
+        title={`${say("Report")} #${id}`}
+        above={[linkTo(["reconciliations"]), say("Reconciliations")]}
+      />
+      <Panel
+        note={say(
+          "Each meter's total, and every sum in which the live meter and the recount differed.",
+        )}
+      >
+        <Filters>
+          <TextFilter name="tenant" label="Tenant's id" />
+          <SwitchFilter name="differences" label="Only differences" />
+        </Filters>
+        <List
+          from={["reconciliations", id]}
+          filter={chosen("tenant", "differences")}
+          columns={SUM_COLUMNS}
+          empty="There was nothing to compare."
+        />
+      </Panel>
+    </>
+  );
+}

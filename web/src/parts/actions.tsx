@@ -1,0 +1,166 @@
+/** Buttons that change something, or fetch a file. */
+
+import type { ComponentChildren, JSX, TargetedSubmitEvent } from "preact";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { download, post, problemOf, route, type Problem, type Rows } from "../api/client";
+import type { Query } from "../base/place";
+import { Shared } from "../base/shared";
+import { isAdmin } from "../base/viewer";
+import { say, term, type Phrase } from "../words/say";
+import { Failure } from "./states";
+
+/** What came of the last action. */
+export const outcome = new Shared<{ text: string; isBad?: boolean } | null>(null);
+
+export interface Field {
+  name: string;
+  label: Phrase;
+  value?: string;
+  choices?: string[];
+  type?: "date" | "file";
+  isRequired?: boolean;
+}
+
+export const REASON: Field = { name: "reason", label: "Reason, for the audit log" };
+export const REQUIRED_REASON: Field = { ...REASON, isRequired: true };
+
+/** Runs one task at a time, and keeps the problem of the last. */
+export function useTask(): [
+  run: (task: () => Promise<unknown>) => void,
+  isBusy: boolean,
+  problem?: Problem,
+] {
+  const [state, setState] = useState<{ isBusy: boolean; problem?: Problem }>({ isBusy: false });
+  const run = (task: () => Promise<unknown>) => {
+    if (state.isBusy) return;
+    setState({ isBusy: true });
+    task().then(
+      () => setState({ isBusy: false }),
+      (thrown: unknown) => setState({ isBusy: false, problem: problemOf(thrown) }),
+    );
+  };
+  return [run, state.isBusy, state.problem];
+}
+
+export function announceFailure(thrown: unknown): void {
+  outcome.set({ text: problemOf(thrown).message, isBad: true });
+}
+
+function Input({ field }: { field: Field }): JSX.Element {
+  const { name, choices, isRequired } = field;
+  return (
+    <label>
+      {say(field.label)}
+      {choices ? (
+        <select name={name}>
+          {choices.map((choice) => (
+            <option key={choice} value={choice} selected={choice === field.value}>
+              {term(choice)}
+            </option>
+          ))}
+        </select>
+      ) : (
+        <input
+          name={name}
+          type={field.type ?? "text"}
+          defaultValue={field.value}
+          required={isRequired}
+          autocomplete="off"
+        />
+      )}
+    </label>
+  );
+}
+
+type Values = Record<string, string>;
+
+interface ActionProps<Row> {
+  label: Phrase;
+  title?: string;
+  about: string;
+  fields: Field[];
+  /** The fields are the route's parameters, beside `query`; a file is its body. */
+  to: string[] | ((values: Values) => Promise<Rows<Row>>);
+  query?: Query;
+  /** Keeps the dialog open, to show this. */
+  result?: (row: Row) => ComponentChildren;
+  style?: "primary" | "danger";
+}
+
+function submit<Row>({ to, query }: ActionProps<Row>, form: FormData): Promise<Rows<Row>> {
+  const values: Values = {};
+  let file: File | undefined;
+  for (const [name, value] of form) {
+    if (typeof value === "string") values[name] = value.trim();
+    else file = value;
+  }
+  return Array.isArray(to) ? post(route(to, { ...query, ...values }), file) : to(values);
+}
+
+function Dialog<Row>(props: ActionProps<Row> & { onClose: () => void }): JSX.Element {
+  const dialog = useRef<HTMLDialogElement>(null);
+  const [run, isBusy, problem] = useTask();
+  const [result, setResult] = useState<Row>();
+  useLayoutEffect(() => dialog.current?.showModal(), []);
+
+  const onSubmit = (event: TargetedSubmitEvent<HTMLFormElement>) => {
+    event.preventDefault();
+    const form = new FormData(event.currentTarget);
+    run(async () => {
+      const reply = await submit(props, form);
+      if (props.result) setResult(reply.data[0]);
+      else {
+        outcome.set({ text: [say("Done."), ...(reply.messages ?? [])].join("\n") });
+        dialog.current?.close();
+      }
+    });
+  };
+  const title = props.title ?? say(props.label);
+  return (
+    <dialog ref={dialog} onClose={props.onClose} aria-label={title}>
+      <form onSubmit={onSubmit}>
+        <h2>{title}</h2>
+        <p>{props.about}</p>
+        {result
+          ? props.result?.(result)
+          : props.fields.map((field) => <Input key={field.name} field={field} />)}
+        {problem && <Failure problem={problem} />}
+        <div class="actions">
+          {!result && (
+            <button class={props.style ?? "primary"} aria-disabled={isBusy}>
+              {say(isBusy ? "Working…" : props.label)}
+            </button>
+          )}
+          <button type="button" onClick={() => dialog.current?.close()}>
+            {say(result ? "Close" : "Cancel")}
+          </button>
+        </div>
+      </form>
+    </dialog>
+  );
+}
+
+/** Asks before it acts, and only admins see it. It acts on what was shown when it was pressed,
+ * whatever has been loaded behind it since. */
+export function Action<Row>(props: ActionProps<Row>): JSX.Element | null {
+  const [opened, setOpened] = useState<ActionProps<Row>>();
+  if (!isAdmin()) return null;
+  return (
+    <>
+      <button class={props.style} onClick={() => setOpened(props)}>
+        {say(props.label)}
+      </button>
+      {opened && <Dialog {...opened} onClose={() => setOpened(undefined)} />}
+    </>
+  );
+}
+
+export function Download(props: { label: Phrase; url: string; fileName: string }): JSX.Element {
+  const [run, isBusy] = useTask();
+  const fetchFile = () => download(props.url, props.fileName).catch(announceFailure);
+  return (
+    <button class="download" aria-disabled={isBusy} onClick={() => run(fetchFile)}>
+      {say(props.label)}
+    </button>
+  );
+}

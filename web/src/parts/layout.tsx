@@ -1,0 +1,135 @@
+import type { ComponentChildren, JSX } from "preact";
+import { useEffect } from "preact/hooks";
+import { say, term, type Phrase } from "../words/say";
+
+type Tone = "good" | "warning" | "bad" | "plain";
+
+export function Heading(props: {
+  title: string;
+  above?: [href: string, title: string];
+  badges?: ComponentChildren;
+  children?: ComponentChildren; // actions
+}): JSX.Element {
+  useEffect(() => {
+    document.title = `${props.title} · gpumeter`;
+  }, [props.title]);
+  return (
+    <div class="heading">
+      <div>
+        {props.above && (
+          <a class="above" href={props.above[0]}>
+            {props.above[1]}
+          </a>
+        )}
+        <div class="title">
+          <h1>{props.title}</h1>
+          {props.badges}
+        </div>
+      </div>
+      <div class="actions">{props.children}</div>
+    </div>
+  );
+}
+
+export function Panel(props: {
+  title?: string;
+  note?: string | false;
+  actions?: ComponentChildren;
+  children: ComponentChildren;
+}): JSX.Element {
+  return (
+    <section class="panel" aria-label={props.title}>
+      {(props.title ?? props.actions) && (
+        <header>
+          {props.title && <h2>{props.title}</h2>}
+          <div class="actions">{props.actions}</div>
+        </header>
+      )}
+      {props.children}
+      {props.note && <p class="note">{props.note}</p>}
+    </section>
+  );
+}
+
+export function Figure(props: {
+  label: Phrase;
+  value: string;
+  isProvisional?: boolean;
+  children?: ComponentChildren;
+}): JSX.Element {
+  return (
+    <section class="figure" aria-label={say(props.label)}>
+      <h2>
+        {say(props.label)} {props.isProvisional && <Badge code="provisional" />}
+      </h2>
+      <p class="value">{props.value}</p>
+      {props.children && <div class="note">{props.children}</div>}
+    </section>
+  );
+}
+
+/** Leaves out the facts that have no value. */
+export function Facts({ of }: { of: [Phrase, ComponentChildren][] }): JSX.Element {
+  return (
+    <dl class="facts">
+      {of
+        .filter(([, value]) => value)
+        .map(([label, value]) => (
+          <div key={label}>
+            <dt>{say(label)}</dt>
+            <dd>{value}</dd>
+          </div>
+        ))}
+    </dl>
+  );
+}
+
+const TONES: [Tone, string[]][] = [
+  ["good", ["ok", "reporting", "active", "issued", "on", "verified", "agrees", "paid"]],
+  [
+    "warning",
+    [
+      "medium",
+      "held",
+      "grace",
+      "low_balance",
+      "near_budget",
+      "unpriced",
+      "provisional",
+      "unread",
+      "repaired",
+    ],
+  ],
+  [
+    "bad",
+    ["high", "frozen", "no_funds", "over_budget", "silent", "cloned", "wrong", "drifted", "flawed"],
+  ],
+];
+
+export const toneOf = (code: string): Tone =>
+  TONES.find(([, codes]) => codes.includes(code))?.[0] ?? "plain";
+
+export function Badge({ code }: { code: string }): JSX.Element {
+  return <span class={`badge ${toneOf(code)}`}>{term(code)}</span>;
+}
+
+export function Tabs(props: { of: [href: string, label: Phrase][]; current: string }): JSX.Element {
+  return (
+    <nav class="tabs" aria-label={say("Sections")}>
+      {props.of.map(([href, label]) => (
+        <a key={href} href={href} aria-current={href === props.current ? "page" : undefined}>
+          {say(label)}
+        </a>
+      ))}
+    </nav>
+  );
+}
+
+/** The server's sentences have commands between backticks. */
+export function Sentence({ text }: { text: string }): JSX.Element {
+  return (
+    <>
+      {text.split("`").map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}
+    </>
+  );
+}

@@ -1,0 +1,37 @@
+/** The views of one tenant, which it and the operators see alike. */
+
+import type { JSX } from "preact";
+import { TenantInvoices } from "../common/invoices";
+import type { Phrase } from "../words/say";
+import { BalanceSection } from "./balance";
+import { SessionSection } from "./session";
+import { SessionsSection } from "./sessions";
+import { TokensSection } from "./tokens";
+import { UsageSection } from "./usage";
+
+export const TENANT_TABS: [segment: string, label: Phrase][] = [
+  ["", "Usage"],
+  ["sessions", "Sessions"],
+  ["tokens", "Tokens"],
+  ["balance", "Balance"],
+  ["invoices", "Invoices"],
+];
+
+export function tenantSection(
+  tenant: string,
+  [tab = "", ...rest]: string[],
+): JSX.Element | undefined {
+  if (rest.length > 0)
+    // A session's id may have slashes, which a link from elsewhere may not escape.
+    return tab === "sessions" ? (
+      <SessionSection tenant={tenant} session={rest.join("/")} />
+    ) : undefined;
+  const Section = new Map([
+    ["", UsageSection],
+    ["sessions", SessionsSection],
+    ["tokens", TokensSection],
+    ["balance", BalanceSection],
+    ["invoices", TenantInvoices],
+  ]).get(tab);
+  return Section && <Section tenant={tenant} />;
+}

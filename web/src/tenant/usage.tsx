@@ -1,0 +1,147 @@
+import type { JSX } from "preact";
+import { useMemo } from "preact/hooks";
+import { route } from "../api/client";
+import { SLOWLY_MS, useLoad } from "../api/load";
+import type { BaselineDay, Usage } from "../api/rows";
+import { quantity } from "../base/format";
+import { isOperator } from "../base/viewer";
+import { Chart } from "../charts/chart";
+import {
+  dateOf,
+  DAY_MS,
+  HOUR_MS,
+  measureOf,
+  usageDrawing,
+  WINDOW_MS,
+  type Window,
+} from "../charts/drawings";
+import { Download } from "../parts/actions";
+import { ChoiceFilter, chosen, Filters } from "../parts/filters";
+import { Panel } from "../parts/layout";
+import { Empty, Loaded, LoadedRow } from "../parts/states";
+import { List } from "../parts/table";
+import { say, term } from "../words/say";
+import { useWallet, WalletFigures } from "./standing";
+
+type Range = [window: Window, lengthMs: number];
+
+const USUAL_RANGE: Range = ["day", 30 * DAY_MS];
+const RANGES = new Map<string, Range>([
+  ["6h", ["5m", 6 * HOUR_MS]],
+  ["3d", ["hour", 3 * DAY_MS]],
+  ["30d", USUAL_RANGE],
+  ["90d", ["day", 90 * DAY_MS]],
+]);
+
+interface ChartProps {
+  rows: Usage[];
+  window: Window;
+  fromMs: number;
+}
+
+const drawingOf = ({ rows, window, fromMs }: ChartProps, days: BaselineDay[] = []) =>
+  usageDrawing(rows, days, window, [fromMs, Date.now()]);
+
+function ChartWithBaseline(props: ChartProps & { tenant: string; measure: string }): JSX.Element {
+  const url = route(["baselines", "days"], { tenant: props.tenant, from: dateOf(props.fromMs) });
+  return (
+    <Loaded from={useLoad<BaselineDay>(url)}>
+      {({ data }) => (
+        <Chart
+          drawing={drawingOf(
+            props,
+            data.filter((day) => day.measure === props.measure),
+          )}
+        />
+      )}
+    </Loaded>
+  );
+}
+
+function UsageChart({ tenant }: { tenant: string }): JSX.Element {
+  const { range = "", meter } = chosen("range", "meter");
+  const [window, lengthMs] = RANGES.get(range) ?? USUAL_RANGE;
+  const fromMs = useMemo(
+    () => Math.ceil((Date.now() - lengthMs) / WINDOW_MS[window]) * WINDOW_MS[window],
+    [window, lengthMs],
+  );
+  const query = {
+    tenant,
+    window,
+    from: window === "day" ? dateOf(fromMs) : new Date(fromMs).toISOString(),
+  };
+  const usage = useLoad<Usage>(route(["usage"], query), SLOWLY_MS);
+
+  const measures = [...new Set(usage.reply?.data.map((row) => measureOf(row.meter)))].sort();
+  const measure = meter ?? measures[0] ?? "card_time";
+  const rows = usage.reply?.data.filter((row) => measureOf(row.meter) === measure) ?? [];
+  // A tenant is not shown the band, within which a stolen key could stay.
+  const judged =
+    window === "day" &&
+    isOperator() &&
+    new Map([
+      ["card_time", "card_hours"],
+      ["tokens", "tokens"],
+    ]).get(measure);
+  return (
+    <Panel
+      title={say("Over time")}
+      actions={
+        <Download
+          label="CSV"
+          url={route(["usage"], { ...query, format: "csv" })}
+          fileName={`usage-${tenant}.csv`}
+        />
+      }
+    >
+      <Filters>
+        <ChoiceFilter name="meter" label="Meter" choices={measures} usual={measure} />
+        <ChoiceFilter name="range" label="Range" choices={[...RANGES.keys()]} usual="30d" />
+      </Filters>
+      <Loaded from={usage}>
+        {() => {
+          const chart = { rows, window, fromMs };
+          if (rows.length === 0) return <Empty>{say("Nothing was used in this range.")}</Empty>;
+          return judged ? (
+            <ChartWithBaseline {...chart} tenant={tenant} measure={judged} />
+          ) : (
+            <Chart drawing={drawingOf(chart)} />
+          );
+        }}
+      </Loaded>
+    </Panel>
+  );
+}
+
+export function UsageList(props: {
+  from: (string | number)[];
+  query?: Record<string, string>;
+}): JSX.Element {
+  return (
+    <List<Usage>
+      {...props}
+      name="usage"
+      pauseMs={SLOWLY_MS}
+      empty="Nothing was used in this range."
+      columns={[
+        ["Meter", (row) => term(row.meter)],
+        ["SKU", (row) => row.sku],
+        ["Quantity", (row) => quantity(row.quantity, row.unit), "number"],
+      ]}
+    />
+  );
+}
+
+export function UsageSection({ tenant }: { tenant: string }): JSX.Element {
+  return (
+    <>
+      <LoadedRow from={useWallet(tenant)}>
+        {(wallet) => <WalletFigures wallet={wallet} />}
+      </LoadedRow>
+      <UsageChart tenant={tenant} />
+      <Panel title={say("This month so far")}>
+        <UsageList from={["usage"]} query={{ tenant, window: "running" }} />
+      </Panel>
+    </>
+  );
+}
