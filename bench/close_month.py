@@ -39,7 +39,7 @@ class Store:
         return [(row["number"], row["tenant"], row["total"]) for row in rows]
 
 
-def fill(store: Store) -> None:
+def fill(store: Store, first: int = JANUARY, span_seconds: int = 30 * DAY_SECONDS) -> None:
     chance = random.Random(1)
     store.run("init")
     store.run("tenants", "load", "-", file="tenant,tax_rate,prepaid\n" + "".join(
@@ -47,7 +47,7 @@ def fill(store: Store) -> None:
     for part in range(FILES):
         rows = ["id,tenant,gpu_model,gpus,start,end,class"]
         for number in range(part, SESSIONS, FILES):
-            start = JANUARY + chance.randrange(30 * DAY_SECONDS)
+            start = first + chance.randrange(span_seconds)
             rows.append(f"job-{number},tenant-{chance.randrange(TENANTS)},{chance.choice(SKUS)},"
                         f"{chance.choice([1, 2, 8])},{start},{start + chance.randrange(1, 20_000)},"
                         f"{chance.choice(['', '', 'spot'])}")

@@ -41,6 +41,12 @@ def add_up(rows, column):
     return sum(Decimal(row[column]) for row in rows)
 
 
+def assert_problem(response, status, cause=""):
+    assert response.status == response.json["status"] == status, response.body
+    assert response.getheader("Content-Type") == "application/problem+json"
+    assert cause in response.json["detail"]
+
+
 class Gpumeter:
     def __init__(self, folder):
         self.folder = folder
@@ -163,7 +169,7 @@ class Server:
     def __init__(self, product, port, flags):
         command = product.command("serve", "--listen", f"127.0.0.1:{port}", *flags)
         self.process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=ENVIRONMENT)
-        greeting = self.process.stderr.readline()
+        self.greeting = greeting = self.process.stderr.readline()
         address = re.search(r"https?://127\.0\.0\.1:(\d+)", greeting)
         assert address, greeting
         self.url, self.port = address[0], int(address[1])
@@ -186,5 +192,5 @@ class Server:
     def stop(self):
         if self.process.returncode is None:
             self.process.send_signal(signal.SIGTERM)
-            _, messages = self.process.communicate(timeout=60)
-            assert self.process.returncode == 0, messages
+            _, self.log = self.process.communicate(timeout=60)
+            assert self.process.returncode == 0, self.log

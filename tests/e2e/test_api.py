@@ -1,11 +1,8 @@
 """The routes that take a token."""
 
-import json
-import socket
-
 import pytest
 
-from product import JOBS, TOKENS
+from product import JOBS, TOKENS, assert_problem
 
 
 @pytest.fixture
@@ -15,12 +12,6 @@ def server(gpumeter):
     return gpumeter.serve()
 
 
-def assert_problem(response, status, cause=""):
-    assert response.status == response.json["status"] == status
-    assert response.getheader("Content-Type") == "application/problem+json"
-    assert cause in response.json["detail"]
-
-
 def test_usage_is_the_same_as_the_commands(gpumeter, server):
     token = gpumeter.token("viewer")
     assert server.request("GET", "/api/v1/usage?tenant=a", token).json == {"data": [dict(
@@ -28,36 +19,6 @@ def test_usage_is_the_same_as_the_commands(gpumeter, server):
     flags = "--window", "hour", "--from", "2026-01-02T05:00:00+08:00", "--format", "csv"
     path = "/api/v1/usage?window=hour&from=2026-01-02T05:00:00%2B08:00&format=csv"
     assert server.request("GET", path, token).body.decode() == gpumeter.run("usage", *flags).stdout
-
-
-def test_every_described_route_keeps_to_its_roles(gpumeter, server):
-    tokens = {role: gpumeter.token(role) for role in ("admin", "ingest", "viewer")}
-    tokens["tenant"] = gpumeter.token("tenant", "--tenant", "a")
-    tokens["enrol"] = gpumeter.run("nodes", "invite").stdout.strip()
-    paths = server.request("GET", "/openapi.json", tokens["viewer"]).json["paths"]
-    open_routes, allowed = set(), {role: set() for role in tokens}
-    for path, method, entry in ((p, m, e) for p in paths for m, e in paths[p].items()):
-        url = path.format(number="INV-000001", period="2026-01", id="x", node="x", key="x",
-                          rule="x", tenant="a", name="x")
-        if entry.get("security") == []:
-            open_routes.add(path)
-            continue
-        for token in None, "gpm_wrong":
-            assert_problem(server.request(method.upper(), url, token), 401)
-        for role, token in tokens.items():
-            admitted = server.request(method.upper(), url, token).status != 403
-            assert admitted == (role in entry.get("security", [{"token": tokens}])[0]["token"])
-            if admitted and path != "/openapi.json":
-                allowed[role].add(f"{method} {path.split('/')[3]}")
-    assert open_routes == {"/healthz", "/api/v1/batches"}
-    assert allowed["ingest"] == {"post imports", "post events", "post leases", "get leases",
-                                 "get tenants"}
-    assert allowed["enrol"] == {"post nodes"}
-    assert allowed["tenant"] == {
-        "get usage", "get invoices", "get prices", "get tenants", "get events",
-        "get adjustments", "get contracts", "get drafts", "get arrears", "get wallets",
-        "get payments", "get exports", "get inbox", "post inbox"}
-    assert {route for route in allowed["viewer"] if "get" not in route} == {"post prices"}
 
 
 def test_a_tenants_token_sees_nothing_of_another(gpumeter, server):
@@ -113,21 +74,6 @@ def test_acknowledged_requests_outlive_a_kill(gpumeter, server):
 def test_a_wrong_request_is_a_problem_that_names_the_cause(gpumeter, server, method, path, status,
                                                            cause):
     assert_problem(server.request(method, path, gpumeter.token("admin")), status, cause)
-
-
-@pytest.mark.parametrize("path, with_token, status", [
-    ("/api/v1/batches", False, 413), ("/api/v1/imports/jobs", True, 413),
-    ("/api/v1/imports/jobs", False, 401),
-])
-def test_a_large_body_is_refused_before_it_is_sent(gpumeter, server, path, with_token, status):
-    token = gpumeter.token("admin") if with_token else None
-    assert_problem(server.request("POST", path, token, headers={"Content-Length": 10**9}), status)
-
-
-def test_a_stalled_client_holds_up_nobody(gpumeter, server):
-    with socket.create_connection(("127.0.0.1", server.port)) as stalled:
-        stalled.sendall(b"POST /api/v1/batches HTTP/1.1\r\nHost: x\r\nContent-Length: 9\r\n\r\nGMB")
-        assert json.loads(server.request("GET", "/healthz").body) == {"status": "ok"}
 
 
 def test_a_port_in_use_is_a_clear_failure(gpumeter, server):

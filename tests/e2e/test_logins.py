@@ -1,0 +1,88 @@
+"""Tokens, links and the browser's cookie."""
+
+import re
+import time
+
+import pytest
+
+from product import assert_problem
+
+LOGIN = "/api/v1/login"
+
+
+@pytest.fixture
+def server(gpumeter):
+    gpumeter.tenants("tenant", "a", "b")
+    return gpumeter.serve()
+
+
+def secret_of(link):
+    return re.search(r"#/login\?link=([^&\s]+)", link)[1]
+
+
+def log_in(server, secret):
+    """The headers that the console then sends."""
+    reply = server.request("POST", LOGIN, secret)
+    return {"Cookie": reply.getheader("Set-Cookie").split(";")[0],
+            "Gpumeter-Csrf": reply.json["csrf"]}
+
+
+def test_a_link_logs_one_browser_in_and_is_good_for_nothing_else(gpumeter, server):
+    link = server.request("POST", "/api/v1/links?tenant=a&page=/invoices",
+                          gpumeter.token("admin")).json["data"][0]["url"]
+    assert link.startswith(f"{server.url}/#/login?") and link.endswith("&page=/invoices")
+    assert_problem(server.request("GET", "/api/v1/usage", secret_of(link)), 401)
+    headers = log_in(server, secret_of(link))
+    assert_problem(server.request("POST", LOGIN, secret_of(link)), 401)
+    rows = server.request("GET", "/api/v1/tenants", headers=headers).json["data"]
+    assert [row["tenant"] for row in rows] == ["a"]
+    assert_problem(server.request("POST", LOGIN, headers=headers), 403, "prolong")
+    secrets = secret_of(link), headers["Cookie"].split("=")[1]
+    assert not any(secret.encode() in path.read_bytes()
+                   for secret in secrets for path in gpumeter.store.iterdir())
+
+
+def test_the_cookie_is_hidden_from_scripts_and_other_sites(gpumeter, server):
+    for headers, is_secure in ({}, False), ({"X-Forwarded-Proto": "https"}, True):
+        reply = server.request("POST", LOGIN, gpumeter.token("viewer"), headers=headers)
+        attributes = reply.getheader("Set-Cookie").split("; ")
+        assert {"HttpOnly", "SameSite=Strict"} <= set(attributes)
+        assert ("Secure" in attributes) == is_secure
+    policy = server.request("GET", "/").getheader("Content-Security-Policy")
+    assert "default-src 'none'; script-src 'self';" in policy and "unsafe" not in policy
+
+
+def test_a_change_needs_the_header_of_its_own_login(gpumeter, server):
+    mine, other = (log_in(server, secret_of(gpumeter.run("login", "--user", "ada").stdout))
+                   for _ in range(2))
+    path = "/api/v1/tenants/a/freeze"
+    for headers in {"Cookie": mine["Cookie"]}, other | {"Cookie": mine["Cookie"]}:
+        assert_problem(server.request("POST", path, headers=headers), 403, "Gpumeter-Csrf")
+    assert server.request("POST", path, headers=mine).status == 200
+    assert gpumeter.rows("audit", "list")[-1]["actor"] == "console:ada"
+    assert server.request("DELETE", LOGIN, headers=mine).status == 204
+    assert_problem(server.request("GET", LOGIN, headers=mine), 401)
+    assert server.request("GET", LOGIN, headers=other).status == 200
+
+
+def test_revoking_a_token_ends_its_links_and_logins(gpumeter, server):
+    token = gpumeter.token("admin")
+    opened, unopened = (secret_of(server.request("POST", "/api/v1/links", token)
+                                  .json["data"][0]["url"]) for _ in range(2))
+    logins = log_in(server, token), log_in(server, opened)
+    gpumeter.run("tokens", "revoke", gpumeter.rows("tokens", "list")[0]["id"])
+    for secret in token, unopened:
+        assert_problem(server.request("POST", LOGIN, secret), 401)
+    for headers in logins:
+        assert_problem(server.request("GET", LOGIN, headers=headers), 401)
+
+
+def test_tokens_links_and_logins_expire(gpumeter, server):
+    token, link = gpumeter.token("viewer", "--hours", 2), secret_of(gpumeter.run("login").stdout)
+    headers = log_in(server, secret_of(gpumeter.run("login").stdout))
+    ends = gpumeter.sql("SELECT expires_ms FROM access_tokens ORDER BY 1")
+    assert [round((end / 1000 - time.time()) / 600) for end, in ends] == [1, 12, 72]
+    gpumeter.sql("UPDATE access_tokens SET expires_ms = expires_ms - 12 * 3600000")
+    for secret in token, link:
+        assert_problem(server.request("POST", LOGIN, secret), 401)
+    assert_problem(server.request("GET", LOGIN, headers=headers), 401)

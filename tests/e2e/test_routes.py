@@ -1,0 +1,224 @@
+"""Every route that the server describes: who is let in, what a tenant sees, and what is replied."""
+
+import json
+import re
+from urllib.parse import quote, urlencode
+
+import jsonschema
+import pytest
+
+from batch_format import hold, public_key_hex, seal
+from product import JOBS, NEVER_OVERDUE, ROOT, SACCT, TOKENS, Gpumeter, assert_problem
+from senders import HOUR, Agent, Gateway, event
+
+ROLES = "admin", "viewer", "ingest", "tenant", "enrol"
+OPEN = {"/", "/console.js", "/console.css", "/icon.svg", "/licences.txt", "/healthz",
+        "/api/v1/batches"}
+NOT_COMMANDS = {"/openapi.json": set(ROLES), "/metrics": {"admin", "viewer"},
+                "/api/v1/login": {"admin", "viewer", "tenant"}}
+
+
+class Site:
+    """Two tenants with some of everything. All that is the second's has "rival" in its name."""
+
+    def __init__(self, gpumeter):
+        self.gpumeter = gpumeter
+        gpumeter.run("init", *NEVER_OVERDUE)
+        gpumeter.prices("card_time,*,2", "input_tokens,*,1", "card_time,rival-gpu,3,,rival")
+        self.server = gpumeter.serve()
+        for tenant in "own", "rival":
+            self.add_tenant(tenant)
+        gpumeter.close("2026-01")
+        self.numbers = dict(gpumeter.documents("tenant number"))
+        self.tokens = {role: gpumeter.token(role) for role in ROLES[:3]}
+        self.tokens["tenant"] = gpumeter.token("tenant", "--tenant", "own")
+        self.tokens["enrol"] = gpumeter.run("nodes", "invite").stdout.strip()
+        self.description = self.server.request("GET", "/openapi.json", self.tokens["viewer"]).json
+        self.routes = {(method.upper(), path): entry for path, entries
+                       in self.description["paths"].items() for method, entry in entries.items()}
+
+    def add_tenant(self, tenant):
+        run = self.gpumeter.run
+        agent = Agent(self.gpumeter, f"{tenant}-node", self.server)
+        agent.sees(tenant, f"{tenant}-job", 0, HOUR, device=f"{tenant}-card")
+        self.gpumeter.jobs(f"{tenant}-lease,{tenant},{tenant}-gpu,1,2026-01-01,2026-01-02",
+                           f"{tenant}-open,{tenant},{tenant}-gpu,1,2026-02-01,")
+        Gateway(self.gpumeter, self.server).send(event(
+            f"{tenant}-event", tenant, time=0, input_tokens=10**6, api_key=f"{tenant}-key"))
+        run("contracts", "load", "-", stdin=f"tenant,from,discount\n{tenant},2026-01,0.1")
+        run("wallets", "top-up", tenant, "--amount", 5, "--id", f"{tenant}-transfer")
+        run("adjustments", "add", "--tenant", tenant, "--period", "2026-01", "--amount", 1,
+            "--reason", f"{tenant}-reason")
+        run("tenants", "freeze", tenant, "--reason", f"{tenant}-cause")
+        run("tenants", "unfreeze", tenant)
+
+    def ask(self, route, token, values, body=None):
+        method, path = route
+        url = re.sub(r"{(\w+)}", lambda name: quote(values.get(name[1], "x")), path)
+        query = {name: value for name, value in values.items() if f"{{{name}}}" not in path}
+        return self.server.request(method, f"{url}?{urlencode(query)}", token, body)
+
+    def values(self, route, tenant, only_required=True):
+        known = dict(tenant=tenant, number=self.numbers[tenant], session=f"{tenant}-job",
+                     node=f"{tenant}-node", period="2026-01", search=tenant, id="1",
+                     name=f"{tenant}-job", **{"api-key": f"{tenant}-key"})
+        return {each["name"]: known[each["name"]]
+                for each in self.routes[route].get("parameters", []) if each["name"] in known
+                and (each["required"] or each["name"] == "period" or not only_required)}
+
+
+@pytest.fixture
+def site(blank):
+    return Site(blank)
+
+
+def roles_in_the_manual():
+    rows = re.findall(r"\| `(GET|POST) (\S+)` \|(.*)\|$", (ROOT / "docs/commands.md").read_text(),
+                      re.M)
+    return {(method, path): {"admin", *re.findall(r"\w+", roles)} for method, path, roles in rows}
+
+
+def test_every_route_admits_the_roles_that_the_manual_gives_it_and_nobody_else(site):
+    manual = roles_in_the_manual()
+    assert set(manual) == {route for route in site.routes if route[1] not in {*OPEN, *NOT_COMMANDS}}
+    assert {route[1] for route, entry in site.routes.items() if not entry["security"]} == OPEN
+    for route, entry in site.routes.items():
+        if route[1] in OPEN:
+            continue
+        allowed = manual.get(route) or NOT_COMMANDS[route[1]]
+        assert set(entry["security"][0]["token"]) == allowed, route
+        for token in None, "gpm_wrong":
+            assert_problem(site.ask(route, token, dict(tenant="own")), 401)
+        for role in ROLES:  # An unknown parameter keeps those who are let in from changing anything.
+            status = site.ask(route, site.tokens[role], dict(tenant="own", unknown="1")).status
+            assert status in ((200, 204, 400) if role in allowed else (403,)), (route, role)
+
+
+def test_no_route_shows_a_tenant_anything_of_anothers(site):
+    token, shown_to_its_owner = site.tokens["tenant"], 0
+    rivals_token = site.gpumeter.token("tenant", "--tenant", "rival")
+    for route, entry in site.routes.items():
+        if not entry["security"] or "tenant" not in entry["security"][0]["token"]:
+            continue
+        own = site.values(route, "own")
+        reply = site.ask(route, token, own)
+        assert reply.status in (200, 204) and b"rival" not in reply.body, route
+        shown_to_its_owner += b"rival" in site.ask(route, rivals_token,
+                                                   site.values(route, "rival")).body
+        for name, value in site.values(route, "rival", only_required=False).items():
+            reply = site.ask(route, token, own | {name: value})
+            if name in ("tenant", "number"):
+                assert_problem(reply, 403 if name == "tenant" else 404)
+            elif reply.status == 200:
+                assert b"rival" not in reply.body, (route, name)
+            if name == "session":
+                assert reply.status == 404 or reply.json["data"] == [], route
+    assert shown_to_its_owner >= 15
+
+
+def changes(site, receiver):
+    """A request that works, for each route that changes something, in an order that works."""
+    def latest(column, *command):
+        return site.gpumeter.rows(*command)[-1][column]
+    own, why = dict(tenant="own"), dict(reason="why")
+    yield "settings", dict(setting="approval_amount", value="0"), None
+    yield "tenants", {}, "tenant,name\nown,Own"
+    yield "meters", {"name": "images", "event-type": "image", "value-field": "n", "unit": "x"}, None
+    yield "prices", {}, "meter,sku,price\nmemory,*,0"
+    yield "prices/preview", dict(period="2026-01"), "meter,sku,price\ncard_time,*,9"
+    yield "contracts", {}, "tenant,from,discount\nown,2026-01,0.2"
+    yield "aliases", {}, "model,sku\nodd,H100"
+    yield "owners", {}, "owner,tenant\nsomeone,own"
+    yield "imports/jobs", {}, JOBS + "j,own,H100,1,2026-01-03,2026-01-04"
+    yield "imports/sacct", {}, SACCT + "c|1|1|own|COMPLETED|1767607200|1767607260|60|gres/gpu=1"
+    yield "imports/tokens", {}, TOKENS + "t,own,m,2026-01-03,1,0"
+    yield "events", {}, json.dumps(event("own-event", "own", time=0, input_tokens=2))
+    yield "leases", dict(id="l", gpus="1", **own), None
+    yield "leases/close", dict(id="l"), None
+    yield "assignments", dict(session="j", tenant="rival"), None
+    yield "classes", {"session": "j", "class": "spot"}, None
+    yield "reconciliations", {}, None
+    yield "approvals", dict(period="2026-01", **own), None
+    yield "gaps/resolve", dict(all="true", action="waive", **why), None
+    yield "backtests", {}, JOBS + "j,own,H100,900,2026-01-03,2026-01-04"
+    yield "rules", dict(rule="daily_limit", state="off", **own), None
+    yield "rules/{rule}/remove", dict(rule="daily_limit", **own), None
+    yield "detections", {}, None
+    yield "tenants/{tenant}/freeze", own, None
+    yield "tenants/{tenant}/unfreeze", own, None
+    yield "findings/resolve", {"all": "true", "as": "dismissed", **why}, None
+    yield "bursts", {"from": "2036-01-01", "to": "2036-01-02", **own}, None
+    yield "bursts/remove", {"from": "2036-01-01", **own}, None
+    for noun, more in ("channels", dict(kind="slack")), ("hooks", {}):
+        yield noun, dict(name=noun, url=receiver.url, **more), None
+        yield noun + "/{name}/test", dict(name=noun), None
+        yield noun + "/{name}/remove", dict(name=noun), None
+    yield "inbox/read", own, None
+    yield "periods/{period}/close", dict(period="2025-12"), None
+    yield "adjustments", dict(period="2026-03", amount="1", **own, **why), None
+    for noun in "top-ups", "grants", "refunds":
+        yield noun, dict(amount="1", id=noun, **own), None
+    yield "payments", dict(number=site.numbers["own"], amount="1", id="paid"), None
+    yield "outbox/send", {}, None
+    yield "proofs/verification", {}, site.gpumeter.run("invoices", "proof", "INV-000001").stdout
+    yield "rebuilds", {}, None
+    yield "backups", dict(folder="today"), None
+    yield "restorations", dict(folder="today", replace="true"), None
+    yield "access-tokens", dict(role="viewer"), None
+    yield "access-tokens/{id}/revoke", dict(id=next(
+        row["id"] for row in site.gpumeter.rows("tokens", "list") if row["role"] == "ingest")), None
+    yield "links", own, None
+    yield "invitations", {}, None
+    yield "nodes", dict(node="new", key=public_key_hex(b"n" * 32)), None
+    yield "batches", {}, seal(b"n" * 32, "new", [hold("own", "s", "card", 1767607200000,
+                                                      1767607260000)], sequence=1)
+    yield "nodes/{node}/resend", dict(node="new"), None
+    yield "keys/{key}/revoke", dict(key=latest("key", "keys", "list", "--node", "new")), None
+    yield "nodes/{node}/retire", dict(node="new"), None
+    yield "login", {}, None
+
+
+def closed(schema):
+    """The schema, refusing members that it does not name."""
+    if not isinstance(schema, dict):
+        return schema
+    is_listed = schema.get("type") == "object" and "properties" in schema
+    return {name: closed(part) for name, part in schema.items()} | (
+        dict(additionalProperties=False) if is_listed else {})
+
+
+def check_reply(site, route, reply):
+    responses = site.routes[route]["responses"]
+    assert str(reply.status) in responses, (route, reply.body)
+    if reply.status == 204:
+        return
+    described = {kind.split(";")[0]: body
+                 for kind, body in responses[str(reply.status)]["content"].items()}
+    body = described[reply.getheader("Content-Type").split(";")[0]]
+    if "schema" in body:
+        jsonschema.validate(reply.json, closed(body["schema"]))
+
+
+def test_every_route_replies_as_it_is_described(site, receiver):
+    admin = site.tokens["admin"]
+    site.gpumeter.run("settings", "set", "late_tolerance_seconds", 300)
+    left = dict(site.routes)
+    for path, values, body in changes(site, receiver):
+        route = "POST", f"/api/v1/{path}"
+        left.pop(route)
+        check_reply(site, route, site.ask(route, admin, values, body))
+    assert [route for route in left if route[0] == "POST"] == []
+    for route in left:
+        check_reply(site, route, site.ask(route, admin, site.values(route, "own")))
+    refusal = site.server.request("GET", "/api/v1/usage").json
+    jsonschema.validate(refusal, closed(site.description["components"]["schemas"]["Problem"]))
+    with pytest.raises(jsonschema.ValidationError):
+        check_reply(site, ("GET", "/api/v1/usage"),
+                    site.server.request("GET", "/api/v1/tenants", admin))
+
+
+def test_every_command_has_a_route_but_those_of_the_machine(tmp_path):
+    product = Gpumeter(tmp_path)
+    commands = re.findall(r"^  (\w+(?: [\w-]+)?)  ", product.run("--help").stdout, re.M)
+    assert {command for command in commands if "In the API: " not in product.run(
+        *command.split(), "--help").stdout} == {"init", "serve", "completion"}
