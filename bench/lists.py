@@ -19,12 +19,12 @@ from close_month import JANUARY, PRICES, Store, fill
 
 RUNS = 5
 OF_A_RUNNING_MONTH = [
-    "overview?limit=1", "spending?limit=8", "tenants?limit=50", "tenants?limit=50&search=nt-999",
+    "overview?limit=1", "spending?limit=8", "tenants?limit=50", "wallets?limit=50&search=nt-999",
     "wallets?tenant=tenant-5000", "wallets?limit=50", "sessions?tenant=tenant-5000&limit=50",
     "usage?tenant=tenant-5000&window=day", "baselines/days?tenant=tenant-5000",
     "findings?limit=50", "leases?limit=50", "usage?window=session&limit=50"]
 OF_A_CLOSED_MONTH = [
-    "invoices?limit=50", "invoices?limit=50&status=held", "invoices/INV-005000",
+    "invoices?limit=50", "invoices?limit=50&held=true", "invoices/INV-005000",
     "sessions?tenant=tenant-5000&period=2026-01&order=cost&limit=50",
     "audit?limit=50&newest-first=true"]
 
@@ -41,7 +41,8 @@ def serving(store: Store) -> Iterator[str]:
 
 
 def measure(store: Store, paths: list[str]) -> None:
-    headers = {"Authorization": "Bearer " + store.run("tokens", "create", "--role", "viewer").strip()}
+    token = store.run("tokens", "create", "--role", "viewer").strip()
+    headers = {"Authorization": f"Bearer {token}"}
     with serving(store) as url:
         for path in paths:
             times_ms = []

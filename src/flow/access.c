@@ -90,6 +90,7 @@ char *access_start_login(Context *context, const Caller *caller, GError **error)
                          .kind = CREDENTIAL_LOGIN,
                          .parent = caller->root_id,
                          .actor = caller->actor};
+    context->actor = caller->actor;
     return create(
         (TokenWork){context, login, caller->kind == CREDENTIAL_LINK ? caller->token_id : NULL},
         error);

@@ -56,7 +56,7 @@ static int compare_ranked(gconstpointer left_item, gconstpointer right_item)
 static int64_t rank_of(const Call *call, const Share *share)
 {
     if (call_argument(call, "order")->choice == 0)
-        return -share->span.from_ms;
+        return range_is_empty(share->span) ? 0 : -share->span.from_ms;
     return has_line(call) ? -share->line_amount : -share->totals.total;
 }
 

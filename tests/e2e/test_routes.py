@@ -24,6 +24,7 @@ class Site:
     def __init__(self, gpumeter):
         self.gpumeter = gpumeter
         gpumeter.run("init", *NEVER_OVERDUE)
+        gpumeter.run("settings", "set", "issuer_name", "Cloud")
         gpumeter.prices("card_time,*,2", "input_tokens,*,1", "card_time,rival-gpu,3,,rival")
         self.server = gpumeter.serve()
         for tenant in "own", "rival":
@@ -139,10 +140,10 @@ def changes(site, receiver):
     yield "classes", {"session": "j", "class": "spot"}, None
     yield "reconciliations", {}, None
     yield "approvals", dict(period="2026-01", **own), None
-    yield "gaps/resolve", dict(all="true", action="waive", **why), None
+    yield "gaps/resolve", dict(all="true", **why), None
     yield "backtests", {}, JOBS + "j,own,H100,900,2026-01-03,2026-01-04"
-    yield "rules", dict(rule="daily_limit", state="off", **own), None
-    yield "rules/{rule}/remove", dict(rule="daily_limit", **own), None
+    yield "rules", dict(rule="zero_week", state="off", **own), None
+    yield "rules/{rule}/remove", dict(rule="zero_week", **own), None
     yield "detections", {}, None
     yield "tenants/{tenant}/freeze", own, None
     yield "tenants/{tenant}/unfreeze", own, None
@@ -156,8 +157,8 @@ def changes(site, receiver):
     yield "inbox/read", own, None
     yield "periods/{period}/close", dict(period="2025-12"), None
     yield "adjustments", dict(period="2026-03", amount="1", **own, **why), None
-    for noun in "top-ups", "grants", "refunds":
-        yield noun, dict(amount="1", id=noun, **own), None
+    for noun, amount in ("top-ups", "10000000"), ("grants", "1"), ("refunds", "1"):
+        yield noun, dict(amount=amount, id=noun, tenant="rival"), None
     yield "payments", dict(number=site.numbers["own"], amount="1", id="paid"), None
     yield "outbox/send", {}, None
     yield "proofs/verification", {}, site.gpumeter.run("invoices", "proof", "INV-000001").stdout

@@ -52,8 +52,9 @@ def test_what_is_too_long_or_too_deep_is_refused_by_name(gpumeter):
     deep = '{"data":' * 3000 + "1" + "}" * 3000
     for path in "events", "settings":
         assert_problem(server.request("POST", f"/api/v1/{path}", token, deep), 400, "depth")
-    assert_problem(server.request("POST", "/api/v1/events", token, json.dumps([{}] * 500_001)), 413,
-                   "500,000")
+    many = json.dumps(dict(specversion="1.0", id="e", source="s", type="x", subject="a",
+                           data=dict(model="m")), separators=(",", ":"))
+    assert_problem(server.request("POST", "/api/v1/events", token, many * 500_001), 400, "500000")
     assert server.request("GET", "/healthz", headers={"Padding": "x" * 33_000}).status == 431
 
 
@@ -172,7 +173,8 @@ def test_the_log_is_json_and_holds_no_secret(gpumeter):
     assert [(line["route"], line["status"]) for line in lines[1:]] == [
         ("/api/v1/access-tokens", "200"), ("/api/v1/channels", "400"), ("", "404")]
     assert all({"time", "level", "message"} <= set(line) for line in lines)
-    assert not any(secret in server.log for secret in (token, "hush", re.search(r"gpm_[\w-]+", made)[0]))
+    secrets = token, "hush", re.search(r"gpm_[\w-]+", made)[0]
+    assert not any(secret in server.log for secret in secrets)
 
 
 def test_a_misspelt_setting_is_named(gpumeter):

@@ -40,7 +40,8 @@ function toSteps(value: Decimal): bigint {
 export const isTimed = (unit: string): boolean => unit.endsWith("-seconds");
 
 /** As people count it: in hours, and not in seconds. */
-export const shownUnit = (unit: string): string => term(unit.replace(/-seconds$/, "-hours"));
+export const shownUnit = (unit: string): string =>
+  term(unit === "tokens" ? "of tokens" : unit.replace(/-seconds$/, "-hours"));
 
 export function hours(seconds: Decimal | null, places = 2): string {
   if (seconds === null) return UNKNOWN;

@@ -29,6 +29,7 @@ const NAMES: Record<string, [english: string, chinese: string]> = {
   "GiB-seconds": ["GiB-seconds", "GiB·秒"],
   "GiB-hours": ["GiB-hours", "GiB·小时"],
   "GiB-hour": ["GiB-hour", "GiB·小时"],
+  "of tokens": ["tokens", "Token"],
   "million tokens": ["million tokens", "百万 Token"],
   requests: ["requests", "次"],
   request: ["request", "次"],
