@@ -28,6 +28,8 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(COMMON REQUIRED IMPORTED_TARGET glib-2.0>=2.74 libsodium jansson)
 pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET zlib)
 pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET sqlite3>=3.37)
+pkg_check_modules(POSTGRES REQUIRED IMPORTED_TARGET libpq)
+pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(PDF REQUIRED IMPORTED_TARGET pangocairo cairo-pdf)
 pkg_check_modules(MAIL REQUIRED IMPORTED_TARGET gmime-3.0)
 pkg_check_modules(HTTP_SERVER REQUIRED IMPORTED_TARGET libmicrohttpd)
@@ -49,10 +51,10 @@ sources_in(format_sources format)
 add_library(format STATIC ${format_sources})
 target_link_libraries(format PUBLIC common PkgConfig::ZLIB csv)
 
-sources_in(core_sources store notify intake meter billing recount anomaly documents flow)
+sources_in(core_sources store archive notify intake meter billing recount anomaly documents flow)
 add_library(core STATIC ${core_sources})
-target_link_libraries(core PUBLIC format PkgConfig::SQLITE PkgConfig::PDF PkgConfig::MAIL
-                      PkgConfig::HTTP_CLIENT)
+target_link_libraries(core PUBLIC format PkgConfig::SQLITE PkgConfig::POSTGRES PkgConfig::ZSTD
+                      PkgConfig::PDF PkgConfig::MAIL PkgConfig::HTTP_CLIENT)
 
 sources_in(driver_sources ops api serve cli)
 add_executable(gpumeter src/cli/main.c ${driver_sources})

@@ -3,6 +3,8 @@ BUILD ?= build
 CMAKE_FLAGS ?=
 PYTHON ?= /usr/bin/python3
 PREFIX ?= /usr/local
+POSTGRES_TESTS ?= tests/postgres tests/e2e
+ON_POSTGRES = $(PYTHON) tests/e2e/postgres.py
 NEED = @packaging/install-packages
 
 .PHONY: all demo test test-console test-clients test-postgres test-slurm test-nvml lint bench install clean
@@ -45,9 +47,11 @@ test-clients: build-tests
 	cd $(BUILD)/clients && npm ci --legacy-peer-deps --ignore-scripts --no-audit --no-fund
 	GPUMETER_BUILD=$(BUILD) $(PYTHON) -m pytest tests/clients
 
+# `make test` with every store on a throw-away PostgreSQL, and what only that engine does.
 test-postgres: build-tests
 	$(NEED) postgres
-	GPUMETER_BUILD=$(BUILD) $(PYTHON) -m pytest tests/postgres
+	$(ON_POSTGRES) ctest --test-dir $(BUILD) --output-on-failure -j2 -R 'store|flows|usage'
+	GPUMETER_BUILD=$(BUILD) $(ON_POSTGRES) $(PYTHON) -m pytest -n 3 $(POSTGRES_TESTS)
 
 # As root, in namespaces of its own: Slurm's daemons listen on every address.
 test-slurm: build-tests

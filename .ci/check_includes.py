@@ -7,7 +7,7 @@ from typing import Iterator
 
 VALUES = {"base", "model", "record", "format"}
 STAGES = {"intake", "meter", "billing", "recount", "anomaly", "documents"}
-FLOWS = VALUES | STAGES | {"store", "notify", "flow"}
+FLOWS = VALUES | STAGES | {"store", "archive", "notify", "flow"}
 
 # What each folder may include, besides itself.
 ALLOWED: dict[str, set[str]] = {
@@ -16,7 +16,8 @@ ALLOWED: dict[str, set[str]] = {
     "record": {"base", "model"},
     "format": {"base", "model"},
     "agent": VALUES,
-    "store": VALUES,
+    "store": VALUES | {"archive"},
+    "archive": VALUES,
     "notify": VALUES,
     **{stage: VALUES for stage in STAGES},
     "flow": FLOWS,
@@ -27,7 +28,8 @@ ALLOWED: dict[str, set[str]] = {
 }
 
 # Libraries that are confined to one file.
-CONFINED = {"sqlite3.h": "store/sqlite.c", "microhttpd.h": "api/http.c",
+CONFINED = {"sqlite3.h": "store/sqlite.c", "libpq-fe.h": "store/postgres.c",
+            "microhttpd.h": "api/http.c",
             "pango/pangocairo.h": "documents/paper.c", "gmime/gmime.h": "notify/mail.c"}
 INCLUDE = re.compile(r'^\s*#\s*include\s*(["<])(.+?)[">]', re.M)
 

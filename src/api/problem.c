@@ -30,6 +30,10 @@ Reply problem_of_error(const GError *error)
         [ERROR_NOT_FOUND] = 404, [ERROR_CONFLICT] = 409, [ERROR_ANONYMOUS] = 401,
         [ERROR_DENIED] = 403,    [ERROR_BUSY] = 503,
     };
+    if (g_error_matches(error, ERROR_DOMAIN, ERROR_UNAVAILABLE)) {
+        log_outage(error->message);
+        return problem(503, "the server's storage is down or full, as its log says; try again");
+    }
     if (error->domain == ERROR_DOMAIN && error->code != ERROR_SYSTEM)
         return problem(status_of[error->code], "%s", error->message);
     log_error("%s", error->message);

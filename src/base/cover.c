@@ -90,3 +90,11 @@ Range cover_hull(const GArray *cover)
                            : range_hull(g_array_index(cover, Range, 0),
                                         g_array_index(cover, Range, cover->len - 1));
 }
+
+int64_t cover_length_ms(const GArray *cover)
+{
+    int64_t length_ms = 0;
+    for (guint i = 0; i < cover->len; i++)
+        length_ms += g_array_index(cover, Range, i).to_ms - g_array_index(cover, Range, i).from_ms;
+    return length_ms;
+}

@@ -24,3 +24,4 @@ bool cover_touches(const GArray *cover, Range range);
 GArray *cover_without(const GArray *cover, const GArray *taken);
 
 Range cover_hull(const GArray *cover);
+int64_t cover_length_ms(const GArray *cover);

@@ -8,15 +8,16 @@
 #include <stdint.h>
 
 typedef enum {
-    ERROR_USAGE,     /* the command or request itself is malformed */
-    ERROR_INPUT,     /* the data that it carries is */
-    ERROR_LIMIT,     /* a stated limit was passed */
-    ERROR_NOT_FOUND, /* it names something that does not exist */
-    ERROR_CONFLICT,  /* it disagrees with what is stored */
-    ERROR_ANONYMOUS, /* the caller is not known */
-    ERROR_DENIED,    /* the caller is known and may not do this */
-    ERROR_BUSY,      /* nothing happened, and trying again may work */
-    ERROR_SYSTEM,    /* the disk, the database or the network failed */
+    ERROR_USAGE,       /* the command or request itself is malformed */
+    ERROR_INPUT,       /* the data that it carries is */
+    ERROR_LIMIT,       /* a stated limit was passed */
+    ERROR_NOT_FOUND,   /* it names something that does not exist */
+    ERROR_CONFLICT,    /* it disagrees with what is stored */
+    ERROR_ANONYMOUS,   /* the caller is not known */
+    ERROR_DENIED,      /* the caller is known and may not do this */
+    ERROR_BUSY,        /* nothing happened, and trying again may work */
+    ERROR_UNAVAILABLE, /* the database or the archive is down or full, and may come back */
+    ERROR_SYSTEM,      /* the disk, the database or the network failed */
 } ErrorCode;
 
 #define ERROR_DOMAIN g_quark_from_static_string("gpumeter")

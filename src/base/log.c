@@ -3,6 +3,7 @@
 #include "base/zone.h"
 
 #include <jansson.h>
+#include <stdatomic.h>
 #include <stdio.h>
 
 static LogFormat chosen_format;
@@ -56,4 +57,13 @@ void log_write(LogLevel level, const char *format, ...)
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     log_fields(level, message, (const char *const[]){NULL});
+}
+
+void log_outage(const char *message)
+{
+    static _Atomic int64_t quiet_until_ms;
+    int64_t now_ms = clock_monotonic_ms(), until_ms = quiet_until_ms;
+    if (now_ms >= until_ms &&
+        atomic_compare_exchange_strong(&quiet_until_ms, &until_ms, now_ms + 5 * SECOND_MS))
+        log_error("%s", message);
 }

@@ -1,6 +1,6 @@
 #include "flow/attest.h"
 
-#include "store/evidence.h"
+#include "flow/expired.h"
 
 /* Keeps a batch under BATCH_BYTES_MAX even when every name is as long as it may be. */
 enum {
@@ -23,7 +23,8 @@ static int compare_records(gconstpointer left_slot, gconstpointer right_slot, gp
     return order ? order : compare_int64(left->span.from_ms, right->span.from_ms);
 }
 
-static void store_sealed(Context *context, Attestation attestation, BatchHeader header,
+/* False if it is set aside. */
+static bool store_signed(Context *context, Attestation attestation, BatchHeader header,
                          const GArray *records)
 {
     g_autoptr(GBytes) bytes = batch_seal(header, (const Record *)records->data, records->len,
@@ -32,13 +33,16 @@ static void store_sealed(Context *context, Attestation attestation, BatchHeader 
     bool readable =
         batch_open(&batch, blob_of_bytes(bytes), NULL) && batch_decode(&batch, NULL, NULL);
     g_assert(readable);
-    store_add_batch(context->store, &batch, context->now_ms, attestation.is_overdue);
-    if (attestation.then)
+    Admission admission = attestation.is_overdue ? ADMIT_AT_RECONCILIATION : ADMIT_NOW;
+    keep_batch(context, &batch, context->now_ms, &admission);
+    if (attestation.then && admission != ADMIT_BY_DECISION)
         attestation.then(&batch, attestation.data);
+    return admission != ADMIT_BY_DECISION;
 }
 
-void attest(Context *context, Attestation attestation, GPtrArray *records)
+int64_t attest(Context *context, Attestation attestation, GPtrArray *records)
 {
+    int64_t set_aside = 0;
     BatchKind kind = attestation.kind;
     g_ptr_array_sort_with_data(records, compare_records, &kind);
     BatchHeader header = {.kind = kind,
@@ -59,8 +63,9 @@ void attest(Context *context, Attestation attestation, GPtrArray *records)
             g_array_append_vals(chunk, records->pdata[i], 1);
             header.covers = range_hull(header.covers, record_covers(records->pdata[i]));
         }
-        store_sealed(context, attestation, header, chunk);
+        set_aside += store_signed(context, attestation, header, chunk) ? 0 : chunk->len;
     }
+    return set_aside;
 }
 
 void attest_record(Context *context, BatchKind kind, Record *record)

@@ -14,6 +14,6 @@ typedef struct {
 } Attestation;
 
 /* Stores `records`, pointers to Record, as evidence inside the caller's transaction.
- * It reorders them. */
-void attest(Context *context, Attestation attestation, GPtrArray *records);
+ * It reorders them. Returns how many were set aside, and so not shown to `then`. */
+int64_t attest(Context *context, Attestation attestation, GPtrArray *records);
 void attest_record(Context *context, BatchKind kind, Record *record);

@@ -6,9 +6,11 @@
 
 #include "base/file.h"
 #include "flow/compare.h"
+#include "flow/copying.h"
 #include "flow/journal.h"
-#include "flow/verify.h"
-#include "model/check.h"
+#include "store/copy.h"
+#include "store/segments.h"
+#include "store/state.h"
 
 /* A folder of our own beside a path, which is removed unless it has been renamed. */
 typedef char *Staging;
@@ -18,7 +20,8 @@ static void staging_remove(Staging path)
     g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
     for (const char *name; folder && (name = g_dir_read_name(folder));) {
         g_autofree char *file = g_build_filename(path, name, NULL);
-        g_unlink(file);
+        if (g_unlink(file) != 0)
+            staging_remove(g_steal_pointer(&file));
     }
     g_rmdir(path);
     g_free(path);
@@ -38,29 +41,52 @@ static Staging staging_new(const char *parent, GError **error)
     return NULL;
 }
 
-static bool copy_store(const char *from, const char *to, GError **error)
+/* So that nothing done to a backup reaches the archive of the store that it came from. */
+static bool stand_alone(void *store, GError **error G_GNUC_UNUSED)
 {
-    g_autofree char *from_key = g_build_filename(from, KEY_FILE, NULL);
-    g_autofree char *to_key = g_build_filename(to, KEY_FILE, NULL);
-    g_autofree char *key = NULL;
-    gsize size = 0;
-    return g_file_get_contents(from_key, &key, &size, error) &&
-           file_write_durably(to_key, key, size, error) && store_copy(from, to, error);
+    g_autoptr(GArray) segments = store_list_segments(store);
+    for (guint i = 0; i < segments->len; i++)
+        store_move_segment(store, g_array_index(segments, Segment, i).position, "");
+    store_put_mark(store, MOVED_MARK, 0);
+    return true;
 }
 
-bool backup_make(const char *location, const char *folder, GError **error)
+static bool fill_backup(const char *location, const char *folder, const char *staging,
+                        GError **error)
+{
+    if (!copy_key(folder, staging, error) || !store_copy(location, staging, error))
+        return false;
+    g_autoptr(Store) copy = store_open(staging, error);
+    if (!copy)
+        return false;
+    store_ignore_move(copy);
+    bool is_whole = copy_segments(copy, folder, staging, true, error) &&
+                    store_write(copy, stand_alone, copy, error);
+    g_clear_pointer(&copy, store_close);
+    return is_whole && store_put_to_rest(staging, error);
+}
+
+static bool back_up(const char *location, const char *own_folder, const char *folder,
+                    GError **error)
 {
     g_autofree char *target = g_canonicalize_filename(folder, NULL);
     g_autofree char *parent = g_path_get_dirname(target);
     g_autoptr(GDir) existing = g_dir_open(target, 0, NULL);
+    if (strstr(folder, "://"))
+        return fail(error, ERROR_USAGE, "a backup goes to a folder, and not to a URL");
     if (existing ? g_dir_read_name(existing) != NULL : g_file_test(target, G_FILE_TEST_EXISTS))
         return fail(error, ERROR_CONFLICT, "%s exists; a backup needs a new or empty folder",
                     folder);
     g_auto(Staging) staging = staging_new(parent, error);
-    return staging && copy_store(location, staging, error) &&
+    return staging && fill_backup(location, own_folder, staging, error) &&
            (g_rename(staging, target) == 0 ||
             fail(error, ERROR_SYSTEM, "cannot make %s: %s", folder, g_strerror(errno))) &&
            folder_sync_around(target, error);
+}
+
+bool backup_make(const Context *context, const char *folder, GError **error)
+{
+    return back_up(context->location, store_folder(context->store), folder, error);
 }
 
 typedef struct {
@@ -72,9 +98,7 @@ static bool verify_and_note(void *data, GError **error)
 {
     Context *context = ((Preparing *)data)->context;
     Restore *restore = ((Preparing *)data)->restore;
-    g_autoptr(GArray) checks = checks_new();
-    verify_store(context, checks);
-    if (checks_count_flaws(checks, NULL) > 0)
+    if (!all_verifies(context))
         return fail(error, ERROR_INPUT,
                     "the backup does not verify, and was not restored; `gpumeter --store %s "
                     "verify` says why",
@@ -82,44 +106,60 @@ static bool verify_and_note(void *data, GError **error)
     g_autofree char *name = g_filename_display_name(restore->folder);
     audit(context, "store.restored", "folder", name);
     sums_renew_version(context->store);
+    store_put_mark(context->store, MOVED_MARK, 0);
     return true;
 }
 
-/* A server that runs there goes on signing with the key that it has read. */
-static bool may_take_place(Restore *restore, const PublicKey *key, GError **error)
+/* The backup's segments come first, since the store that is kept may lack just those. */
+static bool take_place(Restore *restore, Context *staged, int64_t id, const char *folder,
+                       GError **error)
 {
-    g_autofree char *path = g_build_filename(restore->location, KEY_FILE, NULL);
-    Signer present;
-    if (signer_load(path, &present, NULL) &&
-        !blob_equal(BLOB_OF(present.public_key), BLOB_OF(*key)))
-        return fail(error, ERROR_CONFLICT, "%s holds another store; restore into a new folder",
-                    restore->location);
-    if (!store_exists(restore->location))
-        return true;
-    if (!restore->replace)
+    bool is_remote = store_is_remote(restore->location);
+    int64_t present_id = 0;
+    if (is_remote && !id_of_store(restore->location, &present_id, error))
+        return false;
+    g_autofree char *shown = store_location_shown(restore->location);
+    const char *other = is_remote ? "database" : "folder";
+    if (holds_other_key(folder, &staged->signer.public_key) || (present_id && present_id != id))
+        return fail(error, ERROR_CONFLICT, "%s holds another store; restore into a new %s",
+                    present_id ? shown : folder, other);
+    bool is_taken = is_remote ? present_id != 0 : store_exists(restore->location);
+    if (is_taken && !restore->replace)
         return fail(error, ERROR_CONFLICT,
-                    "there is a store in %s; give --replace, or restore into a new folder",
-                    restore->location);
-    restore->replaced = g_strdup_printf("%s/replaced-%" PRId64, restore->location, restore->now_ms);
-    return backup_make(restore->location, restore->replaced, error) ||
-           fail_within(error,
-                       "the store that is there cannot be kept, so restore into a new folder: ");
+                    "there is a store in %s; give --replace, or restore into a new %s", shown,
+                    other);
+    if (!copy_key(restore->folder, folder, error) ||
+        !copy_segments(staged->store, restore->folder, folder, false, error))
+        return false;
+    restore->replaced =
+        is_taken ? g_strdup_printf("%s/replaced-%" PRId64, folder, restore->now_ms) : NULL;
+    if (is_taken && !back_up(restore->location, folder, restore->replaced, error))
+        return fail_within(
+            error, "the store that is there cannot be kept, so restore into a new %s: ", other);
+    return store_copy(staged->location, restore->location, error);
 }
 
 bool backup_restore(Restore *restore, GError **error)
 {
+    if (store_is_remote(restore->folder))
+        return fail(error, ERROR_USAGE, "a backup is a folder, and not a URL");
     if (!store_exists(restore->folder))
         return fail(error, ERROR_NOT_FOUND, "there is no backup in %s", restore->folder);
-    g_auto(Staging) staging = staging_new(restore->location, error);
-    if (!staging || !copy_store(restore->folder, staging, error))
+    g_auto(Staging) staging = staging_new(
+        store_is_remote(restore->location) ? g_get_tmp_dir() : restore->location, error);
+    int64_t id = 0;
+    if (!staging || !copy_key(restore->folder, staging, error) ||
+        !store_copy(restore->folder, staging, error) || !id_of_store(staging, &id, error))
         return false;
     g_autoptr(Context) context = context_open(staging, error);
     if (!context)
         return false;
+    store_use_folder(context->store, restore->folder);
+    store_ignore_move(context->store);
     context->actor = restore->actor;
     context->reason = restore->reason;
     context->now_ms = restore->now_ms;
+    g_autofree char *folder = context_folder_for(restore->location, id);
     return store_write(context->store, verify_and_note, &(Preparing){context, restore}, error) &&
-           may_take_place(restore, &context->signer.public_key, error) &&
-           copy_store(staging, restore->location, error);
+           take_place(restore, context, id, folder, error);
 }

@@ -1,13 +1,11 @@
-/* A backup is a store's folder: a snapshot of the database, and the server's key. Both functions
- * work while a server runs. */
+/* Copies of a whole store. A backup is a store's folder, whichever engine it came from: a snapshot
+ * of the database in SQLite, the server's key, and every segment. All work while a server runs. */
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
-#include <stdint.h>
+#include "flow/context.h"
 
 /* The folder must be new or empty. It appears whole or not at all. */
-bool backup_make(const char *location, const char *folder, GError **error);
+bool backup_make(const Context *context, const char *folder, GError **error);
 
 typedef struct {
     const char *folder, *location;

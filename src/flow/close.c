@@ -9,6 +9,7 @@
 #include "flow/stored_evidence.h"
 #include "model/name.h"
 #include "store/documents.h"
+#include "store/expiry.h"
 #include "store/tenants.h"
 #include "store/wallets.h"
 
@@ -107,6 +108,8 @@ static bool rate_month(void *data, GError **error G_GNUC_UNUSED)
     Billing *billing = data;
     Store *store = billing->context->store;
     int64_t closed_ms = store_month_closed_ms(store, month_format(billing->month).text);
+    if (billing->month <= store_last_final_month(store)) /* It may have become so just now. */
+        return true;
     g_autoptr(GArray) tenants = store_list_tenants(store, "");
     for (guint i = 0; i < tenants->len; i++)
         start_bill(billing, g_array_index(tenants, Tenant, i).id, closed_ms);

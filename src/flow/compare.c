@@ -5,6 +5,7 @@
 #include "flow/stored_evidence.h"
 #include "flow/usage.h"
 #include "recount/sums.h"
+#include "store/expiry.h"
 #include "store/state.h"
 #include "store/tenants.h"
 #include "store/usage.h"
@@ -17,6 +18,19 @@
 enum {
     REPAIRS_AUDITED_MAX = 100 /* the report has them all */
 };
+
+Range time_in_use(Context *context)
+{
+    Range extent = range_overlap(store_evidence_extent(context->store),
+                                 (Range){0, context->now_ms + FUTURE_MAX_MS + 1});
+    extent = range_is_empty(extent) ? NO_TIME : extent;
+    g_autoptr(GArray) tenants = store_list_tenants(context->store, "");
+    for (guint i = 0; i < tenants->len; i++)
+        extent = range_hull(
+            extent, store_usage_extent(context->store, g_array_index(tenants, Tenant, i).id));
+    return range_overlap(range_days_around(extent),
+                         (Range){store_totals_until_ms(context->store), NEVER_MS});
+}
 
 typedef struct {
     Sums *sums;

@@ -4,6 +4,9 @@
 #include "flow/context.h"
 #include "model/report.h"
 
+/* Whole UTC days, outside of which there is neither evidence nor a sum that can change. */
+Range time_in_use(Context *context);
+
 /* Inside one snapshot. `days` is a cover of whole UTC days, and `overdue` holds pointers to the
  * Usage that overdue data has just added. Appends to an array of Comparison, whose text goes into
  * `strings`. Returns how many sums there were. */

@@ -1,35 +1,48 @@
 #include "flow/context.h"
 
+#include <inttypes.h>
+
+#include "base/file.h"
 #include "flow/journal.h"
 #include "record/batch.h"
 #include "store/credentials.h"
 #include "store/state.h"
 
-typedef struct {
-    Context *context;
-    const char *location;
-} Opening;
-
-static bool load_key(const Opening *opening, bool create, GError **error)
+char *context_folder_for(const char *location, int64_t store_id)
 {
-    g_autofree char *path = g_build_filename(opening->location, KEY_FILE, NULL);
-    return (!create || signer_create(path, error)) &&
-           signer_load(path, &opening->context->signer, error);
+    const char *stated = store_is_remote(location) ? g_getenv("GPUMETER_FOLDER") : location;
+    return text_is_empty(stated) ? g_strdup_printf("%s/gpumeter/postgres-%016" PRIx64,
+                                                   g_get_user_data_dir(), (uint64_t)store_id)
+                                 : g_strdup(stated);
+}
+
+static bool load_key(Context *context, bool create, GError **error)
+{
+    g_autofree char *folder =
+        context_folder_for(context->location, store_get_mark(context->store, STORE_ID_MARK));
+    g_autofree char *path = g_build_filename(folder, KEY_FILE, NULL);
+    store_use_folder(context->store, folder);
+    if (create && !(folder_make(folder, error) && signer_create(path, error)))
+        return false;
+    return signer_load(path, &context->signer, error) ||
+           (store_is_remote(context->location) &&
+            fail_within(error, "every machine needs the " KEY_FILE " that `init` made, here or in "
+                               "$GPUMETER_FOLDER: "));
 }
 
 static bool read_context(void *data, GError **error)
 {
-    const Opening *opening = data;
-    Context *context = opening->context;
+    Context *context = data;
+    g_autofree char *shown = store_location_shown(context->location);
     if (!store_get_settings(context->store, &context->settings))
         return fail(error, ERROR_NOT_FOUND, "the store in %s is not set up; run `gpumeter init`",
-                    opening->location);
+                    shown);
     SigningKey key;
-    return load_key(opening, false, error) &&
+    return load_key(context, false, error) &&
            (store_get_signing_key(context->store, public_key_id(&context->signer.public_key),
                                   &key) ||
             fail(error, ERROR_SYSTEM, "%s in %s is another store's key", KEY_FILE,
-                 opening->location));
+                 store_folder(context->store)));
 }
 
 Context *context_open(const char *location, GError **error)
@@ -37,8 +50,7 @@ Context *context_open(const char *location, GError **error)
     g_autoptr(Context) context = g_new0(Context, 1);
     context->location = g_strdup(location);
     context->store = store_open(location, error);
-    if (!context->store ||
-        !store_read(context->store, read_context, &(Opening){context, location}, error))
+    if (!context->store || !store_read(context->store, read_context, context, error))
         return NULL;
     return g_steal_pointer(&context);
 }
@@ -59,28 +71,28 @@ bool context_refresh(Context *context, GError **error)
     return true;
 }
 
-static bool agrees(const Opening *opening, const Settings *stored, GError **error)
+static bool agrees(const Context *context, const Settings *stored, GError **error)
 {
+    g_autofree char *shown = store_location_shown(context->location);
     for (size_t i = 0; i < SETTINGS_COUNT; i++) {
         SettingText value = settings_get(stored, &settings_table[i]);
-        if (!text_equal(value.text,
-                        settings_get(&opening->context->settings, &settings_table[i]).text))
+        if (!text_equal(value.text, settings_get(&context->settings, &settings_table[i]).text))
             return fail(error, ERROR_CONFLICT,
                         "there is already a store in %s, whose %s is %s; it was left as it is",
-                        opening->location, settings_table[i].name, value.text);
+                        shown, settings_table[i].name, value.text);
     }
     return true;
 }
 
 static bool set_up(void *data, GError **error)
 {
-    const Opening *opening = data;
-    Context *context = opening->context;
+    Context *context = data;
     Settings stored;
     store_lock(context->store, "settings");
     if (store_get_settings(context->store, &stored))
-        return agrees(opening, &stored, error) && read_context(data, error);
-    if (!load_key(opening, true, error))
+        return agrees(context, &stored, error) && read_context(data, error);
+    store_put_mark(context->store, STORE_ID_MARK, random_id());
+    if (!load_key(context, true, error))
         return false;
     const PublicKey *key = &context->signer.public_key;
     store_put_settings(context->store, &context->settings);
@@ -100,8 +112,7 @@ Context *context_create(const char *location, const Settings *settings, const ch
                          .settings = *settings,
                          .actor = actor,
                          .now_ms = now_ms};
-    if (!context->store ||
-        !store_write(context->store, set_up, &(Opening){context, location}, error))
+    if (!context->store || !store_write(context->store, set_up, context, error))
         return NULL;
     return g_steal_pointer(&context);
 }

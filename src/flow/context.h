@@ -14,10 +14,17 @@ typedef struct {
     const char *actor;
     const char *reason; /* for the audit log; may be NULL */
     int64_t now_ms;
+    int64_t server_id; /* under which it claims work; 0 for a command */
 } Context;
 
 /* Kept outside the database, so that whoever can edit the one cannot thereby sign again. */
 #define KEY_FILE "server.key"
+#define KEY_ADVICE "Its key is %s/" KEY_FILE ". Keep a copy, and give it to every server's machine."
+
+/* The folder of this machine that holds the key of the store with this id, if that is at this
+ * location. The caller frees it. */
+char *context_folder_for(const char *location, int64_t store_id);
+#define STORE_ID_MARK "store_id"
 
 /* One context serves one thread. */
 Context *context_open(const char *location, GError **error);

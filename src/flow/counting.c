@@ -3,15 +3,18 @@
 #include "flow/backfills.h"
 #include "flow/changes.h"
 #include "flow/journal.h"
+#include "flow/response.h"
 #include "meter/meter.h"
 #include "model/document.h"
 #include "model/name.h"
+#include "store/expiry.h"
 #include "store/tenants.h"
 #include "store/usage.h"
 
 struct Counting {
     Context *context;
     Tally *days, *fine_windows, *session_days;
+    Tally *too_old;       /* what would have changed the totals of expired time */
     Changes *changes;     /* or NULL */
     Backfills *backfills; /* or NULL */
     GHashTable *tenants;
@@ -26,6 +29,7 @@ Counting *counting_new(Context *context, const char *cause)
         .days = tally_new((Windows){.kind = WINDOWS_UTC_DAY}, false),
         .fine_windows = tally_new((Windows){.kind = WINDOWS_FINE}, false),
         .session_days = tally_new((Windows){.kind = WINDOWS_UTC_DAY}, true),
+        .too_old = tally_new((Windows){WINDOWS_NONE}, false),
         .changes = cause ? changes_new(context->store, cause) : NULL,
         .tenants = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
     };
@@ -42,6 +46,7 @@ void counting_takes_backfill(Counting *counting)
 void counting_free(Counting *counting)
 {
     tally_free(counting->days);
+    tally_free(counting->too_old);
     tally_free(counting->fine_windows);
     tally_free(counting->session_days);
     g_clear_pointer(&counting->changes, changes_free);
@@ -80,9 +85,12 @@ static void count(Counting *counting, const Record *record, bool taken_back)
         changes_add(counting->changes, record);
     if (counting->backfills && !taken_back)
         backfills_add(counting->backfills, record);
+    int64_t from_ms = store_totals_until_ms(counting->context->store);
+    if (from_ms && counting->changes && record->type == RECORD_LEASE)
+        meter_record(counting->too_old, record, (Metering){{0, from_ms}, taken_back});
     if (record->span.to_ms == NEVER_MS) /* It grows by itself, so it is counted when it is read. */
         return;
-    Metering metering = {ALL_TIME, taken_back};
+    Metering metering = {{from_ms, NEVER_MS}, taken_back};
     meter_record(counting->days, record, metering);
     if (record->type == RECORD_SAMPLE || record_is_event(record))
         meter_record(counting->fine_windows, record, metering);
@@ -109,9 +117,19 @@ static bool write_tally(Store *store, Tally *tally, void (*add)(Store *, const U
     return rows != NULL;
 }
 
+static void question_old_changes(Counting *counting)
+{
+    const GPtrArray *rows = tally_rows(counting->too_old, NULL);
+    for (guint i = 0; rows && i < rows->len; i++)
+        if (((Usage *)rows->pdata[i])->quantity != 0)
+            raise_review(counting->context, "review.final", "tenant",
+                         ((Usage *)rows->pdata[i])->tenant);
+}
+
 bool counting_commit(Counting *counting, GError **error)
 {
     Store *store = counting->context->store;
+    question_old_changes(counting);
     if (counting->changes)
         changes_commit(counting->changes);
     return (!counting->backfills || backfills_commit(counting->backfills, error)) &&

@@ -1,6 +1,7 @@
 #include "flow/decisions.h"
 
 #include "flow/changes.h"
+#include "flow/expired.h"
 #include "flow/journal.h"
 #include "store/adjustments.h"
 #include "store/tenants.h"
@@ -36,6 +37,8 @@ static bool store_adjustment(void *data, GError **error)
         return (known.amount == stated->amount && text_equal(known.tenant, stated->tenant) &&
                 text_equal(known.period, stated->period)) ||
                fail(error, ERROR_CONFLICT, "another adjustment has the id \"%s\"", stated->id);
+    if (!month_has_evidence(store, decision->month, error))
+        return fail_within(error, "adjust a later month, because ");
     adjustment_take(decision->context, stated, decision->month);
     return true;
 }

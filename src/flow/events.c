@@ -82,8 +82,9 @@ static bool store_events(void *data, GError **error)
 
     g_autoptr(Matching) matching =
         matching_new(context, delivery->file_name ? CAUSE_IMPORT : CAUSE_LATE_DATA);
-    attest(context, (Attestation){BATCH_REQUESTS, false, matching_add_batch, matching}, timely);
-    attest(context, (Attestation){BATCH_REQUESTS, true}, overdue);
+    delivery->set_aside =
+        attest(context, (Attestation){BATCH_REQUESTS, false, matching_add_batch, matching}, timely);
+    delivery->set_aside += attest(context, (Attestation){BATCH_REQUESTS, true}, overdue);
     if (delivery->file_name && delivery->fresh > 0)
         audit(context, "import.stored", "file", delivery->file_name, "new",
               decimal_format(delivery->fresh, 1, 0).text, "changed", "0");
@@ -92,7 +93,8 @@ static bool store_events(void *data, GError **error)
 
 bool events_store(Context *context, Delivery *delivery, GError **error)
 {
-    return store_write(context->store, store_events, &(Storing){context, delivery}, error);
+    return store_write_alongside(context->store, store_events, &(Storing){context, delivery},
+                                 error);
 }
 
 typedef struct {

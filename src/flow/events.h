@@ -10,6 +10,7 @@ typedef struct {
     const char *file_name; /* of an operator's file, which is never overdue; else NULL */
     /* The results, in CloudEvents. */
     int64_t fresh, known, conflicts;
+    int64_t set_aside; /* records of the fresh ones */
 } Delivery;
 
 /* One transaction. */

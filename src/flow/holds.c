@@ -280,6 +280,8 @@ GHashTable *judging_settle(Judging *judging)
     facts_forget(judging->facts);
     g_hash_table_foreach(judging->doubted_sessions, doubt_session_now, judging);
     g_hash_table_foreach(judging->doubted_times, doubt_time_now, judging);
+    if (g_hash_table_size(judging->doubted_ids) + g_hash_table_size(judging->doubted_sessions) > 0)
+        store_insist_on_being_alone(judging->store); /* They may be on any device. */
     GHashTableIter ids;
     g_hash_table_iter_init(&ids, judging->doubted_ids);
     for (gpointer id; g_hash_table_iter_next(&ids, &id, NULL);) {

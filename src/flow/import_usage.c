@@ -67,10 +67,11 @@ static void take_all(Attempt *attempt, void (*take)(Attempt *, Record *, int64_t
 static bool attempt_finish(Attempt *attempt, BatchKind kind, GError **error)
 {
     Import *import = attempt->import;
-    attest(import->context,
-           (Attestation){kind, .then = kind == BATCH_REQUESTS ? matching_add_batch : NULL,
-                         attempt->matching},
-           attempt->accepted);
+    import->summary.set_aside =
+        attest(import->context,
+               (Attestation){kind, .then = kind == BATCH_REQUESTS ? matching_add_batch : NULL,
+                             attempt->matching},
+               attempt->accepted);
     if (attempt->accepted->len > 0)
         audit(import->context, "import.stored", "file", import->sheet->file->name, "new",
               decimal_format(import->summary.fresh, 1, 0).text, "changed",

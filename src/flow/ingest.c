@@ -1,5 +1,6 @@
 #include "flow/ingest.h"
 
+#include "flow/expired.h"
 #include "flow/journal.h"
 #include "flow/matching.h"
 #include "intake/readings.h"
@@ -77,13 +78,14 @@ static Outcome store_verified(Context *context, Matching *matching, Arrival *arr
         return OUTCOME_REVOKED_KEY;
     bool waits = batch->records->len > 0 &&
                  is_overdue(&context->settings, batch->header.covers.to_ms, arrival->arrived_ms);
-    Seen seen = store_add_batch(context->store, batch, arrival->arrived_ms, waits);
+    Admission admission = waits ? ADMIT_AT_RECONCILIATION : ADMIT_NOW;
+    Seen seen = keep_batch(context, batch, arrival->arrived_ms, &admission);
     if (seen == SEEN_OTHER)
         return OUTCOME_SEQUENCE_REUSED;
     if (seen == SEEN_SAME)
         return OUTCOME_REPLAY;
     arrival->resend = node_heard(context, batch, arrival->greeting, arrival->arrived_ms);
-    if (!waits)
+    if (admission == ADMIT_NOW)
         matching_add_batch(batch, matching);
     return OUTCOME_ACCEPTED;
 }
@@ -123,7 +125,8 @@ static bool commit_alone(Context *context, Arrival *arrival, GError **error)
 bool ingest_commit(Context *context, Arrival *const *arrivals, size_t count, GError **error)
 {
     g_autoptr(GError) failure = NULL;
-    if (store_write(context->store, store_group, &(Group){context, arrivals, count}, &failure))
+    if (store_write_alongside(context->store, store_group, &(Group){context, arrivals, count},
+                              &failure))
         return true;
     if (!g_error_matches(failure, ERROR_DOMAIN, ERROR_LIMIT)) {
         g_propagate_error(error, g_steal_pointer(&failure));

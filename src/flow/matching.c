@@ -198,6 +198,7 @@ static void take_model_seen(gpointer id, gpointer same G_GNUC_UNUSED, gpointer d
     Record lease;
     if (!store_get_lease(matching->store, id, &lease) || !is_untyped(&lease))
         return;
+    store_insist_on_being_alone(matching->store);
     const char *model = store_model_seen(matching->store, &lease);
     g_autoptr(GArray) charges = store_list_charges(matching->store, id);
     if (charges->len > 0 &&

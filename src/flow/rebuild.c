@@ -7,9 +7,12 @@
 #include "flow/stored_evidence.h"
 #include "flow/verify.h"
 #include "model/check.h"
+#include "model/name.h"
 #include "store/events.h"
+#include "store/expiry.h"
 #include "store/leases.h"
 #include "store/owners.h"
+#include "store/segments.h"
 #include "store/usage.h"
 
 /* Bounds what is held in memory at once. */
@@ -44,7 +47,17 @@ static void replay_record(Replay *replay, const Record *record)
     } else if (record->type == RECORD_ASSIGNMENT) {
         store_put_assignment(store, record);
     } else if (record->type == RECORD_REQUEST || record->type == RECORD_QUANTITY) {
-        store_restore_event_key(store, record);
+        if (record->span.from_ms >= store_keys_from_ms(store))
+            store_restore_event_key(store, record);
+    } else if (record->type == RECORD_TOTAL && meter_of_key(record->meter)) {
+        store_add_window_usage(store,
+                               &(Usage){tenant_of_owner(record->owner),
+                                        meter_of_key(record->meter),
+                                        record->sku,
+                                        "",
+                                        {record->span.from_ms, record->span.from_ms + DAY_MS},
+                                        .quantity = record->total_steps,
+                                        .weight = record->weight});
     } else if (record->type == RECORD_LEASE) {
         bool is_known = store_get_lease(store, record->session, &known);
         if (!is_known || known.revision < record->revision)
@@ -63,12 +76,13 @@ static bool replay_batch(const Evidence *evidence, void *data)
     }
     if (!evidence_decode(store, evidence, &batch))
         return false;
-    store_index_batch(store, &batch);
+    if (!evidence->is_sealed)
+        store_index_batch(store, &batch);
     if (batch.header.kind == BATCH_READINGS && !text_equal(batch.header.node, SERVER_NODE))
         node_note_readings(store, &batch, evidence->arrived_ms);
     for (guint i = 0; i < batch.records->len; i++)
         replay_record(replay, &g_array_index(batch.records, Record, i));
-    if (evidence->round != ROUND_WAITING)
+    if (evidence->round <= ROUND_LATEST)
         matching_add_batch(&batch, replay->matching);
     replay->rebuild->batches++;
     replay->records += batch.records->len + 1;
@@ -91,7 +105,8 @@ static bool replay_all(void *data, GError **error)
 {
     /* What decides who pays comes first, so that nothing is counted twice over. */
     static const BatchKind kinds[] = {BATCH_ZONES,  BATCH_MAPPINGS, BATCH_ASSIGNMENTS,
-                                      BATCH_LEASES, BATCH_READINGS, BATCH_REQUESTS};
+                                      BATCH_LEASES, BATCH_READINGS, BATCH_REQUESTS,
+                                      BATCH_TOTALS};
     Context *context = ((Replay *)data)->context;
     Rebuild *rebuild = ((Replay *)data)->rebuild;
     *rebuild = (Rebuild){rebuild->force};
@@ -99,6 +114,7 @@ static bool replay_all(void *data, GError **error)
     if (!rebuild->force && !is_sound(context, error))
         return false;
     store_clear_derived(context->store);
+    rebuild->left_out = store_index_segments(context->store);
     Replay replay = {context, rebuild, matching_new(context, NULL), .error = error};
     for (size_t i = 0; i < G_N_ELEMENTS(kinds) && !replay.failed; i++) {
         store_scan_time(context->store, kinds[i], ALL_TIME, ROUND_WAITING, replay_batch, &replay);

@@ -10,15 +10,15 @@
 #include "flow/issuing.h"
 #include "flow/journal.h"
 #include "flow/overdue.h"
-#include "flow/seals.h"
+#include "flow/round_seals.h"
+#include "flow/shared_recount.h"
 #include "flow/verify_evidence.h"
 #include "model/check.h"
 #include "store/documents.h"
+#include "store/expiry.h"
 #include "store/reports.h"
 #include "store/rounds.h"
 #include "store/state.h"
-#include "store/tenants.h"
-#include "store/usage.h"
 
 #define RECONCILED_MARK "reconciled_until_ms"
 
@@ -57,19 +57,6 @@ static bool end_round(void *data, GError **error G_GNUC_UNUSED)
     return true;
 }
 
-/* Outside of it there is neither evidence nor a sum. */
-static Range time_in_use(Context *context)
-{
-    Range extent = range_overlap(store_evidence_extent(context->store),
-                                 (Range){0, context->now_ms + FUTURE_MAX_MS + 1});
-    extent = range_is_empty(extent) ? NO_TIME : extent;
-    g_autoptr(GArray) tenants = store_list_tenants(context->store, "");
-    for (guint i = 0; i < tenants->len; i++)
-        extent = range_hull(
-            extent, store_usage_extent(context->store, g_array_index(tenants, Tenant, i).id));
-    return range_days_around(extent);
-}
-
 static void add_changed_days(const Run *run)
 {
     Store *store = run->context->store;
@@ -85,16 +72,16 @@ static void add_changed_days(const Run *run)
 /* A closed month is billed whole, so all of it is compared. */
 static void add_months(const Run *run)
 {
-    Month closes = run->result->closes;
+    Month closes = run->result->closes, final = store_last_final_month(run->context->store);
     g_autoptr(GArray) closed = store_list_closed_months(run->context->store);
     g_array_set_size(run->months, 0);
     for (guint i = 0; i < closed->len; i++) {
         Month month;
         if (month_parse(g_array_index(closed, ClosedMonth, i).period, &month, NULL) &&
-            month != closes && cover_touches(run->days, month_in_any_zone(month)))
+            month != closes && month > final && cover_touches(run->days, month_in_any_zone(month)))
             g_array_append_val(run->months, month);
     }
-    if (closes)
+    if (closes > final)
         g_array_append_val(run->months, closes);
     for (guint i = 0; i < run->months->len; i++)
         cover_add(run->days,
@@ -119,7 +106,7 @@ static void choose_days(const Run *run, const GPtrArray *overdue)
     cover_normalize(run->days);
 }
 
-static bool compare(void *data, GError **error)
+static bool plan(void *data, GError **error)
 {
     Run *run = data;
     Context *context = run->context;
@@ -132,13 +119,16 @@ static bool compare(void *data, GError **error)
     Report *report = &result->report;
     *report = (Report){report->round, context->now_ms, context->actor, cover_hull(run->days),
                        .overdue_batches = run->overdue.applied};
-    for (guint i = 0; i < run->days->len; i++)
-        report->days += (g_array_index(run->days, Range, i).to_ms -
-                         g_array_index(run->days, Range, i).from_ms) /
-                        DAY_MS;
+    report->days = cover_length_ms(run->days) / DAY_MS;
     g_array_set_size(result->rows, 0);
-    report->compared = compare_days(context, run->days, overdue, result->rows, result->strings);
+    return true;
+}
 
+static bool judge_drift(void *data, GError **error G_GNUC_UNUSED)
+{
+    Context *context = ((Run *)data)->context;
+    Reconciliation *result = ((Run *)data)->result;
+    Report *report = &result->report;
     /* Either side of a difference may be the one at fault. */
     g_autoptr(GArray) drifting = cover_new();
     for (guint i = 0; i < result->rows->len; i++) {
@@ -207,7 +197,11 @@ bool reconcile(Context *context, Reconciliation *result, GError **error)
         !seal_rounds(context, result->report.round, error))
         return false;
     do {
-        if (!store_read(store, compare, &run, error) || !store_write(store, record, &run, error))
+        if (!store_read(store, plan, &run, error) ||
+            !compare_with_help(context, run.days, tally_rows(run.overdue.days, NULL), result->rows,
+                               result->strings, &result->report.compared, error) ||
+            !store_read(store, judge_drift, &run, error) ||
+            !store_write(store, record, &run, error))
             return false;
     } while (run.outdated);
     if (result->report.flaws)

@@ -6,11 +6,13 @@
 #include "flow/account.h"
 #include "flow/detection.h"
 #include "flow/reconcile.h"
+#include "flow/retention.h"
+#include "flow/sealing.h"
+#include "store/claims.h"
 #include "store/state.h"
 #include "store/tenants.h"
-#include "store/usage.h"
 
-/* After this, a task whose server died or failed is due again. */
+/* After this, a task that failed is due again. */
 #define RETRY_MS (15 * MINUTE_MS)
 
 #define CLOSES_NEXT_MARK "closes_next"
@@ -33,17 +35,22 @@ static int64_t after_midnight(const Context *context)
     return floor_to(context->now_ms - wait_ms, DAY_MS) + DAY_MS + wait_ms;
 }
 
-static bool delete_fine_windows(void *data, GError **error G_GNUC_UNUSED)
+static bool expire(Context *context, GError **error)
 {
-    const Context *context = data;
-    store_expire_fine_windows(context->store,
-                              context->now_ms - context->settings.fine_window_days * DAY_MS);
-    return true;
+    Retention retention = {0};
+    bool is_done = retention_apply(context, &retention, error);
+    g_free(retention.obstacle);
+    return is_done;
 }
 
-static bool expire_fine_windows(Context *context, GError **error)
+/* On PostgreSQL the store's own folder may be on one machine of many, and so is never chosen. */
+static bool seal(Context *context, GError **error)
 {
-    return store_write(context->store, delete_fine_windows, context, error);
+    const Settings *settings = &context->settings;
+    return settings->seal_after_days == 0 ||
+           (store_is_remote(context->location) && !*settings->archive.text) ||
+           seal_days(context, &(Sealing){context->now_ms - settings->seal_after_days * DAY_MS},
+                     error);
 }
 
 static bool reconcile_and_log(Context *context, Scope scope, Month closes, GError **error)
@@ -133,43 +140,63 @@ static int64_t at_once(const Context *context)
 }
 
 static const Task tasks[] = {
-    {"expire_fine_windows", expire_fine_windows, in_an_hour},
     {"reconcile_days", reconcile_days, after_midnight},
     {"reconcile_overdue", reconcile_overdue, in_an_hour},
     {"close_months", close_months, in_ten_minutes},
     {"recover", recover, at_once},
+    {"expire", expire, after_midnight},
+    {"seal", seal, in_an_hour},
 };
 
 typedef struct {
     Context *context;
     const Task *task;
     bool is_ours;
+    int64_t next_due_ms;
 } Turn;
 
 static bool claim(void *data, GError **error G_GNUC_UNUSED)
 {
     Turn *turn = data;
-    int64_t now_ms = turn->context->now_ms;
+    Context *context = turn->context;
+    store_note_server_alive(context->store, context->server_id, context->now_ms);
     turn->is_ours =
-        store_claim_task(turn->context->store, turn->task->name, now_ms, now_ms + RETRY_MS);
+        store_claim_task(context->store, turn->task->name, context->server_id, context->now_ms);
     return true;
 }
 
-static bool finish(void *data, GError **error G_GNUC_UNUSED)
+static bool release(void *data, GError **error G_GNUC_UNUSED)
 {
     const Turn *turn = data;
-    store_finish_task(turn->context->store, turn->task->name,
-                      turn->task->next_due_ms(turn->context));
+    store_release_task(turn->context->store, turn->task->name, turn->context->server_id,
+                       turn->next_due_ms);
     return true;
 }
 
 static bool run_if_due(Context *context, const Task *task, GError **error)
 {
     Turn turn = {context, task};
-    return (store_write(context->store, claim, &turn, error) &&
-            (!turn.is_ours ||
-             (task->run(context, error) && store_write(context->store, finish, &turn, error)))) ||
+    if (!store_write_alongside(context->store, claim, &turn, error))
+        return false;
+    if (!turn.is_ours)
+        return true;
+    bool is_done = task->run(context, error);
+    turn.next_due_ms = is_done ? task->next_due_ms(context) : context->now_ms + RETRY_MS;
+    return (store_write_alongside(context->store, release, &turn, is_done ? error : NULL) &&
+            is_done) ||
            fail_within(error, "%s: ", task->name);
+}
+
+static bool note_alive(void *data, GError **error G_GNUC_UNUSED)
+{
+    const Context *context = data;
+    store_note_server_alive(context->store, context->server_id, clock_now_ms());
+    return true;
+}
+
+bool schedule_show_life(Context *context, GError **error)
+{
+    return store_write_alongside(context->store, note_alive, context, error);
 }
 
 bool schedule_run_due(Context *context, GError **error)

@@ -2,6 +2,7 @@
 
 #include "base/cover.h"
 #include "flow/account.h"
+#include "flow/expired.h"
 #include "flow/session_terms.h"
 #include "flow/stored_evidence.h"
 
@@ -35,6 +36,10 @@ static int64_t billed_up_to(const Account *account, const Document *last)
 bool statement_visit(Context *context, const Document *document, bool by_key, ShareVisitor visit,
                      void *data, GError **error)
 {
+    Month month = 0;
+    month_parse(document->period, &month, NULL);
+    if (!month_has_evidence(context->store, month, error))
+        return false;
     bool is_issued = document_is_issued(document);
     StoredEvidence evidence = {context->store, is_issued ? document->round : ROUND_LATEST};
     g_auto(Account) account = account_load_as_of(context, document->tenant, evidence.last_round);
@@ -51,8 +56,6 @@ bool statement_visit(Context *context, const Document *document, bool by_key, Sh
     recount_range(
         recount, reach, gather,
         &(Gathering){document->tenant, is_issued ? NEVER_MS : context->now_ms, statement});
-    Month month = 0;
-    month_parse(document->period, &month, NULL);
     g_auto(MonthTerms) terms = account_month_terms(context, &account, month, evidence.last_round);
     rating_finish(&rating, terms);
     if (is_issued &&

@@ -3,6 +3,7 @@
 #include "flow/events.h"
 #include "flow/samples.h"
 #include "meter/meter.h"
+#include "store/expiry.h"
 #include "store/holds.h"
 #include "store/leases.h"
 #include "store/usage.h"
@@ -144,6 +145,20 @@ static Range until_now(const Context *context, Range range)
     return range_overlap(range, (Range){0, context->now_ms});
 }
 
+static Range with_evidence(const Context *context, Range range)
+{
+    return range_overlap(range, (Range){store_totals_until_ms(context->store), NEVER_MS});
+}
+
+/* A total of a UTC day goes whole to the window in which it starts, unless that is shorter. */
+static void read_totals(Reader *reader, Range range)
+{
+    WindowKind kind = tally_windows(reader->tally)->kind;
+    range.to_ms = MIN(range.to_ms, store_totals_until_ms(reader->store));
+    if (!range_is_empty(range) && kind != WINDOWS_FINE && kind != WINDOWS_HOUR)
+        read_days(reader, range);
+}
+
 void usage_read_held(Context *context, const char *tenant, Range range, Tally *tally)
 {
     Reader reader = {context->store, tenant, tally};
@@ -156,6 +171,8 @@ void usage_read_tumbling(Context *context, const char *tenant, Range range, Tall
 {
     g_assert(tally_windows(tally)->kind != WINDOWS_PRICED);
     Reader reader = {context->store, tenant, tally};
+    read_totals(&reader, range);
+    range = with_evidence(context, range);
     read_by_days(&reader, range, read_days, read_part_of_days);
     read_charges(&reader, CHARGES_OPEN, until_now(context, range));
 }
@@ -164,6 +181,7 @@ void usage_read_sessions(Context *context, const char *tenant, Range range, Tall
 {
     g_autoptr(GHashTable) extents = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     Reader reader = {context->store, tenant, tally, .extents = extents};
+    range = with_evidence(context, range);
     read_holds(&reader, range);
     read_by_days(&reader, range, read_session_days, read_samples);
     read_requests(&reader, range);
@@ -173,7 +191,8 @@ void usage_read_sessions(Context *context, const char *tenant, Range range, Tall
 
 void usage_read_sampled(Context *context, const char *tenant, Range range, Tally *tally)
 {
-    read_by_days(&(Reader){context->store, tenant, tally}, range, read_session_days, read_samples);
+    read_by_days(&(Reader){context->store, tenant, tally}, with_evidence(context, range),
+                 read_session_days, read_samples);
 }
 
 typedef struct {

@@ -1,10 +1,10 @@
 #include "flow/verify.h"
 
 #include <inttypes.h>
-#include <sodium.h>
 
 #include "billing/postings.h"
-#include "flow/seals.h"
+#include "flow/retention.h"
+#include "flow/round_seals.h"
 #include "flow/verify_evidence.h"
 #include "model/check.h"
 #include "model/words.h"
@@ -93,7 +93,7 @@ typedef struct {
     Chain chain;
     GHashTable *documents; /* of Mention, by number */
     GHashTable *keys;      /* nodes, by public key */
-    GHashTable *seals;     /* of Seal, by round */
+    Pledges pledges;
     int64_t document_count, movement_count;
 } Books;
 
@@ -110,17 +110,26 @@ static Mention *mention_of(Books *books, const char *number)
     return g_hash_table_lookup(books->documents, number);
 }
 
-static void note_seal(Books *books, const json_t *arguments)
+static int64_t number_in(const json_t *arguments, const char *name)
 {
-    int64_t round;
-    Seal seal = {0};
-    const char *digest = words_argument(arguments, "digest");
-    sodium_hex2bin(seal.digest.bytes, sizeof seal.digest.bytes, digest, strlen(digest), NULL, NULL,
-                   NULL);
-    if (decimal_parse(words_argument(arguments, "round"), 0, ROUND_LATEST, &round, NULL) &&
-        decimal_parse(words_argument(arguments, "count"), 0, INT64_MAX, &seal.count, NULL))
-        g_hash_table_insert(books->seals, g_memdup2(&round, sizeof round),
-                            g_memdup2(&seal, sizeof seal));
+    return g_ascii_strtoll(words_argument(arguments, name), NULL, 10);
+}
+
+static void note_seal(Pledges *pledges, const json_t *arguments)
+{
+    StatedSeal *seal = g_new(StatedSeal, 1);
+    seal->count = number_in(arguments, "count");
+    g_strlcpy(seal->digest.text, words_argument(arguments, "digest"), sizeof seal->digest.text);
+    g_hash_table_insert(pledges->seals,
+                        g_memdup2(&(int64_t){number_in(arguments, "round")}, sizeof(int64_t)),
+                        seal);
+}
+
+static void note_expiry(Pledges *pledges, const json_t *arguments)
+{
+    pledges->expired_batches += CLAMP(number_in(arguments, "count"), 0, INT64_C(1) << 48);
+    pledges->last_expired_round = number_in(arguments, "round");
+    pledges->totals_until_ms = number_in(arguments, "until");
 }
 
 static bool take_audit_entry(const AuditEntry *entry, void *data)
@@ -129,7 +138,9 @@ static bool take_audit_entry(const AuditEntry *entry, void *data)
     follow(&books->chain, link_audit, entry, entry->position, entry->hash);
     json_auto_t *arguments = json_loads(entry->arguments, 0, NULL);
     if (text_equal(entry->code, SEAL_CODE))
-        note_seal(books, arguments);
+        note_seal(&books->pledges, arguments);
+    if (text_equal(entry->code, EXPIRY_CODE))
+        note_expiry(&books->pledges, arguments);
     if (text_equal(entry->code, "node.added"))
         g_hash_table_insert(books->keys, g_strdup(words_argument(arguments, "key")),
                             g_strdup(words_argument(arguments, "node")));
@@ -225,7 +236,7 @@ void verify_store(Context *context, GArray *checks)
     g_autoptr(GHashTable) keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(GHashTable) seals =
         g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, g_free);
-    Books books = {context, checks, {CHAIN_AUDIT, checks}, documents, keys, seals};
+    Books books = {context, checks, {CHAIN_AUDIT, checks}, documents, keys, {seals}};
     store_visit_audit(context->store, INT64_MIN, false, take_audit_entry, &books);
     if (books.chain.by_stored.length == 0)
         checks_flaw(checks, CHAIN_AUDIT, "", "it is empty");
@@ -243,5 +254,5 @@ void verify_store(Context *context, GArray *checks)
                    books.document_count, books.movement_count);
 
     check_keys(&books);
-    verify_evidence(context->store, seals, checks);
+    verify_evidence(context->store, &books.pledges, checks);
 }

@@ -2,10 +2,12 @@
 
 #include <inttypes.h>
 
-#include "flow/seals.h"
+#include "flow/round_seals.h"
 #include "flow/stored_evidence.h"
 #include "model/check.h"
 #include "store/credentials.h"
+#include "store/expiry.h"
+#include "store/segments.h"
 
 #define PART "evidence"
 
@@ -20,7 +22,10 @@ typedef struct {
     GArray *checks;
     int64_t count;
     GHashTable *seals; /* of Seal, by round, as the batches give them */
-    GArray *series;    /* in order of id */
+    GArray *series;
+    const Segment *segment; /* that is being read, or NULL */
+    const Pledges *pledges;
+    int64_t absent; /* from rounds that retention may have taken from */
 } Walk;
 
 static void flag_batch(const Walk *walk, BatchId id, const char *flaw)
@@ -49,7 +54,7 @@ static void check_none_lost(const Walk *walk)
 void verify_evidence_of(Store *store, const GArray *cover, GArray *checks)
 {
     Walk walk = {store, checks};
-    for (BatchKind kind = BATCH_READINGS; kind <= BATCH_ASSIGNMENTS; kind++) {
+    for (BatchKind kind = BATCH_READINGS; kind <= BATCH_TOTALS; kind++) {
         bool is_statement = batch_span_max_ms(kind) == NEVER_MS;
         for (guint i = 0; i < (is_statement ? 1 : cover->len); i++)
             store_scan_time(store, kind, is_statement ? ALL_TIME : g_array_index(cover, Range, i),
@@ -79,17 +84,54 @@ static bool take_batch(const Evidence *evidence, void *data)
         last->last_sequence++;
     else
         g_array_append_vals(walk->series, &(Series){evidence->id, evidence->id.sequence}, 1);
+    const Segment *segment = walk->segment;
+    if (segment &&
+        (segment->kind != evidence->kind || segment->day_ms != segment_day_ms(evidence->covers) ||
+         segment->covers.from_ms > evidence->covers.from_ms ||
+         segment->covers.to_ms < evidence->covers.to_ms))
+        flag_batch(walk, evidence->id, "its segment is listed under another kind or time");
     return check_batch(evidence, walk);
+}
+
+static void take_segments(Walk *walk)
+{
+    g_autoptr(GArray) segments = store_list_segments(walk->store);
+    for (guint i = 0; i < segments->len; i++) {
+        const Segment *segment = walk->segment = &g_array_index(segments, Segment, i);
+        g_autofree char *item = g_strdup_printf("segment %" PRId64, segment->position);
+        g_autoptr(GError) error = NULL;
+        if (segment->state != SEGMENT_EXPIRED)
+            store_scan_segment(walk->store, segment, take_batch, walk, &error);
+        if (error)
+            checks_flaw(walk->checks, PART, item, "%s", error->message);
+        else if (segment->state != SEGMENT_EXPIRED && segment->state != SEGMENT_KEPT)
+            checks_flaw(walk->checks, PART, item,
+                        "it is there again, and counts after `rebuild --force`");
+    }
+    walk->segment = NULL;
+}
+
+static int compare_series(gconstpointer left_item, gconstpointer right_item)
+{
+    BatchId left = ((const Series *)left_item)->first, right = ((const Series *)right_item)->first;
+    int order = compare_int64(left.key_id, right.key_id);
+    order = order ? order : compare_int64(left.run, right.run);
+    return order ? order : compare_int64(left.sequence, right.sequence);
 }
 
 /* An agent's batch can be lost on its way, which is a gap and no flaw. The server's cannot. */
 static void check_sequences(const Walk *walk)
 {
+    g_array_sort(walk->series, compare_series);
     const Series *all = (const Series *)walk->series->data;
     for (guint i = 0; i < walk->series->len; i++) {
         BatchId missing = all[i].first;
-        missing.sequence =
-            i > 0 && same_run(all[i - 1].first, missing) ? all[i - 1].last_sequence + 1 : 1;
+        bool follows = i > 0 && same_run(all[i - 1].first, missing);
+        missing.sequence = follows ? all[i - 1].last_sequence + 1 : 1;
+        if (missing.sequence > all[i].first.sequence)
+            flag_batch(walk, all[i].first, "it is stored twice");
+        if (!follows && walk->pledges->totals_until_ms) /* The start of a run may have expired. */
+            continue;
         SigningKey key = {.node = ""};
         if (missing.sequence >= all[i].first.sequence ||
             !store_get_signing_key(walk->store, missing.key_id, &key))
@@ -104,29 +146,46 @@ static void check_sequences(const Walk *walk)
 
 static void check_seal(gpointer round, gpointer value, gpointer data)
 {
-    const Walk *walk = data;
-    const Seal *stated = value, *found = g_hash_table_lookup(walk->seals, round);
+    Walk *walk = data;
+    const StatedSeal *stated = value;
+    const Seal *found = g_hash_table_lookup(walk->seals, round);
+    int64_t count = found ? found->count : 0;
     g_autofree char *name = g_strdup_printf("round %" PRId64, *(int64_t *)round);
-    if (!found || found->count != stated->count)
+    if (count < stated->count && *(int64_t *)round <= walk->pledges->last_expired_round)
+        walk->absent += stated->count - count;
+    else if (!found || count != stated->count)
         checks_flaw(walk->checks, PART, name,
                     "the audit log seals %" PRId64 " batches, and there are %" PRId64,
-                    stated->count, found ? found->count : 0);
-    else if (!blob_equal(BLOB_OF(found->digest), BLOB_OF(stated->digest)))
+                    stated->count, count);
+    else if (!text_equal(seal_digest(found).text, stated->digest.text))
         checks_flaw(
             walk->checks, PART, name,
             "its batches, or the times of their arrival, are not those that the audit log seals");
 }
 
-void verify_evidence(Store *store, GHashTable *seals, GArray *checks)
+static void check_expiry(const Walk *walk)
 {
+    if (walk->absent != walk->pledges->expired_batches)
+        checks_flaw(walk->checks, PART, "retention",
+                    "the audit log lets %" PRId64 " batches expire, and %" PRId64 " are gone",
+                    walk->pledges->expired_batches, walk->absent);
+    if (store_totals_until_ms(walk->store) != walk->pledges->totals_until_ms)
+        checks_flaw(walk->checks, PART, "retention", "the audit log gives another time as expired");
+}
+
+void verify_evidence(Store *store, const Pledges *pledges, GArray *checks)
+{
+    GHashTable *seals = pledges->seals;
     g_autoptr(GHashTable) found =
         g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, g_free);
     g_autoptr(GArray) series = g_array_new(false, false, sizeof(Series));
-    Walk walk = {store, checks, 0, found, series};
-    store_scan_all(store, take_batch, &walk);
+    Walk walk = {store, checks, 0, found, series, .pledges = pledges};
+    take_segments(&walk);
+    store_scan_rows(store, take_batch, &walk);
     check_none_lost(&walk);
     check_sequences(&walk);
     g_hash_table_foreach(seals, check_seal, &walk);
+    check_expiry(&walk);
     if (checks_count_flaws(checks, PART) == 0)
         checks_add(checks, PART, true, "",
                    "%" PRId64 " batches are as they were signed; %u sealed round%s", walk.count,

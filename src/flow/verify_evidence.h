@@ -1,10 +1,22 @@
 /* Checks stored evidence, inside a transaction. Both append to an array of Check. */
 #pragma once
 
+#include "base/text.h"
 #include "store/store.h"
 
-/* Every signature and sequence. `seals` gives, by round, the Seal that the audit log states. */
-void verify_evidence(Store *store, GHashTable *seals, GArray *checks);
+typedef struct {
+    int64_t count;
+    ShortText digest;
+} StatedSeal;
+
+/* What the audit log says of the evidence. */
+typedef struct {
+    GHashTable *seals; /* of StatedSeal, by round */
+    int64_t expired_batches, last_expired_round, totals_until_ms;
+} Pledges;
+
+/* Every signature, segment and sequence. */
+void verify_evidence(Store *store, const Pledges *pledges, GArray *checks);
 
 /* Only what the usage of a cover rests on, and only its flaws. */
 void verify_evidence_of(Store *store, const GArray *cover, GArray *checks);

@@ -19,7 +19,8 @@ typedef struct {
     const Zone *zone;
     int64_t daily_card_hours;
     int64_t late_tolerance_seconds;
-    int64_t fine_window_days;
+    int64_t fine_window_days, seal_after_days, evidence_months, duplicate_key_months;
+    SettingText archive;
     int64_t drift_alert_percent; /* in millionths of a percent, or SETTING_NONE */
     int64_t approval_amount;     /* in millionths of the currency's unit, or SETTING_NONE */
     bool require_mapping;
@@ -63,7 +64,7 @@ typedef struct {
 } Setting;
 
 enum {
-    SETTINGS_COUNT = 42,
+    SETTINGS_COUNT = 46,
     SETTING_PLACES = 6,
     SETTING_NONE = -1,
 };

@@ -49,6 +49,10 @@ const Phrase english[] = {
     {"review.evidence",
      "reconciliation has stopped, since evidence does not verify: {item}: {why}"},
     {"review.stuck", "the overdue {batch} cannot be applied: {why}"},
+    {"review.set_aside", "data from {source} is too old to be told from a repeat, and is not "
+                         "billed; see `overdue list`"},
+    {"review.final", "a lease of {tenant} has changed in a final month, which is not billed again; "
+                     "use `adjustments add` in a later one"},
     {"review.held_note", "a note to {tenant} for {period} is held; `invoices list` says why"},
     {"review.refund", "gap {id} of {session} was refunded, and {node} has since told of that time; "
                       "an adjustment can take the refund back"},
@@ -172,6 +176,12 @@ const Phrase english[] = {
     {"usage.repaired", "repaired the {sum} sum of {meter} on {sku} for {tenant} from {start}: "
                        "{before} became {after}"},
     {"usage.rebuilt", "made all usage again: {count} batches read, {left_out} left out"},
+    {"segment.sealed", "sealed {count} batches of the day from {start} in the segment {name}"},
+    {"evidence.expired",
+     "made {period} and the months before it final, and removed {count} batches"},
+    {"keys.expired", "removed the duplicate keys of events up to {period}"},
+    {"batches.admitted", "admitted {count} batches that were set aside"},
+    {"store.moved", "moved the store from {folder} to PostgreSQL"},
     {"adjustment.added", "added adjustment {id} of {amount} for {tenant} in {period}"},
     {"gap.resolved", "resolved gap {id} of {session}, from {from} to {to}: {after}"},
     {"document.approved", "approved {number}"},

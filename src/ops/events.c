@@ -3,7 +3,7 @@
 #include "flow/account.h"
 #include "flow/events.h"
 #include "flow/policy.h"
-#include "ops/call.h"
+#include "ops/loading.h"
 #include "store/events.h"
 #include "store/tenants.h"
 
@@ -32,6 +32,7 @@ static bool import_events(Call *call, GError **error)
         call_say(call,
                  "Left out, in conflict with what is stored: %" PRId64 ". See `conflicts list`.",
                  delivery.conflicts);
+    say_set_aside(call, delivery.set_aside);
     return true;
 }
 

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "documents/pdf.h"
+#include "flow/expired.h"
 #include "flow/proof.h"
 #include "ops/invoices.h"
 
@@ -32,8 +33,12 @@ static bool write_document(Call *call, const Presented *shown, const char *exten
     return is_made;
 }
 
-static bool write_proof(Call *call, const Presented *shown, FILE *out, GError **error G_GNUC_UNUSED)
+static bool write_proof(Call *call, const Presented *shown, FILE *out, GError **error)
 {
+    Month month = 0;
+    month_parse(shown->document.period, &month, NULL);
+    if (!month_has_evidence(call->context->store, month, error))
+        return false;
     proof_write(call->context, &shown->document, out);
     if (out != call->out)
         call_say(call, "Anyone can check a proof with `gpumeter verify --proof FILE`.");

@@ -62,6 +62,7 @@ static void report(Call *call, const Loader *loader, const Import *import)
         call_say(call, "Left out, in conflict with what is stored: %s row%s.%s",
                  counted(summary->conflicts).text, plural(summary->conflicts),
                  import->conflicts.shown->str);
+    say_set_aside(call, summary->set_aside);
     call_cells(call, COUNT_CELL(summary->fresh), COUNT_CELL(summary->known),
                COUNT_CELL(summary->changed), COUNT_CELL(summary->without_gpus),
                COUNT_CELL(summary->conflicts), COUNT_CELL(summary->new_tenants),
@@ -110,4 +111,14 @@ bool load_file(Call *call, const Loader *loader, GError **error)
     if (stored && loader->warn && import.summary.fresh + import.summary.changed > 0)
         store_read(call->context->store, loader->warn, call, NULL);
     return stored;
+}
+
+void say_set_aside(Call *call, int64_t records)
+{
+    call->needs_person |= records > 0;
+    if (records > 0)
+        call_say(
+            call,
+            "Stored but not counted, as too old to be told from repeats: %s. See `overdue list`.",
+            counted(records).text);
 }

@@ -18,3 +18,6 @@ bool warn_of_lookalikes(void *data, GError **error);
 
 /* Reads the call's file, stores it, and says what came of it. */
 bool load_file(Call *call, const Loader *loader, GError **error);
+
+/* Says nothing if there are none. */
+void say_set_aside(Call *call, int64_t records);

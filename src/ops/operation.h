@@ -94,7 +94,8 @@ extern const Operation init_operation, tenants_load_operation, tenants_list_oper
     hooks_remove_operation, outbox_list_operation, outbox_send_operation, ledger_balances_operation,
     export_focus_operation, export_journal_operation, overview_operation, spending_operation,
     events_sum_operation, sessions_list_operation, sessions_evidence_operation,
-    baselines_days_operation, proofs_verify_operation, login_operation;
+    baselines_days_operation, proofs_verify_operation, login_operation, overdue_admit_operation,
+    seal_operation, segments_list_operation, expire_operation, migrate_operation;
 
 #define FILE_PARAMETER(columns_text)                                                               \
     {                                                                                              \

@@ -1,3 +1,6 @@
+#include <inttypes.h>
+
+#include "flow/expired.h"
 #include "flow/stored_evidence.h"
 #include "model/name.h"
 #include "ops/call.h"
@@ -31,10 +34,14 @@ static bool list_batch(const Evidence *evidence, void *data)
     const Zone *zone = context->settings.zone;
     bool is_agents = batch.header.kind == BATCH_READINGS;
     int64_t late_ms = evidence->arrived_ms - evidence->covers.to_ms;
-    g_autofree char *reason = g_strdup_printf(
-        "arrived %s minutes after its end, past the tolerance%s",
-        decimal_group(decimal_format(late_ms / MINUTE_MS, 1, 0)).text,
-        evidence->covers.from_ms < listing->closed_until_ms ? "; it may correct an invoice" : "");
+    g_autofree char *reason =
+        evidence->round == ROUND_SET_ASIDE
+            ? g_strdup("set aside: it is too old to be told from a repeat; see `overdue admit`")
+            : g_strdup_printf("arrived %s minutes after its end, past the tolerance%s",
+                              decimal_group(decimal_format(late_ms / MINUTE_MS, 1, 0)).text,
+                              evidence->covers.from_ms < listing->closed_until_ms
+                                  ? "; it may correct an invoice"
+                                  : "");
     const Record *records = (const Record *)batch.records->data;
     for (guint first = 0, end = 0; first < batch.records->len; first = end) {
         while (end < batch.records->len && records[end].owner == records[first].owner)
@@ -58,12 +65,14 @@ static bool list_overdue(Call *call, GError **error)
         return false;
     Listing listing = {call, store_closed_until_ms(store)};
     g_autoptr(GArray) ids = store_list_waiting(store, range);
-    for (guint i = 0; i < ids->len; i++)
-        store_scan_batch(store, g_array_index(ids, BatchId, i), list_batch, &listing);
     if (ids->len > 0)
         call_say(
             call,
             "This is stored, and counts once `reconcile` or the server's hourly run applies it.");
+    g_autoptr(GArray) set_aside = store_list_set_aside(store, range);
+    g_array_append_vals(ids, set_aside->data, set_aside->len);
+    for (guint i = 0; i < ids->len; i++)
+        store_scan_batch(store, g_array_index(ids, BatchId, i), list_batch, &listing);
     return true;
 }
 
@@ -77,4 +86,33 @@ const Operation overdue_list_operation = {
     .parameters = (const Parameter[]){RANGE_FILTER, {0}},
     .columns = columns,
     .handle = list_overdue,
+};
+
+static bool admit(Call *call, GError **error)
+{
+    Admitting admitting = {0};
+    if (!call_range(call, call->context->settings.zone, &admitting.range, error) ||
+        !admit_set_aside(call->context, &admitting, error))
+        return false;
+    call_say(call, "Batches that the next `reconcile` will count: %" PRId64 ".",
+             admitting.admitted);
+    if (admitting.final > 0)
+        call_say(call,
+                 "Still set aside: %" PRId64
+                 ". To bill for a final month, use `adjustments add` in a later one.",
+                 admitting.final);
+    return call_cells(call, COUNT_CELL(admitting.admitted), COUNT_CELL(admitting.final));
+}
+
+const Operation overdue_admit_operation = {
+    .command = "overdue admit",
+    .summary = "Decide that data which was set aside is no repeat, and is to be billed",
+    .method = "POST",
+    .route = "/api/v1/overdue/admissions",
+    .roles = FOR_ADMINS,
+    .store_use = STORE_CHANGED,
+    .parameters = (const Parameter[]){RANGE_FILTER, REQUIRED_REASON("how you know"), {0}},
+    .columns = (const Column[]){{"admitted", COLUMN_COUNT}, {"set_aside", COLUMN_COUNT}, {0}},
+    .shown = SHOWN_AS_NOTE,
+    .handle = admit,
 };

@@ -1,4 +1,5 @@
 #include "intake/prices.h"
+#include "flow/expired.h"
 #include "flow/preview.h"
 #include "ops/loading.h"
 #include "store/events.h"
@@ -134,7 +135,8 @@ static bool preview(Call *call, GError **error)
 {
     g_autoptr(GArray) feeds = store_list_feeds(call->context->store);
     g_auto(Sheet) sheet = {&call->file, &call->context->settings, call->now_ms, .feeds = feeds};
-    if (!prices_read(&sheet, error))
+    if (!month_has_evidence(call->context->store, call_argument(call, "period")->month, error) ||
+        !prices_read(&sheet, error))
         return false;
     preview_prices(call->context, sheet.values, call_argument(call, "period")->month, give_effect,
                    call);

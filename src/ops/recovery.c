@@ -1,6 +1,7 @@
 #include <inttypes.h>
 
 #include "flow/backup.h"
+#include "flow/move.h"
 #include "flow/rebuild.h"
 #include "ops/call.h"
 
@@ -38,7 +39,7 @@ static char *folder_of(const Call *call, GError **error)
     if (!call->caller)
         return g_strdup(folder);
     if (g_regex_match_simple("^[A-Za-z0-9][A-Za-z0-9_.-]{0,99}\\z", folder, 0, 0))
-        return g_build_filename(call->location, "backups", folder, NULL);
+        return g_build_filename(store_folder(call->context->store), "backups", folder, NULL);
     g_set_error(error, ERROR_DOMAIN, ERROR_USAGE,
                 "folder: the API takes a name of letters, digits, dots and dashes, and no path");
     return NULL;
@@ -50,7 +51,7 @@ static bool backup(Call *call, GError **error)
 {
     g_autofree char *folder = folder_of(call, error);
     g_autoptr(Context) opened = folder ? context_open(call->location, error) : NULL;
-    if (!opened || !backup_make(call->location, folder, error))
+    if (!opened || !backup_make(opened, folder, error))
         return false;
     call_say(
         call,
@@ -62,7 +63,7 @@ static bool backup(Call *call, GError **error)
 
 const Operation backup_operation = {
     .command = "backup",
-    .summary = "Copy the store and its key, as of one moment, while a server may run",
+    .summary = "Copy the store, its key and its segments, as of one moment, while a server may run",
     .method = "POST",
     .route = "/api/v1/backups",
     .roles = FOR_ADMINS,
@@ -93,7 +94,11 @@ static bool restore(Call *call, GError **error)
     g_autofree char *replaced = work.replaced;
     if (!restored)
         return false;
-    call_say(call, "The backup verifies, and is restored to %s.", call->location);
+    g_autofree char *location = store_location_shown(call->location);
+    call_say(call, "The backup verifies, and is restored to %s.", location);
+    if (store_is_remote(call->location))
+        call_say(call,
+                 "Its segments are on this machine alone until `seal` puts them in the archive.");
     if (replaced)
         call_say(call, "The store that was there is kept in %s.", replaced);
     call_say(
@@ -123,4 +128,31 @@ const Operation restore_operation = {
     .columns = folder_columns,
     .shown = SHOWN_AS_NOTE,
     .handle = restore,
+};
+
+static bool migrate(Call *call, GError **error)
+{
+    g_autoptr(Context) moved = move_to_postgres(call->context, call_text(call, "to"), error);
+    if (!moved)
+        return false;
+    g_autofree char *shown = store_location_shown(moved->location);
+    call_say(call,
+             "The store is now in %s. Every table there reads back the same, and it verifies.",
+             shown);
+    call_say(call, KEY_ADVICE, store_folder(moved->store));
+    call_say(call, "Start the servers again with that URL: the old store can now only be read.");
+    return call_cells(call, TEXT_CELL(shown));
+}
+
+const Operation migrate_operation = {
+    .command = "migrate",
+    .summary = "Move the store to PostgreSQL, and check it there",
+    .store_use = STORE_CHANGED,
+    .parameters =
+        (const Parameter[]){{"to", PARAMETER_TEXT, "an empty database, as postgresql://...",
+                             .placeholder = "URL", .required = true},
+                            {0}},
+    .columns = (const Column[]){{"store"}, {0}},
+    .shown = SHOWN_AS_NOTE,
+    .handle = migrate,
 };

@@ -1,3 +1,4 @@
+#include "flow/expired.h"
 #include "flow/live_statement.h"
 #include "model/price.h"
 #include "ops/call.h"
@@ -106,6 +107,8 @@ static bool list_sessions(Call *call, GError **error)
     g_auto(Account) account = account_load(call->context, tenant.id);
     const Argument *period = call_argument(call, "period");
     Month month = period ? period->month : calendar_month_at(&account.calendar, call->now_ms);
+    if (!month_has_evidence(call->context->store, month, error))
+        return false;
     g_autoptr(LiveStatement) live = live_statement_new(call->context, &account, month);
     const Meter *line_meter = &meter_card_time;
     if (!split_line(call, live, &line_meter, error))

@@ -1,3 +1,4 @@
+#include "archive/archive.h"
 #include "flow/policy.h"
 #include "ops/reconcile.h"
 
@@ -18,7 +19,9 @@ static void give_rows(Call *call, const Settings *settings)
 static bool set_from_text(Settings *settings, const char *name, const char *text, GError **error)
 {
     g_autoptr(GError) cause = NULL;
-    return settings_set(settings, name, text, &cause) ||
+    return (settings_set(settings, name, text, &cause) &&
+            (!*settings->archive.text || archive_check_place(settings->archive.text, &cause) ||
+             fail_within(&cause, "archive: \"%s\" ", text_excerpt(text).text))) ||
            fail(error, ERROR_USAGE, "%s", cause->message);
 }
 
@@ -36,8 +39,10 @@ static bool init(Call *call, GError **error)
     if (!context)
         return false;
     give_rows(call, &settings);
-    g_autofree char *folder = g_filename_display_name(call->location);
-    call_say(call, "The store is in %s", folder);
+    g_autofree char *shown = store_location_shown(call->location);
+    call_say(call, "The store is in %s", shown);
+    if (store_is_remote(call->location))
+        call_say(call, KEY_ADVICE, store_folder(context->store));
     return true;
 }
 
@@ -69,6 +74,8 @@ static bool set_setting(Call *call, GError **error)
 {
     g_autofree char *name = g_strdelimit(g_ascii_strdown(call_text(call, "setting"), -1), "-", '_');
     const char *text = call_text(call, "value");
+    if (call->caller && text_equal(name, "archive"))
+        return fail(error, ERROR_DENIED, "only the command line says where the server writes");
     if (text_equal(name, "currency"))
         call_say(call, "Prices and limits keep their numbers. Load them again if they were in "
                        "another currency.");

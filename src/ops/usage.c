@@ -1,6 +1,7 @@
 #include "flow/usage.h"
 #include "flow/account.h"
 #include "ops/call.h"
+#include "store/expiry.h"
 #include "store/tenants.h"
 
 typedef enum {
@@ -89,6 +90,12 @@ static bool list_usage(Call *call, GError **error)
     if (from && to && from->time.has_offset == to->time.has_offset && range_is_empty(range))
         return fail(error, ERROR_USAGE, "to must be after from; to itself is not included");
 
+    int64_t totals_until_ms = store_totals_until_ms(call->context->store);
+    if (totals_until_ms && range.from_ms < totals_until_ms)
+        call_say(call,
+                 "Before %s evidence has expired: there are totals by UTC day, and no hours or "
+                 "sessions.",
+                 instant_format(totals_until_ms, zone_utc()).text);
     const char *only = call_text(call, "tenant");
     Tenant known;
     if (only && !store_get_tenant(call->context->store, only, &known))

@@ -21,6 +21,7 @@ typedef enum {
     BATCH_ZONES,
     BATCH_MAPPINGS,
     BATCH_ASSIGNMENTS,
+    BATCH_TOTALS,
 } BatchKind;
 
 /* The longest time that a batch of this kind may cover, or NEVER_MS.

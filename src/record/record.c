@@ -61,6 +61,8 @@ static const Field layouts[][FIELDS_MAX] = {
     [RECORD_COUNTER] = {START, TOKENS(TOKENS_INPUT), TOKENS(TOKENS_OUTPUT),
                         TOKENS(TOKENS_CACHE_READ), TEXT(session), TEXT(sku), TEXT(device),
                         OPTIONAL_TEXT(cluster)},
+    [RECORD_TOTAL] = {START, NUMBER(total_steps, 0, INT64_MAX), NUMBER(weight, 0, INT64_MAX),
+                      TEXT(meter), TEXT(sku)},
 };
 // clang-format on
 
@@ -211,7 +213,7 @@ void record_decode(WireReader *reader, GStringChunk *strings, Record *record)
 {
     int64_t type = wire_take_unsigned(reader);
     int64_t mask = wire_take_unsigned(reader);
-    if (type < RECORD_HOLD || type > RECORD_COUNTER) {
+    if (type < RECORD_HOLD || type > RECORD_TOTAL) {
         wire_break(reader);
         return;
     }

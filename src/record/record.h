@@ -30,6 +30,7 @@ typedef enum {
     RECORD_ASSIGNMENT, /* the owner pays for the whole of a session, whoever was seen */
     RECORD_QUANTITY,   /* what one event adds to a meter of the operator's own */
     RECORD_COUNTER,    /* how far a model server's token counters rose */
+    RECORD_TOTAL,      /* what a tenant used in a UTC day whose evidence has expired */
 } RecordType;
 
 typedef enum {
@@ -77,7 +78,7 @@ typedef struct {
     const char *cluster; /* hold, lease, mapping, counter; may be empty */
     union {
         const char *job;   /* hold, lease: Slurm's id, or empty */
-        const char *meter; /* quantity: its key */
+        const char *meter; /* quantity, total: its key */
     };
     Range span; /* an open lease ends NEVER_MS; a record with no length, as it starts */
     union {
@@ -95,6 +96,9 @@ typedef struct {
         struct {
             int64_t fault; /* a FaultKind */
             int64_t xid;
+        };
+        struct { /* total */
+            int64_t total_steps, weight;
         };
         struct { /* request, quantity, counter */
             union {

@@ -132,6 +132,12 @@ static void add_to_total(GArray *rows, const Comparison *day)
     total->recount += day->recount;
 }
 
+void sums_add_total(GArray *rows, const Comparison *total)
+{
+    add_to_total(rows, total);
+    g_array_sort(rows, compare_rows);
+}
+
 int64_t sums_compare(const Sums *sums, GArray *rows)
 {
     GHashTableIter next;

@@ -22,3 +22,6 @@ void sums_explain(Sums *sums, const Usage *usage);
 /* Adds to an array of Comparison: to the totals of each meter, which come first, and a row for each
  * sum that has changed or differs. Returns how many sums there were. */
 int64_t sums_compare(const Sums *sums, GArray *rows);
+
+/* Adds a meter's total, of days that were compared elsewhere, to such an array. */
+void sums_add_total(GArray *rows, const Comparison *total);

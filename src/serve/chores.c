@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "flow/outbox.h"
 #include "flow/schedule.h"
+#include "flow/shared_recount.h"
 #include "flow/standing.h"
 #include "serve/pool.h"
 
@@ -10,11 +11,14 @@ enum {
     COURIERS = 3,
     SCHEDULE_SECONDS = 60,
     WATCH_SECONDS = 5,
+    HEARTBEAT_SECONDS = 3,
 };
 
 /* Each has its own threads, so that none holds up another. */
 typedef enum {
+    CHORE_HEARTBEAT,
     CHORE_SCHEDULE,
+    CHORE_RECOUNT,
     CHORE_WATCH,
     CHORE_DETECT,
     CHORE_CARRY,
@@ -25,6 +29,7 @@ typedef enum {
 struct Chores {
     Pool *pools[CHORE_COUNT];
     Metrics *metrics;
+    int64_t server_id;
     int64_t second, watched_second;
     gint watch_pause_seconds;
     gint is_stopping;
@@ -35,15 +40,35 @@ static void report(Chores *chores, const char *task, const GError *error)
 {
     if (!error)
         return;
-    log_event(LOG_ERROR, error->message, "task", task);
+    if (g_error_matches(error, ERROR_DOMAIN, ERROR_UNAVAILABLE))
+        log_outage(error->message);
+    else
+        log_event(LOG_ERROR, error->message, "task", task);
     metrics_count_failures(chores->metrics, task, 1);
+}
+
+static void run_as_server(Context *context, Chores *chores, bool (*work)(Context *, GError **))
+{
+    const char *task = context->actor;
+    context->server_id = chores->server_id;
+    g_autoptr(GError) error = NULL;
+    work(context, &error);
+    report(chores, task, error);
+}
+
+static void show_life(Context *context, void **items, size_t count G_GNUC_UNUSED)
+{
+    run_as_server(context, items[0], schedule_show_life);
 }
 
 static void keep_schedule(Context *context, void **items, size_t count G_GNUC_UNUSED)
 {
-    g_autoptr(GError) error = NULL;
-    schedule_run_due(context, &error);
-    report(items[0], "schedule", error);
+    run_as_server(context, items[0], schedule_run_due);
+}
+
+static void recount(Context *context, void **items, size_t count G_GNUC_UNUSED)
+{
+    run_as_server(context, items[0], help_with_recount);
 }
 
 /* With very many prepaid tenants it rests for longer, and so takes a quarter of a core at most. */
@@ -67,9 +92,7 @@ static void detect_anomalies(Context *context, void **items, size_t count G_GNUC
     if (pause_ms == 0 ||
         start_ms - chores->detected_ms < MAX(pause_ms, 4 * chores->detection_took_ms))
         return;
-    g_autoptr(GError) error = NULL;
-    schedule_detect(context, &error);
-    report(chores, "detector", error);
+    run_as_server(context, chores, schedule_detect);
     chores->detected_ms = start_ms;
     chores->detection_took_ms = clock_monotonic_ms() - start_ms;
 }
@@ -100,14 +123,18 @@ Chores *chores_start(const char *location, Metrics *metrics, GError **error)
 {
     static const PoolPlan plans[CHORE_COUNT] = {
         [CHORE_SCHEDULE] = {"schedule", 1, 1, 1, keep_schedule},
+        [CHORE_HEARTBEAT] = {"heartbeat", 1, 1, 1, show_life},
+        [CHORE_RECOUNT] = {"recount", 1, 1, 1, recount, .gives_way = true},
         [CHORE_WATCH] = {"limits", 1, 1, 1, watch_standings},
         [CHORE_DETECT] = {"detector", 1, 1, 1, detect_anomalies},
         [CHORE_CARRY] = {"outbox", COURIERS, 1, 1, carry_messages},
         [CHORE_EXPRESS] = {"outbox", 1, 1, 1, carry_suspensions},
     };
     Chores *chores = g_new(Chores, 1);
-    *chores =
-        (Chores){.metrics = metrics, .watch_pause_seconds = 1, .detected_ms = clock_monotonic_ms()};
+    *chores = (Chores){.metrics = metrics,
+                       .server_id = random_id(),
+                       .watch_pause_seconds = 1,
+                       .detected_ms = clock_monotonic_ms()};
     for (Chore chore = 0; chore < CHORE_COUNT; chore++) {
         metrics_count_failures(metrics, plans[chore].name, 0);
         chores->pools[chore] = pool_start(plans[chore], location, error);
@@ -121,11 +148,14 @@ Chores *chores_start(const char *location, Metrics *metrics, GError **error)
 
 void chores_tick(Chores *chores)
 {
+    if (chores->second % HEARTBEAT_SECONDS == 0)
+        pool_offer(chores->pools[CHORE_HEARTBEAT], chores);
     if (++chores->second % SCHEDULE_SECONDS == 0)
         pool_offer(chores->pools[CHORE_SCHEDULE], chores);
     if (chores->second - chores->watched_second >= g_atomic_int_get(&chores->watch_pause_seconds) &&
         pool_offer(chores->pools[CHORE_WATCH], chores))
         chores->watched_second = chores->second;
+    pool_offer(chores->pools[CHORE_RECOUNT], chores);
     pool_offer(chores->pools[CHORE_DETECT], chores);
     pool_offer(chores->pools[CHORE_CARRY], chores);
     pool_offer(chores->pools[CHORE_EXPRESS], chores);

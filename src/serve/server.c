@@ -8,7 +8,7 @@
 #include "serve/chores.h"
 #include "serve/pool.h"
 
-/*   HTTP --batch--> verifiers --> one writer, a group to a commit ---> reply
+/*   HTTP --batch--> verifiers --> writers, a group to a commit ------> reply
  *        --other--> doormen, who say who asks --> the request's lane --> reply
  *
  * The lanes share no thread and no queue, so a long report or recount holds up no evidence. */
@@ -18,6 +18,9 @@ enum {
     QUICK_QUEUE_MAX = 1024,
     SLOW_QUEUE_MAX = 128,
     GROUP_MAX = 256,
+    /* On PostgreSQL a writer mostly waits for replies, and takes a lock for each card. */
+    REMOTE_WRITERS = 3,
+    REMOTE_GROUP_MAX = 32,
 };
 
 /* After the lanes. A pool feeds only those before it, so they stop from the last to the first. */
@@ -140,13 +143,15 @@ static void on_end(const Request *request, unsigned status, int64_t took_ms)
 static bool start_threads(Server *server, GError **error)
 {
     guint verifiers = MIN(g_get_num_processors(), VERIFIERS_MAX);
+    bool is_remote = store_is_remote(server->options->location);
     const PoolPlan plans[POOL_COUNT] = {
         [LANE_INGEST] = {"events", 2, QUICK_QUEUE_MAX, 1, operate},
         [LANE_ACCESS] = {"access", 2, QUICK_QUEUE_MAX, 1, operate},
         [LANE_CHANGES] = {"changes", 3, SLOW_QUEUE_MAX, 1, operate},
         [LANE_REPORTS] = {"reports", 4, SLOW_QUEUE_MAX, 1, operate, .gives_way = true},
         [LANE_PORTAL] = {"portal", 3, SLOW_QUEUE_MAX, 1, operate, .gives_way = true},
-        [POOL_WRITER] = {"intake", 1, QUICK_QUEUE_MAX, GROUP_MAX, write_batches},
+        [POOL_WRITER] = {"intake", is_remote ? REMOTE_WRITERS : 1, QUICK_QUEUE_MAX,
+                         is_remote ? REMOTE_GROUP_MAX : GROUP_MAX, write_batches},
         [POOL_VERIFIERS] = {"verifier", verifiers, QUICK_QUEUE_MAX, 1, verify_batch},
         [POOL_DOORMEN] = {"doormen", 2, QUICK_QUEUE_MAX, 1, admit},
     };

@@ -4,12 +4,14 @@
 
 #include "record/wire.h"
 
+typedef enum {
+    VALUE_INTEGER,
+    VALUE_TEXT,
+    VALUE_BLOB
+} ValueType;
+
 typedef struct {
-    enum {
-        VALUE_INTEGER,
-        VALUE_TEXT,
-        VALUE_BLOB
-    } type;
+    ValueType type;
     union {
         int64_t integer;
         const char *text;
@@ -30,6 +32,13 @@ extern const Dialect sqlite_dialect, postgres_dialect;
 #define WRITER_POLL_MICROSECONDS 1000UL
 
 #define OVERFLOW_MESSAGE "a total would be too large to store"
+#define BUSY_MESSAGE "the store is busy with another writer"
+
+typedef enum {
+    ACCESS_READ,
+    ACCESS_ALONGSIDE, /* writes beside others of this kind */
+    ACCESS_ALONE,     /* writes while nobody else does */
+} Access;
 
 typedef struct Connection Connection;
 typedef struct Prepared Prepared;
@@ -44,10 +53,12 @@ typedef struct {
     bool (*read_version)(Connection *connection, int64_t *version, GError **error);
     bool (*write_version)(Connection *connection, int64_t version, GError **error);
     bool (*adopt)(Connection *connection, GError **error);
-    bool (*copy)(Connection *from, Connection *to, GError **error);
 
-    bool (*begin)(Connection *connection, bool to_write, GError **error);
-    bool (*lock)(Connection *connection, const char *name, GError **error);
+    bool (*begin)(Connection *connection, Access access, GError **error);
+    bool (*commit)(Connection *connection, bool wrote, GError **error);
+    void (*roll_back)(Connection *connection);
+    /* ERROR_BUSY if another has it. NULL in an engine whose writers are always alone. */
+    bool (*try_lock)(Connection *connection, const char *name, GError **error);
     bool (*run_script)(Connection *connection, const char *sql, GError **error);
 
     /* Parameters are $1, $2 and so on. A prepared statement lasts as long as its connection. */
@@ -61,4 +72,7 @@ typedef struct {
     void (*reset)(Prepared *prepared);
 } Engine;
 
-extern const Engine sqlite_engine;
+extern const Engine sqlite_engine, postgres_engine;
+
+/* Page by page, so that even a store which cannot be opened can be kept. */
+bool sqlite_copy(const char *from_folder, const char *to_folder, GError **error);

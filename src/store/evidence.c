@@ -1,6 +1,8 @@
 #include "store/evidence.h"
 
+#include "record/index_entries.h"
 #include "store/rounds.h"
+#include "store/segments.h"
 #include "store/sql.h"
 
 typedef struct {
@@ -42,6 +44,12 @@ STATEMENT(admit_batch, NULL, "UPDATE evidence SET round = $4 WHERE" ID_IS " AND 
 STATEMENT(select_waiting, id_shape,
           "SELECT {columns} FROM evidence WHERE round = $1 AND to_ms > $2 AND from_ms < $3"
           " ORDER BY to_ms, sequence");
+STATEMENT(release_batches, NULL,
+          "UPDATE evidence SET round = $2 WHERE round = $1 AND from_ms >= $3 AND from_ms < $4");
+STATEMENT(delete_batch, NULL, "DELETE FROM evidence WHERE" ID_IS " AND batch = $4");
+STATEMENT(select_ending, id_shape,
+          "SELECT {columns} FROM evidence WHERE kind = $1 AND to_ms > $2 AND to_ms <= $3"
+          " AND round <= $4" BY_ID);
 STATEMENT(select_batch, evidence_shape, "SELECT {columns} FROM evidence WHERE" ID_IS);
 STATEMENT(select_time, evidence_shape,
           "SELECT {columns} FROM evidence WHERE kind = $1 AND to_ms > $2 AND from_ms < $3"
@@ -49,7 +57,7 @@ STATEMENT(select_time, evidence_shape,
 STATEMENT(select_round, evidence_shape, "SELECT {columns} FROM evidence WHERE round = $1" BY_ID);
 STATEMENT(select_all, evidence_shape, "SELECT {columns} FROM evidence" BY_ID);
 STATEMENT(select_first_end, integer_shape,
-          "SELECT to_ms FROM evidence WHERE kind = $1 ORDER BY to_ms LIMIT 1");
+          "SELECT to_ms FROM evidence WHERE kind = $1 AND to_ms > $2 ORDER BY to_ms LIMIT 1");
 STATEMENT(select_first_start, integer_shape,
           "SELECT from_ms FROM evidence WHERE kind = $1 ORDER BY from_ms LIMIT 1");
 STATEMENT(select_last_end, integer_shape,
@@ -57,6 +65,9 @@ STATEMENT(select_last_end, integer_shape,
 STATEMENT(insert_entry, NULL,
           "INSERT INTO evidence_index (key_id, run, sequence, subject, kind, part, from_ms, to_ms)"
           " VALUES ($1, $2, $3, $4, $5, $6, $7, $8)");
+STATEMENT(delete_entry, NULL,
+          "DELETE FROM evidence_index WHERE" ID_IS " AND subject = $4 AND kind = $5 AND part = $6"
+          " AND from_ms = $7 AND to_ms = $8");
 STATEMENT(select_entries, entry_shape,
           "SELECT part, batch FROM evidence_index AS entry JOIN evidence"
           " USING (key_id, run, sequence) WHERE subject = $1 AND entry.kind = $2"
@@ -79,24 +90,35 @@ static Seen compare_stored(Store *store, BatchId id, Blob signed_bytes)
     g_auto(Query) query = query_start(store, &select_batch, WITH(ID_VALUES(id)));
     Evidence stored;
     if (!query_next(&query, &stored))
-        return SEEN_OTHER;
+        return SEEN_NEVER;
     stored.bytes.size = MIN(stored.bytes.size, signed_bytes.size);
     return blob_equal(stored.bytes, signed_bytes) ? SEEN_SAME : SEEN_OTHER;
 }
 
-Seen store_add_batch(Store *store, const Batch *batch, int64_t arrived_ms, bool is_overdue)
+/* The segments are asked after the insert, which waits for whoever is sealing the same batch. */
+Seen store_add_batch(Store *store, const Batch *batch, int64_t arrived_ms, Admission admission)
 {
     const BatchHeader *header = &batch->header;
     Evidence evidence = {{header->key_id, header->run, header->sequence},
                          header->kind,
                          header->covers,
                          arrived_ms,
-                         is_overdue ? ROUND_WAITING : store_open_round(store),
+                         admission == ADMIT_NOW           ? store_open_round(store)
+                         : admission == ADMIT_BY_DECISION ? ROUND_SET_ASIDE
+                                                          : ROUND_WAITING,
                          batch->bytes};
-    if (!sql_put(store, &insert_batch, &evidence))
-        return compare_stored(store, evidence.id, batch->signed_bytes);
+    bool is_inserted = sql_put(store, &insert_batch, &evidence);
+    Seen seen = is_inserted ? SEEN_NEVER : compare_stored(store, evidence.id, batch->signed_bytes);
+    if (seen == SEEN_NEVER && !text_equal(header->node, SERVER_NODE))
+        seen = store_find_sealed(store, batch);
+    if (!is_inserted)
+        return seen == SEEN_NEVER ? SEEN_OTHER : seen;
+    if (seen != SEEN_NEVER) {
+        sql_run(store, &delete_batch, WITH(ID_VALUES(*header), BLOB(batch->bytes)));
+        return seen;
+    }
     store_index_batch(store, batch);
-    if (!is_overdue)
+    if (admission == ADMIT_NOW)
         store_note_changed(store, header->covers);
     return SEEN_NEVER;
 }
@@ -107,18 +129,50 @@ bool store_admit_batch(Store *store, BatchId id)
                    WITH(ID_VALUES(id), INTEGER(store_open_round(store)), INTEGER(ROUND_WAITING)));
 }
 
-GArray *store_list_waiting(Store *store, Range range)
+static GArray *list_uncounted(Store *store, int64_t round, Range range)
 {
     return sql_list(store, &select_waiting,
-                    WITH(INTEGER(ROUND_WAITING), INTEGER(range.from_ms), INTEGER(range.to_ms)),
+                    WITH(INTEGER(round), INTEGER(range.from_ms), INTEGER(range.to_ms)),
                     sizeof(BatchId));
+}
+
+GArray *store_list_waiting(Store *store, Range range)
+{
+    return list_uncounted(store, ROUND_WAITING, range);
+}
+
+GArray *store_list_set_aside(Store *store, Range range)
+{
+    return list_uncounted(store, ROUND_SET_ASIDE, range);
+}
+
+int64_t store_release_set_aside(Store *store, Range range)
+{
+    return sql_run(store, &release_batches,
+                   WITH(INTEGER(ROUND_SET_ASIDE), INTEGER(ROUND_WAITING), INTEGER(range.from_ms),
+                        INTEGER(range.to_ms)));
+}
+
+int64_t store_next_row_end_ms(Store *store, BatchKind kind, int64_t after_ms)
+{
+    int64_t end_ms = NEVER_MS;
+    sql_get(store, &select_first_end, WITH(INTEGER(kind), INTEGER(after_ms)), &end_ms);
+    return end_ms;
+}
+
+GArray *store_list_rows_ending(Store *store, BatchKind kind, Range range, int64_t last_round)
+{
+    return sql_list(
+        store, &select_ending,
+        WITH(INTEGER(kind), INTEGER(range.from_ms), INTEGER(range.to_ms), INTEGER(last_round)),
+        sizeof(BatchId));
 }
 
 static void scan(Store *store, const Statement *statement, Parameters parameters,
                  EvidenceVisitor visit, void *context)
 {
     g_auto(Query) query = query_start(store, statement, parameters);
-    Evidence evidence;
+    Evidence evidence = {0};
     while (query_next(&query, &evidence) && visit(&evidence, context))
         continue;
 }
@@ -133,9 +187,34 @@ static int64_t last_end_ms(BatchKind kind, Range range)
     return (int64_t)MIN((Wide)range.to_ms + batch_span_max_ms(kind), NEVER_MS);
 }
 
+typedef struct {
+    Range range;
+    int64_t last_round;
+    EvidenceVisitor visit;
+    void *context;
+} TimeScan;
+
+static bool touches(const Evidence *evidence, Range range)
+{
+    return evidence->covers.to_ms > range.from_ms && evidence->covers.from_ms < range.to_ms;
+}
+
+static bool visit_in_time(const Evidence *evidence, void *data)
+{
+    const TimeScan *time = data;
+    return evidence->round > time->last_round || !touches(evidence, time->range) ||
+           time->visit(evidence, time->context);
+}
+
 void store_scan_time(Store *store, BatchKind kind, Range range, int64_t last_round,
                      EvidenceVisitor visit, void *context)
 {
+    g_autoptr(GArray) segments = store_list_segments_in(store, kind, range);
+    TimeScan sealed = {range, last_round, visit, context};
+    for (guint i = 0; i < segments->len; i++)
+        if (!store_scan_segment(store, &g_array_index(segments, Segment, i), visit_in_time, &sealed,
+                                NULL))
+            return;
     scan(store, &select_time,
          WITH(INTEGER(kind), INTEGER(range.from_ms), INTEGER(range.to_ms),
               INTEGER(last_end_ms(kind, range)), INTEGER(last_round)),
@@ -147,69 +226,82 @@ void store_scan_round(Store *store, int64_t round, EvidenceVisitor visit, void *
     scan(store, &select_round, WITH(INTEGER(round)), visit, context);
 }
 
-void store_scan_all(Store *store, EvidenceVisitor visit, void *context)
+void store_scan_rows(Store *store, EvidenceVisitor visit, void *context)
 {
     scan(store, &select_all, WITH_NOTHING, visit, context);
 }
 
 Range store_evidence_extent(Store *store)
 {
-    Range extent = NO_TIME;
+    Range extent = store_segments_extent(store);
     for (BatchKind kind = BATCH_READINGS; kind <= BATCH_REQUESTS; kind++) {
-        bool is_bounded = batch_span_max_ms(kind) != NEVER_MS;
         Range range;
-        if (!sql_get(store, is_bounded ? &select_first_end : &select_first_start,
-                     WITH(INTEGER(kind)), &range.from_ms) ||
-            !sql_get(store, &select_last_end, WITH(INTEGER(kind)), &range.to_ms))
+        if (!sql_get(store, &select_last_end, WITH(INTEGER(kind)), &range.to_ms))
             continue;
-        range.from_ms = MAX(range.from_ms, 0) - (is_bounded ? batch_span_max_ms(kind) : 0);
+        if (batch_span_max_ms(kind) == NEVER_MS)
+            sql_get(store, &select_first_start, WITH(INTEGER(kind)), &range.from_ms);
+        else
+            range.from_ms = store_next_row_end_ms(store, kind, 0) - batch_span_max_ms(kind);
         extent = range_hull(extent, range);
     }
     return extent;
 }
 
-static void file_under(Store *store, const BatchHeader *header, const char *subject, BatchKind kind,
-                       const char *part, Range covers)
-{
-    sql_run(store, &insert_entry,
-            WITH(ID_VALUES(*header), TEXT(subject), INTEGER(kind), TEXT(part),
-                 INTEGER(covers.from_ms), INTEGER(covers.to_ms)));
-}
+typedef struct {
+    Store *store;
+    const Statement *statement;
+    const BatchHeader *header;
+} Indexing;
 
-static void index_part(Store *store, const BatchHeader *header, const Record *first,
-                       const Record *end)
+static void write_entry(const IndexEntry *entry, void *data)
 {
-    bool is_readings = header->kind == BATCH_READINGS;
-    g_autoptr(GHashTable) subjects = g_hash_table_new(g_str_hash, g_str_equal);
-    Range covers = NO_TIME;
-    for (const Record *record = first; record < end; record++) {
-        if (is_readings && !record_is_event(record))
-            continue;
-        covers = range_hull(covers, record_covers(record));
-        g_hash_table_add(subjects, (char *)record->owner);
-        if (header->kind == BATCH_REQUESTS && *record->api_key)
-            g_hash_table_add(subjects, (char *)record->api_key);
-        if (header->kind == BATCH_REQUESTS && record->needs_mapping)
-            g_hash_table_add(subjects, "");
-    }
-    GHashTableIter next;
-    g_hash_table_iter_init(&next, subjects);
-    for (gpointer subject; g_hash_table_iter_next(&next, &subject, NULL);)
-        file_under(store, header, subject, is_readings ? BATCH_REQUESTS : header->kind,
-                   first->owner, covers);
+    const Indexing *indexing = data;
+    sql_run(indexing->store, indexing->statement,
+            WITH(ID_VALUES(*indexing->header), TEXT(entry->subject), INTEGER(entry->kind),
+                 TEXT(entry->part), INTEGER(entry->covers.from_ms), INTEGER(entry->covers.to_ms)));
 }
 
 void store_index_batch(Store *store, const Batch *batch)
 {
-    const BatchHeader *header = &batch->header;
-    if (header->kind == BATCH_READINGS)
-        file_under(store, header, header->node, BATCH_READINGS, "", header->covers);
-    const Record *records = (const Record *)batch->records->data;
-    for (guint first = 0, end = 0; first < batch->records->len; first = end) {
-        while (end < batch->records->len && records[end].owner == records[first].owner)
-            end++;
-        index_part(store, header, records + first, records + end);
+    batch_visit_entries(batch, write_entry, &(Indexing){store, &insert_entry, &batch->header});
+}
+
+bool store_drop_row(Store *store, const Batch *batch)
+{
+    batch_visit_entries(batch, write_entry, &(Indexing){store, &delete_entry, &batch->header});
+    return sql_run(store, &delete_batch, WITH(ID_VALUES(batch->header), BLOB(batch->bytes)));
+}
+
+typedef struct {
+    Store *store;
+    const char *subject;
+    BatchKind kind;
+    Range range;
+    BatchVisitor visit;
+    void *context;
+} Search;
+
+static bool visit_part(const Search *search, Blob bytes, const char *part)
+{
+    g_autoptr(GError) error = NULL;
+    g_auto(Batch) batch;
+    bool is_open = batch_open(&batch, bytes, &error);
+    if (is_open && search->kind == BATCH_READINGS &&
+        !text_equal(batch.header.node, search->subject))
+        return true;
+    if (!is_open || !batch_decode(&batch, search->kind == BATCH_READINGS ? NULL : part, &error)) {
+        g_prefix_error(&error, "a batch of %s cannot be read: ", search->subject);
+        store_spoil(search->store, error);
+        return false;
     }
+    search->visit(&batch, search->context);
+    return true;
+}
+
+static bool visit_sealed(const Evidence *evidence, void *search)
+{
+    return !touches(evidence, ((Search *)search)->range) ||
+           visit_part(search, evidence->bytes, NULL);
 }
 
 static void visit_entries(Store *store, const char *subject, BatchKind kind, Range range,
@@ -217,21 +309,17 @@ static void visit_entries(Store *store, const char *subject, BatchKind kind, Ran
 {
     if (range_is_empty(range))
         return;
+    Search search = {store, subject, kind, range, visit, context};
+    g_autoptr(GArray) segments = store_list_segments_of(store, subject, kind, range);
+    for (guint i = 0; i < segments->len; i++)
+        store_scan_segment(store, &g_array_index(segments, Segment, i), visit_sealed, &search,
+                           NULL);
     g_auto(Query) query =
         query_start(store, &select_entries,
                     WITH(TEXT(subject), INTEGER(kind), INTEGER(range.from_ms), INTEGER(range.to_ms),
                          INTEGER(last_end_ms(kind, range)), INTEGER(ROUND_LATEST)));
-    for (Entry entry; query_next(&query, &entry);) {
-        g_autoptr(GError) error = NULL;
-        g_auto(Batch) batch;
-        if (!batch_open(&batch, entry.batch, &error) ||
-            !batch_decode(&batch, kind == BATCH_READINGS ? NULL : entry.part, &error)) {
-            g_prefix_error(&error, "a batch of %s cannot be read: ", subject);
-            store_spoil(store, error);
-            return;
-        }
-        visit(&batch, context);
-    }
+    for (Entry entry; query_next(&query, &entry) && visit_part(&search, entry.batch, entry.part);)
+        continue;
 }
 
 void store_visit_readings(Store *store, const char *node, Range range, BatchVisitor visit,

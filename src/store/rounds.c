@@ -30,7 +30,7 @@ STATEMENT(select_causes, cause_shape,
 
 int64_t store_open_round(Store *store)
 {
-    return store_get_mark(store, ROUNDS_MARK) + 1;
+    return store_get_steady_mark(store, ROUNDS_MARK) + 1;
 }
 
 int64_t store_end_round(Store *store)

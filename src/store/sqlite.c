@@ -35,9 +35,12 @@ static bool check(sqlite3 *database, int status, GError **error)
     if (status == SQLITE_OK)
         return true;
     if ((status & 0xff) == SQLITE_BUSY)
-        return fail(error, ERROR_BUSY, "the store is busy with another writer");
+        return fail(error, ERROR_BUSY, BUSY_MESSAGE);
     if (status == SQLITE_CONSTRAINT_DATATYPE)
         return fail(error, ERROR_LIMIT, OVERFLOW_MESSAGE);
+    if (status == SQLITE_FULL || (status & 0xff) == SQLITE_IOERR)
+        return fail(error, ERROR_UNAVAILABLE, "the store's disk is full or failing: %s",
+                    sqlite3_errmsg(database));
     return fail(error, ERROR_SYSTEM, "the store failed: %s", sqlite3_errmsg(database));
 }
 
@@ -141,7 +144,6 @@ static bool adopt(Connection *connection, GError **error)
                       error);
 }
 
-/* A new copy keeps no log, so that it is one file and can be read where nothing can be written. */
 static bool copy(Connection *from, Connection *to, GError **error)
 {
     int64_t version = 0;
@@ -153,22 +155,32 @@ static bool copy(Connection *from, Connection *to, GError **error)
         return check(to->database, SQLITE_ERROR, error);
     int status = sqlite3_backup_step(backup, -1);
     sqlite3_backup_finish(backup);
-    return check(to->database, status == SQLITE_DONE ? SQLITE_OK : status, error) &&
-           (version > 0 ||
-            run_script(to, "PRAGMA user_version; PRAGMA journal_mode = DELETE", error));
+    return check(to->database, status == SQLITE_DONE ? SQLITE_OK : status, error);
 }
 
-static bool begin(Connection *connection, bool to_write, GError **error)
+bool sqlite_copy(const char *from_folder, const char *to_folder, GError **error)
 {
-    return run_script(connection, to_write ? "BEGIN IMMEDIATE" : "BEGIN", error);
+    Connection *from = open_connection(from_folder, false, error);
+    Connection *to = from ? open_connection(to_folder, true, error) : NULL;
+    bool copied = to && copy(from, to, error);
+    g_clear_pointer(&to, close_connection);
+    g_clear_pointer(&from, close_connection);
+    return copied;
 }
 
-/* SQLite has one writer at a time, who therefore holds every lock. */
-static bool lock(Connection *connection, const char *name G_GNUC_UNUSED,
-                 GError **error G_GNUC_UNUSED)
+static bool begin(Connection *connection, Access access, GError **error)
 {
-    g_assert(sqlite3_txn_state(connection->database, NULL) == SQLITE_TXN_WRITE);
-    return true;
+    return run_script(connection, access == ACCESS_READ ? "BEGIN" : "BEGIN IMMEDIATE", error);
+}
+
+static bool commit(Connection *connection, bool wrote G_GNUC_UNUSED, GError **error)
+{
+    return run_script(connection, "COMMIT", error);
+}
+
+static void roll_back(Connection *connection)
+{
+    run_script(connection, "ROLLBACK", NULL);
 }
 
 static Prepared *prepare(Connection *connection, const char *sql, GError **error)
@@ -239,9 +251,9 @@ const Engine sqlite_engine = {
     .read_version = read_version,
     .write_version = write_version,
     .adopt = adopt,
-    .copy = copy,
     .begin = begin,
-    .lock = lock,
+    .commit = commit,
+    .roll_back = roll_back,
     .run_script = run_script,
     .prepare = prepare,
     .bind = bind,

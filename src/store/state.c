@@ -1,5 +1,6 @@
 #include "store/state.h"
 
+#include "store/connection.h"
 #include "store/sql.h"
 
 typedef struct {
@@ -20,9 +21,6 @@ STATEMENT(select_mark, integer_shape, "SELECT value FROM marks WHERE name = $1")
 STATEMENT(upsert_mark, NULL,
           "INSERT INTO marks (name, value) VALUES ($1, $2)"
           " ON CONFLICT (name) DO UPDATE SET value = excluded.value");
-STATEMENT(claim_task, NULL,
-          "INSERT INTO tasks (name, due_ms) VALUES ($1, $2)"
-          " ON CONFLICT (name) DO UPDATE SET due_ms = excluded.due_ms WHERE tasks.due_ms <= $3");
 
 bool store_get_settings(Store *store, Settings *settings)
 {
@@ -54,6 +52,7 @@ int64_t store_get_mark(Store *store, const char *name)
 
 void store_put_mark(Store *store, const char *name, int64_t value)
 {
+    g_hash_table_remove(store->steady_marks, name);
     sql_run(store, &upsert_mark, WITH(TEXT(name), INTEGER(value)));
 }
 
@@ -65,12 +64,10 @@ int64_t store_next_number(Store *store, const char *name)
     return number;
 }
 
-bool store_claim_task(Store *store, const char *name, int64_t now_ms, int64_t retry_ms)
+int64_t store_get_steady_mark(Store *store, const char *name)
 {
-    return sql_run(store, &claim_task, WITH(TEXT(name), INTEGER(retry_ms), INTEGER(now_ms))) > 0;
-}
-
-void store_finish_task(Store *store, const char *name, int64_t next_due_ms)
-{
-    store_claim_task(store, name, NEVER_MS, next_due_ms);
+    if (!g_hash_table_contains(store->steady_marks, name))
+        g_hash_table_insert(store->steady_marks, (char *)name,
+                            g_memdup2(&(int64_t){store_get_mark(store, name)}, sizeof(int64_t)));
+    return *(int64_t *)g_hash_table_lookup(store->steady_marks, name);
 }

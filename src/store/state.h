@@ -1,4 +1,4 @@
-/* The store's own state: its settings, named numbers, and when scheduled work is due. */
+/* The store's own state: its settings and named numbers. */
 #pragma once
 
 #include "model/settings.h"
@@ -15,7 +15,6 @@ void store_put_mark(Store *store, const char *name, int64_t value);
 /* Counts a mark up by one, under its lock. A rollback takes the number back, so none is skipped. */
 int64_t store_next_number(Store *store, const char *name);
 
-/* True for the one caller that gets a task which is due. Unless that caller finishes it, it is due
- * again at `retry_ms`. */
-bool store_claim_task(Store *store, const char *name, int64_t now_ms, int64_t retry_ms);
-void store_finish_task(Store *store, const char *name, int64_t next_due_ms);
+/* For a mark that only a writer who is alone changes: a transaction reads it once. The name must
+ * be a literal. */
+int64_t store_get_steady_mark(Store *store, const char *name);

@@ -21,21 +21,42 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_close)
 
 bool store_exists(const char *location);
 
-/* Makes the database at one location a copy of a snapshot of that at another, in one transaction.
- * Others may have either open. */
-bool store_copy(const char *from_location, const char *to_location, GError **error);
+/* A location is a URL of PostgreSQL, or else a folder. */
+bool store_is_remote(const char *location);
+
+/* For a message: without a URL's password and parameters. The caller frees it. */
+char *store_location_shown(const char *location);
+
+/* Where this machine keeps what is not in the database: the key, and segments that have no other
+ * place. Whoever opens the store says where that is. */
+void store_use_folder(Store *store, const char *folder);
+const char *store_folder(const Store *store);
 
 typedef bool (*StoreWork)(void *context, GError **error);
 
 /* Runs `work` on one snapshot. */
 bool store_read(Store *store, StoreWork work, void *context, GError **error);
 
-/* Runs `work` and commits it durably, or leaves no trace of it. When writers collide it runs
- * `work` again, so `work` must start afresh each time. ERROR_LIMIT means that a sum overflowed. */
+/* Runs `work` while nobody else writes, and commits it durably, or leaves no trace of it. When
+ * writers collide it runs `work` again, so `work` must start afresh each time. ERROR_LIMIT means
+ * that a sum overflowed. */
 bool store_write(Store *store, StoreWork work, void *context, GError **error);
 
-/* Keeps other writers that ask for this name waiting until the transaction ends. */
+/* The same, but beside other such writers where the engine allows it. So `work` must only add to
+ * sums, insert under a key, or change what it has locked. After a collision it runs again alone. */
+bool store_write_alongside(Store *store, StoreWork work, void *context, GError **error);
+
+/* Holds a name until the transaction ends. If another writer has it, that is a collision. */
 void store_lock(Store *store, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* For work that turns out to change more than it can lock: a collision, unless it is alone. */
+void store_insist_on_being_alone(Store *store);
+
+/* Unless this mark is 0 the store has moved, and refuses every write. */
+#define MOVED_MARK "moved_ms"
+
+/* Lets this handle write all the same: it is of a copy that is to stand alone. */
+void store_ignore_move(Store *store);
 
 /* For long work that is cut into transactions: call it between two, so that no writer starves. */
 void store_let_others_write(void);

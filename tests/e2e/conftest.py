@@ -1,17 +1,27 @@
+from contextlib import nullcontext
+
 import pytest
 
+import postgres
 from node import Node
-from product import NEVER_OVERDUE, Gpumeter
+from product import NEVER_OVERDUE, POSTGRES, Gpumeter
 from receivers import MailServer, Receiver
+
+
+def pytest_terminal_summary(terminalreporter):
+    if not POSTGRES:
+        terminalreporter.line("Skipped: all that needs PostgreSQL, Patroni or a real S3 server. "
+                              "See `make test-postgres` and `make test-failover`.")
 
 
 @pytest.fixture
 def blank(tmp_path):
-    """The product, pointed at a folder that has no store yet."""
-    product = Gpumeter(tmp_path)
-    yield product
-    product.stop_servers()
-    product.check_whole()
+    """The product, pointed at a folder or a database that has no store yet."""
+    with postgres.database(POSTGRES) if POSTGRES else nullcontext() as url:
+        product = Gpumeter(tmp_path, url)
+        yield product
+        product.stop_servers()
+        product.check_whole()
 
 
 @pytest.fixture

@@ -9,11 +9,13 @@ import re
 import signal
 import sqlite3
 import subprocess
-from contextlib import closing
+from contextlib import closing, contextmanager
 from decimal import Decimal
 from pathlib import Path
 
 import pytest
+
+import postgres
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / os.environ.get("GPUMETER_BUILD", "build")
@@ -23,7 +25,12 @@ SHARED = ROOT.parent / "shared"
 ENVIRONMENT = {**os.environ, "ASAN_OPTIONS": "exitcode=99", "UBSAN_OPTIONS": "exitcode=99",
                "LSAN_OPTIONS": f"suppressions={ROOT}/tests/tools/leaks.supp:print_suppressions=0",
                "G_DEBUG": "fatal-warnings"}
-ENVIRONMENT.pop("GPUMETER_STORE", None)
+for name in "GPUMETER_STORE", "GPUMETER_FOLDER":
+    ENVIRONMENT.pop(name, None)
+
+# Where this names a server, every test keeps its store there.
+POSTGRES = os.environ.get("GPUMETER_POSTGRES")
+sqlite_only = pytest.mark.skipif(bool(POSTGRES), reason="it is about SQLite's files")
 
 JOBS = "id,tenant,gpu_model,gpus,start,end\n"
 TOKENS = "id,tenant,model,time,input_tokens,output_tokens\n"
@@ -48,11 +55,43 @@ def assert_problem(response, status, cause=""):
 
 
 class Gpumeter:
-    def __init__(self, folder):
+    def __init__(self, folder, store=None):
         self.folder = folder
-        self.store = folder / "store"
+        self.store = store or folder / "store"
         self.servers = []
         self.is_damaged = False
+
+    @property
+    def is_remote(self):
+        return isinstance(self.store, str)
+
+    @property
+    def key_folder(self):
+        if not self.is_remote:
+            return self.store
+        (number,), = self.sql("SELECT value FROM marks WHERE name = 'store_id'")
+        return Path(ENVIRONMENT["XDG_DATA_HOME"], f"gpumeter/postgres-{number % 2**64:016x}")
+
+    def exists(self):
+        if self.is_remote:
+            return bool(self.sql("SELECT 1 FROM pg_tables WHERE tablename = 'evidence'"))
+        return (self.store / "gpumeter.db").exists()
+
+    def stored_bytes(self):
+        if self.is_remote:
+            return subprocess.check_output([postgres.PROGRAMS / "pg_dump", self.store])
+        return b"".join(path.read_bytes() for path in self.store.iterdir())
+
+    @contextmanager
+    def other_writer(self):
+        """Keeps every writer waiting."""
+        if self.is_remote:
+            import psycopg2
+        with closing(psycopg2.connect(self.store) if self.is_remote else
+                     sqlite3.connect(self.store / "gpumeter.db")) as database:
+            database.cursor().execute("SELECT pg_advisory_xact_lock(1735423341, 1)"
+                                      if self.is_remote else "BEGIN IMMEDIATE")
+            yield
 
     def command(self, *arguments):
         return [BUILD / "gpumeter", "--store", self.store, *map(str, arguments)]
@@ -135,7 +174,7 @@ class Gpumeter:
 
     def check_whole(self):
         """Whatever a test has done, the recount agrees with the live meter, and all verifies."""
-        if self.is_damaged or not (self.store / "gpumeter.db").exists():
+        if self.is_damaged or not self.exists():
             return
         if not self.sql("SELECT 1 FROM evidence UNION ALL SELECT 1 FROM ledger LIMIT 1"):
             return
@@ -153,6 +192,9 @@ class Gpumeter:
 
     def sql(self, statement, *parameters):
         self.is_damaged |= not statement.startswith("SELECT")
+        if self.is_remote:
+            return postgres.sql(self.store, statement.replace("%", "%%").replace("?", "%s"),
+                                parameters)
         with closing(sqlite3.connect(self.store / "gpumeter.db")) as database, database:
             return database.execute(statement, parameters).fetchall()
 

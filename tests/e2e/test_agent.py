@@ -106,11 +106,11 @@ def test_a_store_put_back_from_a_backup_gets_the_rest_again(fleet, node):
     node.start(server.url)
     node.run_until(300)
     server.stop()
-    shutil.copytree(fleet.store, fleet.folder / "backup")
+    fleet.run("backup", fleet.folder / "backup")
     server = fleet.serve(server.port)
     node.run_until(900)
     server.stop()
-    fleet.store = fleet.folder / "backup"
+    fleet.run("restore", fleet.folder / "backup", "--replace")
     assert fleet.quantity() == 300
     fleet.serve(server.port)
     node.run_until(1200)

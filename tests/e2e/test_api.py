@@ -37,7 +37,7 @@ def test_a_token_is_printed_alone_and_never_stored(gpumeter):
     done = gpumeter.run("tokens", "create", "--role", "admin")
     token, = done.stdout.splitlines()
     assert len(token) > 40 and " " not in token
-    assert not any(token.encode() in path.read_bytes() for path in gpumeter.store.iterdir())
+    assert token.encode() not in gpumeter.stored_bytes()
 
 
 def test_a_month_can_be_billed_over_the_api(gpumeter, server):

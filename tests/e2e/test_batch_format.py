@@ -70,7 +70,8 @@ def test_what_the_server_signs_reads_back_as_it_was_imported(gpumeter):
     gpumeter.tenants("tenant,timezone", "acme,Asia/Shanghai")
     gpumeter.jobs("1,acme,H100,0.5,1700000000,", "2,acme,A100,8,1700000060,1700003660")
     gpumeter.tokens("a,北京,llama,1700000000,100,5", "b,北京,llama,1700000001,0,5")
-    zone, *usage = (record for batch, in gpumeter.sql("SELECT batch FROM evidence ORDER BY rowid")
+    batches = gpumeter.sql("SELECT batch FROM evidence ORDER BY arrived_ms")
+    zone, *usage = (record for batch, in batches
                     for record in verify(batch, server_key(gpumeter))[1])
     assert (zone["owner"], zone["zone"], zone["revision"]) == ("acme", "Asia/Shanghai", 1)
     lease = dict(type=3, owner="acme", revision=0, job="", job_state=0, suspended_ms=0, cluster="",

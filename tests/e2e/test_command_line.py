@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from product import BUILD, ENVIRONMENT, ROOT
+from product import BUILD, ENVIRONMENT, ROOT, sqlite_only
 
 
 def run_plain(*words, **environment):
@@ -25,7 +25,7 @@ def test_the_store_is_the_flag_else_the_variable_else_a_default(tmp_path):
 
 def test_a_missing_store_is_not_made_by_accident(blank):
     assert "gpumeter init" in blank.run("usage", status=1).stderr
-    assert not blank.store.exists()
+    assert not (blank if blank.is_remote else blank.store).exists()
 
 
 def test_init_can_be_repeated_but_changes_no_store(blank):
@@ -35,6 +35,7 @@ def test_init_can_be_repeated_but_changes_no_store(blank):
     assert "currency is CNY" in blank.run("init", status=1).stderr
 
 
+@sqlite_only
 def test_a_store_from_a_newer_release_is_refused_untouched(gpumeter):
     gpumeter.sql("PRAGMA user_version = 999")
     before = {path.name: path.read_bytes() for path in gpumeter.store.iterdir()}

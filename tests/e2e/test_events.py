@@ -152,7 +152,7 @@ def test_a_key_is_kept_and_mapped_and_a_secret_is_not_kept(gpumeter, gateway):
         ("acme", "key-2", "2"), ("bolt", "key-1", "1"),
         ("core", hashlib.sha256(secret.encode()).hexdigest(), "4")]
     assert gpumeter.columns("id", "events", "list", "--api-key", "key-2") == [("b",)]
-    assert not any(secret.encode() in path.read_bytes() for path in gpumeter.store.iterdir())
+    assert secret.encode() not in gpumeter.stored_bytes()
     token = gpumeter.token("tenant", "--tenant", "bolt")
     assert [row["id"] for row in gateway.server.request("GET", "/api/v1/events", token)
             .json["data"]] == ["a"]

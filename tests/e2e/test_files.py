@@ -142,7 +142,7 @@ def test_the_server_signs_what_it_takes_from_files(gpumeter):
     gpumeter.jobs("a,x,H100,1,1767225600,1767225660")
     key = gpumeter.rows("keys", "list")[0]["key"]
     evidence = [batch_format.verify(batch, key) for batch, in
-                gpumeter.sql("SELECT batch FROM evidence ORDER BY rowid")]
+                gpumeter.sql("SELECT batch FROM evidence ORDER BY arrived_ms")]
     assert [(lease["revision"], lease["duration_ms"]) for _, (lease,) in evidence] == [
         (0, -1), (1, 60000)]
     assert all(header["sender"].startswith("user:") for header, _ in evidence)

@@ -1,10 +1,8 @@
 """What a server makes of batches, which an independent encoder signs."""
 
-import sqlite3
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import closing
 
 import pytest
 
@@ -146,26 +144,21 @@ def test_what_is_acknowledged_outlives_a_kill_under_load(gpumeter, server):
 
 def test_nothing_is_acknowledged_before_its_commit_and_reports_go_on(gpumeter, server):
     token = gpumeter.token("viewer")
-    with closing(sqlite3.connect(gpumeter.store / "gpumeter.db")) as other_writer, \
-            ThreadPoolExecutor(1) as pool:
-        other_writer.execute("BEGIN IMMEDIATE")
+    with ThreadPoolExecutor(1) as pool, gpumeter.other_writer():
         sent = pool.submit(send, server, FIRST)
         with pytest.raises(TimeoutError):
             sent.result(timeout=0.3)
         assert server.request("GET", "/api/v1/usage", token).json == {"data": []}
-        other_writer.rollback()
-        assert sent.result() == (200, "accepted")
+    assert sent.result() == (200, "accepted")
 
 
 def test_a_full_queue_answers_503_and_batches_still_get_in(gpumeter, server):
     token = gpumeter.token("admin")
-    with closing(sqlite3.connect(gpumeter.store / "gpumeter.db")) as other_writer, \
-            ThreadPoolExecutor(150) as pool:
-        other_writer.execute("BEGIN IMMEDIATE")
-        calls = [pool.submit(server.request, "POST", "/api/v1/access-tokens?role=viewer", token)
-                 for _ in range(150)]
-        refused = next(as_completed(calls)).result()
-        other_writer.rollback()
+    with ThreadPoolExecutor(150) as pool:
+        with gpumeter.other_writer():
+            calls = [pool.submit(server.request, "POST", "/api/v1/access-tokens?role=viewer", token)
+                     for _ in range(150)]
+            refused = next(as_completed(calls)).result()
         assert send(server, FIRST) == (200, "accepted")
     assert (refused.status, refused.getheader("Retry-After")) == (503, "1")
     statuses = Counter(call.result().status for call in calls)

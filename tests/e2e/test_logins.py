@@ -38,8 +38,7 @@ def test_a_link_logs_one_browser_in_and_is_good_for_nothing_else(gpumeter, serve
     assert [row["tenant"] for row in rows] == ["a"]
     assert_problem(server.request("POST", LOGIN, headers=headers), 403, "prolong")
     secrets = secret_of(link), headers["Cookie"].split("=")[1]
-    assert not any(secret.encode() in path.read_bytes()
-                   for secret in secrets for path in gpumeter.store.iterdir())
+    assert not any(secret.encode() in gpumeter.stored_bytes() for secret in secrets)
 
 
 def test_the_cookie_is_hidden_from_scripts_and_other_sites(gpumeter, server):

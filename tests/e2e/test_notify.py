@@ -47,8 +47,7 @@ def test_mail_goes_over_tls_with_a_login(gpumeter, mail, scheme, mode):
     title = TITLE.replace("=?", "= ?")
     assert mail.subjects() == [("a@example.com", title), ("b@example.com", title)]
     assert mail.received[0][1]["From"] == "Billing <billing@example.com>"
-    stored = b"".join(path.read_bytes() for path in gpumeter.store.glob("gpumeter.db*"))
-    assert mail.PASSWORD.encode() not in stored
+    assert mail.PASSWORD.encode() not in gpumeter.stored_bytes()
 
 
 def test_mail_never_falls_back_to_plain_text(gpumeter, mail):

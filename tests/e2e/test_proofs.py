@@ -163,7 +163,7 @@ def swap_a_key(lines):
     (alter_a_record, "batch 1 of n1"), (swap_a_key, "batch 1 of n1")])
 def test_the_servers_own_signature_does_not_make_a_wrong_bill_pass(gpumeter, proof, check, forge,
                                                                    cause):
-    seed = bytes.fromhex((gpumeter.store / "server.key").read_text())
+    seed = bytes.fromhex((gpumeter.key_folder / "server.key").read_text())
     lines = proof_format.read(proof)
     check(proof_format.write(lines, seed))
     assert "signature" in check(proof_format.write(lines, b"x" * 32), status=3)[0]["detail"]

@@ -90,7 +90,7 @@ def test_every_route_admits_the_roles_that_the_manual_gives_it_and_nobody_else(s
         assert set(entry["security"][0]["token"]) == allowed, route
         for token in None, "gpm_wrong":
             assert_problem(site.ask(route, token, dict(tenant="own")), 401)
-        for role in ROLES:  # An unknown parameter keeps those who are let in from changing anything.
+        for role in ROLES:  # An unknown parameter keeps those who get in from changing anything.
             status = site.ask(route, site.tokens[role], dict(tenant="own", unknown="1")).status
             assert status in ((200, 204, 400) if role in allowed else (403,)), (route, role)
 
@@ -162,6 +162,9 @@ def changes(site, receiver):
     yield "payments", dict(number=site.numbers["own"], amount="1", id="paid"), None
     yield "outbox/send", {}, None
     yield "proofs/verification", {}, site.gpumeter.run("invoices", "proof", "INV-000001").stdout
+    yield "overdue/admissions", why, None
+    yield "segments", {}, None
+    yield "expiries", {}, None
     yield "rebuilds", {}, None
     yield "backups", dict(folder="today"), None
     yield "restorations", dict(folder="today", replace="true"), None
@@ -222,4 +225,4 @@ def test_every_command_has_a_route_but_those_of_the_machine(tmp_path):
     product = Gpumeter(tmp_path)
     commands = re.findall(r"^  (\w+(?: [\w-]+)?)  ", product.run("--help").stdout, re.M)
     assert {command for command in commands if "In the API: " not in product.run(
-        *command.split(), "--help").stdout} == {"init", "serve", "completion"}
+        *command.split(), "--help").stdout} == {"init", "serve", "migrate", "completion"}

@@ -39,8 +39,8 @@ def test_one_command_enrols_and_a_token_serves_once(gpumeter, node, new_node):
     assert stat.S_IMODE(key_file.stat().st_mode) == 0o600
     seed = key_file.read_text().strip()
     assert batch_format.public_key_hex(bytes.fromhex(seed)) == node.key()[1]
-    for path in [*gpumeter.store.iterdir(), node.root / "state/settings"]:
-        assert all(secret not in path.read_bytes()
+    for stored in gpumeter.stored_bytes(), (node.root / "state/settings").read_bytes():
+        assert all(secret not in stored
                    for secret in (seed.encode(), bytes.fromhex(seed), token.encode()))
 
     node.start(None)
@@ -92,14 +92,14 @@ def test_a_store_put_back_to_before_a_rotation_catches_up(gpumeter, node):
     server = gpumeter.serve()
     enrol(node, server.url, invite(gpumeter))
     server.stop()
-    shutil.copytree(gpumeter.store, gpumeter.folder / "backup")
+    gpumeter.run("backup", gpumeter.folder / "backup")
     server = gpumeter.serve(server.port)
     node.start(None)
     for seconds in 100, 200, 300:
         node.run("rotate")
         node.run_until(seconds)
     server.stop()
-    gpumeter.store = gpumeter.folder / "backup"
+    gpumeter.run("restore", gpumeter.folder / "backup", "--replace")
     gpumeter.serve(server.port)
     node.run_until(600)
     node.stop()

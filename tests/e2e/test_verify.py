@@ -65,7 +65,8 @@ SECOND_BATCH = "kind = 1 AND sequence = 2"
     ("UPDATE chain_heads SET length = length - 1 WHERE name = 'audit'", "audit", "head"),
     ("DELETE FROM chain_heads WHERE name = 'ledger'", "ledger", "head"),
     (f"DELETE FROM evidence WHERE {SECOND_BATCH}", "evidence", "batch 2 of n1"),
-    ("DELETE FROM evidence WHERE rowid = (SELECT max(rowid) FROM evidence)", "evidence", "server"),
+    ("DELETE FROM evidence WHERE arrived_ms = (SELECT max(arrived_ms) FROM evidence)", "evidence",
+     "server"),
     (f"UPDATE evidence SET arrived_ms = arrived_ms + 1 WHERE {SECOND_BATCH}", "evidence", "round"),
     (f"UPDATE evidence SET to_ms = to_ms - 1 WHERE {SECOND_BATCH}", "evidence", "batch 2 of n1"),
     ("UPDATE document_lines SET amount = amount + 1 WHERE tenant = 'bolt'", "documents",
@@ -146,7 +147,7 @@ def test_backup_and_restore_under_a_running_server(gpumeter, tmp_path):
     assert gpumeter.quantity(meter="input_tokens") == len(sent)
 
     kept = Gpumeter(tmp_path)
-    kept.store, = gpumeter.store.glob("replaced-*")
+    kept.store, = gpumeter.key_folder.glob("replaced-*")
     assert kept.quantity(meter="input_tokens") == len(sent) + 10**6
 
 

@@ -1,20 +1,15 @@
 """The store's SQL is written once, so PostgreSQL must take all of it too."""
 
 import json
-import os
 import re
-import shutil
 import subprocess
-import tempfile
 from contextlib import closing
-from pathlib import Path
 
 import psycopg2
 import pytest
 
-ROOT = Path(__file__).resolve().parents[2]
-BUILD = ROOT / os.environ.get("GPUMETER_BUILD", "build")
-PROGRAMS = Path("/usr/lib/postgresql/15/bin")
+import postgres
+from product import BUILD, POSTGRES, ROOT
 
 
 @pytest.fixture(scope="module")
@@ -23,29 +18,8 @@ def sql():
 
 
 @pytest.fixture(scope="module")
-def socket_folder():
-    """Runs a throw-away server that listens only in this folder."""
-    with tempfile.TemporaryDirectory(prefix="gpumeter-postgres-") as folder:
-        user = "postgres" if os.geteuid() == 0 else None  # it refuses to run as root
-        if user:
-            shutil.chown(folder, user)
-
-        def run(program, *arguments):
-            subprocess.run([PROGRAMS / program, "--pgdata", "data", *arguments], cwd=folder,
-                           user=user, env={"LC_ALL": "C"}, check=True, timeout=120)
-
-        run("initdb", "--username=gpumeter", "--auth=trust", "--encoding=UTF8", "--no-sync")
-        run("pg_ctl", "start", "--log=log", "-o", f"-c listen_addresses='' -k '{folder}' -F")
-        try:
-            yield folder
-        finally:
-            run("pg_ctl", "stop", "--mode=immediate")
-
-
-@pytest.fixture(scope="module")
-def cursor(socket_folder, sql):
-    with closing(psycopg2.connect(host=socket_folder, port=5432, user="gpumeter",
-                                  dbname="postgres")) as connection:
+def cursor(sql):
+    with postgres.database(POSTGRES) as url, closing(psycopg2.connect(url)) as connection:
         connection.autocommit = True
         cursor = connection.cursor()
         for step in sql["schema"]:

@@ -1,6 +1,7 @@
 #include "support.h"
 
 #include <ftw.h>
+#include <libpq-fe.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -42,6 +43,21 @@ const char *scratch_folder(void)
     g_autofree char *path = g_build_filename(scratch_root, "XXXXXX", NULL);
     assert_non_null(g_mkdtemp(path));
     return g_string_chunk_insert(paths, path);
+}
+
+const char *scratch_store(void)
+{
+    const char *server = g_getenv("GPUMETER_POSTGRES"), *folder = scratch_folder();
+    if (!server)
+        return folder;
+    g_autofree char *name = g_strdup_printf("store_%08x%08x", g_random_int(), g_random_int());
+    g_autofree char *sql = g_strconcat("CREATE DATABASE ", name, NULL);
+    g_autofree char *url = g_strconcat(server, "&dbname=", name, NULL);
+    PGconn *link = PQconnectdb(server);
+    PQclear(PQexec(link, sql));
+    assert_string_equal(PQerrorMessage(link), "");
+    PQfinish(link);
+    return g_intern_string(url);
 }
 
 static Digest counting_from(uint8_t first)

@@ -41,6 +41,9 @@ int64_t at(const char *time);
 /* A new empty folder, which is removed when the program ends. */
 const char *scratch_folder(void);
 
+/* A new location: a database on the server that $GPUMETER_POSTGRES names, or else a folder. */
+const char *scratch_store(void);
+
 /* The key whose seed is the bytes 0 to 31. */
 Signer test_signer(void);
 

@@ -19,7 +19,7 @@ Context *new_context(const char *now)
 {
     Signer node = test_signer();
     Settings settings = settings_defaults();
-    Context *context = context_create(scratch_folder(), &settings, "test", at(now), NULL);
+    Context *context = context_create(scratch_store(), &settings, "test", at(now), NULL);
     assert_non_null(context);
     assert_succeeds(node_add, context, "node-1", &node.public_key, NULL);
     return context;

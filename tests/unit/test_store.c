@@ -1,3 +1,4 @@
+#include "store/claims.h"
 #include "store/schema.h"
 #include "store/state.h"
 #include "store/usage.h"
@@ -35,16 +36,19 @@ static int64_t next_number(Store *store)
     return numbering.number;
 }
 
-static int64_t next_number_under(const char *folder, const Schema *schema)
+static int64_t next_number_under(const char *location, const Schema *schema)
 {
-    g_autoptr(Store) store = store_open_with(folder, schema, true, NULL);
+    g_autoptr(Store) store = store_open_with(location, schema, true, NULL);
     assert_non_null(store);
     return next_number(store);
 }
 
-static GBytes *database_in(const char *folder)
+/* Only SQLite has bytes to compare; the numbers that follow check both engines. */
+static GBytes *database_in(const char *location)
 {
-    g_autofree char *path = g_build_filename(folder, "gpumeter.db", NULL);
+    if (store_is_remote(location))
+        return g_bytes_new(NULL, 0);
+    g_autofree char *path = g_build_filename(location, "gpumeter.db", NULL);
     char *content = NULL;
     gsize size = 0;
     assert_true(g_file_get_contents(path, &content, &size, NULL));
@@ -53,51 +57,52 @@ static GBytes *database_in(const char *folder)
 
 TEST(a_migration_runs_once_and_keeps_the_data)
 {
-    const char *folder = scratch_folder();
-    assert_int_equal(next_number_under(folder, &first), 1);
-    assert_int_equal(next_number_under(folder, &second), 11);
-    assert_int_equal(next_number_under(folder, &second), 12);
+    const char *location = scratch_store();
+    assert_int_equal(next_number_under(location, &first), 1);
+    assert_int_equal(next_number_under(location, &second), 11);
+    assert_int_equal(next_number_under(location, &second), 12);
 }
 
 TEST(a_failing_migration_leaves_the_store_as_it_was)
 {
-    const char *folder = scratch_folder();
-    assert_int_equal(next_number_under(folder, &first), 1);
-    g_autoptr(GBytes) before = database_in(folder);
-    assert_fails(ERROR_SYSTEM, "upgrading to schema version 3: *absent", store_open_with, folder,
+    const char *location = scratch_store();
+    assert_int_equal(next_number_under(location, &first), 1);
+    g_autoptr(GBytes) before = database_in(location);
+    assert_fails(ERROR_SYSTEM, "upgrading to schema version 3: *absent*", store_open_with, location,
                  &broken_third, false);
-    g_autoptr(GBytes) after = database_in(folder);
+    g_autoptr(GBytes) after = database_in(location);
     assert_true(g_bytes_equal(before, after));
-    assert_int_equal(next_number_under(folder, &first), 2);
+    assert_int_equal(next_number_under(location, &first), 2);
 }
 
 TEST(a_newer_store_is_refused_untouched)
 {
-    const char *folder = scratch_folder();
-    assert_int_equal(next_number_under(folder, &second), 1);
-    g_autoptr(GBytes) before = database_in(folder);
+    const char *location = scratch_store();
+    assert_int_equal(next_number_under(location, &second), 1);
+    g_autoptr(GBytes) before = database_in(location);
     assert_fails(ERROR_SYSTEM, "*newer release (schema version 2; this release knows up to 1)*",
-                 store_open_with, folder, &first, true);
-    g_autoptr(GBytes) after = database_in(folder);
+                 store_open_with, location, &first, true);
+    g_autoptr(GBytes) after = database_in(location);
     assert_true(g_bytes_equal(before, after));
+    assert_int_equal(next_number_under(location, &second), 2);
 }
 
 TEST(an_open_handle_stops_writing_once_a_newer_release_has_migrated)
 {
-    const char *folder = scratch_folder();
-    g_autoptr(Store) old = store_open_with(folder, &first, true, NULL);
-    assert_int_equal(next_number_under(folder, &second), 1);
+    const char *location = scratch_store();
+    g_autoptr(Store) old = store_open_with(location, &first, true, NULL);
+    assert_int_equal(next_number_under(location, &second), 1);
     assert_fails(ERROR_SYSTEM, "*newer release*", store_write, old, take_number, &(Numbering){old});
 }
 
 TEST(opening_does_not_make_a_store)
 {
-    assert_fails(ERROR_NOT_FOUND, "there is no store in *", store_open, scratch_folder());
+    assert_fails(ERROR_NOT_FOUND, "there is no store in *", store_open, scratch_store());
 }
 
 TEST(only_busy_commits_are_tried_again)
 {
-    g_autoptr(Store) store = store_open_or_create(scratch_folder(), NULL);
+    g_autoptr(Store) store = store_open_or_create(scratch_store(), NULL);
     Numbering busy = {store}, failed = {store}, always_busy = {store};
     store_fail_commits(store, 3, ERROR_BUSY);
     assert_succeeds(store_write, store, take_number, &busy);
@@ -114,7 +119,7 @@ TEST(only_busy_commits_are_tried_again)
 
 TEST(a_rollback_leaves_no_gap_in_the_numbers)
 {
-    g_autoptr(Store) store = store_open_or_create(scratch_folder(), NULL);
+    g_autoptr(Store) store = store_open_or_create(scratch_store(), NULL);
     assert_int_equal(next_number(store), 1);
     assert_fails(ERROR_INPUT, "gave up", store_write, store, take_number,
                  &(Numbering){store, .gives_up = true});
@@ -127,12 +132,13 @@ enum {
 };
 
 /* Returns a bit for each number that it got. Only the main thread may assert. */
-static gpointer take_numbers(gpointer folder)
+static gpointer take_numbers(gpointer location)
 {
-    g_autoptr(Store) store = store_open_or_create(folder, NULL);
+    g_autoptr(Store) store = store_open_or_create(location, NULL);
     gsize taken = 0;
-    for (Numbering numbering = {store}; store && numbering.attempts < NUMBERS_EACH;)
-        if (store_write(store, take_number, &numbering, NULL))
+    Numbering numbering = {store};
+    for (int i = 0; store && i < NUMBERS_EACH; i++)
+        if (store_write_alongside(store, take_number, &numbering, NULL))
             taken |= (gsize)1 << (numbering.number - 1);
     return GSIZE_TO_POINTER(taken);
 }
@@ -140,10 +146,10 @@ static gpointer take_numbers(gpointer folder)
 TEST(writers_that_start_together_share_out_the_numbers)
 {
     for (int round = 0; round < 10; round++) {
-        const char *folder = scratch_folder();
+        const char *location = scratch_store();
         GThread *writers[WRITERS];
         FOR_EACH(writer, writers)
-            *writer = g_thread_new("writer", take_numbers, (gpointer)folder);
+            *writer = g_thread_new("writer", take_numbers, (gpointer)location);
         gsize taken = 0;
         FOR_EACH(writer, writers)
             taken |= GPOINTER_TO_SIZE(g_thread_join(*writer));
@@ -153,30 +159,42 @@ TEST(writers_that_start_together_share_out_the_numbers)
 
 typedef struct {
     Store *store;
-    int64_t now_ms;
+    int64_t server, now_ms;
     bool granted;
+    int64_t next_due_ms; /* if it then finishes */
 } Claim;
 
 static bool claim(void *data, GError **error G_GNUC_UNUSED)
 {
     Claim *claim = data;
-    claim->granted = store_claim_task(claim->store, "sweep", claim->now_ms, claim->now_ms + 100);
+    store_note_server_alive(claim->store, claim->server, claim->now_ms);
+    claim->granted = store_claim_task(claim->store, "sweep", claim->server, claim->now_ms);
+    if (claim->next_due_ms)
+        store_release_task(claim->store, "sweep", claim->server, claim->next_due_ms);
     return true;
 }
 
-TEST(a_due_task_goes_to_one_claimant)
+TEST(a_due_task_stays_with_one_server_for_as_long_as_that_lives)
 {
-    const char *folder = scratch_folder();
-    g_autoptr(Store) one = store_open_or_create(folder, NULL);
-    g_autoptr(Store) other = store_open(folder, NULL);
-    store_fail_commits(one, 1, ERROR_SYSTEM); /* a claimant that dies leaves the task due */
-    assert_fails(ERROR_SYSTEM, "*", store_write, one, claim, &(Claim){one, 1000});
-
-    const Claim turns[] = {{other, 1000, true}, {one, 1000, false},   {other, 1099, false},
-                           {one, 1100, true},   {other, 1100, false}, {other, 5000, true}};
+    const char *location = scratch_store();
+    g_autoptr(Store) one = store_open_or_create(location, NULL);
+    g_autoptr(Store) two = store_open(location, NULL);
+    const int64_t silent_ms = HOUR_MS + SILENCE_MAX_MS;
+    const Claim turns[] = {
+        {two, 2, 1000, true},
+        {one, 1, 1000, false},
+        {two, 2, HOUR_MS, true},
+        {one, 1, silent_ms - 1, false},
+        {one, 1, silent_ms, true},
+        {two, 2, silent_ms, false, DAY_MS}, /* It has lost the task, and so cannot put it off. */
+        {one, 1, silent_ms, true, 2 * HOUR_MS},
+        {two, 2, 2 * HOUR_MS - 1, false},
+        {one, 1, 2 * HOUR_MS - 1, false},
+        {two, 2, 2 * HOUR_MS, true},
+    };
     FOR_EACH(expected, turns) {
-        Claim turn = {expected->store, expected->now_ms};
-        assert_succeeds(store_write, turn.store, claim, &turn);
+        Claim turn = *expected;
+        assert_succeeds(store_write_alongside, turn.store, claim, &turn);
         assert_int_equal(turn.granted, expected->granted);
     }
 }
@@ -202,7 +220,7 @@ static bool add_usage(void *data, GError **error G_GNUC_UNUSED)
 
 TEST(a_sum_that_would_overflow_is_refused)
 {
-    g_autoptr(Store) store = store_open_or_create(scratch_folder(), NULL);
+    g_autoptr(Store) store = store_open_or_create(scratch_store(), NULL);
     assert_fails(ERROR_LIMIT, "*too large*", store_write, store, add_usage,
                  &(Addition){store, (Wide)INT64_MAX + 1});
     assert_succeeds(store_write, store, add_usage, &(Addition){store, INT64_MAX - 1});
@@ -223,7 +241,7 @@ int main(void)
         cmocka_unit_test(only_busy_commits_are_tried_again),
         cmocka_unit_test(a_rollback_leaves_no_gap_in_the_numbers),
         cmocka_unit_test(writers_that_start_together_share_out_the_numbers),
-        cmocka_unit_test(a_due_task_goes_to_one_claimant),
+        cmocka_unit_test(a_due_task_stays_with_one_server_for_as_long_as_that_lives),
         cmocka_unit_test(a_sum_that_would_overflow_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -7,13 +7,18 @@
 
 #define SEAL_CODE "round.sealed"
 
+/* A lattice hash, which is the same for the same batches in any order: a round's batches end up
+ * spread over segments and rows. */
 typedef struct {
     int64_t count;
-    Digest digest;
+    uint16_t sums[1024];
 } Seal;
 
-/* Takes a round's batches in order of id. */
 void seal_add(Seal *seal, const Evidence *evidence);
+ShortText seal_digest(const Seal *seal);
+
+/* Inside a transaction. */
+int64_t last_sealed_round(Store *store);
 
 /* Seals those up to this one that are not sealed yet. */
 bool seal_rounds(Context *context, int64_t last_round, GError **error);

@@ -1,4 +1,6 @@
-#include "flow/seals.h"
+#include "flow/round_seals.h"
+
+#include <sodium.h>
 
 #include "flow/journal.h"
 #include "store/state.h"
@@ -12,7 +14,24 @@ void seal_add(Seal *seal, const Evidence *evidence)
     g_autoptr(GByteArray) content = g_byte_array_new();
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
         wire_put_fixed(content, numbers[i]);
-    *seal = (Seal){seal->count + 1, digest_of(BLOB_OF(seal->digest), blob_of_array(content))};
+    Digest key = digest_of(NO_KEY, blob_of_array(content));
+    uint16_t terms[G_N_ELEMENTS(seal->sums)];
+    crypto_stream_chacha20((uint8_t *)terms, sizeof terms,
+                           (uint8_t[crypto_stream_chacha20_NONCEBYTES]){0}, key.bytes);
+    for (size_t i = 0; i < G_N_ELEMENTS(terms); i++)
+        seal->sums[i] =
+            GUINT16_TO_LE((uint16_t)(GUINT16_FROM_LE(seal->sums[i]) + GUINT16_FROM_LE(terms[i])));
+    seal->count++;
+}
+
+ShortText seal_digest(const Seal *seal)
+{
+    return digest_format(digest_of(NO_KEY, (Blob){(const uint8_t *)seal->sums, sizeof seal->sums}));
+}
+
+int64_t last_sealed_round(Store *store)
+{
+    return store_get_mark(store, SEALED_MARK);
 }
 
 typedef struct {
@@ -49,7 +68,7 @@ static bool write_seal(void *data, GError **error G_GNUC_UNUSED)
     if (sealing->seal.count > 0)
         audit(sealing->context, SEAL_CODE, "round", decimal_format(sealing->round, 1, 0).text,
               "count", decimal_format(sealing->seal.count, 1, 0).text, "digest",
-              digest_format(sealing->seal.digest).text);
+              seal_digest(&sealing->seal).text);
     return true;
 }
 

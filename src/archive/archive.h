@@ -1,0 +1,16 @@
+/* Where segments are kept. A place is a folder, or s3://BUCKET/PREFIX.
+ * ERROR_UNAVAILABLE means that the place failed; other errors are about the one segment. */
+#pragma once
+
+#include "record/wire.h"
+
+bool archive_check_place(const char *place, GError **error);
+
+/* Writes a segment's file durably, and reads it back. */
+bool archive_put(const char *place, const char *name, Blob file, GError **error);
+
+/* Only a file that has the digest in its name. The caller frees it. */
+GBytes *archive_get(const char *place, const char *name, GError **error);
+
+/* One that is not there counts as removed. */
+bool archive_remove(const char *place, const char *name, GError **error);

@@ -1,0 +1,268 @@
+#include "flow/retention.h"
+
+#include <inttypes.h>
+
+#include "archive/archive.h"
+#include "billing/rounding.h"
+#include "flow/account.h"
+#include "flow/attest.h"
+#include "flow/compare.h"
+#include "flow/journal.h"
+#include "flow/round_seals.h"
+#include "flow/usage.h"
+#include "model/name.h"
+#include "store/documents.h"
+#include "store/expiry.h"
+#include "store/findings.h"
+#include "store/leases.h"
+#include "store/rounds.h"
+#include "store/segments.h"
+#include "store/tenants.h"
+#include "store/usage.h"
+
+/* The last UTC midnight before the next month starts anywhere. */
+static int64_t end_of(Month month)
+{
+    return floor_to(month_in_any_zone(month + 1).from_ms, DAY_MS);
+}
+
+static Month month_at(int64_t instant_ms)
+{
+    return calendar_month_at(&(Calendar){zone_utc()}, MAX(instant_ms, 0));
+}
+
+static char *tenants_obstacle(Context *context, const char *tenant, Month month)
+{
+    g_auto(Account) account = account_load(context, tenant);
+    ShortText period = month_format(month);
+    for (guint i = 0; i < account.documents->len; i++) {
+        const Document *document = &g_array_index(account.documents, Document, i);
+        if (!document_is_issued(document) && text_equal(document->period, period.text))
+            return g_strdup_printf("a document of %s is held", tenant);
+    }
+    Range range = calendar_month(&account.calendar, month);
+    if (account_invoice(&account, month) ||
+        (text_equal(tenant, UNATTRIBUTED) &&
+         store_month_closed_ms(context->store, period.text) >= range.to_ms))
+        return NULL;
+    g_autoptr(Tally) tally = tally_new((Windows){WINDOWS_NONE}, false);
+    usage_read_tumbling(context, tenant, range, tally);
+    const GPtrArray *rows = tally_rows(tally, NULL);
+    return !rows || rows->len > 0 ? g_strdup_printf("%s has usage and no invoice", tenant) : NULL;
+}
+
+/* Why a month is not settled, or NULL. A finding about the books may concern any time. */
+static char *obstacle_of(Context *context, Month month)
+{
+    Store *store = context->store;
+    Range range = month_in_any_zone(month);
+    g_autoptr(GArray) findings = store_list_open_findings(store, NULL);
+    for (guint i = 0; i < findings->len; i++) {
+        const Finding *finding = &g_array_index(findings, Finding, i);
+        if (text_equal(finding->kind, FINDING_BOOKS) || range_touches(finding->span, range))
+            return g_strdup_printf("finding %" PRId64 " is open", finding->id);
+    }
+    g_autoptr(GArray) waiting = store_list_waiting(store, range);
+    g_autoptr(GArray) changed = store_list_changed(store, ROUND_LATEST);
+    bool has_changed = waiting->len > 0;
+    for (guint i = 0; i < changed->len; i++)
+        has_changed |= range_touches(g_array_index(changed, Range, i), range);
+    if (has_changed)
+        return g_strdup("it has changed since the last `reconcile`");
+    char *obstacle = NULL;
+    g_autoptr(GArray) tenants = store_list_tenants(store, "");
+    for (guint i = 0; !obstacle && i < tenants->len; i++)
+        obstacle = tenants_obstacle(context, g_array_index(tenants, Tenant, i).id, month);
+    return obstacle;
+}
+
+/* The last month of each kind of data that may go now, or 0. */
+typedef struct {
+    Month fine_windows, keys, evidence;
+} Plan;
+
+typedef struct {
+    Context *context;
+    Retention *retention;
+    Plan plan;
+} Work;
+
+static Month last_unwanted(const Context *context, int64_t kept_months)
+{
+    return kept_months ? month_at(context->now_ms - 12 * HOUR_MS) - (Month)kept_months - 1 : 0;
+}
+
+static Month if_new(Month month, int64_t gone_until_ms)
+{
+    return month > 0 && end_of(month) > gone_until_ms ? month : 0;
+}
+
+static Plan beyond_what_is_gone(Store *store, Plan plan)
+{
+    return (Plan){if_new(plan.fine_windows, store_fine_windows_from_ms(store)),
+                  if_new(plan.keys, store_keys_from_ms(store)),
+                  if_new(plan.evidence, store_totals_until_ms(store))};
+}
+
+static bool make_plan(void *data, GError **error G_GNUC_UNUSED)
+{
+    Work *work = data;
+    Context *context = work->context;
+    const Settings *settings = &context->settings;
+    Store *store = context->store;
+    Plan old = beyond_what_is_gone(
+        store, (Plan){month_at(context->now_ms - settings->fine_window_days * DAY_MS) - 1,
+                      last_unwanted(context, settings->duplicate_key_months),
+                      last_unwanted(context, settings->evidence_months)});
+    int64_t gone_until_ms = old.evidence ? store_totals_until_ms(store)
+                            : old.keys
+                                ? MIN(store_keys_from_ms(store), store_fine_windows_from_ms(store))
+                                : store_fine_windows_from_ms(store);
+    Range in_use = time_in_use(context);
+    Month first = MAX(month_at(gone_until_ms + DAY_MS), month_at(in_use.from_ms - DAY_MS));
+    Month settled = first - 1, last = MAX(old.fine_windows, MAX(old.keys, old.evidence));
+    g_clear_pointer(&work->retention->obstacle, g_free);
+    while (!range_is_empty(in_use) && settled < last && !work->retention->obstacle) {
+        g_autofree char *why = obstacle_of(context, settled + 1);
+        if (why)
+            work->retention->obstacle =
+                g_strdup_printf("%s is kept, because %s", month_format(settled + 1).text, why);
+        else
+            settled++;
+    }
+    /* No month goes before one with any use does, so that older history can still be imported. */
+    if (range_is_empty(in_use) || settled < month_at(in_use.from_ms + DAY_MS))
+        settled = 0;
+    work->plan =
+        beyond_what_is_gone(store, (Plan){MIN(old.fine_windows, settled), MIN(old.keys, settled),
+                                          MIN(old.evidence, settled)});
+    return true;
+}
+
+/* Of Usage by UTC day, with what open leases have come to. */
+static Tally *totals_of_time(Context *context, Range range)
+{
+    Tally *totals = tally_new((Windows){.kind = WINDOWS_UTC_DAY}, false);
+    g_autoptr(GArray) tenants = store_list_tenants(context->store, "");
+    for (guint i = 0; i < tenants->len; i++)
+        usage_read_tumbling(context, g_array_index(tenants, Tenant, i).id, range, totals);
+    return totals;
+}
+
+static void sign_totals(Context *context, const GPtrArray *totals)
+{
+    g_autoptr(GPtrArray) records = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < totals->len; i++) {
+        const Usage *usage = totals->pdata[i];
+        store_add_window_usage(context->store, usage);
+        Record total = record_origin(owner_of_tenant(usage->tenant), usage->window.from_ms);
+        total.type = RECORD_TOTAL;
+        total.sku = usage->sku;
+        total.meter = usage->meter->key;
+        total.total_steps = (int64_t)CLAMP(usage->quantity, 0, INT64_MAX);
+        total.weight = MAX(usage->weight, 0);
+        g_ptr_array_add(records, g_memdup2(&total, sizeof total));
+    }
+    attest(context, (Attestation){BATCH_TOTALS}, records);
+}
+
+typedef struct {
+    int64_t edge_ms, from_ms;
+} Straddle;
+
+/* All of such a lease's holds decide its model, or which run of its job a hold belongs to. */
+static bool note_straddling(const Record *lease, void *data)
+{
+    Straddle *straddle = data;
+    if (lease->span.to_ms > straddle->edge_ms &&
+        (*lease->job || sku_compare(lease->sku, UNTYPED_SKU) == 0))
+        straddle->from_ms = MIN(straddle->from_ms, lease->span.from_ms);
+    return true;
+}
+
+static bool make_final(Work *work, Month month, GError **error)
+{
+    Context *context = work->context;
+    Store *store = context->store;
+    g_autoptr(Tally) tally =
+        totals_of_time(context, (Range){store_totals_until_ms(store), end_of(month)});
+    const GPtrArray *totals = tally_rows(tally, error);
+    if (!totals)
+        return false;
+    store_make_final(store, month, end_of(month));
+    sign_totals(context, totals);
+    sums_renew_version(store);
+
+    int64_t needed_from_ms = rounding_reach(month_in_any_zone(month + 1)).from_ms - HOUR_MS;
+    Straddle straddle = {needed_from_ms, needed_from_ms};
+    store_visit_leases(store, "", note_straddling, &straddle);
+    work->retention->batches =
+        store_expire_evidence(store, floor_to(straddle.from_ms, DAY_MS), last_sealed_round(store));
+    audit(context, EXPIRY_CODE, "period", month_format(month).text, "count",
+          decimal_format(work->retention->batches, 1, 0).text, "round",
+          decimal_format(last_sealed_round(store), 1, 0).text, "until",
+          decimal_format(end_of(month), 1, 0).text);
+    return true;
+}
+
+/* Planned again, since anything may have come in since the snapshot. */
+static bool carry_out(void *data, GError **error)
+{
+    Work *work = data;
+    Context *context = work->context;
+    make_plan(work, error);
+    if (work->plan.fine_windows)
+        store_expire_fine_windows(context->store, end_of(work->plan.fine_windows));
+    if (work->plan.keys) {
+        store_expire_event_keys(context->store, end_of(work->plan.keys));
+        audit(context, "keys.expired", "period", month_format(work->plan.keys).text);
+    }
+    return !work->plan.evidence || make_final(work, work->plan.evidence, error);
+}
+
+typedef struct {
+    Store *store;
+    int64_t position;
+} Removal;
+
+static bool forget_segment(void *data, GError **error G_GNUC_UNUSED)
+{
+    store_drop_segment(((Removal *)data)->store, ((Removal *)data)->position);
+    return true;
+}
+
+/* A segment's row outlasts its file, so that a run which is cut off leaves no file behind. */
+static bool remove_files(Store *store, GError **error)
+{
+    g_autofree char *folder = segments_folder(store_folder(store));
+    g_autoptr(GArray) segments = store_read_segments(store, error);
+    for (guint i = 0; segments && i < segments->len; i++) {
+        const Segment *segment = &g_array_index(segments, Segment, i);
+        if (segment->state == SEGMENT_EXPIRED &&
+            !(archive_remove(folder, segment->name, error) &&
+              (!*segment->place || archive_remove(segment->place, segment->name, error)) &&
+              store_write_alongside(store, forget_segment, &(Removal){store, segment->position},
+                                    error)))
+            return false;
+    }
+    return segments != NULL;
+}
+
+static bool read_results(void *data, GError **error G_GNUC_UNUSED)
+{
+    const Work *work = data;
+    work->retention->last_final_month = store_last_final_month(work->context->store);
+    work->retention->keys_from_ms = store_keys_from_ms(work->context->store);
+    work->retention->fine_windows_from_ms = store_fine_windows_from_ms(work->context->store);
+    return true;
+}
+
+bool retention_apply(Context *context, Retention *retention, GError **error)
+{
+    Work work = {context, retention};
+    return store_read(context->store, make_plan, &work, error) &&
+           (!(work.plan.fine_windows || work.plan.keys || work.plan.evidence) ||
+            store_write(context->store, carry_out, &work, error)) &&
+           remove_files(context->store, error) &&
+           store_read(context->store, read_results, &work, error);
+}

@@ -1,0 +1,17 @@
+/* Sealing: finished days of readings and events move from rows into segments. */
+#pragma once
+
+#include "flow/context.h"
+
+typedef struct {
+    int64_t until_ms; /* the days that have ended by then */
+
+    /* The results. */
+    int64_t segments, batches, bytes;
+    int64_t moved;  /* older segments, to the present archive */
+    int64_t flawed; /* batches that do not verify, and stay rows */
+} Sealing;
+
+/* Takes only what a reconciliation has counted. It is safe to repeat, to interrupt, and to run
+ * twice at once. */
+bool seal_days(Context *context, Sealing *sealing, GError **error);

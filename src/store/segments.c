@@ -1,0 +1,353 @@
+#include "store/segments.h"
+
+#include "archive/archive.h"
+#include "archive/segment.h"
+#include "record/index_entries.h"
+#include "store/connection.h"
+#include "store/sql.h"
+#include "store/state.h"
+
+enum {
+    CACHED_SEGMENTS_MAX = 8,
+    FINGERPRINT_BYTES = 8,
+};
+
+static const StoredField segment_shape[] = {
+    COLUMN(Segment, position),
+    COLUMN(Segment, name),
+    COLUMN(Segment, place),
+    COLUMN(Segment, kind),
+    COLUMN(Segment, day_ms),
+    COLUMN_AS("from_ms", Segment, covers.from_ms),
+    COLUMN_AS("to_ms", Segment, covers.to_ms),
+    COLUMN(Segment, batches),
+    COLUMN(Segment, bytes),
+    COLUMN(Segment, sealed_ms),
+    COLUMN(Segment, state),
+    {0},
+};
+
+/* Batches of one run whose numbers follow each other. */
+typedef struct {
+    BatchId last;
+    Blob fingerprints; /* of their signed headers, in order */
+    int64_t day_ms;
+} Series;
+
+static const StoredField series_shape[] = {
+    COLUMN_AS("key_id", Series, last.key_id),
+    COLUMN_AS("run", Series, last.run),
+    COLUMN_AS("last_sequence", Series, last.sequence),
+    COLUMN(Series, fingerprints),
+    COLUMN(Series, day_ms),
+    {0},
+};
+
+G_STATIC_ASSERT(SEGMENT_KEPT == 0);
+#define IN_ORDER " ORDER BY day_ms, position"
+#define OF_DAYS " kind = $1 AND day_ms >= $2 AND day_ms < $3 AND to_ms > $4 AND from_ms < $5"
+
+STATEMENT(insert_segment, segment_shape, "INSERT INTO segments ({columns}) VALUES ({values})");
+STATEMENT(update_place, NULL, "UPDATE segments SET place = $2 WHERE position = $1");
+STATEMENT(update_state, NULL, "UPDATE segments SET state = $2 WHERE position = $1");
+STATEMENT(select_first_day, integer_shape, "SELECT day_ms FROM segments ORDER BY day_ms LIMIT 1");
+STATEMENT(select_last_day, integer_shape,
+          "SELECT day_ms FROM segments ORDER BY day_ms DESC LIMIT 1");
+STATEMENT(delete_segment, NULL, "DELETE FROM segments WHERE position = $1");
+STATEMENT(select_all, segment_shape, "SELECT {columns} FROM segments" IN_ORDER);
+STATEMENT(select_in, segment_shape,
+          "SELECT {columns} FROM segments WHERE state = 0 AND" OF_DAYS IN_ORDER);
+STATEMENT(select_of, segment_shape,
+          "SELECT {columns} FROM segments WHERE state = 0 AND position IN"
+          " (SELECT segment FROM segment_index WHERE subject = $6 AND" OF_DAYS ")" IN_ORDER);
+STATEMENT(insert_entry, NULL,
+          "INSERT INTO segment_index (subject, kind, day_ms, segment, from_ms, to_ms)"
+          " VALUES ($1, $2, $3, $4, $5, $6)");
+STATEMENT(insert_series, series_shape, "INSERT INTO sealed_series ({columns}) VALUES ({values})");
+STATEMENT(select_series, series_shape,
+          "SELECT {columns} FROM sealed_series WHERE key_id = $1 AND run = $2"
+          " AND last_sequence >= $3 ORDER BY last_sequence LIMIT 1");
+STATEMENT(delete_entries, NULL, "DELETE FROM segment_index WHERE day_ms < $1");
+STATEMENT(delete_series, NULL, "DELETE FROM sealed_series WHERE day_ms < $1");
+
+void store_add_segment(Store *store, Segment *segment)
+{
+    segment->position = store_next_number(store, "segments");
+    sql_put(store, &insert_segment, segment);
+}
+
+void store_move_segment(Store *store, int64_t position, const char *place)
+{
+    sql_run(store, &update_place, WITH(INTEGER(position), TEXT(place)));
+}
+
+static void set_state(Store *store, const Segment *segment, SegmentState state)
+{
+    sql_run(store, &update_state, WITH(INTEGER(segment->position), INTEGER(state)));
+}
+
+void store_drop_segment(Store *store, int64_t position)
+{
+    sql_run(store, &delete_segment, WITH(INTEGER(position)));
+}
+
+static void segment_clear(gpointer segment)
+{
+    g_free((char *)((Segment *)segment)->name);
+    g_free((char *)((Segment *)segment)->place);
+}
+
+static GArray *list(Store *store, const Statement *statement, Parameters parameters)
+{
+    GArray *segments = g_array_new(false, false, sizeof(Segment));
+    g_array_set_clear_func(segments, segment_clear);
+    g_auto(Query) query = query_start(store, statement, parameters);
+    for (Segment segment; query_next(&query, &segment);) {
+        segment.name = g_strdup(segment.name);
+        segment.place = g_strdup(segment.place);
+        g_array_append_val(segments, segment);
+    }
+    return segments;
+}
+
+GArray *store_list_segments(Store *store)
+{
+    return list(store, &select_all, WITH_NOTHING);
+}
+
+typedef struct {
+    Store *store;
+    GArray *segments;
+} Listing;
+
+static bool list_all(void *data, GError **error G_GNUC_UNUSED)
+{
+    Listing *listing = data;
+    listing->segments = store_list_segments(listing->store);
+    return true;
+}
+
+GArray *store_read_segments(Store *store, GError **error)
+{
+    Listing listing = {store};
+    if (!store_read(store, list_all, &listing, error))
+        g_clear_pointer(&listing.segments, g_array_unref);
+    return listing.segments;
+}
+
+Range store_segments_extent(Store *store)
+{
+    Range days;
+    return sql_get(store, &select_first_day, WITH_NOTHING, &days.from_ms) &&
+                   sql_get(store, &select_last_day, WITH_NOTHING, &days.to_ms)
+               ? (Range){days.from_ms - HOUR_MS, days.to_ms + DAY_MS}
+               : NO_TIME;
+}
+
+/* No sealed batch is longer than a day. */
+#define DAY_VALUES(kind, range)                                                                    \
+    INTEGER(kind), INTEGER(MAX((range).from_ms, 0) - DAY_MS),                                      \
+        INTEGER(MIN((range).to_ms, INSTANT_MAX_MS) + DAY_MS), INTEGER((range).from_ms),            \
+        INTEGER((range).to_ms)
+
+GArray *store_list_segments_in(Store *store, BatchKind kind, Range range)
+{
+    return list(store, &select_in, WITH(DAY_VALUES(kind, range)));
+}
+
+GArray *store_list_segments_of(Store *store, const char *subject, BatchKind kind, Range range)
+{
+    return list(store, &select_of, WITH(DAY_VALUES(kind, range), TEXT(subject)));
+}
+
+char *segments_folder(const char *store_folder)
+{
+    return g_build_filename(store_folder, "segments", NULL);
+}
+
+GBytes *segment_fetch(const char *store_folder, const Segment *segment, GError **error)
+{
+    g_autofree char *folder = segments_folder(store_folder);
+    GBytes *file = archive_get(folder, segment->name, *segment->place ? NULL : error);
+    return file || !*segment->place ? file : archive_get(segment->place, segment->name, error);
+}
+
+/* A transaction keeps the last few, since its views come back to the same days. */
+static GBytes *read_content(Store *store, const Segment *segment, GError **error)
+{
+    GBytes *content = g_hash_table_lookup(store->segments, segment->name);
+    if (content || store->failure)
+        return content ? g_bytes_ref(content) : NULL;
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(GBytes) file = segment_fetch(store->folder, segment, &cause);
+    content = file ? segment_unpack(blob_of_bytes(file), &cause) : NULL;
+    if (content) {
+        if (g_hash_table_size(store->segments) == CACHED_SEGMENTS_MAX)
+            g_hash_table_remove_all(store->segments);
+        g_hash_table_insert(store->segments, g_strdup(segment->name), g_bytes_ref(content));
+    } else if (cause->code == ERROR_UNAVAILABLE) {
+        store->failure = g_steal_pointer(&cause);
+    } else if (error) {
+        g_propagate_error(error, g_steal_pointer(&cause));
+    } else {
+        g_prefix_error(&cause, "run `gpumeter verify`; ");
+        store_spoil(store, cause);
+    }
+    return content;
+}
+
+/* A batch whose header cannot be read is shown with no id, for whoever decodes it to refuse. */
+static Evidence evidence_of(const SegmentEntry *entry, Batch *batch)
+{
+    const BatchHeader *header = &batch->header;
+    batch_open(batch, entry->batch, NULL);
+    return (Evidence){{header->key_id, header->run, header->sequence},
+                      header->kind,
+                      header->covers,
+                      entry->arrived_ms,
+                      entry->round,
+                      entry->batch,
+                      .is_sealed = true};
+}
+
+bool store_scan_segment(Store *store, const Segment *segment, EvidenceVisitor visit, void *context,
+                        GError **error)
+{
+    g_autoptr(GBytes) content = read_content(store, segment, error);
+    WireReader reader = {.rest = content ? blob_of_bytes(content) : (Blob){0}};
+    for (SegmentEntry entry; !store->failure && segment_next(&reader, &entry);) {
+        g_auto(Batch) batch;
+        Evidence evidence = evidence_of(&entry, &batch);
+        if (!visit(&evidence, context))
+            return false;
+    }
+    return !store->failure;
+}
+
+static int64_t fingerprint_of(const Batch *batch)
+{
+    return digest_id(digest_of(NO_KEY, batch->signed_bytes));
+}
+
+typedef struct {
+    Store *store;
+    const Segment *segment;
+    GHashTable *subjects[BATCH_REQUESTS + 1]; /* of Range, by kind and then by name */
+    BatchId last;
+    GByteArray *fingerprints;
+} Filing;
+
+static void note_entry(const IndexEntry *entry, void *data)
+{
+    GHashTable *subjects = ((Filing *)data)->subjects[entry->kind];
+    const Range *known = g_hash_table_lookup(subjects, entry->subject);
+    Range covers = range_hull(known ? *known : NO_TIME, entry->covers);
+    g_hash_table_insert(subjects, g_strdup(entry->subject), g_memdup2(&covers, sizeof covers));
+}
+
+static void end_series(Filing *filing)
+{
+    if (filing->fingerprints->len > 0)
+        sql_put(
+            filing->store, &insert_series,
+            &(Series){filing->last, blob_of_array(filing->fingerprints), filing->segment->day_ms});
+    g_byte_array_set_size(filing->fingerprints, 0);
+}
+
+/* Nobody can send the server's own batches again, so those need no fingerprint. */
+static void note_batch(Filing *filing, const Batch *batch, BatchId id)
+{
+    batch_visit_entries(batch, note_entry, filing);
+    if (text_equal(batch->header.node, SERVER_NODE))
+        return;
+    if (id.key_id != filing->last.key_id || id.run != filing->last.run ||
+        id.sequence - 1 != filing->last.sequence)
+        end_series(filing);
+    wire_put_fixed(filing->fingerprints, fingerprint_of(batch));
+    filing->last = id;
+}
+
+void store_index_segment(Store *store, const Segment *segment, Blob content)
+{
+    g_autoptr(GByteArray) fingerprints = g_byte_array_new();
+    Filing filing = {store, segment, .fingerprints = fingerprints};
+    for (size_t kind = 0; kind < G_N_ELEMENTS(filing.subjects); kind++)
+        filing.subjects[kind] = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    WireReader reader = {.rest = content};
+    for (SegmentEntry entry; segment_next(&reader, &entry);) {
+        g_auto(Batch) batch;
+        Evidence evidence = evidence_of(&entry, &batch);
+        if (evidence.kind <= BATCH_REQUESTS && batch_decode(&batch, NULL, NULL))
+            note_batch(&filing, &batch, evidence.id);
+    }
+    end_series(&filing);
+    for (size_t kind = 0; kind < G_N_ELEMENTS(filing.subjects); kind++) {
+        GHashTableIter next;
+        g_hash_table_iter_init(&next, filing.subjects[kind]);
+        for (gpointer subject, covers; g_hash_table_iter_next(&next, &subject, &covers);)
+            sql_run(store, &insert_entry,
+                    WITH(TEXT(subject), INTEGER((int64_t)kind), INTEGER(segment->day_ms),
+                         INTEGER(segment->position), INTEGER(((Range *)covers)->from_ms),
+                         INTEGER(((Range *)covers)->to_ms)));
+        g_hash_table_unref(filing.subjects[kind]);
+    }
+}
+
+static void unfile_days(Store *store, int64_t until_ms)
+{
+    sql_run(store, &delete_entries, WITH(INTEGER(until_ms)));
+    sql_run(store, &delete_series, WITH(INTEGER(until_ms)));
+}
+
+int64_t store_index_segments(Store *store)
+{
+    unfile_days(store, NEVER_MS);
+    int64_t lost = 0;
+    g_autoptr(GArray) segments = store_list_segments(store);
+    for (guint i = 0; i < segments->len; i++) {
+        Segment *segment = &g_array_index(segments, Segment, i);
+        if (segment->state == SEGMENT_EXPIRED)
+            continue;
+        g_autoptr(GError) error = NULL;
+        g_autoptr(GBytes) content = read_content(store, segment, &error);
+        set_state(store, segment, content ? SEGMENT_KEPT : SEGMENT_LOST);
+        if (content)
+            store_index_segment(store, segment, blob_of_bytes(content));
+        else
+            lost += segment->batches;
+    }
+    return lost;
+}
+
+Seen store_find_sealed(Store *store, const Batch *batch)
+{
+    const BatchHeader *header = &batch->header;
+    g_auto(Query) query =
+        query_start(store, &select_series,
+                    WITH(INTEGER(header->key_id), INTEGER(header->run), INTEGER(header->sequence)));
+    Series series;
+    if (!query_next(&query, &series))
+        return SEEN_NEVER;
+    size_t count = series.fingerprints.size / FINGERPRINT_BYTES,
+           later = (size_t)(series.last.sequence - header->sequence);
+    if (later >= count)
+        return SEEN_NEVER;
+    WireReader reader = {
+        {series.fingerprints.data + (count - 1 - later) * FINGERPRINT_BYTES, FINGERPRINT_BYTES}};
+    return wire_take_fixed(&reader) == fingerprint_of(batch) ? SEEN_SAME : SEEN_OTHER;
+}
+
+int64_t store_expire_segments(Store *store, int64_t until_ms)
+{
+    unfile_days(store, until_ms);
+    int64_t batches = 0;
+    g_autoptr(GArray) segments = store_list_segments(store);
+    for (guint i = 0; i < segments->len; i++) {
+        Segment *segment = &g_array_index(segments, Segment, i);
+        if (segment->day_ms >= until_ms || segment->state == SEGMENT_EXPIRED)
+            continue;
+        set_state(store, segment, SEGMENT_EXPIRED);
+        batches += segment->batches;
+    }
+    return batches;
+}
