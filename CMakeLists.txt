@@ -78,10 +78,7 @@ add_library(simulated-nvml MODULE examples/simulated_nvml.c)
 set_target_properties(simulated-nvml PROPERTIES PREFIX "" OUTPUT_NAME libnvidia-ml SUFFIX .so.1
                       LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/simulated)
 
-install(TARGETS gpumeter gpumeter-agent)
-install(PROGRAMS packaging/slurm/gpumeter-slurm-hook TYPE BIN)
-install(FILES packaging/systemd/gpumeter-agent.service DESTINATION lib/systemd/system)
-install(FILES packaging/systemd/gpumeter-agent.conf DESTINATION lib/sysusers.d)
+add_subdirectory(packaging)
 
 if(WITH_TESTS)
     enable_testing()

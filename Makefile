@@ -4,10 +4,13 @@ CMAKE_FLAGS ?=
 PYTHON ?= /usr/bin/python3
 PREFIX ?= /usr/local
 POSTGRES_TESTS ?= tests/postgres tests/e2e
+SEEDS ?= 300
+FUZZ_SECONDS ?= 120
 ON_POSTGRES = $(PYTHON) tests/e2e/postgres.py
 NEED = @packaging/install-packages
 
-.PHONY: all demo test test-console test-clients test-postgres test-slurm test-nvml lint bench install clean
+.PHONY: all demo test test-console test-clients test-postgres test-failover test-faults test-slurm
+.PHONY: test-nvml test-install simulate fuzz lint bench packages install clean
 
 # Node.js is often installed by other means than Debian's.
 .PHONY: npm
@@ -53,6 +56,24 @@ test-postgres: build-tests
 	$(ON_POSTGRES) ctest --test-dir $(BUILD) --output-on-failure -j2 -R 'store|flows|usage'
 	GPUMETER_BUILD=$(BUILD) $(ON_POSTGRES) $(PYTHON) -m pytest -n 3 $(POSTGRES_TESTS)
 
+test-failover: build-tests
+	$(NEED) postgres failover
+	GPUMETER_BUILD=$(BUILD) $(PYTHON) -m pytest tests/failover
+
+test-faults: build-tests
+	GPUMETER_BUILD=$(BUILD) $(PYTHON) -m pytest -n 2 tests/faults
+
+test-install: packages
+	$(NEED) python test
+	GPUMETER_BUILD=$(BUILD) $(PYTHON) -m pytest tests/install
+
+simulate: build-tests
+	$(BUILD)/tests/simulate --seeds $(SEEDS)
+
+fuzz:
+	$(NEED) build fuzz
+	tests/fuzz/run $(BUILD)-fuzz $(FUZZ_SECONDS)
+
 # As root, in namespaces of its own: Slurm's daemons listen on every address.
 test-slurm: build-tests
 	$(NEED) slurm
@@ -73,6 +94,10 @@ bench: build-tests
 	$(PYTHON) bench/lists.py $(BUILD)
 	$(PYTHON) bench/backtest.py $(BUILD)
 	$(PYTHON) bench/agent.py $(BUILD)
+
+packages: all
+	$(NEED) package
+	cd $(BUILD) && cpack
 
 install: all
 	cmake --install $(BUILD) --prefix $(PREFIX)
