@@ -8,6 +8,7 @@ SEEDS ?= 300
 FUZZ_SECONDS ?= 120
 ON_POSTGRES = $(PYTHON) tests/e2e/postgres.py
 NEED = @packaging/install-packages
+.DEFAULT_GOAL := all
 
 .PHONY: all demo test test-console test-clients test-postgres test-failover test-faults test-slurm
 .PHONY: test-nvml test-install simulate fuzz lint bench packages install clean

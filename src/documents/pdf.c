@@ -191,7 +191,7 @@ static void compose_totals(Paper *paper, const Sheet *sheet)
     paper_rule(paper, UNIT, false);
     total_row(paper, sheet, phrase(sheet, "total", "currency", document->currency), document->total,
               true);
-    int64_t credited = document->total - shown->paid - shown->due;
+    int64_t credited = presented_credited(shown);
     if (!document_is_issued(document) || document->total <= 0 ||
         (shown->paid == 0 && credited == 0))
         return;

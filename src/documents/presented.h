@@ -33,3 +33,9 @@ ShortText presented_tax_rate(const Presented *shown);
 /* The caller frees each: what a line is for, and its class, tier or lack of a price, if any. */
 char *line_title(const Line *line, const Phrase *catalogue);
 char *line_note(const Line *line, const Phrase *catalogue);
+
+/* What credit notes have taken off an issued document. */
+static inline int64_t presented_credited(const Presented *shown)
+{
+    return shown->document.total > 0 ? shown->document.total - shown->paid - shown->due : 0;
+}

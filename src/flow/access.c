@@ -18,7 +18,7 @@ void caller_clear(Caller *caller)
 {
     g_clear_pointer(&caller->tenant, g_free);
     g_clear_pointer(&caller->token_id, g_free);
-    g_clear_pointer(&caller->root_id, g_free);
+    g_clear_pointer(&caller->parent_id, g_free);
     g_clear_pointer(&caller->actor, g_free);
 }
 
@@ -58,7 +58,7 @@ static bool store_token(void *data, GError **error)
     store_put_access_token(work->context->store, token);
     if (token->kind != CREDENTIAL_LOGIN || text_is_empty(token->tenant))
         audit(work->context, codes[token->kind], "id", token->id, "role", token->role, "tenant",
-              text_is_empty(token->tenant) ? "*" : token->tenant);
+              text_is_empty(token->tenant) ? "*" : token->tenant, "user", token->actor);
     return true;
 }
 
@@ -88,7 +88,7 @@ char *access_start_login(Context *context, const Caller *caller, GError **error)
                          .node = "",
                          .expires_ms = context->now_ms + LOGIN_LENGTH_MS,
                          .kind = CREDENTIAL_LOGIN,
-                         .parent = caller->root_id,
+                         .parent = caller->parent_id,
                          .actor = caller->actor};
     context->actor = caller->actor;
     return create(
@@ -125,17 +125,23 @@ bool access_end_login(Context *context, const Caller *caller, GError **error)
     return caller->kind != CREDENTIAL_LOGIN || store_write(context->store, end_token, &work, error);
 }
 
+int64_t access_end_ms(Store *store, const AccessToken *token)
+{
+    int64_t end_ms = token->expires_ms;
+    for (AccessToken next = *token; *next.parent; end_ms = MIN(end_ms, next.expires_ms))
+        if (!store_get_access_token_by_id(store, next.parent, &next))
+            return token->created_ms;
+    return end_ms;
+}
+
 static bool find_token(void *data, GError **error)
 {
     TokenWork *work = data;
     Store *store = work->context->store;
-    AccessToken *token = &work->token, parent = {0};
+    AccessToken *token = &work->token;
     if (!store_get_access_token(store, token->digest, token))
         return fail(error, ERROR_ANONYMOUS, "the token is not known");
-    if (*token->parent) {
-        store_get_access_token_by_id(store, token->parent, &parent);
-        token->expires_ms = MIN(token->expires_ms, parent.expires_ms);
-    }
+    token->expires_ms = access_end_ms(store, token);
     return work->context->now_ms < token->expires_ms ||
            fail(error, ERROR_ANONYMOUS, "the token has expired, or was revoked");
 }
@@ -154,7 +160,7 @@ bool access_identify(Context *context, const char *secret, Caller *caller, GErro
                        (CredentialKind)token->kind,
                        role == ROLE_TENANT ? g_strdup(token->tenant) : NULL,
                        g_strdup(token->id),
-                       g_strdup(is_root ? token->id : token->parent),
+                       g_strdup(token->kind == CREDENTIAL_LINK ? token->parent : token->id),
                        is_root ? g_strconcat("token:", token->id, NULL) : g_strdup(token->actor),
                        token->expires_ms};
     return true;

@@ -23,8 +23,8 @@ typedef struct {
     CredentialKind kind;
     char *tenant; /* the only one that it may see, or NULL */
     char *token_id;
-    char *root_id; /* of the token that it derives from, which may be itself; or empty */
-    char *actor;   /* for the audit log */
+    char *parent_id; /* of the credential with which its links and logins end; or empty */
+    char *actor;     /* for the audit log */
     int64_t expires_ms;
 } Caller;
 
@@ -40,4 +40,8 @@ char *access_start_login(Context *context, const Caller *caller, GError **error)
 
 bool access_revoke_token(Context *context, const char *id, GError **error);
 bool access_end_login(Context *context, const Caller *caller, GError **error);
+
+/* When it ends, by itself or with what it derives from. Inside a transaction. */
+int64_t access_end_ms(Store *store, const AccessToken *token);
+
 bool access_identify(Context *context, const char *secret, Caller *caller, GError **error);

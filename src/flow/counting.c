@@ -88,7 +88,7 @@ static void count(Counting *counting, const Record *record, bool taken_back)
     int64_t from_ms = store_totals_until_ms(counting->context->store);
     if (from_ms && counting->changes && record->type == RECORD_LEASE)
         meter_record(counting->too_old, record, (Metering){{0, from_ms}, taken_back});
-    if (record->span.to_ms == NEVER_MS) /* It grows by itself, so it is counted when it is read. */
+    if (charge_is_open(record)) /* It grows by itself, so it is counted when it is read. */
         return;
     Metering metering = {{from_ms, NEVER_MS}, taken_back};
     meter_record(counting->days, record, metering);

@@ -37,6 +37,19 @@ static Record *zone_record(Context *context, const Tenant *tenant)
     return record;
 }
 
+/* A closed month that has no invoice takes its bounds from the new zone, and may gain usage. */
+static void note_moved_months(Context *context, const char *tenant)
+{
+    g_autoptr(GArray) closed = store_list_closed_months(context->store);
+    g_auto(Account) account = account_load(context, tenant);
+    for (guint i = 0; i < closed->len; i++) {
+        Month month;
+        if (month_parse(g_array_index(closed, ClosedMonth, i).period, &month, NULL) &&
+            !account_invoice(&account, month))
+            store_note_changed(context->store, month_middle(month));
+    }
+}
+
 static bool store_tenants(void *data, GError **error G_GNUC_UNUSED)
 {
     Import *import = data;
@@ -56,8 +69,11 @@ static bool store_tenants(void *data, GError **error G_GNUC_UNUSED)
         import->summary.changed += is_known && changed;
         import->summary.known += is_known && !changed;
         store_put_tenant(context->store, &after);
-        if (after.timezone_revision != before.timezone_revision)
-            g_ptr_array_add(zone_changes, zone_record(context, &after));
+        if (after.timezone_revision == before.timezone_revision)
+            continue;
+        g_ptr_array_add(zone_changes, zone_record(context, &after));
+        if (is_known)
+            note_moved_months(context, after.id);
     }
     attest(context, (Attestation){BATCH_ZONES}, zone_changes);
     return true;

@@ -84,7 +84,8 @@ static Outcome store_verified(Context *context, Matching *matching, Arrival *arr
         return OUTCOME_SEQUENCE_REUSED;
     if (seen == SEEN_SAME)
         return OUTCOME_REPLAY;
-    arrival->resend = node_heard(context, batch, arrival->greeting, arrival->arrived_ms);
+    if (admission != ADMIT_BY_DECISION)
+        arrival->resend = node_heard(context, batch, arrival->greeting, arrival->arrived_ms);
     if (admission == ADMIT_NOW)
         matching_add_batch(batch, matching);
     return OUTCOME_ACCEPTED;

@@ -84,6 +84,7 @@ static void add_charges(Matching *matching, const Record *lease, const char *mod
     Payer payer = facts_payer(matching->facts, lease);
     Record charge = *lease;
     charge.sku = model ? model : lease->sku;
+    charge.is_open = lease->span.to_ms == NEVER_MS;
     for (Range rest = lease->span; lease->millicards > 0; rest.from_ms = charge.span.to_ms) {
         charge.span = rest;
         charge.owner = payer_at(&payer, rest.from_ms, &charge.span.to_ms);

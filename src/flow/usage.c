@@ -205,8 +205,8 @@ typedef struct {
 static void visit_held(const Record *record, void *data)
 {
     const Visiting *visiting = data;
-    Range span = {record->span.from_ms,
-                  record->span.to_ms == NEVER_MS ? visiting->now_ms : record->span.to_ms};
+    Range span = record->span;
+    span.to_ms = MIN(span.to_ms, charge_is_open(record) ? visiting->now_ms : NEVER_MS);
     Use use = {record->owner,
                record->session,
                record->sku,

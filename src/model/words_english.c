@@ -50,7 +50,7 @@ const Phrase english[] = {
      "reconciliation has stopped, since evidence does not verify: {item}: {why}"},
     {"review.stuck", "the overdue {batch} cannot be applied: {why}"},
     {"review.set_aside", "data from {source} is too old to be told from a repeat, and is not "
-                         "billed; see `overdue list`"},
+                         "billed; see `overdue list` and `overdue admit`"},
     {"review.final", "a lease of {tenant} has changed in a final month, which is not billed again; "
                      "use `adjustments add` in a later one"},
     {"review.held_note", "a note to {tenant} for {period} is held; `invoices list` says why"},
@@ -200,7 +200,7 @@ const Phrase english[] = {
     {"session.assigned", "moved session {session} from {before} to {after}"},
     {"access_token.revoked", "revoked access token {id}"},
     {"access_token.created", "made access token {id} (role: {role}; tenants: {tenant})"},
-    {"link.created", "made the console link {id} (role: {role}; tenants: {tenant})"},
+    {"link.created", "made the console link {id} for {user} (role: {role}; tenants: {tenant})"},
     {"login.started", "logged in to the console as {role} (login {id})"},
     {"import.stored", "imported {file}: {new} new, {changed} changed"},
     {"lease.amended", "amended job {id} from {before} to {after}"},

@@ -17,6 +17,7 @@ const Column document_columns[] = {
     {"tax", COLUMN_MONEY},
     {"total", COLUMN_MONEY},
     {"paid", COLUMN_MONEY, .programs_only = true},
+    {"credited", COLUMN_MONEY, .programs_only = true},
     {"due", COLUMN_MONEY},
     {"due_date"},
     {"currency", .programs_only = true},
@@ -60,13 +61,13 @@ static DocumentRow document_row(const Call *call, const Presented *shown)
     const Currency *currency = &shown->currency;
     const Zone *zone = shown->zone;
     bool issued = document_is_issued(document);
-    char *reason = *document->block_code ? words_render(call_words(call), document->block_code,
-                                                        document->block_arguments)
-                                         : NULL;
+    /* Why it is held is the operator's business, and may name others. */
+    const char *block = call->caller && call->caller->tenant ? "" : document->block_code;
+    char *reason = *block ? words_render(call_words(call), block, document->block_arguments) : NULL;
     char *due_date = issued && document->total > 0
                          ? g_strdup(presented_date(shown, document->due_ms - 1).text)
                          : NULL;
-    json_t *block_arguments = json_loads(document->block_arguments, 0, NULL);
+    json_t *block_arguments = *block ? json_loads(document->block_arguments, 0, NULL) : NULL;
     return (DocumentRow){{TEXT_CELL(document->number),
                           TEXT_CELL(document->tenant),
                           TEXT_CELL(document->period),
@@ -76,6 +77,7 @@ static DocumentRow document_row(const Call *call, const Presented *shown)
                           MONEY_CELL(document->tax, currency),
                           MONEY_CELL(document->total, currency),
                           issued ? MONEY_CELL(shown->paid, currency) : NO_CELL,
+                          issued ? MONEY_CELL(presented_credited(shown), currency) : NO_CELL,
                           issued ? MONEY_CELL(shown->due, currency) : NO_CELL,
                           TEXT_CELL(due_date),
                           TEXT_CELL(document->currency),
@@ -87,7 +89,7 @@ static DocumentRow document_row(const Call *call, const Presented *shown)
                           TEXT_CELL(document->corrects),
                           TEXT_CELL(document->causes),
                           TEXT_CELL(document->evidence),
-                          TEXT_CELL(document->block_code),
+                          TEXT_CELL(block),
                           TEXT_CELL(words_argument(block_arguments, "id")),
                           TEXT_CELL(document->tenant_name),
                           TEXT_CELL(reason)},

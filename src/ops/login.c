@@ -24,6 +24,9 @@ static bool check_link(Call *call, const char *role, GError **error)
 {
     if (text_equal(role, role_names[ROLE_TENANT]) != (call_argument(call, "tenant") != NULL))
         return fail(error, ERROR_USAGE, "the role tenant, and no other, goes with a tenant");
+    /* A site that fails to name its tenant must not thereby let a customer in as an admin. */
+    if (call->caller && !call_argument(call, "tenant") && !call_argument(call, "role"))
+        return fail(error, ERROR_USAGE, "give a tenant, or for an operator's link a role");
     if (call_argument(call, "minutes")->count > LINK_MINUTES_MAX)
         return fail(error, ERROR_USAGE, "minutes: the limit is %d", LINK_MINUTES_MAX);
     if (!g_regex_match_simple("^https?://[^\\s?#]+$", console_url(call), 0, 0))
@@ -51,7 +54,7 @@ static bool make_link(Call *call, GError **error)
                         .expires_ms =
                             call->now_ms + call_argument(call, "minutes")->count * MINUTE_MS,
                         .kind = CREDENTIAL_LINK,
-                        .parent = call->caller ? call->caller->root_id : "",
+                        .parent = call->caller ? call->caller->parent_id : "",
                         .actor = actor};
     g_autofree char *secret = access_create_token(call->context, link, error);
     if (!secret)
@@ -66,7 +69,7 @@ static bool make_link(Call *call, GError **error)
 
 static const Parameter parameters[] = {
     {"tenant", PARAMETER_NAME, "to this tenant's portal, and not to the operators' console"},
-    {"role", PARAMETER_CHOICE, "else admin, or with a tenant, tenant", roles},
+    {"role", PARAMETER_CHOICE, "else tenant with a tenant, or admin for a command", roles},
     {"user", PARAMETER_NAME, "who it is for, as the audit log will name them; else you"},
     {"minutes", PARAMETER_COUNT, "how long it can be opened", .default_text = "10"},
     {"url", PARAMETER_NAME, "where browsers reach the server; else the setting console_url"},

@@ -79,7 +79,23 @@ static bool give_share(Call *call, const Ranked *ranked, const Zone *zone, const
         UNIT_CELL(line_meter), MONEY_CELL(share->line_amount, currency));
 }
 
-/* Leaves *meter as it is if the month has no such line. */
+static bool is_of_meter_and_sku(const Call *call, const Line *line)
+{
+    return call_selects(call, "meter", line->meter->name) &&
+           sku_compare(line->sku, call_text(call, "sku")) == 0;
+}
+
+static bool has_line_at(const Call *call, const GArray *lines, int64_t nanos)
+{
+    for (guint i = 0; i < lines->len; i++)
+        if (is_of_meter_and_sku(call, &g_array_index(lines, Line, i)) &&
+            g_array_index(lines, Line, i).price_nanos == nanos)
+            return true;
+    return false;
+}
+
+/* Leaves *meter as it is if the month has no such line. A price that has since been corrected
+ * stands for all of the meter and SKU. */
 static bool split_line(const Call *call, LiveStatement *live, const Meter **meter, GError **error)
 {
     const char *sku = call_text(call, "sku"), *price = call_text(call, "price");
@@ -88,15 +104,58 @@ static bool split_line(const Call *call, LiveStatement *live, const Meter **mete
         return fail(error, ERROR_USAGE, "a line is named by its meter, its sku and its price");
     if (price && !decimal_parse(price, PRICE_PLACES, INT64_MAX, &nanos, NULL))
         return fail(error, ERROR_USAGE, "price: \"%s\" is not a price", text_excerpt(price).text);
+    bool is_current = price && has_line_at(call, live->rating.lines, nanos);
     for (guint i = 0; sku && i < live->rating.lines->len; i++) {
         const Line *line = &g_array_index(live->rating.lines, Line, i);
-        if (call_selects(call, "meter", line->meter->name) && sku_compare(line->sku, sku) == 0 &&
-            (!price || line->price_nanos == nanos)) {
+        if (is_of_meter_and_sku(call, line) && (!is_current || line->price_nanos == nanos)) {
             statement_split_line(live->statement, i);
             *meter = line->meter;
         }
     }
     return true;
+}
+
+static const Share *share_named(const LiveStatement *live, const char *session)
+{
+    for (guint i = 0; i < live->shares->len; i++) {
+        const Share *share = live->shares->pdata[i];
+        if (share->kind == SHARE_NAMED && text_equal(share->name, session))
+            return share;
+    }
+    return NULL;
+}
+
+/* What a session cost in the months before, or after, into which it runs on from `month`. */
+static Wide cost_beyond(Call *call, Account *account, const Share *share, Month month, int step)
+{
+    Wide total = 0;
+    for (Range span = share->span;;) {
+        Range range = calendar_month(&account->calendar, month);
+        month += step;
+        if ((step < 0 ? span.from_ms > range.from_ms : span.to_ms < range.to_ms) ||
+            !month_has_evidence(call->context->store, month, NULL))
+            return total;
+        g_autoptr(LiveStatement) live = live_statement_new(call->context, account, month);
+        const Share *part = share_named(live, share->name);
+        if (!part)
+            return total;
+        total += part->totals.total;
+        span = part->span;
+    }
+}
+
+static void give_whole_cost(Call *call, Account *account, const LiveStatement *live, Month month)
+{
+    const Share *share =
+        call_argument(call, "session") ? share_named(live, call_text(call, "session")) : NULL;
+    Wide beyond = share ? cost_beyond(call, account, share, month, -1) +
+                              cost_beyond(call, account, share, month, 1)
+                        : 0;
+    if (!beyond)
+        return;
+    ShortText total = money_format(&call->context->settings.currency, share->totals.total + beyond);
+    json_object_set_new(call->extras, "sum_of_all_months", json_string(total.text));
+    call_say(call, "It also ran in other months, and cost %s in all.", total.text);
 }
 
 static bool list_sessions(Call *call, GError **error)
@@ -128,6 +187,7 @@ static bool list_sessions(Call *call, GError **error)
                                                   account.calendar.zone, line_meter);
          i++)
         continue;
+    give_whole_cost(call, &account, live, month);
     json_object_update_new(
         call->extras, json_pack("{ss sb si ss}", "period", month_format(month).text, "provisional",
                                 !account_invoice(&account, month), "count", rows->len, "sum",
@@ -156,6 +216,6 @@ const Operation sessions_list_operation = {
     .roles = FOR_READERS_AND_THE_TENANT,
     .parameters = parameters,
     .columns = columns,
-    .extras = "period:string provisional:boolean count:integer sum:string",
+    .extras = "period:string provisional:boolean count:integer sum:string sum_of_all_months:string",
     .handle = list_sessions,
 };

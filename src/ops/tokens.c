@@ -107,13 +107,12 @@ static bool list_tokens(Call *call, GError **error G_GNUC_UNUSED)
         if (token->kind != CREDENTIAL_TOKEN && !call_is_on(call, "logins"))
             continue;
         bool is_used_up = text_equal(token->role, role_names[ROLE_ENROL]) && token->uses_left == 0;
-        const char *state = token->expires_ms <= call->now_ms ? "ended"
-                            : is_used_up                      ? "used"
-                                                              : "active";
+        int64_t end_ms = access_end_ms(call->context->store, token);
+        const char *state = end_ms <= call->now_ms ? "ended" : is_used_up ? "used" : "active";
         call_cells(call, TEXT_CELL(token->id), TEXT_CELL(token->role), TEXT_CELL(state),
                    TEXT_CELL(token->tenant), TEXT_CELL(token->node),
                    TIME_CELL(token->created_ms, zone),
-                   token->expires_ms == NEVER_MS ? NO_CELL : TIME_CELL(token->expires_ms, zone),
+                   end_ms == NEVER_MS ? NO_CELL : TIME_CELL(end_ms, zone),
                    TEXT_CELL(NAME_IN(kinds, token->kind)), TEXT_CELL(token->parent));
     }
     return true;

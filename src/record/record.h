@@ -87,6 +87,7 @@ typedef struct {
             int64_t revision;     /* of statements about one thing, the highest stands */
             int64_t job_state;    /* lease: a JobState */
             int64_t suspended_ms; /* lease: how much longer than its span the job was allocated */
+            int64_t is_open;      /* charge: 1 if its lease has no end, though this part may have */
         };
         struct { /* sample; each may be UNKNOWN */
             int64_t memory_mib;
@@ -118,6 +119,12 @@ static inline bool record_is_event(const Record *record)
 {
     return record->type == RECORD_REQUEST || record->type == RECORD_QUANTITY ||
            (record->type == RECORD_COUNTER && *record->owner);
+}
+
+/* An open lease counts up to the present, and so does each part of it that a mapping cuts off. */
+static inline bool charge_is_open(const Record *record)
+{
+    return record->type == RECORD_LEASE && record->is_open;
 }
 
 /* A counter has none. */

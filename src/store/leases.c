@@ -29,6 +29,7 @@ static const StoredField charge_shape[] = {
     COLUMN(Record, cards),
     COLUMN(Record, cluster),
     COLUMN(Record, job),
+    COLUMN(Record, is_open),
     {0},
 };
 
@@ -51,10 +52,11 @@ STATEMENT(select_of_lease, charge_shape, "SELECT {columns} FROM charges WHERE le
 STATEMENT(delete_charges, NULL, "DELETE FROM charges WHERE lease = $1");
 STATEMENT(select_charges, charge_shape,
           "SELECT {columns} FROM charges"
-          " WHERE tenant = $1 AND to_ms > $2 AND to_ms <= $3 AND from_ms < $4");
+          " WHERE tenant = $1 AND is_open IN ($2, $3) AND to_ms > $4 AND from_ms < $5");
 STATEMENT(select_current, charge_shape,
           "SELECT {columns} FROM charges"
-          " WHERE tenant IN (SELECT id FROM tenants) AND to_ms > $1 AND from_ms <= $1");
+          " WHERE tenant IN (SELECT id FROM tenants) AND is_open IN (0, 1)"
+          " AND to_ms > $1 AND from_ms <= $1");
 
 static GArray *list(Store *store, const Statement *statement, Parameters parameters)
 {
@@ -130,11 +132,10 @@ void store_visit_charges(Store *store, const char *tenant, ChargeFilter filter, 
 {
     if (range_is_empty(range))
         return;
-    int64_t ends_after_ms = filter & CHARGES_CLOSED ? range.from_ms : NEVER_MS - 1;
-    int64_t ends_by_ms = filter & CHARGES_OPEN ? NEVER_MS : NEVER_MS - 1;
-    g_auto(Query) query = query_start(
-        store, &select_charges,
-        WITH(TEXT(tenant), INTEGER(ends_after_ms), INTEGER(ends_by_ms), INTEGER(range.to_ms)));
+    g_auto(Query) query = query_start(store, &select_charges,
+                                      WITH(TEXT(tenant), INTEGER(filter == CHARGES_OPEN),
+                                           INTEGER(filter != CHARGES_CLOSED),
+                                           INTEGER(range.from_ms), INTEGER(range.to_ms)));
     for (Record charge = record_blank(RECORD_LEASE); query_next(&query, &charge);)
         visit(&charge, context);
 }

@@ -51,7 +51,9 @@ STATEMENT(extend_watch, NULL,
           "UPDATE watches SET last_sequence = $4, to_ms = $7, last_arrived_ms = $8, signed_off = $9"
           " WHERE node = $1 AND key_id = $2 AND run = $3 AND last_sequence = $5"
           " AND from_ms <= $6 AND to_ms >= $6 AND to_ms <= $7");
-STATEMENT(insert_watch, watch_shape, "INSERT INTO watches ({columns}) VALUES ({values})");
+/* A watch outlasts its evidence, so a batch that has expired may come again and meet it. */
+STATEMENT(insert_watch, watch_shape,
+          "INSERT INTO watches ({columns}) VALUES ({values}) ON CONFLICT DO NOTHING");
 STATEMENT(select_watches, watch_shape,
           "SELECT {columns} FROM watches WHERE node = $1 ORDER BY from_ms, first_sequence");
 STATEMENT(select_later, integer_shape,

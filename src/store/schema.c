@@ -95,7 +95,7 @@ static const char *const steps[] = {
     " PRIMARY KEY (device, to_ms, lease)) {keyed_table};"
     "CREATE TABLE charges (tenant {text}, to_ms {integer}, lease {text}, from_ms {integer},"
     " sku {text}, millicards {integer}, cards {text}, cluster {text}, job {text},"
-    " PRIMARY KEY (tenant, to_ms, lease)) {keyed_table};"
+    " is_open {integer}, PRIMARY KEY (tenant, is_open, to_ms, lease)) {keyed_table};"
     "CREATE INDEX charges_by_lease ON charges (lease);"
 
     "CREATE TABLE holds (id {integer} PRIMARY KEY, device {text}, from_ms {integer},"

@@ -13,10 +13,11 @@ from nacl.exceptions import BadSignatureError
 from nacl.signing import SigningKey, VerifyKey
 
 HOLD, SAMPLE, LEASE, REQUEST, ZONE, FAULT, MAPPING, ASSIGNMENT, QUANTITY, COUNTER = range(1, 11)
+TOTAL = 11
 FIRST_MS, LAST_MS = 946684800000, 7258118400000
 RECORDS_MAX = 65536
 KIND_OF_TYPE = {HOLD: 1, SAMPLE: 1, LEASE: 2, REQUEST: 3, ZONE: 4, FAULT: 1, MAPPING: 5,
-                ASSIGNMENT: 6, QUANTITY: 3, COUNTER: 1}
+                ASSIGNMENT: 6, QUANTITY: 3, COUNTER: 1, TOTAL: 7}
 SPAN_MAX_MS = {1: 3600000, 3: 86400000}
 
 # Each type's fields in the order of their bits: text, or the range of a number.
@@ -48,6 +49,7 @@ FIELDS = {
     COUNTER: dict(from_ms=START, input_tokens=TOKENS, output_tokens=TOKENS,
                   cache_read_tokens=TOKENS, session=TEXT, sku=TEXT, device=TEXT,
                   cluster=OPTIONAL_TEXT),
+    TOTAL: dict(from_ms=START, steps=range(2**63), weight=range(2**63), meter=TEXT, sku=TEXT),
 }
 
 
@@ -255,7 +257,7 @@ def seal(seed, node, records, *, run=1, sequence=1, covers=None, simulated=False
 def read_header(reader):
     require(reader.take(3) == b"GMB" and reader.unsigned() == 1, "not a batch of version 1")
     kind, flags = reader.unsigned(), reader.unsigned()
-    require(1 <= kind <= 6 and flags <= (7 if kind == 1 else 1), "bad kind or flags")
+    require(1 <= kind <= 7 and flags <= (7 if kind == 1 else 1), "bad kind or flags")
     return dict(kind=kind, simulated=bool(flags & 1), signs_off=bool(flags & 2),
                 key_id=reader.fixed(), run=reader.fixed(), sequence=reader.unsigned(),
                 node=reader.text(), sender=reader.text(), signed_ms=reader.unsigned(),

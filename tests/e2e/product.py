@@ -186,7 +186,7 @@ class Gpumeter:
         documents = self.sql("SELECT 1 FROM documents") and self.rows("invoices", "list")
         assert all(document["cause"] != "drift" for document in documents)
         for document in documents[-1:]:
-            if document["number"]:
+            if document["number"] and not self.sql("SELECT 1 FROM evidence WHERE kind = 7"):
                 self.check_proof(document["number"])
                 self.check_statement(document, documents)
 

@@ -146,3 +146,34 @@ class MailServer:
         self.reserved.close()
         if self.controller:
             self.controller.stop()
+
+
+class Bucket(ThreadingHTTPServer):
+    """A stand-in for S3. It answers with `status` if that is set, and may garble what it keeps."""
+
+    def __init__(self):
+        self.objects, self.status, self.garbles = {}, None, False
+
+        class Handler(BaseHTTPRequestHandler):
+            def answer(handler, status, body=b""):
+                is_signed = handler.headers["Authorization"].startswith("AWS4-HMAC-SHA256 ")
+                handler.send_response(self.status or (status if is_signed else 403))
+                handler.end_headers()
+                handler.wfile.write(body)
+
+            def do_PUT(handler):
+                body = handler.rfile.read(int(handler.headers["Content-Length"]))
+                if not self.status:
+                    self.objects[handler.path] = body[::-1] if self.garbles else body
+                handler.answer(200)
+
+            def do_GET(handler):
+                body = self.objects.get(handler.path)
+                handler.answer(200 if body else 404, body or b"<Code>NoSuchKey</Code>")
+
+            def log_message(*_):
+                pass
+
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()

@@ -66,7 +66,7 @@ def test_a_change_needs_the_header_of_its_own_login(gpumeter, server):
 
 def test_revoking_a_token_ends_its_links_and_logins(gpumeter, server):
     token = gpumeter.token("admin")
-    opened, unopened = (secret_of(server.request("POST", "/api/v1/links", token)
+    opened, unopened = (secret_of(server.request("POST", "/api/v1/links?role=admin", token)
                                   .json["data"][0]["url"]) for _ in range(2))
     logins = log_in(server, token), log_in(server, opened)
     gpumeter.run("tokens", "revoke", gpumeter.rows("tokens", "list")[0]["id"])
@@ -74,6 +74,24 @@ def test_revoking_a_token_ends_its_links_and_logins(gpumeter, server):
         assert_problem(server.request("POST", LOGIN, secret), 401)
     for headers in logins:
         assert_problem(server.request("GET", LOGIN, headers=headers), 401)
+
+
+def test_revoking_a_login_ends_what_it_let_in(gpumeter, server):
+    first = log_in(server, secret_of(gpumeter.run("login").stdout))
+    link = server.request("POST", "/api/v1/links?tenant=a&user=ada", headers=first).json["data"][0]
+    assert "for console:ada" in str(gpumeter.rows("audit", "list")[-1])
+    second = log_in(server, secret_of(link["url"]))
+    logins = gpumeter.columns("kind role id", "tokens", "list", "--logins")
+    gpumeter.run("tokens", "revoke", next(row[2] for row in logins if row[:2] == ("login", "admin")))
+    assert_problem(server.request("GET", LOGIN, headers=second), 401)
+    assert set(gpumeter.columns("state", "tokens", "list", "--logins")) == {("ended",)}
+
+
+def test_a_site_that_loses_its_tenants_name_gets_no_admins_link(gpumeter, server):
+    for body in "{}", '{"tenant": null}':
+        reply = server.request("POST", "/api/v1/links", gpumeter.token("admin"), body,
+                               {"Content-Type": "application/json"})
+        assert_problem(reply, 400, "give a tenant")
 
 
 def test_tokens_links_and_logins_expire(gpumeter, server):

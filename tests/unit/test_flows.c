@@ -6,6 +6,7 @@
 #include "flow/schedule.h"
 #include "flow/standing.h"
 #include "flow/usage.h"
+#include "intake/names.h"
 #include "intake/tenants.h"
 #include "store/chains.h"
 #include "store/documents.h"
@@ -186,6 +187,23 @@ TEST(an_open_lease_grows_until_it_is_closed)
     assert_int_equal(used(context, &meter_card_time), 48 * CARD_HOUR);
 }
 
+TEST(an_open_lease_that_mappings_cut_counts_up_to_the_present)
+{
+    g_autoptr(Context) context = new_context("2026-02-12T00:00:00Z");
+    assert_succeeds(import_rows, context, jobs_file, "1,physics,H100,1,2026-02-10T00:00:00Z,");
+    assert_succeeds(import_rows, context,
+                    (FileKind){"owner,tenant,from\n", mappings_read, import_mappings},
+                    "physics,acme,\nphysics,bolt,2026-02-11T00:00:00Z\n"
+                    "physics,acme,2026-02-11T12:00:00Z\nphysics,bolt,2026-03-01T00:00:00Z");
+    assert_int_equal(used(context, &meter_card_time), 36 * CARD_HOUR);
+    g_auto(Reconciliation) run = {SCOPE_CHANGED};
+    assert_succeeds(reconcile, context, &run);
+    assert_int_equal(run.report.repaired, 0);
+    assert_succeeds(import_rows, context, jobs_file,
+                    "1,physics,H100,1,2026-02-10T00:00:00Z,2026-02-11T13:00:00Z");
+    assert_int_equal(used(context, &meter_card_time), 25 * CARD_HOUR);
+}
+
 static void check_february(Context *context, const char *now, Closed closed, const char *detail)
 {
     context->now_ms = at(now);
@@ -255,6 +273,20 @@ TEST(a_lease_that_turns_out_shorter_is_credited)
     check_february(context, "2026-03-02T00:00:00Z", CLOSED_ISSUED, "CN-000001");
     check_february(context, "2026-03-03T00:00:00Z", CLOSED_UNCHANGED, "");
     check_billed(context, 2, 7 * 240);
+}
+
+TEST(use_that_a_new_zone_moves_into_a_closed_month_is_billed)
+{
+    g_autoptr(Context) context = new_context("2026-03-02T00:00:00Z");
+    assert_succeeds(import_rows, context, tenants_file, "acme,Asia/Shanghai,0");
+    assert_succeeds(import_rows, context, prices_file, "card_time,H100,2");
+    assert_succeeds(import_rows, context, jobs_file,
+                    "1,acme,H100,1,2026-02-28T20:00:00Z,2026-02-28T21:00:00Z");
+    check_february(context, "2026-03-10T00:00:00Z", CLOSED_UNCHANGED, "");
+    assert_succeeds(import_rows, context, tenants_file, "acme,UTC,0");
+    g_auto(Reconciliation) run = {SCOPE_CHANGED};
+    assert_succeeds(reconcile, context, &run);
+    check_billed(context, 1, 200);
 }
 
 static bool count_reports(void *data, GError **error G_GNUC_UNUSED)
@@ -384,10 +416,12 @@ int main(void)
         cmocka_unit_test(a_batch_that_overflows_does_not_keep_its_group_out),
         cmocka_unit_test(every_refusal_is_counted_and_one_a_minute_is_audited),
         cmocka_unit_test(an_open_lease_grows_until_it_is_closed),
+        cmocka_unit_test(an_open_lease_that_mappings_cut_counts_up_to_the_present),
         cmocka_unit_test(a_month_waits_for_its_end_and_the_tolerance),
         cmocka_unit_test(closing_twice_gives_one_invoice),
         cmocka_unit_test(a_failed_close_spends_no_number),
         cmocka_unit_test(a_lease_that_turns_out_shorter_is_credited),
+        cmocka_unit_test(use_that_a_new_zone_moves_into_a_closed_month_is_billed),
         cmocka_unit_test(a_batch_is_overdue_from_the_first_millisecond_past_the_tolerance),
         cmocka_unit_test(overdue_data_is_applied_hourly_and_days_are_recounted_after_midnight),
         cmocka_unit_test(months_close_by_themselves_once_that_is_switched_on),

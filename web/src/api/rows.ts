@@ -124,12 +124,13 @@ export interface Invoice extends Span {
   name: string | null;
   period: string;
   kind: string;
-  status: "issued" | "held" | "draft";
+  status: "issued" | "paid" | "held" | "draft";
   subtotal: Decimal;
   tax: Decimal;
   tax_rate: Decimal;
   total: Decimal;
   paid: Decimal | null;
+  credited: Decimal | null;
   due: Decimal | null;
   due_date: string | null;
   issued: string | null;

@@ -72,6 +72,7 @@ export function duration(seconds: Decimal | null): string {
     size < 120 ? ["second", 1] : size < 7200 ? ["minute", 60] : ["hour", 3600];
   return formatted(Number(seconds) / unitSeconds, {
     style: "unit",
+    signDisplay: "negative",
     unit,
     maximumFractionDigits: 1,
   });

@@ -57,13 +57,13 @@ const lineColumns = (invoice: Invoice): Column<InvoiceLine>[] => [
 
 function Block({ invoice }: { invoice: Invoice }): JSX.Element | null {
   const { tenant, period, total, block, finding, reason } = invoice;
-  if (!block) return null;
-  if (!isOperator())
+  if (!isOperator() && invoice.status === "held")
     return (
       <p class="banner warning">
         {say("Your provider is checking this. It is not issued, and nothing is due on it.")}
       </p>
     );
+  if (!block) return null;
   return (
     <div class="banner warning">
       <p>
@@ -138,6 +138,7 @@ function Totals({ invoice }: { invoice: Shown }): JSX.Element {
           ],
           ["Total", <strong key="total">{money(invoice.total)}</strong>],
           ["Paid", invoice.paid && money(invoice.paid)],
+          ["Credited", Number(invoice.credited) ? money(invoice.credited) : null],
           ["Due", invoice.due && money(invoice.due)],
         ]}
       />

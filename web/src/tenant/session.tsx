@@ -87,9 +87,19 @@ export function SessionSection({
         </Filters>
       </div>
       <Loaded from={costs}>
-        {({ data: [cost], period, provisional }) =>
+        {({ data: [cost], period, provisional, sum_of_all_months: whole }) =>
           cost ? (
-            <Cost cost={cost} isProvisional={provisional} />
+            <>
+              {whole && (
+                <p class="banner">
+                  {say(
+                    "It also ran in other months, and cost {whole} in all. Below is its part in {period}.",
+                    { whole: money(whole), period },
+                  )}
+                </p>
+              )}
+              <Cost cost={cost} isProvisional={provisional} />
+            </>
           ) : (
             <Empty>{say("It has no cost in {period}.", { period })}</Empty>
           )

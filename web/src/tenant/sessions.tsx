@@ -22,6 +22,7 @@ export interface SessionTotals {
   provisional: boolean;
   count: number;
   sum: Decimal;
+  sum_of_all_months?: Decimal;
 }
 
 function SessionName(props: { tenant: string; period: string; row: SessionCost }): JSX.Element {

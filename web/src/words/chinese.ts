@@ -185,6 +185,8 @@ export const CHINESE = {
   "No session of {period} matches. Try another month.":
     "{period} 没有符合条件的会话，可换个月份试试。",
   "There are no sessions in {period}.": "{period} 没有会话。",
+  "It also ran in other months, and cost {whole} in all. Below is its part in {period}.":
+    "该会话跨月运行，费用合计 {whole}。以下是 {period} 的部分。",
   "It has no cost in {period}.": "该会话在 {period} 没有费用。",
   "The idle share is of the time that an agent watched. A dash means that none did. Costs follow the month as it stands now, with any corrections.":
     "空闲比例按代理观测到的时段计算，短横线表示没有观测数据。费用以该月的最新数据为准，已含各项更正。",
@@ -225,6 +227,7 @@ export const CHINESE = {
   Tax: "税额",
   Total: "合计",
   Paid: "已付",
+  Credited: "贷项抵减",
   Due: "应付",
   "The lines include tax.": "明细金额已含税。",
   PDF: "PDF",

@@ -66,6 +66,7 @@ const NAMES: Record<string, [english: string, chinese: string]> = {
   debit_note: ["Debit note", "借项通知单"],
   credit_note: ["Credit note", "贷项通知单"],
   issued: ["Issued", "已出具"],
+  paid: ["Paid", "已付清"],
   held: ["Held", "暂缓"],
   "cause.late_data": ["Usage that was reported late", "延迟到达的用量"],
   "cause.import": ["Usage that was imported later", "补录用量"],
