@@ -15,8 +15,8 @@
 
 enum {
     DESCRIPTORS_RESERVED = 256,
-    SURPLUS_CONNECTIONS = 64, /* which are taken, to be told that there is no room */
-    HEAD_BYTES_MAX = 32 << 10,
+    SURPLUS_CONNECTIONS = 64,     /* which are taken, to be told that there is no room */
+    HEAD_BYTES_MAX = 16 << 10,    /* and so much memory does each connection take */
     BODIES_BYTES_MAX = 256 << 20, /* of all requests together */
     /* Large uploads leave room for batches and events. */
     SMALL_BODY_BYTES_MAX = 1 << 20,
@@ -119,7 +119,8 @@ void request_read_body(Request *request, size_t limit_bytes, RequestHandler then
     exchange->on_body = then;
     if (exchange->declared_bytes > limit_bytes)
         exchange->reply = too_large(exchange);
-    take_back(exchange);
+    if (exchange->head_handled)
+        take_back(exchange);
 }
 
 static void add_headers(struct MHD_Response *response, const Exchange *exchange)
@@ -284,8 +285,10 @@ static enum MHD_Result advance(void *server, struct MHD_Connection *connection, 
             return MHD_YES;
     }
     if (!exchange->head_handled && !exchange->reply.status) {
+        bool is_taken = exchange->server->handlers.takes_at_once(&exchange->request);
         exchange->head_handled = true;
-        return hand_over(exchange, exchange->server->handlers.on_head);
+        if (!is_taken)
+            return hand_over(exchange, exchange->server->handlers.on_head);
     }
     if (!exchange->body_started) {
         exchange->body_started = true;

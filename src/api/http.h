@@ -49,6 +49,8 @@ void request_read_body(Request *request, size_t limit_bytes, RequestHandler then
 typedef struct HttpServer HttpServer;
 
 typedef struct {
+    /* Asked first. True if it has called request_read_body(), which saves parking the request. */
+    bool (*takes_at_once)(Request *request);
     RequestHandler on_head;
     void (*on_end)(const Request *request, unsigned status, int64_t took_ms); /* if answered */
     void *server_data;

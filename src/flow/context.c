@@ -120,6 +120,7 @@ Context *context_create(const char *location, const Settings *settings, const ch
 void context_close(Context *context)
 {
     g_clear_pointer(&context->store, store_close);
+    g_clear_pointer(&context->node_keys, g_hash_table_unref);
     g_free(context->location);
     g_free(context);
 }

@@ -10,6 +10,7 @@ typedef struct {
     char *location;
     Settings settings;
     Signer signer;
+    GHashTable *node_keys; /* the intake's cache; may be NULL */
     /* The driver sets these before each piece of work. */
     const char *actor;
     const char *reason; /* for the audit log; may be NULL */

@@ -108,6 +108,30 @@ void counting_take_back(Counting *counting, const Record *record)
     count(counting, record, true);
 }
 
+bool counting_takes_sums(const Counting *counting, Range span)
+{
+    return !counting->backfills && span.from_ms >= store_totals_until_ms(counting->context->store);
+}
+
+void counting_add_samples(Counting *counting, const Hold *judged, const Record *hold,
+                          const Record *end)
+{
+    if (hold + 1 == end || hold[1].type != RECORD_SAMPLE)
+        return;
+    Record sample = record_as_judged(hold + 1, judged);
+    sample.span = hold->span;
+    ensure_tenant(counting, tenant_of_owner(sample.owner));
+    if (counting->changes)
+        changes_add(counting->changes, &sample);
+    for (Range part = {.to_ms = hold->span.from_ms}; part.to_ms < hold->span.to_ms;) {
+        part = (Range){part.to_ms, MIN(floor_to(part.to_ms, FINE_WINDOW_MS) + FINE_WINDOW_MS,
+                                       hold->span.to_ms)};
+        SampleSums sums = samples_sum(hold, end, part);
+        meter_sums(counting->days, &sample, part, &sums);
+        meter_sums(counting->fine_windows, &sample, part, &sums);
+    }
+}
+
 static bool write_tally(Store *store, Tally *tally, void (*add)(Store *, const Usage *),
                         GError **error)
 {

@@ -4,7 +4,7 @@
 
 #include "flow/context.h"
 #include "meter/tally.h"
-#include "record/record.h"
+#include "record/hold.h"
 
 typedef struct Counting Counting;
 
@@ -20,6 +20,12 @@ void counting_takes_backfill(Counting *counting);
 /* Takes a charge, or a hold, sample or event as judged. Makes its tenant if that is new. */
 void counting_add(Counting *counting, const Record *record);
 void counting_take_back(Counting *counting, const Record *record);
+
+/* Quicker than one by one: the samples that follow a hold, up to `end` at most, which the caller
+ * has added to their session. Only where counting_takes_sums() is true of the hold's time. */
+bool counting_takes_sums(const Counting *counting, Range span);
+void counting_add_samples(Counting *counting, const Hold *judged, const Record *hold,
+                          const Record *end);
 
 bool counting_commit(Counting *counting, GError **error);
 

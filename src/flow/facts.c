@@ -11,6 +11,7 @@ struct Facts {
     GHashTable *mappings; /* arrays, by owner */
     GHashTable *holds;    /* arrays, by session */
     GHashTable *leased;   /* LeasedTime, by tenant and kind of hold */
+    GArray *no_time;
 };
 
 typedef struct {
@@ -32,8 +33,9 @@ static GHashTable *cache_new(GDestroyNotify free_value)
 Facts *facts_new(Store *store)
 {
     Facts *facts = g_new(Facts, 1);
-    *facts = (Facts){store, cache_new((GDestroyNotify)g_array_unref),
-                     cache_new((GDestroyNotify)g_array_unref), cache_new(leased_time_free)};
+    *facts =
+        (Facts){store, cache_new((GDestroyNotify)g_array_unref),
+                cache_new((GDestroyNotify)g_array_unref), cache_new(leased_time_free), cover_new()};
     return facts;
 }
 
@@ -42,6 +44,7 @@ void facts_free(Facts *facts)
     g_hash_table_unref(facts->mappings);
     g_hash_table_unref(facts->holds);
     g_hash_table_unref(facts->leased);
+    g_array_unref(facts->no_time);
     g_free(facts);
 }
 
@@ -95,6 +98,8 @@ static const GArray *leased_time(void *data, const Record *hold, const char *ten
                                  int64_t from_ms)
 {
     Facts *facts = data;
+    if (!store_has_leases(facts->store))
+        return facts->no_time;
     g_autofree char *key =
         g_strjoin("\n", tenant, hold->cluster, has_job_number(hold) ? "job" : "", NULL);
     LeasedTime *time = g_hash_table_lookup(facts->leased, key);
@@ -129,6 +134,9 @@ static int compare_ids(gconstpointer left, gconstpointer right)
 static GArray *candidates_for(Facts *facts, const Hold *hold)
 {
     const Record *seen = &hold->seen;
+    GArray *candidates = g_array_new(false, false, sizeof(Candidate));
+    if (!store_has_leases(facts->store))
+        return candidates;
     g_autoptr(GArray) leases = store_list_leases_on(facts->store, seen->device, seen->span);
     if (*seen->whole) {
         g_autoptr(GArray) of_card = store_list_leases_on(facts->store, seen->whole, seen->span);
@@ -142,8 +150,6 @@ static GArray *candidates_for(Facts *facts, const Hold *hold)
         g_array_append_vals(leases, runs->data, runs->len);
     }
     g_array_sort(leases, compare_ids);
-
-    GArray *candidates = g_array_new(false, false, sizeof(Candidate));
     for (guint i = 0; i < leases->len; i++) {
         const Record *lease = &g_array_index(leases, Record, i);
         if (lease->millicards == 0 || (i > 0 && compare_ids(lease - 1, lease) == 0))

@@ -186,12 +186,38 @@ static void doubt_around(Judging *judging, const Hold *hold, const GArray *neigh
     }
 }
 
+/* The usual case, in two statements: a card's only hold goes on, and so does its verdict. */
+static bool continue_alone(Judging *judging, Hold hold, const Record *records, const Record *end)
+{
+    int64_t id = counting_takes_sums(judging->counting, hold.seen.span)
+                     ? store_find_lone_predecessor(judging->store, hold.seen.device, hold.seen.span)
+                     : 0;
+    if (!id)
+        return false;
+    const GArray no_neighbours = {0};
+    g_auto(Circumstances) circumstances =
+        facts_circumstances(judging->facts, &hold, &no_neighbours);
+    int64_t until_ms = hold.seen.span.to_ms;
+    hold.verdict = verdict_at(&hold.seen, &circumstances, hold.seen.span.from_ms, &until_ms);
+    hold.id = id;
+    SampleSums sums = samples_sum(records, end, hold.seen.span);
+    if (until_ms < hold.seen.span.to_ms || !store_continue_hold(judging->store, &hold, &sums))
+        return false;
+    count_as_judged(judging, records, &hold);
+    counting_add_samples(judging->counting, &hold, records, end);
+    doubt_around(judging, &hold, &no_neighbours, circumstances.candidates);
+    return true;
+}
+
 /* `records` start with a hold, and its samples follow. */
 static void add_hold(Judging *judging, const BatchHeader *header, const Record *records,
                      const Record *end)
 {
     Hold hold = {.seen = *records, .witness = batch_witness(header)};
     store_lock(judging->store, "device %s", hold.seen.device);
+    if (hold.seen.span.from_ms == header->covers.from_ms &&
+        continue_alone(judging, hold, records, end))
+        return;
     g_autoptr(GArray) neighbours =
         store_list_holds_on(judging->store, hold.seen.device, hold.seen.span);
     g_auto(Circumstances) circumstances = facts_circumstances(judging->facts, &hold, neighbours);

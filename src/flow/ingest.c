@@ -11,17 +11,40 @@
 #define AUDIT_INTERVAL_MS MINUTE_MS
 
 typedef struct {
-    Store *store;
-    const BatchHeader *header;
-    SigningKey key;
-    bool found;
+    int64_t key_id;
+    PublicKey public_key;
+    char node[];
+} NodeKey;
+
+typedef struct {
+    Context *context;
+    int64_t key_id;
 } KeySearch;
 
-static bool find_key(void *data, GError **error G_GNUC_UNUSED)
+/* A key and its node never change. Whether it still signs is asked when the batch is stored. */
+static bool learn_key(void *data, GError **error G_GNUC_UNUSED)
 {
-    KeySearch *search = data;
-    search->found = store_get_signing_key(search->store, search->header->key_id, &search->key) &&
-                    text_equal(search->key.node, search->header->node);
+    const KeySearch *search = data;
+    SigningKey key;
+    if (!store_get_signing_key(search->context->store, search->key_id, &key))
+        return true;
+    NodeKey *known = g_malloc(sizeof *known + strlen(key.node) + 1);
+    *known = (NodeKey){key.key_id, key.public_key};
+    memcpy(known->node, key.node, strlen(key.node) + 1);
+    g_hash_table_add(search->context->node_keys, known);
+    return true;
+}
+
+static bool find_key(Context *context, const BatchHeader *header, const PublicKey **key,
+                     GError **error)
+{
+    if (!context->node_keys)
+        context->node_keys = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    if (!g_hash_table_contains(context->node_keys, &header->key_id) &&
+        !store_read(context->store, learn_key, &(KeySearch){context, header->key_id}, error))
+        return false;
+    const NodeKey *known = g_hash_table_lookup(context->node_keys, &header->key_id);
+    *key = known && text_equal(known->node, header->node) ? &known->public_key : NULL;
     return true;
 }
 
@@ -32,12 +55,11 @@ bool ingest_verify(Context *context, Blob bytes, Arrival *arrival, GError **erro
                          .greeting = {SKEW_UNKNOWN, ""}};
     if (!batch_open(&arrival->batch, bytes, &arrival->detail))
         return true;
-    KeySearch search = {.store = context->store, .header = &arrival->batch.header};
-    if (!store_read(context->store, find_key, &search, error))
+    const PublicKey *key;
+    if (!find_key(context, &arrival->batch.header, &key, error))
         return false;
-    arrival->verdict =
-        readings_judge(&arrival->batch, search.found ? &search.key.public_key : NULL,
-                       context->settings.simulated, context->now_ms, &arrival->detail);
+    arrival->verdict = readings_judge(&arrival->batch, key, context->settings.simulated,
+                                      context->now_ms, &arrival->detail);
     return true;
 }
 
@@ -74,7 +96,10 @@ typedef struct {
 static Outcome store_verified(Context *context, Matching *matching, Arrival *arrival)
 {
     const Batch *batch = &arrival->batch;
-    if (!node_key_signs(context->store, &batch->header))
+    SigningKey key;
+    if (!store_get_signing_key(context->store, batch->header.key_id, &key)) /* Since a restore. */
+        return OUTCOME_UNKNOWN_NODE;
+    if (!node_key_signs(context->store, &key, &batch->header))
         return OUTCOME_REVOKED_KEY;
     bool waits = batch->records->len > 0 &&
                  is_overdue(&context->settings, batch->header.covers.to_ms, arrival->arrived_ms);

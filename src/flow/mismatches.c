@@ -8,6 +8,7 @@
 #include "record/outcome.h"
 #include "store/credentials.h"
 #include "store/evidence.h"
+#include "store/faults.h"
 #include "store/holds.h"
 
 static void mismatch_clear(gpointer mismatch)

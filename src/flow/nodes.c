@@ -3,7 +3,7 @@
 #include "flow/journal.h"
 #include "meter/watches.h"
 #include "store/credentials.h"
-#include "store/holds.h"
+#include "store/faults.h"
 
 typedef struct {
     Context *context;
@@ -160,13 +160,11 @@ bool node_ask_again(Context *context, const char *node, Range range, GError **er
                        error);
 }
 
-bool node_key_signs(Store *store, const BatchHeader *header)
+bool node_key_signs(Store *store, const SigningKey *key, const BatchHeader *header)
 {
-    SigningKey key;
     Witness witness = batch_witness(header);
-    return store_get_signing_key(store, header->key_id, &key) &&
-           (key.state == KEY_ACTIVE ||
-            (key.state == KEY_REPLACED && store_has_later_batch(store, &witness)));
+    return key->state == KEY_ACTIVE ||
+           (key->state == KEY_REPLACED && store_has_later_batch(store, &witness));
 }
 
 static void hand_over(Context *context, const BatchHeader *header)

@@ -4,6 +4,7 @@
 
 #include "flow/context.h"
 #include "record/batch.h"
+#include "store/credentials.h"
 #include "store/nodes.h"
 
 /* Lets this key sign readings in the node's name. `invitation` is the id of the token that an agent
@@ -23,7 +24,7 @@ bool node_ask_again(Context *context, const char *node, Range range, GError **er
 bool node_want_again(Store *store, const char *name, Range range, GError **error);
 
 /* Whether the batch's key may still sign it. A key that was replaced may only fill a hole. */
-bool node_key_signs(Store *store, const BatchHeader *header);
+bool node_key_signs(Store *store, const SigningKey *key, const BatchHeader *header);
 
 /* What an agent says beside a batch. */
 typedef struct {

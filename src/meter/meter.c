@@ -63,3 +63,28 @@ Record record_as_judged(const Record *record, const Hold *hold)
     judged.span = counts ? range_overlap(record->span, hold->seen.span) : NO_TIME;
     return judged;
 }
+
+SampleSums samples_sum(const Record *hold, const Record *end, Range range)
+{
+    SampleSums sums = {0};
+    for (const Record *next = hold + 1; next < end && next->type == RECORD_SAMPLE; next++) {
+        Range part = range_overlap(next->span, range);
+        const int64_t values[] = {next->memory_mib, next->sm_active_millicards,
+                                  next->busy_millicards};
+        for (int i = 0; !range_is_empty(part) && i < SAMPLE_METERS; i++) {
+            int64_t known_ms = values[i] == UNKNOWN ? 0 : part.to_ms - part.from_ms;
+            sums.quantities[i] += values[i] * known_ms;
+            sums.weights_ms[i] += known_ms;
+        }
+    }
+    return sums;
+}
+
+void meter_sums(Tally *tally, const Record *judged, Range range, const SampleSums *sums)
+{
+    for (int i = 0; i < SAMPLE_METERS; i++)
+        if (sums->weights_ms[i] > 0)
+            tally_add(tally, &(Usage){tenant_of_owner(judged->owner), sample_meters[i], judged->sku,
+                                      judged->session, .used = range, sums->quantities[i],
+                                      sums->weights_ms[i]});
+}

@@ -147,3 +147,6 @@ const Meter *meter_find(const char *name, const GArray *feeds, GError **error)
     g_set_error(error, ERROR_DOMAIN, ERROR_INPUT, "is not a meter; they are %s", known->str);
     return NULL;
 }
+
+const Meter *const sample_meters[SAMPLE_METERS] = {&meter_memory, &meter_sm_active,
+                                                   &meter_gpu_busy};

@@ -84,6 +84,13 @@ typedef struct {
     int64_t weight; /* milliseconds or requests reported: what tells a zero from no report */
 } Usage;
 
+enum {
+    SAMPLE_METERS = 3
+};
+
+/* Memory, SM activity and busy time. */
+extern const Meter *const sample_meters[SAMPLE_METERS];
+
 /* What one record says that a tenant used of one meter. */
 typedef struct {
     const char *tenant, *session, *model;

@@ -20,7 +20,7 @@ unsigned sku_hash(const char *sku)
 {
     unsigned hash = 5381;
     for (; *sku; sku++)
-        hash = hash * 33 + (unsigned char)g_ascii_tolower(*sku);
+        hash = hash * 33 + ((unsigned char)*sku | ('a' - 'A'));
     return hash;
 }
 

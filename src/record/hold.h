@@ -73,6 +73,11 @@ static inline const char *hold_session(const Hold *hold)
     return *hold->verdict.lease ? hold->verdict.lease : hold->seen.session;
 }
 
+/* Of memory, SM activity and busy time, in that order: the quantity, and the time reported. */
+typedef struct {
+    int64_t quantities[SAMPLE_METERS], weights_ms[SAMPLE_METERS];
+} SampleSums;
+
 /* A stretch of time over which one run of an agent watched its node without a break. */
 typedef struct {
     Witness witness;

@@ -44,7 +44,8 @@ static gpointer work(gpointer data)
     for (size_t count; (count = take_group(worker->pool, items)) > 0;) {
         worker->context->actor = plan->name;
         worker->context->reason = NULL;
-        context_refresh(worker->context, NULL); /* If the store fails, so does the work. */
+        if (!plan->keeps_settings)
+            context_refresh(worker->context, NULL); /* If the store fails, so does the work. */
         worker->context->now_ms = clock_now_ms();
         plan->work(worker->context, items, count);
     }

@@ -110,14 +110,20 @@ static void operate(Context *context, void **requests, size_t count G_GNUC_UNUSE
     request_reply(requests[0], routes_answer(context, requests[0]));
 }
 
+static bool take_batch(Request *request)
+{
+    if (!text_equal(request->method, "POST") || !text_equal(request->path, BATCH_ROUTE))
+        return false;
+    request->route = BATCH_ROUTE;
+    request_read_body(request, BATCH_BYTES_MAX, on_batch);
+    return true;
+}
+
 static void on_head(Request *request)
 {
     Reply asset = reply_with_asset(request);
     if (asset.status) {
         request_reply(request, asset);
-    } else if (text_equal(request->method, "POST") && text_equal(request->path, BATCH_ROUTE)) {
-        request->route = BATCH_ROUTE;
-        request_read_body(request, BATCH_BYTES_MAX, on_batch);
     } else if (text_equal(request->method, "GET") && text_equal(request->path, HEALTH_ROUTE)) {
         request->route = HEALTH_ROUTE;
         request_reply(request,
@@ -152,7 +158,8 @@ static bool start_threads(Server *server, GError **error)
         [LANE_PORTAL] = {"portal", 3, SLOW_QUEUE_MAX, 1, operate, .gives_way = true},
         [POOL_WRITER] = {"intake", is_remote ? REMOTE_WRITERS : 1, QUICK_QUEUE_MAX,
                          is_remote ? REMOTE_GROUP_MAX : GROUP_MAX, write_batches},
-        [POOL_VERIFIERS] = {"verifier", verifiers, QUICK_QUEUE_MAX, 1, verify_batch},
+        [POOL_VERIFIERS] = {"verifier", verifiers, QUICK_QUEUE_MAX, 1, verify_batch,
+                            .keeps_settings = true},
         [POOL_DOORMEN] = {"doormen", 2, QUICK_QUEUE_MAX, 1, admit},
     };
     for (int pool = 0; pool < POOL_COUNT; pool++) {
@@ -194,10 +201,10 @@ bool serve(const ServerOptions *options, GError **error)
     g_auto(Server) server = {.options = options};
     api_init(&server.api);
     const Endpoint *endpoint = &options->endpoint;
-    HttpServer *http =
-        start_threads(&server, error)
-            ? http_start(endpoint, options->limits, (Handlers){on_head, on_end, &server}, error)
-            : NULL;
+    HttpServer *http = start_threads(&server, error)
+                           ? http_start(endpoint, options->limits,
+                                        (Handlers){take_batch, on_head, on_end, &server}, error)
+                           : NULL;
     if (!http)
         return false;
     take_stock(&server, http_clients(http));

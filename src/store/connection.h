@@ -1,6 +1,7 @@
 /* The inside of a store handle, for the files of the store that are no table's. */
 #pragma once
 
+#include "base/instant.h"
 #include "store/engine.h"
 #include "store/store.h"
 
@@ -11,11 +12,16 @@ struct Store {
     char *folder;
     bool in_transaction, ignores_move;
     Access access;
-    GError *failure;          /* what spoiled the transaction */
-    GHashTable *prepared;     /* Statement to Prepared */
-    GStringChunk *strings;    /* the text of returned rows */
-    GHashTable *steady_marks; /* of int64_t, by name; this and the next last for a transaction */
-    GHashTable *segments;     /* of GBytes, their content, by name */
+    GError *failure;       /* what spoiled the transaction */
+    GHashTable *prepared;  /* Statement to Prepared */
+    GStringChunk *strings; /* the text of returned rows */
+
+    /* These last for a transaction. */
+    GHashTable *steady_marks; /* of int64_t, by name */
+    GHashTable *presences;    /* whether it gives a row, by Statement */
+    GHashTable *segments;     /* their content, by name */
+    Range noted_days;         /* the last that were noted as changed in the open round */
+
     int commits_to_fail;
     ErrorCode commit_failure;
 };

@@ -1,5 +1,6 @@
 #include "store/expiry.h"
 
+#include "store/holds.h"
 #include "store/segments.h"
 #include "store/sql.h"
 #include "store/state.h"
@@ -50,6 +51,7 @@ void store_make_final(Store *store, Month month, int64_t totals_until_ms)
     sql_run(store, &delete_days,
             WITH(INTEGER(DAY_MS), INTEGER(store_totals_until_ms(store)), INTEGER(totals_until_ms)));
     sql_run(store, &delete_sessions, WITH(INTEGER(totals_until_ms)));
+    store_forget_unposted_usage(store, totals_until_ms);
     store_expire_fine_windows(store, totals_until_ms);
     store_expire_event_keys(store, totals_until_ms);
     store_put_mark(store, FINAL_MONTH_MARK, month);

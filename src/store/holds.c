@@ -1,6 +1,7 @@
 #include "store/holds.h"
 
 #include "store/sql.h"
+#include "store/usage.h"
 
 static const StoredField hold_shape[] = {
     COLUMN(Hold, id),
@@ -26,35 +27,83 @@ static const StoredField hold_shape[] = {
     {0},
 };
 
-static const StoredField fault_shape[] = {
-    COLUMN(DeviceFault, node),
-    COLUMN_AS("device", DeviceFault, record.device),
-    COLUMN_AS("kind", DeviceFault, record.fault),
-    COLUMN_AS("xid", DeviceFault, record.xid),
-    COLUMN_AS("from_ms", DeviceFault, record.span.from_ms),
-    COLUMN_AS("to_ms", DeviceFault, record.span.to_ms),
+/* What a hold's samples have added to its session in the hour in which it ends, and is not yet in
+ * `usage_sessions`. So the usual batch writes one row for each card, and no index. */
+typedef struct {
+    const char *tenant, *session, *lease, *sku;
+    int64_t end_hour;
+    SampleSums sums;
+} Unposted;
+
+static const StoredField unposted_shape[] = {
+    COLUMN(Unposted, tenant),
+    COLUMN(Unposted, session),
+    COLUMN(Unposted, lease),
+    COLUMN(Unposted, sku),
+    COLUMN(Unposted, end_hour),
+    COLUMN_AS("memory", Unposted, sums.quantities[0]),
+    COLUMN_AS("sm_active", Unposted, sums.quantities[1]),
+    COLUMN_AS("gpu_busy", Unposted, sums.quantities[2]),
+    COLUMN_AS("memory_ms", Unposted, sums.weights_ms[0]),
+    COLUMN_AS("sm_active_ms", Unposted, sums.weights_ms[1]),
+    COLUMN_AS("gpu_busy_ms", Unposted, sums.weights_ms[2]),
     {0},
 };
 
-#define STARTS_BEFORE " AND from_ms < $3 AND to_ms <= $4"
+typedef struct {
+    int64_t id, to_ms;
+} End;
+
+static const StoredField end_shape[] = {COLUMN(End, id), COLUMN(End, to_ms), {0}};
+
+/* The indexes have the hour of a hold's last millisecond, which seldom changes, and not its end. */
+#define HOUR_OF(end) "(" end " - 1) / 3600000"
+#define ENDS_FROM(start) " end_hour >= " HOUR_OF(start) " AND to_ms"
+#define STARTS_BEFORE " AND from_ms < $3 AND end_hour <= " HOUR_OF("$4")
+#define ON_DEVICE " FROM holds WHERE device = $1 AND" ENDS_FROM("$2") " >= $2" STARTS_BEFORE
+#define SUMS "memory, sm_active, gpu_busy, memory_ms, sm_active_ms, gpu_busy_ms"
+#define NO_SUMS "(" SUMS ") = (0, 0, 0, 0, 0, 0)"
+#define HAS_SUMS " memory_ms + sm_active_ms + gpu_busy_ms > 0"
 
 STATEMENT(select_any, integer_shape, "SELECT id FROM holds LIMIT 1");
 STATEMENT(select_hold, hold_shape, "SELECT {columns} FROM holds WHERE id = $1");
-STATEMENT(insert_hold, hold_shape, "INSERT INTO holds ({columns}) VALUES ({values})");
-STATEMENT(extend_hold, NULL, "UPDATE holds SET to_ms = $2, last_sequence = $3 WHERE id = $1");
+STATEMENT(insert_hold, hold_shape,
+          "INSERT INTO holds ({columns}, end_hour, " SUMS
+          ") VALUES ({values}, " HOUR_OF("$4") ", 0, 0, 0, 0, 0, 0) ON CONFLICT (id) DO NOTHING");
+STATEMENT(extend_hold, NULL,
+          "UPDATE holds SET to_ms = $2, end_hour = " HOUR_OF("$2") ", last_sequence = $3, " NO_SUMS
+                                                                   " WHERE id = $1");
+STATEMENT(continue_hold, hold_shape,
+          "UPDATE holds SET to_ms = $4, last_sequence = $16, memory = memory + $21,"
+          " sm_active = sm_active + $22, gpu_busy = gpu_busy + $23, memory_ms = memory_ms + $24,"
+          " sm_active_ms = sm_active_ms + $25, gpu_busy_ms = gpu_busy_ms + $26"
+          " WHERE id = $1 AND device = $2 AND to_ms = $3 AND end_hour = " HOUR_OF(
+              "$4") " AND from_ms >= $4 - $27 AND owner = $5 AND session = $6 AND sku = $7 AND "
+                    "millicards = $8"
+                    " AND cluster = $9 AND job = $10 AND label = $11 AND node = $12 AND key_id = "
+                    "$13 AND run = $14"
+                    " AND last_sequence = $15 - 1 AND tenant = $17 AND lease = $18 AND whole = $19 "
+                    "AND standing = $20");
 STATEMENT(delete_hold, NULL, "DELETE FROM holds WHERE id = $1");
-STATEMENT(select_on_device, hold_shape,
-          "SELECT {columns} FROM holds WHERE device = $1 AND to_ms >= $2" STARTS_BEFORE);
-STATEMENT(
-    select_on_slices, hold_shape,
-    "SELECT {columns} FROM holds WHERE whole = $1 AND whole <> '' AND to_ms > $2" STARTS_BEFORE);
+STATEMENT(select_unposted, unposted_shape,
+          "SELECT {columns} FROM holds WHERE id = $1 AND" HAS_SUMS);
+STATEMENT(select_unposted_of, unposted_shape,
+          "SELECT {columns} FROM holds WHERE tenant = $1 AND end_hour >= $2 AND end_hour < $3 "
+          "AND" HAS_SUMS);
+STATEMENT(forget_unposted, NULL, "UPDATE holds SET " NO_SUMS " WHERE end_hour < $1");
+STATEMENT(select_ends, end_shape, "SELECT {columns}" ON_DEVICE);
+STATEMENT(select_on_device, hold_shape, "SELECT {columns}" ON_DEVICE);
+STATEMENT(select_on_slices, hold_shape,
+          "SELECT {columns} FROM holds WHERE whole = $1 AND whole <> '' AND" ENDS_FROM(
+              "$2") " > $2" STARTS_BEFORE);
 STATEMENT(select_device, integer_shape,
           "SELECT id FROM holds WHERE device = $1 OR (whole = $1 AND whole <> '') LIMIT 1");
 STATEMENT(select_node, text_shape,
           "SELECT node FROM holds WHERE (device = $1 OR (whole = $1 AND whole <> ''))"
           " AND node <> $2 ORDER BY to_ms DESC LIMIT 1");
 STATEMENT(select_of_tenant, hold_shape,
-          "SELECT {columns} FROM holds WHERE tenant = $1 AND to_ms > $2" STARTS_BEFORE);
+          "SELECT {columns} FROM holds WHERE tenant = $1 AND" ENDS_FROM(
+              "$2") " > $2" STARTS_BEFORE " ORDER BY to_ms, from_ms");
 STATEMENT(select_by_session, hold_shape, "SELECT {columns} FROM holds WHERE session = $1");
 STATEMENT(select_by_job, hold_shape, "SELECT {columns} FROM holds WHERE job = $1 AND job <> ''");
 STATEMENT(select_by_label, hold_shape,
@@ -62,12 +111,14 @@ STATEMENT(select_by_label, hold_shape,
 STATEMENT(select_by_lease, hold_shape,
           "SELECT {columns} FROM holds WHERE lease = $1 AND lease <> ''");
 STATEMENT(select_recent, hold_shape,
-          "SELECT {columns} FROM holds WHERE tenant IN (SELECT id FROM tenants) AND to_ms > $1");
+          "SELECT {columns} FROM holds WHERE tenant IN (SELECT id FROM tenants) AND" ENDS_FROM(
+              "$1") " > $1");
 STATEMENT(select_all, hold_shape, "SELECT {columns} FROM holds");
 G_STATIC_ASSERT(STANDING_LEASED == 1 && STANDING_UNMATCHED == 2 && STANDING_DUPLICATE == 3);
 STATEMENT(select_doubtful, hold_shape,
-          "SELECT {columns} FROM holds WHERE standing >= 2 AND to_ms > $1 AND from_ms < $2"
-          " ORDER BY standing, tenant, session, node, from_ms");
+          "SELECT {columns} FROM holds WHERE standing >= 2 AND" ENDS_FROM(
+              "$1") " > $1 AND from_ms < $2"
+                    " ORDER BY standing, tenant, session, node, from_ms");
 STATEMENT(select_model, text_shape,
           "SELECT sku FROM holds WHERE lease = $1 AND lease <> '' AND to_ms > $2"
           " AND from_ms < $3 ORDER BY sku LIMIT 1");
@@ -75,12 +126,6 @@ STATEMENT(
     select_leased, hold_shape,
     "SELECT {columns} FROM holds WHERE lease <> '' AND standing = 1 AND to_ms > $1 AND from_ms < $2"
     " ORDER BY lease, sku");
-STATEMENT(extend_fault, fault_shape,
-          "UPDATE faults SET to_ms = $6"
-          " WHERE node = $1 AND device = $2 AND kind = $3 AND xid = $4 AND to_ms = $5");
-STATEMENT(insert_fault, fault_shape, "INSERT INTO faults ({columns}) VALUES ({values})");
-STATEMENT(select_faults, fault_shape,
-          "SELECT {columns} FROM faults WHERE to_ms > $1 AND from_ms < $2");
 
 static GArray *list_holds(Store *store, const Statement *statement, Parameters parameters)
 {
@@ -102,44 +147,103 @@ bool store_get_hold(Store *store, int64_t id, Hold *hold)
     return sql_get(store, &select_hold, WITH(INTEGER(id)), hold);
 }
 
+/* Ids start with the hour, so that the holds which are being extended share few pages. */
 void store_add_hold(Store *store, Hold *hold)
 {
-    hold->id = random_id();
-    sql_put(store, &insert_hold, hold);
+    Hold other;
+    do
+        hold->id =
+            (hold->seen.span.from_ms / HOUR_MS << 42) | (int64_t)((uint64_t)random_id() >> 22);
+    while (!sql_put(store, &insert_hold, hold) && store_get_hold(store, hold->id, &other));
+}
+
+static void visit_unposted(const Unposted *unposted, UsageVisitor visit, void *context)
+{
+    int64_t day_ms = floor_to(unposted->end_hour * HOUR_MS, DAY_MS);
+    Range day = {day_ms, day_ms + DAY_MS};
+    for (int i = 0; i < SAMPLE_METERS; i++)
+        if (unposted->sums.weights_ms[i] > 0)
+            visit(&(Usage){unposted->tenant, sample_meters[i], unposted->sku,
+                           *unposted->lease ? unposted->lease : unposted->session, day, day,
+                           unposted->sums.quantities[i], unposted->sums.weights_ms[i]},
+                  context);
+}
+
+static void post(const Usage *usage, void *store)
+{
+    store_add_session_usage(store, usage);
+}
+
+static void post_sums(Store *store, int64_t id)
+{
+    Unposted unposted;
+    if (sql_get(store, &select_unposted, WITH(INTEGER(id)), &unposted))
+        visit_unposted(&unposted, post, store);
+}
+
+void store_visit_unposted_usage(Store *store, const char *tenant, Range days, UsageVisitor visit,
+                                void *context)
+{
+    g_auto(Query) query = query_start(
+        store, &select_unposted_of,
+        WITH(TEXT(tenant), INTEGER(days.from_ms / HOUR_MS), INTEGER(days.to_ms / HOUR_MS)));
+    for (Unposted unposted; query_next(&query, &unposted);)
+        visit_unposted(&unposted, visit, context);
+}
+
+void store_forget_unposted_usage(Store *store, int64_t until_ms)
+{
+    sql_run(store, &forget_unposted, WITH(INTEGER(until_ms / HOUR_MS)));
 }
 
 void store_extend_hold(Store *store, int64_t id, int64_t to_ms, int64_t last_sequence)
 {
+    post_sums(store, id);
     sql_run(store, &extend_hold, WITH(INTEGER(id), INTEGER(to_ms), INTEGER(last_sequence)));
+}
+
+bool store_continue_hold(Store *store, const Hold *hold, const SampleSums *sums)
+{
+    const int64_t *quantities = sums->quantities, *weights_ms = sums->weights_ms;
+    return sql_put_with(store, &continue_hold, hold,
+                        WITH(INTEGER(quantities[0]), INTEGER(quantities[1]), INTEGER(quantities[2]),
+                             INTEGER(weights_ms[0]), INTEGER(weights_ms[1]), INTEGER(weights_ms[2]),
+                             INTEGER(HOLD_LENGTH_MAX_MS)));
 }
 
 void store_drop_hold(Store *store, int64_t id)
 {
+    post_sums(store, id);
     sql_run(store, &delete_hold, WITH(INTEGER(id)));
 }
 
-static GArray *list_in_range(Store *store, const Statement *statement, const char *name,
-                             Range range)
+#define IN_RANGE(name, range)                                                                      \
+    WITH(TEXT(name), INTEGER((range).from_ms), INTEGER((range).to_ms),                             \
+         INTEGER(MIN((range).to_ms, NEVER_MS - HOLD_LENGTH_MAX_MS) + HOLD_LENGTH_MAX_MS))
+
+int64_t store_find_lone_predecessor(Store *store, const char *device, Range range)
 {
-    int64_t last_end_ms = (int64_t)MIN((Wide)range.to_ms + HOLD_LENGTH_MAX_MS, NEVER_MS);
-    return list_holds(
-        store, statement,
-        WITH(TEXT(name), INTEGER(range.from_ms), INTEGER(range.to_ms), INTEGER(last_end_ms)));
+    g_auto(Query) query = query_start(store, &select_ends, IN_RANGE(device, range));
+    End first, second;
+    return query_next(&query, &first) && first.to_ms == range.from_ms &&
+                   !query_next(&query, &second)
+               ? first.id
+               : 0;
 }
 
 GArray *store_list_holds_on(Store *store, const char *device, Range range)
 {
-    return list_in_range(store, &select_on_device, device, range);
+    return list_holds(store, &select_on_device, IN_RANGE(device, range));
 }
 
 GArray *store_list_holds_on_slices(Store *store, const char *card, Range range)
 {
-    return list_in_range(store, &select_on_slices, card, range);
+    return list_holds(store, &select_on_slices, IN_RANGE(card, range));
 }
 
 GArray *store_list_holds_of(Store *store, const char *tenant, Range range)
 {
-    return list_in_range(store, &select_of_tenant, tenant, range);
+    return list_holds(store, &select_of_tenant, IN_RANGE(tenant, range));
 }
 
 GArray *store_list_recent_holds(Store *store, int64_t ends_after_ms)
@@ -193,16 +297,4 @@ const char *store_model_seen(Store *store, const Record *lease)
             WITH(TEXT(lease->session), INTEGER(lease->span.from_ms), INTEGER(lease->span.to_ms)),
             &model);
     return model;
-}
-
-void store_add_fault(Store *store, const DeviceFault *fault)
-{
-    if (!sql_put(store, &extend_fault, fault))
-        sql_put(store, &insert_fault, fault);
-}
-
-GArray *store_list_faults(Store *store, Range range)
-{
-    return sql_list(store, &select_faults, WITH(INTEGER(range.from_ms), INTEGER(range.to_ms)),
-                    sizeof(DeviceFault));
 }

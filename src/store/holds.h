@@ -1,4 +1,4 @@
-/* The holds that agents saw, and the faults of their devices. Each list is an array of Hold. */
+/* The holds that agents saw. Each list is an array of Hold. */
 #pragma once
 
 #include "record/hold.h"
@@ -13,6 +13,19 @@ bool store_get_hold(Store *store, int64_t id, Hold *hold);
 void store_add_hold(Store *store, Hold *hold);
 void store_extend_hold(Store *store, int64_t id, int64_t to_ms, int64_t last_sequence);
 void store_drop_hold(Store *store, int64_t id);
+
+/* The id of the only hold that store_list_holds_on() would give, if it ends where the range starts;
+ * else 0. */
+int64_t store_find_lone_predecessor(Store *store, const char *device, Range range);
+
+/* Joins a hold to the stored one with its id, and adds its samples' sums to its session. False if
+ * it does not go on from that one, or leaves the hour. */
+bool store_continue_hold(Store *store, const Hold *hold, const SampleSums *sums);
+
+/* The part of the sessions' sums that holds still carry, for whole UTC days. */
+void store_visit_unposted_usage(Store *store, const char *tenant, Range days,
+                                void (*visit)(const Usage *usage, void *context), void *context);
+void store_forget_unposted_usage(Store *store, int64_t until_ms);
 
 /* Those that overlap the range or, on a device, end where it starts. */
 GArray *store_list_holds_on(Store *store, const char *device, Range range);
@@ -40,12 +53,3 @@ GArray *store_list_leased_holds(Store *store, Range range);
 
 /* The first in order of the models that a lease's holds were on in its time, or NULL. */
 const char *store_model_seen(Store *store, const Record *lease);
-
-typedef struct {
-    const char *node;
-    Record record;
-} DeviceFault;
-
-/* Joins it to one that it continues. */
-void store_add_fault(Store *store, const DeviceFault *fault);
-GArray *store_list_faults(Store *store, Range range);

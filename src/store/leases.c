@@ -33,6 +33,7 @@ static const StoredField charge_shape[] = {
     {0},
 };
 
+STATEMENT(select_any, integer_shape, "SELECT 1 FROM leases LIMIT 1");
 STATEMENT(select_lease, lease_shape, "SELECT {columns} FROM leases WHERE id = $1");
 STATEMENT(upsert_lease, lease_shape,
           "INSERT INTO leases ({columns}) VALUES ({values})"
@@ -64,6 +65,11 @@ static GArray *list(Store *store, const Statement *statement, Parameters paramet
     return sql_list_like(store, statement, parameters, &blank, sizeof blank);
 }
 
+bool store_has_leases(Store *store)
+{
+    return sql_has_any(store, &select_any);
+}
+
 bool store_get_lease(Store *store, const char *id, Record *lease)
 {
     *lease = record_blank(RECORD_LEASE);
@@ -84,6 +90,7 @@ void store_put_lease(Store *store, const Record *previous, const Record *lease)
     if (previous)
         for_each_card(store, &delete_card, previous);
     sql_put(store, &upsert_lease, lease);
+    sql_note_added(store, &select_any);
     for_each_card(store, &insert_card, lease);
 }
 

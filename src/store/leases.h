@@ -4,6 +4,7 @@
 
 #include "store/evidence.h"
 
+bool store_has_leases(Store *store);
 bool store_get_lease(Store *store, const char *id, Record *lease);
 
 /* `previous` is the revision that it replaces, or NULL. */

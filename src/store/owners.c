@@ -26,6 +26,7 @@ STATEMENT(select_mappings_of, mapping_shape,
 STATEMENT(upsert_mapping, mapping_shape,
           "INSERT INTO mappings AS old ({columns}) VALUES ({values})"
           " ON CONFLICT (owner, from_ms, cluster)" IF_HIGHER);
+STATEMENT(select_any_assignment, integer_shape, "SELECT 1 FROM assignments LIMIT 1");
 STATEMENT(select_assignment, assignment_shape,
           "SELECT {columns} FROM assignments WHERE session = $1");
 STATEMENT(upsert_assignment, assignment_shape,
@@ -50,10 +51,12 @@ void store_put_mapping(Store *store, const Record *mapping)
 
 bool store_get_assignment(Store *store, const char *session, Record *assignment)
 {
-    return sql_get(store, &select_assignment, WITH(TEXT(session)), assignment);
+    return sql_has_any(store, &select_any_assignment) &&
+           sql_get(store, &select_assignment, WITH(TEXT(session)), assignment);
 }
 
 void store_put_assignment(Store *store, const Record *assignment)
 {
     sql_put(store, &upsert_assignment, assignment);
+    sql_note_added(store, &select_any_assignment);
 }

@@ -1,5 +1,6 @@
 #include "store/rounds.h"
 
+#include "store/connection.h"
 #include "store/documents.h"
 #include "store/sql.h"
 #include "store/state.h"
@@ -35,14 +36,17 @@ int64_t store_open_round(Store *store)
 
 int64_t store_end_round(Store *store)
 {
+    store->noted_days = NO_TIME;
     return store_next_number(store, ROUNDS_MARK);
 }
 
 void store_note_changed(Store *store, Range range)
 {
     Range days = range_days_around(range);
-    if (!range_is_empty(days))
-        sql_put_with(store, &insert_changed, &days, WITH(INTEGER(store_open_round(store))));
+    if (range_is_empty(days) || range_equal(days, store->noted_days))
+        return;
+    sql_put_with(store, &insert_changed, &days, WITH(INTEGER(store_open_round(store))));
+    store->noted_days = days;
 }
 
 GArray *store_list_changed(Store *store, int64_t last_round)

@@ -116,6 +116,21 @@ bool sql_get(Store *store, const Statement *statement, Parameters parameters, vo
     return next_kept(&query, row);
 }
 
+bool sql_has_any(Store *store, const Statement *statement)
+{
+    gpointer has_any;
+    if (!g_hash_table_lookup_extended(store->presences, statement, NULL, &has_any)) {
+        has_any = GINT_TO_POINTER(sql_get(store, statement, WITH_NOTHING, &(int64_t){0}));
+        g_hash_table_insert(store->presences, (gpointer)statement, has_any);
+    }
+    return has_any;
+}
+
+void sql_note_added(Store *store, const Statement *statement)
+{
+    g_hash_table_insert(store->presences, (gpointer)statement, GINT_TO_POINTER(true));
+}
+
 GArray *sql_list(Store *store, const Statement *statement, Parameters parameters, size_t row_size)
 {
     return sql_list_like(store, statement, parameters, NULL, row_size);

@@ -78,6 +78,11 @@ void sql_overflowed(Store *store);
 /* Reads the first row, if there is one. Members outside the shape are left as they are. */
 bool sql_get(Store *store, const Statement *statement, Parameters parameters, void *row);
 
+/* Whether a statement with no parameters gives a row. It is asked once in a transaction, unless
+ * whoever adds a row says so. */
+bool sql_has_any(Store *store, const Statement *statement);
+void sql_note_added(Store *store, const Statement *statement);
+
 /* The caller frees the array of all rows. */
 GArray *sql_list(Store *store, const Statement *statement, Parameters parameters, size_t row_size);
 GArray *sql_list_like(Store *store, const Statement *statement, Parameters parameters,

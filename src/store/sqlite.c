@@ -72,6 +72,13 @@ static int wait_for_writer(void *data G_GNUC_UNUSED, int tries)
     return (gulong)tries * WRITER_POLL_MICROSECONDS < BUSY_WAIT_MS * 1000UL;
 }
 
+/* Counting its memory takes a lock that all connections share, at every allocation. */
+static gpointer configure_library(gpointer data G_GNUC_UNUSED)
+{
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, false);
+    return NULL;
+}
+
 static Connection *open_connection(const char *folder, bool create, GError **error)
 {
     g_autofree char *absolute = g_canonicalize_filename(folder, NULL);
@@ -84,6 +91,8 @@ static Connection *open_connection(const char *folder, bool create, GError **err
                     g_strerror(errno));
         return NULL;
     }
+    static GOnce configured = G_ONCE_INIT;
+    g_once(&configured, configure_library, NULL);
     sqlite3 *database = NULL;
     int flags =
         SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_EXRESCODE;
@@ -139,7 +148,7 @@ static bool adopt(Connection *connection, GError **error)
     connection->adopted = true;
     return switch_to_log(connection->database, error) &&
            run_script(connection,
-                      "PRAGMA synchronous = FULL;"
+                      "PRAGMA synchronous = FULL; PRAGMA wal_autocheckpoint = 12000;"
                       "PRAGMA journal_size_limit = 67108864; PRAGMA cache_size = -32768",
                       error);
 }

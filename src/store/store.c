@@ -50,7 +50,9 @@ static bool transact(Store *store, Access access, StoreWork work, void *context,
     bool done = (access == ACCESS_READ || may_write(store, error)) && work(context, error);
     store->in_transaction = false;
     g_hash_table_remove_all(store->steady_marks);
+    g_hash_table_remove_all(store->presences);
     g_hash_table_remove_all(store->segments);
+    store->noted_days = NO_TIME;
     if (store->failure) { /* Whatever the work concluded, it did so from missing rows. */
         g_clear_error(error);
         g_propagate_error(error, g_steal_pointer(&store->failure));
@@ -195,6 +197,7 @@ Store *store_open_with(const char *location, const Schema *schema, bool create, 
     *store = (Store){.engine = engine_of(location),
                      .version = schema->version,
                      .prepared = g_hash_table_new(NULL, NULL),
+                     .presences = g_hash_table_new(NULL, NULL),
                      .strings = g_string_chunk_new(4096),
                      .steady_marks = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
                      .segments = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
@@ -247,6 +250,7 @@ void store_close(Store *store)
         store->engine->close(store->connection);
     g_free(store->folder);
     g_hash_table_unref(store->steady_marks);
+    g_hash_table_unref(store->presences);
     g_hash_table_unref(store->segments);
     g_hash_table_unref(store->prepared);
     g_string_chunk_free(store->strings);

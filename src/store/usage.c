@@ -1,5 +1,6 @@
 #include "store/usage.h"
 
+#include "store/holds.h"
 #include "store/sql.h"
 #include "store/state.h"
 
@@ -121,6 +122,7 @@ void store_visit_session_usage(Store *store, const char *tenant, Range range, Us
     g_auto(Query) query = query_start(
         store, &select_sessions, WITH(TEXT(tenant), INTEGER(range.from_ms), INTEGER(range.to_ms)));
     visit_rows(&query, visit, context);
+    store_visit_unposted_usage(store, tenant, range, visit, context);
 }
 
 Range store_usage_extent(Store *store, const char *tenant)

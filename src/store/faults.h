@@ -1,0 +1,14 @@
+/* The faults of devices that agents saw. */
+#pragma once
+
+#include "record/record.h"
+#include "store/store.h"
+
+typedef struct {
+    const char *node;
+    Record record;
+} DeviceFault;
+
+/* Joins it to one that it continues. */
+void store_add_fault(Store *store, const DeviceFault *fault);
+GArray *store_list_faults(Store *store, Range range);
