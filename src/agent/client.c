@@ -42,13 +42,13 @@ void client_free(Client *client)
 {
     curl_easy_cleanup(client->transfer);
     g_string_free(client->body, true);
+    g_free(client->server);
     g_free(client);
 }
 
-static bool check_server(const Options *options, bool *is_local, GError **error)
+static bool check_server(const Options *options, const char *server, bool *is_local, GError **error)
 {
-    g_autoptr(GUri) uri =
-        options->server ? g_uri_parse(options->server, G_URI_FLAGS_NONE, NULL) : NULL;
+    g_autoptr(GUri) uri = g_uri_parse(server, G_URI_FLAGS_NONE, NULL);
     bool is_plain = uri && text_equal(g_uri_get_scheme(uri), "http");
     if (!uri || text_is_empty(g_uri_get_host(uri)) ||
         (!is_plain && !text_equal(g_uri_get_scheme(uri), "https")))
@@ -60,13 +60,15 @@ static bool check_server(const Options *options, bool *is_local, GError **error)
                 "replies; use https, or give --allow-plain-http");
 }
 
-Client *client_of_server(const Options *options, const char *route, GError **error)
+static Client *client_of_server(const Options *options, const char *server, const char *route,
+                                GError **error)
 {
     bool is_local = false;
-    if (!check_server(options, &is_local, error))
+    if (!check_server(options, server, &is_local, error))
         return NULL;
     Client *client = client_new(SERVER_REPLY_BYTES_MAX, SERVER_TRANSFER_MAX_MS);
-    g_autofree char *url = g_build_path("/", options->server, route, NULL);
+    client->server = url_without_secrets(server);
+    g_autofree char *url = g_build_path("/", server, route, NULL);
     curl_easy_setopt(client->transfer, CURLOPT_URL, url);
     if (!is_local) /* The environment's proxy, if it names one. */
         curl_easy_setopt(client->transfer, CURLOPT_PROXY, NULL);
@@ -75,6 +77,19 @@ Client *client_of_server(const Options *options, const char *route, GError **err
         curl_easy_setopt(client->transfer, CURLOPT_CAPATH, NULL);
     }
     return client;
+}
+
+GPtrArray *clients_of_servers(const Options *options, const char *route, GError **error)
+{
+    g_assert(options->servers[0]);
+    g_autoptr(GPtrArray) clients = g_ptr_array_new_with_free_func((GDestroyNotify)client_free);
+    for (char **server = options->servers; *server; server++) {
+        Client *client = client_of_server(options, *server, route, error);
+        if (!client)
+            return NULL;
+        g_ptr_array_add(clients, client);
+    }
+    return g_steal_pointer(&clients);
 }
 
 bool client_get(Client *client, const char *url, GError **error)
@@ -92,7 +107,7 @@ bool client_get(Client *client, const char *url, GError **error)
            fail(error, status == 404 ? ERROR_NOT_FOUND : ERROR_SYSTEM, "it answered %ld", status);
 }
 
-bool client_check_reply(const Client *client, CURLcode result, long *status, GError **error)
+static bool check_reply(const Client *client, CURLcode result, long *status, GError **error)
 {
     *status = 0;
     if (result == CURLE_PEER_FAILED_VERIFICATION || result == CURLE_SSL_CACERT_BADFILE)
@@ -107,4 +122,12 @@ bool client_check_reply(const Client *client, CURLcode result, long *status, GEr
             (json_object_get(reply, "outcome") || json_object_get(reply, "data"))) ||
            fail(error, ERROR_SYSTEM, "the server answered %ld: %s", *status,
                 detail ? detail : "not as gpumeter does");
+}
+
+bool client_check_reply(const Client *client, CURLcode result, long *status, GError **error)
+{
+    g_autoptr(GError) earlier = g_steal_pointer(error);
+    return check_reply(client, result, status, error) ||
+           fail_within(error, "%s%s%s: ", earlier ? earlier->message : "", earlier ? "; " : "",
+                       client->server);
 }

@@ -9,6 +9,7 @@ typedef struct {
     CURL *transfer;
     GString *body; /* of the last reply */
     size_t body_bytes_max;
+    char *server; /* its URL without secrets, for messages; or NULL */
     char failure[CURL_ERROR_SIZE];
 } Client;
 
@@ -16,11 +17,12 @@ Client *client_new(size_t body_bytes_max, int64_t timeout_ms);
 void client_free(Client *client);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Client, client_free)
 
-/* A client of this route of the server, which it verifies. */
-Client *client_of_server(const Options *options, const char *route, GError **error);
+/* A Client of this route of each server, which it verifies. There is at least one. */
+GPtrArray *clients_of_servers(const Options *options, const char *route, GError **error);
 
 /* Waits for a reply with status 200. */
 bool client_get(Client *client, const char *url, GError **error);
 
-/* Fails, with the cause, unless the server's reply came and had status 200. */
+/* Fails unless the server's reply came and had status 200. The server and the cause are added to
+ * any that *error has from other servers. */
 bool client_check_reply(const Client *client, CURLcode result, long *status, GError **error);

@@ -8,7 +8,8 @@
 #include <jansson.h>
 
 enum {
-    STATUS_CONFLICT = 409
+    STATUS_CONFLICT = 409,
+    STATUS_SERVER_ERROR = 500
 };
 
 bool enrol_read_token(Options *options, GError **error)
@@ -25,11 +26,27 @@ bool enrol_read_token(Options *options, GError **error)
                "enrolling needs --token or --token-file, with what `gpumeter nodes invite` prints");
 }
 
+/* The servers share a store, so what one of them refuses, all would. */
+static bool post_in_turn(GPtrArray *clients, struct curl_slist *headers, const char *body,
+                         long *status, GError **error)
+{
+    for (guint i = 0; i < clients->len; i++) {
+        const Client *client = clients->pdata[i];
+        curl_easy_setopt(client->transfer, CURLOPT_HTTPHEADER, headers);
+        curl_easy_setopt(client->transfer, CURLOPT_POSTFIELDS, body);
+        if (client_check_reply(client, curl_easy_perform(client->transfer), status, error))
+            return true;
+        if (*status != 0 && *status < STATUS_SERVER_ERROR)
+            break;
+    }
+    return false;
+}
+
 static bool offer(const Options *options, const char *key_file, long *status, GError **error)
 {
-    g_autoptr(Client) client = client_of_server(options, NODES_ROUTE, error);
+    g_autoptr(GPtrArray) clients = clients_of_servers(options, NODES_ROUTE, error);
     Signer signer;
-    if (!client || !identity_load(options, key_file, &signer, error))
+    if (!clients || !identity_load(options, key_file, &signer, error))
         return false;
     json_auto_t *request = json_pack("{ss ss}", "node", options->node, "key",
                                      public_key_format(&signer.public_key).text);
@@ -37,11 +54,9 @@ static bool offer(const Options *options, const char *key_file, long *status, GE
     g_autofree char *authorization = g_strconcat("Authorization: Bearer ", options->token, NULL);
     struct curl_slist *headers = curl_slist_append(NULL, "Content-Type: application/json");
     headers = curl_slist_append(headers, authorization);
-    curl_easy_setopt(client->transfer, CURLOPT_HTTPHEADER, headers);
-    curl_easy_setopt(client->transfer, CURLOPT_POSTFIELDS, body);
-    CURLcode result = curl_easy_perform(client->transfer);
+    bool is_taken = post_in_turn(clients, headers, body, status, error);
     curl_slist_free_all(headers);
-    return client_check_reply(client, result, status, error);
+    return is_taken;
 }
 
 bool enrol(const Options *options, GError **error)
@@ -60,6 +75,6 @@ bool enrol(const Options *options, GError **error)
     }
     if (!options_save(options, error))
         return false;
-    log_line("%s is enrolled with %s", options->node, options->server);
+    log_line("%s is enrolled", options->node);
     return true;
 }

@@ -35,7 +35,7 @@ typedef struct {
 #define AT(member) offsetof(Options, member)
 
 static const Flag flags[] = {
-    {"server", AT(server), "URL", NULL, "where to send batches"},
+    {"server", AT(server), "URL", NULL, "where to send batches; repeat it to name others to try"},
     {"token", AT(token), "TOKEN", NULL,
      "from `gpumeter nodes invite`; with it, run enrols if need be", true},
     {"token-file", AT(token_file), "FILE", NULL, "the same, kept out of the list of processes",
@@ -87,12 +87,16 @@ static bool parse_flags(Options *options, int count, char **words, GError **erro
             .arg_data = slot_of(options, flag), .description = help,
             .arg_description = flag->placeholder};
     }
+    g_auto(GStrv) servers = NULL; /* The first flag may be repeated. */
+    entries[0].arg = G_OPTION_ARG_FILENAME_ARRAY;
+    entries[0].arg_data = &servers;
     g_autoptr(GOptionContext) parser = g_option_context_new("COMMAND");
     g_option_context_set_summary(parser, SUMMARY);
     g_option_context_add_main_entries(parser, entries, NULL);
     g_autoptr(GError) cause = NULL;
     if (!g_option_context_parse(parser, &count, &words, &cause))
         return fail(error, ERROR_USAGE, "%s", cause->message);
+    options->server = servers ? g_strjoinv(",", servers) : NULL;
     options->command = g_strdup(count != 2                       ? ""
                                 : text_equal(words[1], "enroll") ? "enrol"
                                                                  : words[1]);
@@ -183,6 +187,9 @@ bool options_read(Options *options, int count, char **words, GError **error)
         if (flag->placeholder && !*(char **)slot_of(options, flag))
             *(char **)slot_of(options, flag) = g_strdup(flag->default_text);
     }
+    options->servers = g_strsplit(options->server ? options->server : "", ",", -1);
+    for (char **server = options->servers; *server; server++)
+        g_strstrip(*server);
     if (!options->node)
         options->node = g_strdup(g_get_host_name());
     bool is_valid =
@@ -202,6 +209,7 @@ void options_clear(Options *options)
         if (flag->placeholder)
             g_free(*(char **)slot_of(options, flag));
     g_free(options->command);
+    g_strfreev(options->servers);
     g_key_file_unref(options->settings);
 }
 

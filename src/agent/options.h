@@ -16,6 +16,7 @@ typedef struct {
     char *state_folder, *token, *token_file, *format;
     gboolean wants_version;
 
+    char **servers; /* the URLs that `server` has between commas */
     int64_t interval_ms, batch_interval_ms, keep_ms;
     int64_t patience_ms; /* with a driver, an exporter or an engine that does not answer */
     GKeyFile *settings;  /* what was given or saved, with no defaults */

@@ -74,7 +74,7 @@ static void send_oldest(Runner *runner)
         log_line("%s", error->message);
         batch = g_bytes_new(NULL, 0);
     }
-    uplink_send(runner->uplink, batch, clock_now_ms(), troubles_first(&runner->troubles));
+    uplink_send(runner->uplink, batch, troubles_first(&runner->troubles));
 }
 
 /* Returns when to come back. */

@@ -1,38 +1,56 @@
 #include "agent/uplink.h"
 
 #include "agent/client.h"
+#include "base/log.h"
 #include "model/name.h"
 
 #include <inttypes.h>
 
 struct Uplink {
     CURLM *transfers;
-    Client *client;
-    struct curl_slist *headers;
+    GPtrArray *clients;
+    guint trusted, asked; /* the server that judged the last batch, and the one that has this one */
+
+    /* Of the batch on its way. */
     GBytes *batch;
+    char *trouble;
+    struct curl_slist *headers;
+    GError *failures;
 };
 
 Uplink *uplink_new(const Options *options, GError **error)
 {
-    Client *client = client_of_server(options, BATCH_ROUTE, error);
-    if (!client)
+    GPtrArray *clients = clients_of_servers(options, BATCH_ROUTE, error);
+    if (!clients)
         return NULL;
     Uplink *uplink = g_new(Uplink, 1);
-    *uplink = (Uplink){curl_multi_init(), client};
+    *uplink = (Uplink){curl_multi_init(), clients};
     return uplink;
+}
+
+static Client *asked_client(const Uplink *uplink)
+{
+    return uplink->clients->pdata[uplink->asked];
 }
 
 static void end_transfer(Uplink *uplink)
 {
-    curl_multi_remove_handle(uplink->transfers, uplink->client->transfer);
+    curl_multi_remove_handle(uplink->transfers, asked_client(uplink)->transfer);
     g_clear_pointer(&uplink->headers, curl_slist_free_all);
+}
+
+static void forget_batch(Uplink *uplink)
+{
     g_clear_pointer(&uplink->batch, g_bytes_unref);
+    g_clear_pointer(&uplink->trouble, g_free);
+    g_clear_error(&uplink->failures);
 }
 
 void uplink_free(Uplink *uplink)
 {
     end_transfer(uplink);
-    client_free(uplink->client);
+    forget_batch(uplink);
+    g_ptr_array_unref(uplink->clients);
     curl_multi_cleanup(uplink->transfers);
     g_free(uplink);
 }
@@ -51,25 +69,33 @@ static struct curl_slist *headers_of(int64_t wall_ms, const char *trouble)
     return curl_slist_append(headers, header);
 }
 
-void uplink_send(Uplink *uplink, GBytes *batch, int64_t wall_ms, const char *trouble)
+/* The clock is read anew, or else the wait for one server would pass for skew at the next. */
+static void start_transfer(Uplink *uplink, guint server)
 {
-    g_assert(!uplink->batch);
-    uplink->batch = g_bytes_ref(batch);
-    uplink->headers = headers_of(wall_ms, trouble);
-    g_string_truncate(uplink->client->body, 0);
+    uplink->asked = server;
+    uplink->headers = headers_of(clock_now_ms(), uplink->trouble);
+    g_string_truncate(asked_client(uplink)->body, 0);
     gsize size = 0;
-    const void *data = g_bytes_get_data(batch, &size);
-    CURL *transfer = uplink->client->transfer;
+    const void *data = g_bytes_get_data(uplink->batch, &size);
+    CURL *transfer = asked_client(uplink)->transfer;
     curl_easy_setopt(transfer, CURLOPT_HTTPHEADER, uplink->headers);
     curl_easy_setopt(transfer, CURLOPT_POSTFIELDS, data ? data : "");
     curl_easy_setopt(transfer, CURLOPT_POSTFIELDSIZE, (long)size);
     curl_multi_add_handle(uplink->transfers, transfer);
 }
 
+void uplink_send(Uplink *uplink, GBytes *batch, const char *trouble)
+{
+    g_assert(!uplink->batch);
+    uplink->batch = g_bytes_ref(batch);
+    uplink->trouble = g_strdup(trouble);
+    start_transfer(uplink, uplink->trusted);
+}
+
 static const char *header_of(const Uplink *uplink, const char *name)
 {
     struct curl_header *header = NULL;
-    curl_easy_header(uplink->client->transfer, name, 0, CURLH_HEADER, -1, &header);
+    curl_easy_header(asked_client(uplink)->transfer, name, 0, CURLH_HEADER, -1, &header);
     return header ? header->value : "";
 }
 
@@ -85,6 +111,15 @@ static Answer read_answer(const Uplink *uplink)
     return answer;
 }
 
+static void trust_asked_server(Uplink *uplink)
+{
+    if (uplink->failures)
+        log_line("sends to %s from now on; %s", asked_client(uplink)->server,
+                 uplink->failures->message);
+    g_clear_error(&uplink->failures);
+    uplink->trusted = uplink->asked;
+}
+
 bool uplink_wait(Uplink *uplink, int64_t timeout_ms, Answer *answer, GError **trouble)
 {
     int count = 0;
@@ -94,10 +129,20 @@ bool uplink_wait(Uplink *uplink, int64_t timeout_ms, Answer *answer, GError **tr
         curl_multi_poll(uplink->transfers, NULL, 0, (int)timeout_ms, NULL);
         return false;
     }
-    *answer = ended->data.result == CURLE_OK ? read_answer(uplink) : (Answer){ADVICE_RETRY};
-    long status;
+    CURLcode result = ended->data.result;
+    bool is_judged = result == CURLE_OK && *header_of(uplink, OUTCOME_HEADER);
+    *answer = is_judged ? read_answer(uplink) : (Answer){ADVICE_RETRY};
+    if (is_judged)
+        trust_asked_server(uplink);
     if (answer->advice != ADVICE_DISCARD)
-        client_check_reply(uplink->client, ended->data.result, &status, trouble);
+        client_check_reply(asked_client(uplink), result, &(long){0}, &uplink->failures);
     end_transfer(uplink);
+    guint next = (uplink->asked + 1) % uplink->clients->len;
+    if (!is_judged && next != uplink->trusted) {
+        start_transfer(uplink, next);
+        return false;
+    }
+    *trouble = g_steal_pointer(&uplink->failures);
+    forget_batch(uplink);
     return true;
 }

@@ -1,4 +1,5 @@
-/* Sends one batch at a time, without ever holding up a reading. */
+/* Sends one batch at a time, without ever holding up a reading. It offers a batch to each server in
+ * turn until one judges it, and starts with that one the next time. */
 #pragma once
 
 #include "agent/options.h"
@@ -12,7 +13,7 @@ void uplink_free(Uplink *uplink);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Uplink, uplink_free)
 
 /* `trouble` is shown in `gpumeter nodes list`, and may be NULL. */
-void uplink_send(Uplink *uplink, GBytes *batch, int64_t wall_ms, const char *trouble);
+void uplink_send(Uplink *uplink, GBytes *batch, const char *trouble);
 
 typedef struct {
     Advice advice;

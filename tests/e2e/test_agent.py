@@ -3,9 +3,11 @@
 import http.server
 import resource
 import shutil
+import socket
 import stat
 import threading
 import time
+from contextlib import contextmanager
 
 import pytest
 
@@ -170,21 +172,108 @@ def test_a_real_store_takes_nothing_from_simulated_gpus(blank, node):
     assert "never mixed" in node.messages
 
 
-def test_a_200_from_something_else_discards_nothing(node):
-    class Portal(http.server.BaseHTTPRequestHandler):
+@contextmanager
+def answering(status):
+    """Yields the URL of something that has one answer to everything, and the paths it was asked."""
+    paths = []
+
+    class Handler(http.server.BaseHTTPRequestHandler):
         def do_POST(self):
             self.rfile.read(int(self.headers["Content-Length"]))
-            self.send_response(200)
+            paths.append(self.path)
+            self.send_response(status)
             self.end_headers()
 
+    with http.server.HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}", paths
+        server.shutdown()
+
+
+def test_a_200_from_something_else_discards_nothing(node):
     node.card(0)
-    with http.server.HTTPServer(("127.0.0.1", 0), Portal) as portal:
-        threading.Thread(target=portal.serve_forever, daemon=True).start()
-        node.start(f"http://127.0.0.1:{portal.server_port}")
+    with answering(200) as (url, _):
+        node.start(url)
         node.run_until(120)
         assert "not as gpumeter does" in node.stop()
-        portal.shutdown()
     assert len(node.spooled()) == 4
+
+
+@pytest.mark.parametrize("status", [200, 502, 503])
+def test_it_leaves_a_server_that_gives_no_verdict_and_stays_with_the_next(fleet, node, status):
+    node.card(0)
+    node.job(0, 500, "alice", 0, 300)
+    good = fleet.serve().url
+    with answering(status) as (bad, paths):
+        node.start(bad, "--server", good)
+        node.run_until(600)
+        assert node.stop().count(f"sends to {good} from now on; {bad}: ") == 1
+    assert (paths, node.spooled(), fleet.quantity()) == (["/api/v1/batches"], [], 300)
+
+
+def test_it_spools_while_all_servers_are_down_and_takes_whichever_comes_back(fleet, node):
+    node.card(0)
+    node.job(0, 500, "alice", 0, 9999)
+    first, second = fleet.serve(), fleet.serve()
+    node.start(f"{first.url}, {second.url}")
+    for seconds, server in (120, first), (240, second):
+        node.run_until(seconds)
+        assert fleet.quantity() == seconds
+        server.kill()
+    node.run_until(600)
+    assert fleet.quantity() == 240
+    fleet.serve(first.port)
+    node.run_until(720)
+    both, = [line for line in node.stop().splitlines() if "wait in the spool" in line]
+    assert f"{first.url}: cannot reach" in both and f"{second.url}: cannot reach" in both
+    assert fleet.quantity() == 720
+
+
+def test_it_gives_up_on_a_server_that_hangs_and_the_wait_is_no_skew(fleet, node):
+    node.card(0)
+    node.job(0, 500, "alice", 0, 9999)
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        silent.settimeout(60)
+        node.start(f"http://127.0.0.1:{silent.getsockname()[1]}", "--server", fleet.serve().url,
+                   "--batch-interval", "300")
+        node.allow(300)
+        with silent.accept()[0] as connection:
+            assert connection.recv(4) == b"POST"
+            later_ms = node.clock[LIMIT] = node.clock[NOW] + 61000
+
+            def has_moved_on():
+                node.clock[NOW] = later_ms  # It stands still while a batch is on its way.
+                return node.spooled("sent")
+            wait_until(has_moved_on)
+    assert "Timeout was reached" in node.stop()
+    assert fleet.quantity() == later_ms / 1000 - START
+
+
+def test_enrolling_tries_each_server_and_saves_them_all(blank, node):
+    blank.run("init", "--simulated", *NEVER_OVERDUE)
+    node.card(0)
+    node.job(0, 500, "alice", 0, 100)
+    away, good = blank.serve(), blank.serve()
+    away.stop()
+    with answering(503) as (full, _), answering(503) as (last, asked_last):
+        flags = [word for url in (away.url, full, good.url, last) for word in ("--server", url)]
+        assert "401" in node.run("enrol", *flags, "--token", "wrong", status=1).stderr
+        node.run("enrol", *flags, "--token", blank.run("nodes", "invite").stdout)
+        assert asked_last == []
+        blank.serve(away.port)
+        good.stop()
+        node.start(None)
+        node.run_until(200)
+        assert "from now on" not in node.stop()
+    assert blank.quantity() == 100
+    assert f"server={','.join(flags[1::2])}\n" in (node.root / "state/settings").read_text()
+
+
+def test_every_url_is_checked_before_any_is_used(node):
+    with answering(503) as (url, paths):
+        for command in ["run"], ["enrol", "--token", "any"]:
+            assert "needs a URL" in node.run(*command, "--server", f"{url},", status=2).stderr
+    assert paths == []
 
 
 def test_a_failing_spool_keeps_batches_in_memory(fleet, node):

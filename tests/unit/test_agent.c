@@ -1,5 +1,6 @@
 /* The agent's core, on a clock that the test turns. */
 #include "agent/holds.h"
+#include "agent/options.h"
 #include "agent/step.h"
 #include "intake/readings.h"
 #include "support.h"
@@ -160,6 +161,33 @@ TEST(batches_go_out_each_minute_and_when_a_session_starts_and_retries_back_off)
                         "140:+> 140:- ");
 }
 
+TEST(servers_keep_their_order_and_flags_replace_the_saved_ones)
+{
+    static const struct {
+        const char *flags, *servers;
+    } rows[] = {
+        {"", ""},
+        {"--server A --server B", "A B"},
+        {"", "A B"},
+        {"--server 'C, A' --server=B", "C A B"},
+        {"--server B", "B"},
+        {"--server ''", ""},
+    };
+    const char *folder = scratch_folder();
+    FOR_EACH(row, rows) {
+        g_autofree char *line = g_strdup_printf("agent run --state-dir %s %s", folder, row->flags);
+        g_auto(GStrv) words = NULL;
+        int count = 0;
+        assert_succeeds(g_shell_parse_argv, line, &count, &words);
+        g_autofree char **borrowed = g_memdup2(words, sizeof *words * ((size_t)count + 1));
+        g_auto(Options) options;
+        assert_succeeds(options_read, &options, count, borrowed);
+        g_autofree char *servers = g_strjoinv(" ", options.servers);
+        assert_case(row->flags, servers, row->servers);
+        assert_succeeds(options_save, &options);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -167,6 +195,7 @@ int main(void)
         cmocka_unit_test(allotted_shares_never_pass_one_card),
         cmocka_unit_test(a_step_of_the_wall_clock_makes_and_loses_no_time),
         cmocka_unit_test(batches_go_out_each_minute_and_when_a_session_starts_and_retries_back_off),
+        cmocka_unit_test(servers_keep_their_order_and_flags_replace_the_saved_ones),
     };
     return sodium_init() < 0 || cmocka_run_group_tests(tests, NULL, NULL);
 }
