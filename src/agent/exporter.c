@@ -3,6 +3,7 @@
 #include "agent/client.h"
 #include "base/host.h"
 #include "base/instant.h"
+#include "format/input_file.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -44,12 +45,13 @@ static bool read_file(const Exporter *exporter, char **text, GError **error)
     struct stat status;
     if (stat(exporter->place, &status) != 0)
         return fail(error, ERROR_SYSTEM, "%s", g_strerror(errno));
-    if (status.st_size > METRICS_BYTES_MAX)
-        return fail(error, ERROR_LIMIT, "it is over %d MiB", METRICS_BYTES_MAX >> 20);
     if (exporter->refuses_old_files &&
         clock_now_ms() - status.st_mtime * SECOND_MS > UNCHANGED_MAX_MS)
         return fail(error, ERROR_INPUT, "it has not been written for 5 minutes");
-    return g_file_get_contents(exporter->place, text, NULL, error);
+    size_t size = 0;
+    *text = input_read(exporter->place, METRICS_BYTES_MAX, &size, error);
+    return *text && (size <= METRICS_BYTES_MAX ||
+                     fail(error, ERROR_LIMIT, "it is over %d MiB", METRICS_BYTES_MAX >> 20));
 }
 
 bool exporter_read(Exporter *exporter, void (*visit)(const Metric *metric, void *context),

@@ -5,7 +5,8 @@
 #include <unistd.h>
 
 enum {
-    CHUNK_BYTES = 256 << 10
+    FIRST_ROOM_BYTES = 256 << 10,
+    UTF8_BYTES_PER_BYTE_MAX = 12, /* of any encoding: in TSCII, one byte can be four letters */
 };
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
@@ -37,40 +38,62 @@ bool input_is_sound(gzFile file, const char *path, GError **error)
                 status == Z_ERRNO ? g_strerror(errno) : "its gzip data is damaged or cut short");
 }
 
-GBytes *input_load(const char *path, GError **error)
+/* Not in a GByteArray, which would take twice the limit to hold the byte that passes it. */
+char *input_read(const char *path, size_t bytes_max, size_t *size, GError **error)
 {
     g_auto(gzFile) file = input_open(path);
-    g_autoptr(GByteArray) content = g_byte_array_new();
-    for (int size = 1; file && size > 0 && content->len <= INPUT_BYTES_MAX;) {
-        guint before = content->len;
-        g_byte_array_set_size(content, before + CHUNK_BYTES);
-        size = gzread(file, content->data + before, CHUNK_BYTES);
-        g_byte_array_set_size(content, before + (guint)MAX(size, 0));
+    g_autofree char *data = NULL;
+    size_t room = 0;
+    for (*size = 0; *size == room && room <= bytes_max;) {
+        room = MIN(MAX(2 * room, FIRST_ROOM_BYTES), bytes_max + 1);
+        data = g_realloc(data, room + 1);
+        *size += gzfread(data + *size, 1, room - *size, file);
+        data[*size] = '\0';
     }
-    if (!input_is_sound(file, path, error))
-        return NULL;
-    if (content->len > INPUT_BYTES_MAX)
-        g_set_error(error, ERROR_DOMAIN, ERROR_LIMIT,
-                    "%s is larger than the limit of %d MiB, unpacked; import it in pieces", path,
-                    INPUT_BYTES_MAX >> 20);
-    else
-        return g_byte_array_free_to_bytes(g_steal_pointer(&content));
+    return input_is_sound(file, path, error) ? g_steal_pointer(&data) : NULL;
+}
+
+static GBytes *refuse_size(const char *name, const char *form, GError **error)
+{
+    g_set_error(error, ERROR_DOMAIN, ERROR_LIMIT,
+                "%s is larger than the limit of %d MiB, %s; import it in pieces", name,
+                INPUT_BYTES_MAX >> 20, form);
     return NULL;
 }
 
+GBytes *input_load(const char *path, GError **error)
+{
+    size_t size = 0;
+    g_autofree char *data = input_read(path, INPUT_BYTES_MAX, &size, error);
+    if (data && size > INPUT_BYTES_MAX)
+        return refuse_size(path, "unpacked", error);
+    return data ? g_bytes_new_take(g_realloc(g_steal_pointer(&data), size + 1), size) : NULL;
+}
+
+/* Not by g_convert(), whose result has no bound. */
 static GBytes *convert(const InputFile *file, GError **error)
 {
-    gsize size = 0;
-    const char *data = g_bytes_get_data(file->content, &size);
-    char *text =
-        g_convert(data ? data : "", (gssize)size, "UTF-8", file->encoding, NULL, &size, error);
-    if (text)
-        return g_bytes_new_take(text, size);
-    if (error) { /* GLib's own error would pass for a fault of ours. */
-        (*error)->domain = ERROR_DOMAIN;
-        (*error)->code = ERROR_INPUT;
-    }
-    g_prefix_error(error, "cannot read %s as %s: ", file->name, text_excerpt(file->encoding).text);
+    gsize left = 0;
+    char *rest = (char *)g_bytes_get_data(file->content, &left);
+    gsize room = MIN(UTF8_BYTES_PER_BYTE_MAX * left, INPUT_BYTES_MAX);
+    g_autofree char *text = g_malloc(room + 1);
+    char *end = text;
+    GIConv converter = g_iconv_open("UTF-8", file->encoding);
+    bool is_known = (intptr_t)converter != -1;
+    bool is_done = is_known && g_iconv(converter, &rest, &left, &end, &room) != (gsize)-1 &&
+                   g_iconv(converter, NULL, NULL, &end, &room) != (gsize)-1;
+    bool is_too_large = !is_done && errno == E2BIG;
+    if (is_known)
+        g_iconv_close(converter);
+    size_t size = (size_t)(end - text);
+    if (is_done)
+        return g_bytes_new_take(g_realloc(g_steal_pointer(&text), size + 1), size);
+    if (is_too_large)
+        return refuse_size(file->name, "in UTF-8", error);
+    g_set_error(error, ERROR_DOMAIN, ERROR_INPUT, "cannot read %s as %s: %s", file->name,
+                text_excerpt(file->encoding).text,
+                is_known ? "it has bytes that are no text in that encoding"
+                         : "there is no such encoding");
     return NULL;
 }
 

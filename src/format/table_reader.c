@@ -5,7 +5,8 @@
 #include <inttypes.h>
 
 enum {
-    HEADER_LINE_MAX = 100
+    HEADER_LINE_MAX = 100,
+    TITLE_BYTES_MAX = 1 << 20, /* since each line is split in every way that it might be */
 };
 
 /* Generated files carry this column, so that no real store takes them by accident. */
@@ -110,11 +111,12 @@ static bool refuse_header(const Header *best, int64_t line, const TableReading *
             g_string_append_printf(missing, "%s%s", missing->len ? ", " : "",
                                    reading->columns[column].name);
     if (!best->found)
-        return fail(error, ERROR_INPUT,
-                    "%s: no header in the first %d lines; it needs the column names %s, separated "
-                    "by commas, semicolons, tabs or bars%s",
-                    reading->file->name, HEADER_LINE_MAX, missing->str,
-                    reading->free_text ? ". For a file with no header, give --columns" : "");
+        return fail(
+            error, ERROR_INPUT,
+            "%s: no header in the first %d lines or 1 MiB; it needs the column names %s, separated "
+            "by commas, semicolons, tabs or bars%s",
+            reading->file->name, HEADER_LINE_MAX, missing->str,
+            reading->free_text ? ". For a file with no header, give --columns" : "");
     if (line == 0)
         return fail(error, ERROR_USAGE, "columns: it lacks %s", missing->str);
     return fail(error, ERROR_INPUT, "%s: line %" PRId64 ": the header lacks the column%s %s",
@@ -150,7 +152,8 @@ static bool find_header(Slice *rest, int64_t *line_number, Header *header,
 {
     Header nearest = {0};
     int64_t nearest_line = 0;
-    while (rest->size > 0 && *line_number < HEADER_LINE_MAX) {
+    for (const char *start = rest->data; rest->size > 0 && *line_number < HEADER_LINE_MAX &&
+                                         rest->data - start < TITLE_BYTES_MAX;) {
         Slice line = take_line(rest);
         ++*line_number;
         for (const char *const *separator = separators; *separator; separator++) {
