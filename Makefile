@@ -62,6 +62,7 @@ test-failover: build-tests
 	GPUMETER_BUILD=$(BUILD) $(PYTHON) -m pytest tests/failover
 
 test-faults: build-tests
+	$(NEED) postgres
 	GPUMETER_BUILD=$(BUILD) $(PYTHON) -m pytest -n 2 tests/faults
 
 test-install: packages

@@ -34,6 +34,9 @@ static GBytes *read_file(const char *path, GError **error)
 {
     char *data = NULL;
     gsize size = 0;
+    GStatBuf status;
+    if (g_stat(path, &status) == 0 && status.st_size > SEGMENT_BYTES_MAX)
+        return g_bytes_new(NULL, 0); /* No segment is that large, and this fits no name either. */
     g_autoptr(GError) cause = NULL;
     if (g_file_get_contents(path, &data, &size, &cause))
         return g_bytes_new_take(data, size);

@@ -7,6 +7,7 @@
 enum {
     OPENING_BYTES = sizeof "{\"check\":\"0123456789abcdef\"," - 1,
     LINE_BYTES_MAX = 64 << 20,
+    BLANK_LINES_MAX = 1000, /* on end */
 };
 
 /* `rest` is all that follows the check on its line, but for the line's end. */
@@ -68,7 +69,13 @@ static GString *read_line(gzFile file)
 json_t *signed_lines_read(SignedLines *lines, GError **error)
 {
     g_autoptr(GString) line = read_line(lines->input);
-    while (line->len == 0 && gzungetc(gzgetc(lines->input), lines->input) != EOF) {
+    for (int blanks = 1; line->len == 0 && gzungetc(gzgetc(lines->input), lines->input) != EOF;
+         blanks++) {
+        if (blanks > BLANK_LINES_MAX) {
+            g_set_error(error, ERROR_DOMAIN, ERROR_INPUT, "more than %d blank lines follow it",
+                        BLANK_LINES_MAX);
+            return NULL;
+        }
         g_string_free(line, true);
         line = read_line(lines->input);
     }
