@@ -2,6 +2,11 @@
 
 #include "cli/commands.h"
 
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define SERVICE_STORE "/var/lib/gpumeter"
+
 /* Values are taken as file names, because GLib leaves those as they are in any locale. */
 static bool parse_flags(char ***words, const GOptionEntry *entries, bool partly, GError **error)
 {
@@ -38,8 +43,13 @@ static const Operation *take_command(char **words)
 static char *default_location(void)
 {
     const char *stated = g_getenv("GPUMETER_STORE");
-    return text_is_empty(stated) ? g_build_filename(g_get_user_data_dir(), "gpumeter", NULL)
-                                 : g_strdup(stated);
+    if (!text_is_empty(stated))
+        return g_strdup(stated);
+    /* Its owner alone, since the service could not read what root had written there. */
+    struct stat status;
+    return stat(SERVICE_STORE, &status) == 0 && status.st_uid == geteuid()
+               ? g_strdup(SERVICE_STORE)
+               : g_build_filename(g_get_user_data_dir(), "gpumeter", NULL);
 }
 
 bool command_line_start(CommandLine *line, char **words, GError **error)
@@ -49,6 +59,7 @@ bool command_line_start(CommandLine *line, char **words, GError **error)
         {"store", .arg = G_OPTION_ARG_FILENAME, .arg_data = &line->location},
         {"format", .arg = G_OPTION_ARG_FILENAME, .arg_data = &line->format},
         {"help", 'h', .arg_data = &line->wants_help},
+        {"help-all", .arg_data = &line->wants_all_help},
         {"version", .arg_data = &line->wants_version},
         {0},
     };

@@ -7,7 +7,7 @@ typedef struct {
     char **words; /* what is left to parse; the first is the program's name */
     char *location;
     char *format;
-    gboolean wants_help, wants_version;
+    gboolean wants_help, wants_all_help, wants_version;
     const Operation *operation; /* NULL if the words name none */
 } CommandLine;
 

@@ -6,7 +6,7 @@ enum {
     TERM_WIDTH = 26
 };
 
-#define STORE_HELP "the store's folder; else $GPUMETER_STORE, else ~/.local/share/gpumeter"
+#define STORE_HELP "a folder or a postgresql:// URL; else $GPUMETER_STORE, else this user's own"
 
 static void print_entry(FILE *out, const char *term, const char *meaning)
 {
@@ -69,4 +69,14 @@ void help_describe(FILE *out, const Operation *operation)
     print_entry(out, "--store DIR", STORE_HELP);
     if (operation->route)
         fprintf(out, "\nIn the API: %s %s\n", operation->method, operation->route);
+}
+
+void help_describe_all(FILE *out)
+{
+    help_list_commands(out, NULL);
+    const Operation *operation;
+    for (size_t i = 0; (operation = command_at(i)); i++) {
+        fputc('\n', out);
+        help_describe(out, operation);
+    }
 }

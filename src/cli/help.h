@@ -7,3 +7,6 @@
 int help_list_commands(FILE *out, const char *noun);
 
 void help_describe(FILE *out, const Operation *operation);
+
+/* For --help-all, from which the man page is made. */
+void help_describe_all(FILE *out);

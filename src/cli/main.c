@@ -81,6 +81,10 @@ static ExitStatus run(char **words)
         puts("gpumeter " VERSION);
         return EXIT_DONE;
     }
+    if (line.wants_all_help) {
+        help_describe_all(stdout);
+        return EXIT_DONE;
+    }
     if (!line.operation)
         return offer_commands(&line);
     if (line.wants_help) {
