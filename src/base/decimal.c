@@ -46,12 +46,13 @@ bool decimal_parse(const char *text, int places, int64_t maximum, int64_t *value
 bool decimal_parse_rounded(const char *text, int places, int64_t maximum, int64_t *value)
 {
     const char *next = text;
-    int64_t digits = 0, exponent = places, stated_exponent = 0;
+    Wide digits = 0;
+    int64_t exponent = places, stated_exponent = 0;
     bool in_fraction = false;
     for (; g_ascii_isdigit(*next) || (*next == '.' && !in_fraction); next++) {
         if (*next == '.') {
             in_fraction = true;
-        } else if (digits < power_of_ten(DIGITS_MAX - 1)) {
+        } else if (digits <= INT64_MAX) {
             digits = digits * 10 + (*next - '0');
             exponent -= in_fraction;
         } else {
@@ -59,16 +60,16 @@ bool decimal_parse_rounded(const char *text, int places, int64_t maximum, int64_
         }
     }
     if (!g_ascii_isdigit(*text) ||
-        (*next && (g_ascii_tolower(*next) != 'e' ||
+        (*next && (g_ascii_tolower(*next) != 'e' || !g_ascii_isgraph(next[1]) ||
                    !g_ascii_string_to_signed(next + 1, 10, -999, 999, &stated_exponent, NULL))))
         return false;
-    exponent += stated_exponent;
-    Wide scaled = exponent >= 0 ? (Wide)digits * power_of_ten((int)MIN(exponent, DIGITS_MAX))
-                  : exponent >= -DIGITS_MAX ? divide_rounded(digits, power_of_ten((int)-exponent))
-                                            : 0;
-    if (scaled > maximum)
+    for (exponent += stated_exponent; exponent > 0 && digits <= maximum; exponent--)
+        digits *= 10;
+    for (; exponent < 0 && digits > 0; exponent++)
+        digits = (digits + (exponent == -1 ? 5 : 0)) / 10;
+    if (digits > maximum)
         return false;
-    *value = (int64_t)scaled;
+    *value = (int64_t)digits;
     return true;
 }
 

@@ -92,8 +92,7 @@ static bool take_terms(Checking *checking, const char *name, const json_t *value
         return price_of_json(value, append_blank(checking->prices));
     if (text_equal(name, "contract"))
         return contract_of_json(value, &checking->contract);
-    return text_equal(name, "adjustment") &&
-           adjustment_of_json(value, append_blank(checking->adjustments));
+    return adjustment_of_json(value, append_blank(checking->adjustments));
 }
 
 static bool take_terms_of_use(Checking *checking, const char *name, const json_t *value)
@@ -178,10 +177,12 @@ static bool take_proof_line(Checking *checking, json_t *line, Digest digest_befo
     json_array_append(checking->kept, line);
     if (!checking->number)
         return take_heading(checking, json_object_get(line, "proof"), error);
-    if (!checking->rating.lines && take_terms(checking, name, value))
-        return true;
-    return (end_terms(checking, NULL) && take_terms_of_use(checking, name, value)) ||
-           fail(error, ERROR_INPUT, "it is malformed, or out of place");
+    /* A term that is refused may be half read, so nothing more is done with the terms then. */
+    static const char *const terms[] = {"document", "price", "contract", "adjustment", NULL};
+    bool is_taken = g_strv_contains(terms, name)
+                        ? !checking->rating.lines && take_terms(checking, name, value)
+                        : end_terms(checking, NULL) && take_terms_of_use(checking, name, value);
+    return is_taken || fail(error, ERROR_INPUT, "it is malformed, or out of place");
 }
 
 static bool read_all(Checking *checking, GError **error)

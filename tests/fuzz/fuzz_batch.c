@@ -1,0 +1,111 @@
+/* Records are decoded whatever the signature says. Those that decode are signed again, and then
+ * come back the same, whole and in each owner's excerpt. */
+#include "intake/readings.h"
+#include "record/index_entries.h"
+#include "target.h"
+
+static void assert_same_records(const GArray *left, const GArray *right)
+{
+    g_assert_cmpuint(left->len, ==, right->len);
+    for (guint i = 0; i < left->len; i++)
+        g_assert(record_equal(&g_array_index(left, Record, i), &g_array_index(right, Record, i)));
+}
+
+static void check_excerpt(const Batch *whole, const char *owner)
+{
+    g_autoptr(GBytes) bytes = batch_excerpt(whole, owner);
+    g_auto(Batch) excerpt, part;
+    g_assert(batch_open_excerpt(&excerpt, blob_of_bytes(bytes), NULL));
+    g_assert(batch_parts_intact(&excerpt) && batch_decode(&excerpt, NULL, NULL));
+    g_assert(batch_open(&part, whole->bytes, NULL) && batch_decode(&part, owner, NULL));
+    assert_same_records(excerpt.records, part.records);
+}
+
+static void check_entry(const IndexEntry *entry, void *header)
+{
+    Range covers = ((const BatchHeader *)header)->covers;
+    g_assert(range_equal(range_hull(covers, entry->covers), covers));
+}
+
+static void check_decoded(const Batch *batch)
+{
+    g_autoptr(GBytes) bytes = seal_again(batch);
+    g_auto(Batch) again, judged;
+    g_assert(batch_open(&again, blob_of_bytes(bytes), NULL) && batch_decode(&again, NULL, NULL));
+    assert_same_records(batch->records, again.records);
+    g_assert(blob_equal(batch->parts, again.parts)); /* There is one encoding. */
+    batch_visit_entries(&again, check_entry, &again.header);
+    if (again.records->len > 0)
+        check_excerpt(&again, g_array_index(again.records, Record, again.records->len / 2).owner);
+
+    g_assert(batch_open(&judged, blob_of_bytes(bytes), NULL));
+    Outcome outcome =
+        readings_judge(&judged, &forger.public_key, batch->header.simulated, NOW_MS, NULL);
+    g_assert(outcome != OUTCOME_BAD_SIGNATURE && outcome != OUTCOME_ALTERED);
+}
+
+static bool take_as(bool (*open)(Batch *batch, Blob bytes, GError **error), Blob input)
+{
+    g_auto(Batch) batch;
+    if (!open(&batch, input, NULL))
+        return false;
+    batch_parts_intact(&batch);
+    if (!batch_decode(&batch, NULL, NULL))
+        return false;
+    check_decoded(&batch);
+    return true;
+}
+
+static bool take_batch(Blob input)
+{
+    return take_as(batch_open, input) || take_as(batch_open_excerpt, input);
+}
+
+#define SECONDS(from, to) .span = {START_MS + (from)*SECOND_MS, START_MS + (to)*SECOND_MS}
+
+// clang-format off
+static const struct {
+    BatchKind kind;
+    Record records[8]; /* up to one with no type */
+} examples[] = {
+    {BATCH_READINGS, {
+        {RECORD_FAULT, "", .device = "GPU-2", SECONDS(0, 10), .fault = FAULT_XID, 79},
+        {RECORD_HOLD, "acme", "7", "H100", {"GPU-0"}, {"l"}, "c", {"7"}, SECONDS(0, 30), .millicards = 750, .whole = ""},
+        {RECORD_SAMPLE, "acme", SECONDS(0, 10), .memory_mib = 40960, 500, UNKNOWN},
+        {RECORD_SAMPLE, "acme", SECONDS(10, 20), .memory_mib = 40960, 450, 700},
+        {RECORD_SAMPLE, "acme", SECONDS(20, 30), .memory_mib = UNKNOWN, 0, 750},
+        {RECORD_HOLD, "bolt", "8", "H100", {"GPU-0"}, {""}, "", {""}, SECONDS(5, 20), .millicards = 250, .whole = "w"},
+        {RECORD_COUNTER, "bolt", "s", "llama", {"vllm"}, .cluster = "", SECONDS(9, 9), .tokens = {5, 6}}}},
+    {BATCH_LEASES, {
+        {RECORD_LEASE, "acme", "1", "H100", {"a,b"}, {"n"}, "", {""}, {START_MS, NEVER_MS}, .millicards = 1},
+        {RECORD_LEASE, "北京", "2", "A100", {""}, {""}, "c", {"3"}, SECONDS(0, 9), .millicards = 8000, 1, JOB_ENDED, 5}}},
+    {BATCH_REQUESTS, {
+        {RECORD_REQUEST, "acme", "a", "llama", {"api"}, {"key"}, SECONDS(9, 9), .tokens = {1, 2, 3, 4}},
+        {RECORD_QUANTITY, "acme", "b", "disk", {"api"}, {""}, .meter = "m", SECONDS(9, 9), .steps = 7}}},
+    {BATCH_ZONES, {{RECORD_ZONE, "acme", .zone = "Asia/Shanghai", SECONDS(0, 0), .revision = 1}}},
+    {BATCH_MAPPINGS, {{RECORD_MAPPING, "lab", .tenant = "acme", .cluster = "c", SECONDS(0, 0)}}},
+    {BATCH_ASSIGNMENTS, {{RECORD_ASSIGNMENT, "acme", "7", SECONDS(0, 0)}}},
+    {BATCH_TOTALS, {{RECORD_TOTAL, "acme", .sku = "H100", .meter = "card_time", SECONDS(0, 0), .total_steps = 9, 1}}},
+};
+// clang-format on
+
+/* Every kind of batch and type of record. Other targets take the first for an agent's. */
+static void add_batches(GPtrArray *seeds)
+{
+    FOR_EACH(example, examples)
+    {
+        size_t count = 0;
+        while (example->records[count].type)
+            count++;
+        BatchHeader header = header_for(example->records, count, 1);
+        header.kind = example->kind;
+        header.signs_off = header.has_successor = header.kind == BATCH_READINGS;
+        header.successor = test_signer().public_key;
+        g_ptr_array_add(seeds, seal(header, example->records, count));
+    }
+    g_auto(Batch) batch;
+    g_assert(batch_open(&batch, blob_of_bytes(seeds->pdata[0]), NULL));
+    g_ptr_array_add(seeds, batch_excerpt(&batch, "acme"));
+}
+
+const Target batch_target = {"batch", take_batch, add_batches};

@@ -1,0 +1,59 @@
+/* Every lease that is read can be signed as evidence, and comes back from it the same. */
+#include "intake/sacct.h"
+#include "target.h"
+
+#include "record/lease.h"
+
+static void check_lease(const Record *lease)
+{
+    g_assert(lease->millicards > 0 && lease_check(lease, NULL));
+    g_assert(lease->span.from_ms <= lease->span.to_ms &&
+             lease->span.to_ms <= NOW_MS + FUTURE_MAX_MS);
+    g_autoptr(GByteArray) encoded = g_byte_array_new();
+    g_autoptr(GStringChunk) strings = g_string_chunk_new(256);
+    Record before = record_origin(lease->owner, START_MS), decoded = before;
+    record_encode(encoded, &before, lease);
+    WireReader reader = {blob_of_array(encoded)};
+    record_decode(&reader, strings, &decoded);
+    g_assert(!reader.broken && record_equal(lease, &decoded));
+}
+
+static bool take_sacct(Blob input)
+{
+    static Settings settings;
+    if (!settings.zone)
+        settings = settings_defaults();
+    g_autoptr(GBytes) content = g_bytes_new_static(input.data, input.size);
+    InputFile file = {"sacct", content, .zone = zone_find("Europe/Copenhagen", NULL)};
+    g_auto(Sheet) sheet = {&file, &settings, NOW_MS};
+    g_autoptr(GError) error = NULL;
+    if (!sacct_read(&sheet, &error)) {
+        g_assert(g_utf8_validate(error->message, -1, NULL));
+        return false;
+    }
+    for (guint i = 0; i < sheet.values->len; i++)
+        check_lease(&g_array_index(sheet.values, Record, i));
+    return sheet.values->len > 0;
+}
+
+static void add_outputs(GPtrArray *seeds)
+{
+    g_autofree char *advised = g_strconcat(
+        SACCT_COLUMNS, "\n",
+        "c|7|7|lab|RUNNING|1772323200|Unknown|50|cpu=4;gres/gpu:a100=1;gres/gpu=3|g[01-03;07]\n"
+        "c|7|7|lab|COMPLETED|1772323200|1772323300|100|gres/gpu:a100=1;gres/gpu=3|r[1-2]n[1-2];x\n"
+        "c|7.batch|7.batch|lab|COMPLETED|1772323200|1772323300|100|gres/gpu=3|g01\n"
+        "c|8_1|9|lab|PENDING|None|Unknown|0||None assigned\n",
+        NULL);
+    g_strdelimit(g_strdelimit(advised, ",", '|'), ";", ',');
+    add_texts(seeds, advised,
+              "JobID|JobName|Account|Start|Elapsed|Suspended|QOS|AllocTRES|\n"
+              "1|a\nb|lab|2026-03-29T01:00:00|1-02:03:04|00:10|spot|gres/gpu=1000000|\n"
+              "2|a|b|lab|2026-03-01|03:04||normal|gres/gpu=1|\n",
+              "JobIDRaw|#Account|#Start|#End|#AllocTRES|#Comment\r\n"
+              "2|#|#2026-03-01T00:00:00|#2026-03-01T01:00:00|#gres/gpu:h100=8|#\"x\r\n",
+              "\xef\xbb\xbfJobID,Account,Start,ElapsedRaw,AllocTRES\n"
+              "3,lab,1772323200,\"3600\",\"gres/gpu:a=999999,gres/gpu:b=1\"\n");
+}
+
+const Target sacct_target = {"sacct", take_sacct, add_outputs};
