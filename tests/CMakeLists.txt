@@ -28,3 +28,5 @@ foreach(layout 1 2 535)
     set_target_properties(simulated-${layout} PROPERTIES PREFIX "" OUTPUT_NAME libnvidia-ml
                           SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY layout-${layout})
 endforeach()
+
+add_subdirectory(fuzz)

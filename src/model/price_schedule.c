@@ -37,7 +37,8 @@ int64_t schedule_nanos_above(Schedule schedule, int64_t above)
 char *schedule_describe(Schedule schedule)
 {
     GString *text = g_string_new(NULL);
-    for (const Price *tier = schedule.tiers; tier < schedule.tiers + schedule.count; tier++) {
+    for (size_t i = 0; i < schedule.count; i++) {
+        const Price *tier = &schedule.tiers[i];
         if (tier->above > 0)
             g_string_append_printf(text, ", above %s: ",
                                    decimal_format(tier->above, power_of_ten(TIER_PLACES), 0).text);

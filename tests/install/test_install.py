@@ -52,7 +52,7 @@ def test_the_packages_bill_and_a_purge_keeps_the_store(installed):
 
 def test_a_clone_installs_and_bills(machine):
     machine.run("git -c safe.directory='*' clone file:///run/given/gpumeter.git\n"
-                "make -C gpumeter install\n"
+                "make -C gpumeter; cmake --install gpumeter/build\n"
                 "rm -r gpumeter\n"
                 "systemd-sysusers; systemd-tmpfiles --create gpumeter.conf gpumeter-agent.conf")
     assert machine.run("command -v gpumeter gpumeter-agent gpumeter-slurm-hook").split() == [
