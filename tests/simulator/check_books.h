@@ -1,0 +1,19 @@
+/* Sets the documents, the ledger and the audit log beside the model, and beside what they were. */
+#pragma once
+
+#include "world.h"
+
+/* The latest time at which each month was closed, and at which that was tried; else 0. */
+typedef struct {
+    int64_t done_ms[MONTHS], tried_ms[MONTHS];
+} Closings;
+
+/* Nothing that was issued or entered has changed. It tells the model of new invoices, so call it
+ * after whatever can issue one. */
+void check_history(void);
+
+/* After a whole reconciliation: each closed month is billed for just what is due. */
+void check_money(const Closings *closings);
+
+/* The ledger balances and agrees with the documents, and the chains and signatures verify. */
+void check_ledger(void);

@@ -1,0 +1,123 @@
+/* What should be true, worked out from what the server has acknowledged. It is slow and plain, has
+ * no notion of order, and calls nothing of the product's but the arithmetic of ranges. */
+#pragma once
+
+#include "base/instant.h"
+
+#define FOR_EACH(Type, item, array)                                                                \
+    for (__typeof__(Type) *(item) = (Type *)(array)->data;                                         \
+         (item) && (item) < (Type *)(array)->data + (array)->len; (item)++)
+#define APPEND(array, Type, ...) g_array_append_vals((array), &(Type){__VA_ARGS__}, 1)
+#define NEW_ARRAY(Type) g_array_new(false, false, sizeof(Type))
+
+#define TOLERANCE_MS (5 * MINUTE_MS)
+
+/* Owners and tenants are numbered alike. The SKU of a node's cards has the node's number. */
+enum {
+    ANY = -1,
+    NOT_KNOWN = -1,
+    TENANTS = 3,
+    NOBODY = TENANTS,
+    NODES = 2,
+    CARDS_PER_NODE = 2,
+    CARDS = NODES * CARDS_PER_NODE,
+    LLAMA = NODES,
+    SKUS,
+    MONTHS = 6, /* from the one before the story starts */
+};
+
+typedef enum {
+    CARD_TIME,
+    MEMORY,
+    INPUT_TOKENS,
+    OUTPUT_TOKENS,
+    UNKNOWN_REQUESTS,
+    METERS,
+} MeterNumber;
+
+extern const char *const owner_names[TENANTS + 1],
+    *const sku_names[SKUS], *const card_names[CARDS], *const meter_names[METERS];
+
+/* A hold or a sample that an agent signed. */
+typedef struct {
+    int64_t run, sequence;
+    int card, owner, session;
+    MeterNumber meter;
+    int64_t amount;
+    Range span;
+    bool waits; /* it is overdue */
+} Sighting;
+
+typedef struct {
+    int owner, sku, card; /* the last is ANY if it names none */
+    int64_t millicards;
+    Range span;
+} Lease;
+
+typedef struct {
+    int id, owner;
+    int64_t time_ms, input_tokens, output_tokens; /* the counts may both be NOT_KNOWN */
+    bool waits;
+} Request;
+
+typedef struct {
+    int owner, tenant;
+    int64_t from_ms;
+} Mapping;
+
+typedef struct {
+    MeterNumber meter;
+    int sku, tenant; /* each may be ANY */
+    int64_t from_ms, nanos;
+    int64_t above_units, above_nanos; /* a second tier, unless the first of these is 0 */
+    bool is_volume;
+} Rate;
+
+typedef struct {
+    Range range;
+    int64_t tax_millionths;
+    bool is_invoiced; /* and so the two above are fixed */
+    int64_t adjusted;
+} TenantMonth;
+
+typedef struct {
+    GTimeZone *zone;
+    int64_t tax_millionths;
+    TenantMonth months[MONTHS];
+} Customer;
+
+typedef struct {
+    GArray *sightings, *leases, *requests, *mappings, *rates; /* in order of acknowledgement */
+    Customer customers[TENANTS];
+    int first_month; /* counted from the start of year 0 */
+    int64_t nanos_per_minor_unit;
+} Model;
+
+/* So much of a meter in each millisecond of the span. */
+typedef struct {
+    int tenant, sku;
+    MeterNumber meter;
+    int64_t amount;
+    Range span;
+} Piece;
+
+/* An array of Piece: all that counts, with open leases up to this instant. */
+GArray *model_pieces(const Model *model, int64_t now_ms);
+
+typedef struct {
+    int64_t quantity;
+    bool is_reported; /* even if as zero */
+} Sum;
+
+Sum pieces_sum(const GArray *pieces, int tenant, MeterNumber meter, int sku, Range range);
+
+Range model_month(const Model *model, int tenant, int month);
+
+typedef struct {
+    int64_t subtotal, tax;
+    bool has_billed_line, lacks_price;
+} Due;
+
+Due model_due(const Model *model, const GArray *pieces, int tenant, int month);
+
+int compare_instants(gconstpointer left, gconstpointer right);

@@ -1,0 +1,108 @@
+/* What a month costs, by the rules of docs/prices.md and docs/billing.md. */
+#include "model.h"
+
+/* A GPU-hour, a GiB-hour and a million tokens. */
+static const int64_t steps_per_unit[METERS] = {1000 * HOUR_MS, 1024 * HOUR_MS, 1000000, 1000000, 1};
+
+static int64_t month_start_ms(const Model *model, const Customer *customer, int month)
+{
+    if (month < MONTHS && customer->months[month].is_invoiced)
+        return customer->months[month].range.from_ms;
+    if (month > 0 && customer->months[month - 1].is_invoiced)
+        return customer->months[month - 1].range.to_ms;
+    month += model->first_month;
+    g_autoptr(GDateTime) start =
+        g_date_time_new(customer->zone, month / 12, month % 12 + 1, 1, 0, 0, 0);
+    return g_date_time_to_unix(start) * SECOND_MS;
+}
+
+Range model_month(const Model *model, int tenant, int month)
+{
+    const Customer *customer = &model->customers[tenant];
+    return (Range){month_start_ms(model, customer, month),
+                   month_start_ms(model, customer, month + 1)};
+}
+
+static int closeness(const Rate *rate)
+{
+    return 2 * (rate->tenant != ANY) + (rate->sku != ANY);
+}
+
+/* The rate at the start of the range, or NULL. It cuts the range where another may take over. */
+static const Rate *rate_at(const Model *model, int tenant, MeterNumber meter, int sku, Range *range)
+{
+    const Rate *best = NULL;
+    FOR_EACH(Rate, rate, model->rates) {
+        if (rate->meter != meter || (rate->tenant != ANY && rate->tenant != tenant) ||
+            (rate->sku != ANY && rate->sku != sku))
+            continue;
+        if (rate->from_ms > range->from_ms)
+            range->to_ms = MIN(range->to_ms, rate->from_ms);
+        else if (!best || closeness(rate) > closeness(best) ||
+                 (closeness(rate) == closeness(best) && rate->from_ms >= best->from_ms))
+            best = rate;
+    }
+    return best;
+}
+
+/* Of what is not negative, to the nearest and half up. */
+static int64_t rounded(__int128 dividend, __int128 divisor)
+{
+    return (int64_t)((2 * dividend + divisor) / (2 * divisor));
+}
+
+typedef struct {
+    int64_t nanos, quantity;
+} PricedLine;
+
+static void add_to_line(GArray *lines, int64_t nanos, int64_t quantity)
+{
+    FOR_EACH(PricedLine, line, lines) {
+        if (line->nanos == nanos) {
+            line->quantity += quantity;
+            return;
+        }
+    }
+    APPEND(lines, PricedLine, nanos, quantity);
+}
+
+static void add_series(const Model *model, const GArray *pieces, Piece series, Due *due)
+{
+    Sum total = pieces_sum(pieces, series.tenant, series.meter, series.sku, series.span);
+    g_autoptr(GArray) lines = NEW_ARRAY(PricedLine);
+    int64_t before = 0;
+    for (Range part = series.span; total.quantity > 0 && !range_is_empty(part);
+         part = (Range){part.to_ms, series.span.to_ms}) {
+        const Rate *rate = rate_at(model, series.tenant, series.meter, series.sku, &part);
+        int64_t used = pieces_sum(pieces, series.tenant, series.meter, series.sku, part).quantity;
+        due->lacks_price |= !rate && used > 0;
+        due->has_billed_line |= rate && used > 0;
+        if (rate) {
+            int64_t tier_end =
+                rate->above_units ? rate->above_units * steps_per_unit[series.meter] : INT64_MAX;
+            int64_t in_first = rate->is_volume ? (total.quantity > tier_end ? 0 : used)
+                                               : CLAMP(tier_end - before, 0, used);
+            add_to_line(lines, rate->nanos, in_first);
+            add_to_line(lines, rate->above_nanos, used - in_first);
+        }
+        before += used;
+    }
+    FOR_EACH(PricedLine, line, lines)
+        due->subtotal +=
+            rounded((__int128)line->quantity * line->nanos,
+                    (__int128)steps_per_unit[series.meter] * model->nanos_per_minor_unit);
+}
+
+Due model_due(const Model *model, const GArray *pieces, int tenant, int month)
+{
+    const Customer *customer = &model->customers[tenant];
+    const TenantMonth *terms = &customer->months[month];
+    Range range = model_month(model, tenant, month);
+    Due due = {terms->adjusted, .has_billed_line = terms->adjusted > 0};
+    for (MeterNumber meter = 0; meter < UNKNOWN_REQUESTS; meter++) /* That one has no price. */
+        for (int sku = 0; sku < SKUS; sku++)
+            add_series(model, pieces, (Piece){tenant, sku, meter, .span = range}, &due);
+    int64_t tax_millionths = terms->is_invoiced ? terms->tax_millionths : customer->tax_millionths;
+    due.tax = rounded((__int128)due.subtotal * tax_millionths, 1000000);
+    return due;
+}

@@ -1,0 +1,119 @@
+/* Who pays for each moment, by the rules of docs/owners.md. */
+#include "model.h"
+
+const char *const owner_names[] = {"acme", "bolt", "cove", ""};
+const char *const sku_names[] = {"H100", "A100", "llama"};
+const char *const card_names[] = {"GPU-a", "GPU-b", "GPU-c", "GPU-d"};
+const char *const meter_names[] = {"card_time", "memory", "input_tokens", "output_tokens",
+                                   "unknown_requests"};
+
+int compare_instants(gconstpointer left, gconstpointer right)
+{
+    return (*(const int64_t *)left > *(const int64_t *)right) -
+           (*(const int64_t *)left < *(const int64_t *)right);
+}
+
+static int payer(const Model *model, int owner, int64_t instant_ms)
+{
+    Mapping latest = {owner, owner, 0};
+    FOR_EACH(Mapping, mapping, model->mappings)
+        if (mapping->owner == owner && mapping->from_ms <= instant_ms &&
+            mapping->from_ms >= latest.from_ms)
+            latest = *mapping;
+    return latest.tenant;
+}
+
+/* Of the batches that tell of one card at one moment, that of the lowest run and number stands. */
+static bool is_believed(const Model *model, const Sighting *sighting, int64_t instant_ms)
+{
+    FOR_EACH(Sighting, other, model->sightings)
+        if (other->card == sighting->card && !other->waits &&
+            range_contains(other->span, instant_ms) &&
+            (other->run == sighting->run ? other->sequence < sighting->sequence
+                                         : other->run < sighting->run))
+            return false;
+    return true;
+}
+
+static void add_sighting(const Model *model, const Sighting *sighting, Range span, GArray *pieces)
+{
+    int tenant = payer(model, sighting->owner, span.from_ms);
+    bool is_leased = false;
+    FOR_EACH(Lease, lease, model->leases) {
+        if (!range_contains(lease->span, span.from_ms))
+            continue;
+        int lessee = payer(model, lease->owner, span.from_ms);
+        is_leased |= lease->card == sighting->card || (lease->card == ANY && lessee == tenant);
+        if (lease->card == sighting->card)
+            tenant = lessee;
+    }
+    if (sighting->meter == MEMORY || (!is_leased && sighting->amount > 0))
+        APPEND(pieces, Piece, tenant, sighting->card / CARDS_PER_NODE, sighting->meter,
+               sighting->amount, span);
+}
+
+static void add_request(const Model *model, const Request *request, GArray *pieces)
+{
+    int tenant = payer(model, request->owner, request->time_ms);
+    Range instant = {request->time_ms, request->time_ms + 1};
+    if (request->input_tokens == NOT_KNOWN) {
+        APPEND(pieces, Piece, tenant, LLAMA, UNKNOWN_REQUESTS, 1, instant);
+    } else {
+        APPEND(pieces, Piece, tenant, LLAMA, INPUT_TOKENS, request->input_tokens, instant);
+        APPEND(pieces, Piece, tenant, LLAMA, OUTPUT_TOKENS, request->output_tokens, instant);
+    }
+}
+
+/* The first part of the span in which nothing changes for this card, which may be ANY. */
+static Range steady_part(const Model *model, int card, Range span)
+{
+#define CUT_AT(instant_ms)                                                                         \
+    (span.to_ms = (instant_ms) > span.from_ms ? MIN(span.to_ms, (instant_ms)) : span.to_ms)
+    FOR_EACH(Mapping, mapping, model->mappings)
+        CUT_AT(mapping->from_ms);
+    FOR_EACH(Lease, lease, model->leases)
+        CUT_AT(lease->span.from_ms), CUT_AT(lease->span.to_ms);
+    FOR_EACH(Sighting, sighting, model->sightings)
+        if (sighting->card == card)
+            CUT_AT(sighting->span.from_ms), CUT_AT(sighting->span.to_ms);
+    return span;
+}
+
+GArray *model_pieces(const Model *model, int64_t now_ms)
+{
+    GArray *pieces = NEW_ARRAY(Piece);
+    FOR_EACH(Sighting, sighting, model->sightings) {
+        for (Range rest = sighting->span; !sighting->waits && !range_is_empty(rest);) {
+            Range part = steady_part(model, sighting->card, rest);
+            if (is_believed(model, sighting, part.from_ms))
+                add_sighting(model, sighting, part, pieces);
+            rest.from_ms = part.to_ms;
+        }
+    }
+    FOR_EACH(Lease, lease, model->leases) {
+        Range rest = {lease->span.from_ms,
+                      lease->span.to_ms == NEVER_MS ? now_ms : lease->span.to_ms};
+        while (!range_is_empty(rest)) {
+            Range part = steady_part(model, ANY, rest);
+            APPEND(pieces, Piece, payer(model, lease->owner, part.from_ms), lease->sku, CARD_TIME,
+                   lease->millicards, part);
+            rest.from_ms = part.to_ms;
+        }
+    }
+    FOR_EACH(Request, request, model->requests)
+        if (!request->waits)
+            add_request(model, request, pieces);
+    return pieces;
+}
+
+Sum pieces_sum(const GArray *pieces, int tenant, MeterNumber meter, int sku, Range range)
+{
+    Sum sum = {0};
+    FOR_EACH(Piece, piece, pieces) {
+        Range span = range_overlap(piece->span, range);
+        if (piece->tenant == tenant && piece->meter == meter && piece->sku == sku &&
+            !range_is_empty(span))
+            sum = (Sum){sum.quantity + piece->amount * (span.to_ms - span.from_ms), true};
+    }
+    return sum;
+}

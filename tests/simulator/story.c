@@ -1,0 +1,150 @@
+#include "story.h"
+
+#include "agents.h"
+#include "check_books.h"
+#include "check_usage.h"
+#include "chores.h"
+#include "network.h"
+#include "senders.h"
+#include "servers.h"
+#include "sessions.h"
+#include "terms.h"
+
+enum {
+    LAST_MONTH = 3, /* of the model's. The story starts in month 1 */
+    BURSTS = 7,
+};
+
+typedef struct {
+    void (*act)(void);
+    int odds_in_burst, odds_after_burst; /* one in so many turns */
+} Chance;
+
+static void step_server_clock(void)
+{
+    world.server_lead_ms = one_in(2) ? 0 : roll_between(-8 * MINUTE_MS, 8 * MINUTE_MS);
+    trace("the servers' clock steps, to be %" PRId64 " ms ahead", world.server_lead_ms);
+    note(SERVER_CLOCK_STEPPED);
+}
+
+static void reconcile_changes(void)
+{
+    reconcile_and_close(NO_MONTH, true);
+}
+
+/* The last month that has ended for some tenant, or an earlier one. It may be too early. */
+static void close_month(void)
+{
+    int tenant = roll(TENANTS), month = 1;
+    while (model_month(&world.model, tenant, month + 1).to_ms <= world.now_ms)
+        month++;
+    if (model_month(&world.model, tenant, month).to_ms <= world.now_ms + HOUR_MS)
+        reconcile_and_close(one_in(4) ? 1 + roll(month) : month, true);
+}
+
+static const Chance chances[] = {
+    {step_server_clock, 40, 20}, {server_crash, 60, 12},
+    {send_events, 4, 3},         {state_lease, 6, 2},
+    {network_repeat_old, 20, 3}, {change_price, 25, 3},
+    {map_owner, 80, 8},          {change_tenant, 200, 12},
+    {adjust_month, 200, 12},     {close_month, 40, 2},
+    {reconcile_changes, 60, 6},  {run_schedule, 100, 10},
+    {spoil_and_repair, 300, 20}, {seal, 100, 4},
+    {rebuild, 200, 14},
+};
+
+static void take_chances(bool is_in_burst)
+{
+    for (const Chance *chance = chances; chance < chances + G_N_ELEMENTS(chances); chance++)
+        if (one_in(is_in_burst ? chance->odds_in_burst : chance->odds_after_burst))
+            chance->act();
+}
+
+static void burst(int64_t edge_ms, int64_t next_edge_ms)
+{
+    int64_t start_ms = edge_ms - roll_between(0, 3 * MINUTE_MS);
+    world.now_ms = MAX(world.now_ms, start_ms);
+    int resting = roll(NODES + 1);
+    bool is_cut_off = one_in(8);
+    for (int turns = 3 + roll(6); turns > 0; turns--) {
+        world.now_ms += one_in(30) ? PICK(int64_t, 5 * MINUTE_MS, 5 * MINUTE_MS + 1)
+                                   : roll_between(10 * SECOND_MS, MINUTE_MS);
+        for (int node = 0; node < NODES; node++)
+            if (node != resting)
+                agent_take_turn(node);
+        if (!is_cut_off)
+            network_carry(true);
+        take_chances(true);
+    }
+    for (int node = 0; node < NODES; node++)
+        agent_rest(node);
+    int64_t pause_ms = PICK(int64_t, 5 * MINUTE_MS, DAY_MS, 20 * DAY_MS);
+    world.now_ms += roll_between(1, MIN(pause_ms, next_edge_ms - world.now_ms));
+    take_chances(false);
+}
+
+/* Each month's end for some tenant, and some midnights of UTC and other times. */
+static void choose_edges(void)
+{
+    int64_t end_ms = model_month(&world.model, 0, LAST_MONTH).to_ms;
+    for (int month = 1; month <= BURSTS; month++) {
+        int64_t edge_ms = roll_between(world.start_ms + DAY_MS, end_ms);
+        if (month <= LAST_MONTH)
+            edge_ms = model_month(&world.model, roll(TENANTS), month).to_ms;
+        else if (!one_in(4))
+            edge_ms = floor_to(edge_ms, DAY_MS);
+        g_array_append_val(world.edges, edge_ms);
+    }
+    g_array_sort(world.edges, compare_instants);
+}
+
+static void begin(void)
+{
+    Model *model = &world.model;
+    model->first_month = 2026 * 12 + roll(36);
+    world.start_ms = world.now_ms =
+        date_to_wall_ms(month_first_day(model->first_month + 1)) + roll_between(2, 20) * DAY_MS;
+    bool has_cents = !one_in(4);
+    model->nanos_per_minor_unit = has_cents ? 10000000 : 1000000000;
+    Settings settings = settings_defaults();
+    must(settings_set, &settings, "currency", has_cents ? "USD" : "JPY");
+    /* These would hold most invoices until a person decides. */
+    must(settings_set, &settings, "gap_block_amount", "none");
+    must(settings_set, &settings, "daily_card_hours", "0");
+    must(settings_set, &settings, "zero_days", "0");
+    servers_start(&settings);
+    agents_enrol();
+    terms_begin();
+    choose_edges();
+}
+
+static void settle(void)
+{
+    world.now_ms = model_month(&world.model, 0, LAST_MONTH + 1).to_ms + 2 * DAY_MS;
+    trace("the faults end");
+    for (int node = 0; node < NODES; node++)
+        agent_recover(node);
+    network_carry(false);
+    for (int node = 0; node < NODES; node++)
+        require(agent_spooled(node) == 0, ACKNOWLEDGED_IS_STORED, "%s has stopped sending",
+                node_names[node]);
+    terms_fill_in_prices();
+    for (int month = 1; month <= LAST_MONTH; month++)
+        if (!is_closed_for_all(month))
+            reconcile_and_close(month, false);
+    reconcile_and_close(LAST_MONTH + 1, false);
+    sessions_check();
+    network_check_stored();
+    senders_check_conflicts();
+    check_cards();
+    check_ledger();
+}
+
+void story_run(void)
+{
+    begin();
+    const int64_t *edges_ms = (const int64_t *)world.edges->data;
+    for (int i = 0; i < BURSTS; i++)
+        burst(edges_ms[i], i + 1 < BURSTS ? edges_ms[i + 1] : edges_ms[i] + 20 * DAY_MS);
+    settle();
+}

@@ -1,0 +1,136 @@
+/* What all parts of one run share: its dice, its time, its trace and its model. A process runs one
+ * seed, and ends at the first broken invariant. */
+#pragma once
+
+#include "model.h"
+
+#include <inttypes.h>
+
+/* The faults, and then the other things that a set of runs must have met. */
+#define HAPPENINGS(X)                                                                              \
+    X(BATCH_LOST, "batches lost")                                                                  \
+    X(BATCH_GARBLED, "batches garbled")                                                            \
+    X(BATCH_OVERDUE, "batches overdue")                                                            \
+    X(BATCH_REORDERED, "batches that came after a later one")                                      \
+    X(BATCH_REPEATED, "batches repeated")                                                          \
+    X(BATCH_CONFLICTING, "batches repeated with other content")                                    \
+    X(BATCH_RECALLED, "batches asked for again")                                                   \
+    X(ACKNOWLEDGEMENT_LOST, "acknowledgements lost")                                               \
+    X(AGENT_CRASHED, "crashes of an agent")                                                        \
+    X(AGENT_BLINDED, "readings that failed")                                                       \
+    X(SERVER_CRASHED, "crashes of a server")                                                       \
+    X(NODE_CLOCK_STEPPED, "steps of a node's clock")                                               \
+    X(SERVER_CLOCK_STEPPED, "steps of the servers' clock")                                         \
+    X(TIME_TOLD_TWICE, "holds of a time that was already told")                                    \
+    X(COMMIT_FAILED, "commits that failed")                                                        \
+    X(COMMIT_COLLIDED, "commits that collided and ran again")                                      \
+    X(WORK_CUT_SHORT, "runs of several transactions cut short")                                    \
+    X(WORK_INTERLEAVED, "turns of the other server between two transactions")                      \
+    X(SUM_SPOILED, "live sums spoiled")                                                            \
+    X(EVENT_OVERDUE, "events overdue")                                                             \
+    X(EVENT_REPEATED, "events repeated")                                                           \
+    X(EVENT_CONFLICTING, "events repeated with other content")                                     \
+    X(LEASE_REPEATED, "lease calls repeated")                                                      \
+    X(LEASE_CONFLICTING, "lease calls in conflict")                                                \
+    X(LEASE_AMENDED, "leases amended")                                                             \
+    X(PRICE_CHANGED, "prices changed")                                                             \
+    X(PRICE_BACK_DATED, "prices dated back into an invoiced month")                                \
+    X(OWNER_MAPPED, "owners mapped")                                                               \
+    X(TENANT_CHANGED, "changes of a tenant's zone and tax")                                        \
+    X(MONTH_ADJUSTED, "adjustments")                                                               \
+    X(BATCH_STORED, "batches stored")                                                              \
+    X(BATCH_SEALED, "batches sealed")                                                              \
+    X(USAGE_REBUILT, "rebuilds")                                                                   \
+    X(INVOICE_ISSUED, "invoices")                                                                  \
+    X(DEBIT_NOTE_ISSUED, "debit notes")                                                            \
+    X(CREDIT_NOTE_ISSUED, "credit notes")                                                          \
+    X(PRICE_WAS_MISSING, "months found held for a missing price")                                  \
+    X(MONTH_CHECKED, "months whose money was compared")
+
+#define HAPPENING_NAME(name, words) name,
+typedef enum {
+    HAPPENINGS(HAPPENING_NAME) HAPPENING_KINDS
+} Happening;
+
+/* As docs/architecture.md lists them. */
+typedef enum {
+    NO_FLOW_FAILS, /* unless it is made to */
+    ACKNOWLEDGED_IS_STORED,
+    ONCE_ONLY,
+    EVIDENCE_IS_TRUTH,
+    ORDER_DOES_NOT_MATTER,
+    CARDS_ARE_CONSERVED,
+    UNKNOWN_IS_NOT_ZERO,
+    MONEY_IS_EXACT,
+    HISTORY_STAYS,
+    STORE_IS_ALL_STATE,
+} Invariant;
+
+typedef struct {
+    uint32_t seed;
+    const char *folder;
+    bool shows_trace;
+    bool checks_every_step; /* and not just some. The run itself is the same */
+} Plan;
+
+typedef struct {
+    bool has_passed;
+    char complaint[600];
+    uint8_t digest[32]; /* of the trace, the ledger and the audit log */
+    int64_t counts[HAPPENING_KINDS];
+} Result;
+
+typedef struct {
+    Plan plan;
+    Result *result;
+    GRand *dice;
+    GChecksum *digest;
+    int64_t start_ms, now_ms; /* the true time, which no clock may show */
+    int64_t server_lead_ms;
+    GArray *edges; /* of int64_t: instants around which things tend to happen */
+    Model model;
+    bool is_unsure_what_waits; /* after a reconciliation that was not whole */
+} World;
+
+extern World world;
+
+/* Seeds the dice, and the product's own randomness. */
+void world_begin(Plan plan, Result *result);
+void world_end(void);
+
+int roll(int count);                               /* from 0, below the count */
+int64_t roll_between(int64_t least, int64_t most); /* both included */
+#define one_in(count) (roll(count) == 0)
+#define PICK(Type, ...) ((Type[]){__VA_ARGS__}[roll(G_N_ELEMENTS(((Type[]){__VA_ARGS__})))])
+
+/* An instant of the story so far: often an edge, or near one. */
+int64_t roll_past_ms(void);
+
+static inline int64_t server_now_ms(void)
+{
+    return world.now_ms + world.server_lead_ms;
+}
+
+static inline void note(Happening happening)
+{
+    world.result->counts[happening]++;
+}
+
+ShortText time_text(int64_t instant_ms);
+
+void trace(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+G_NORETURN void broken(Invariant invariant, const char *format, ...) G_GNUC_PRINTF(2, 3);
+#define require(condition, ...) ((condition) ? (void)0 : broken(__VA_ARGS__))
+
+/* Calls a function with these arguments and a GError. */
+#define must(function, ...)                                                                        \
+    do {                                                                                           \
+        g_autoptr(GError) failure = NULL;                                                          \
+        if (!function(__VA_ARGS__, &failure))                                                      \
+            broken(NO_FLOW_FAILS, #function ": %s", failure->message);                             \
+    } while (0)
+
+/* The position of the name in a table of the model's, or else ANY. */
+#define number_of(name, table) number_in((name), (table), G_N_ELEMENTS(table))
+int number_in(const char *name, const char *const *table, int count);
