@@ -148,7 +148,9 @@ static void check_month(Store *store, const GArray *pieces, int tenant, int mont
     require(billed.lacks_price == due.lacks_price, UNKNOWN_IS_NOT_ZERO,
             "%s of %s is %s for a missing price", period.text, name,
             due.lacks_price ? "not held" : "held");
-    require(billed.subtotal == due.subtotal && billed.tax == due.tax, MONEY_IS_EXACT,
+    /* What waits for a price is no bill yet, and is rated anew when that comes. */
+    require(due.lacks_price || (billed.subtotal == due.subtotal && billed.tax == due.tax),
+            MONEY_IS_EXACT,
             "%s of %s is billed %" PRId64 " + %" PRId64 ", and the model has %" PRId64
             " + %" PRId64,
             period.text, name, billed.subtotal, billed.tax, due.subtotal, due.tax);

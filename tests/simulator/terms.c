@@ -125,7 +125,7 @@ void map_owner(void)
 {
     Mapping mapping = {roll(TENANTS + 1)};
     mapping.tenant = one_in(8) ? NOBODY : roll(TENANTS);
-    mapping.from_ms = roll_past_ms();
+    mapping.from_ms = roll_past_ms() + (one_in(4) ? 20 * DAY_MS : 0);
     g_autofree char *text =
         g_strdup_printf("owner,tenant,from\n%s,%s,%s\n", name_in_file(mapping.owner),
                         name_in_file(mapping.tenant), time_text(mapping.from_ms).text);
