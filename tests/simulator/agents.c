@@ -135,12 +135,13 @@ void agent_take_turn(int node)
     Machine *machine = &machines[node];
     sessions_move_on(node, machine->last_turn_ms);
     machine->last_turn_ms = world.now_ms;
-    if (machine->lead_ms != 0 ? one_in(4) : one_in(25)) {
-        int64_t error_ms = roll_between(-3 * MINUTE_MS, 3 * MINUTE_MS);
-        set_clock(node, PICK(int64_t, 0, 0, error_ms / 50, error_ms, error_ms - 65 * MINUTE_MS,
-                             error_ms + 65 * MINUTE_MS));
+    bool steps = one_in(machine->lead_ms != 0 ? 4 : 12);
+    if (steps) {
+        int64_t error_ms = roll_between(-3 * MINUTE_MS, MINUTE_MS);
+        set_clock(node, PICK(int64_t, 0, error_ms / 50, error_ms, error_ms,
+                             error_ms - 65 * MINUTE_MS, error_ms + 65 * MINUTE_MS));
     }
-    if (machine->spool && one_in(machine->lead_ms != 0 ? 8 : 30))
+    if (machine->spool && one_in(steps ? 2 : 30)) /* The two together tell some time twice. */
         crash(node);
     if (!machine->spool && one_in(2))
         put_back_refused(machine);

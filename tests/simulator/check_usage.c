@@ -89,7 +89,7 @@ static void check_views(bool views_all, Invariant suspect)
         cut_ms = g_array_index(world.edges, int64_t, number / 3 % world.edges->len) + number % 999;
     for (int tenant = 0; tenant <= NOBODY; tenant++) {
         guint turn = number + (guint)tenant;
-        View view = {server_numbered(turn % SERVERS), pieces, tenant, ALL_TIME};
+        View view = {server_numbered((int)(turn % SERVERS)), pieces, tenant, ALL_TIME};
         check_view(view, suspect);
         if (!views_all && turn % 4 != 0)
             continue;

@@ -13,7 +13,12 @@
 #include "store/usage.h"
 #include "terms.h"
 
+enum {
+    RECONCILIATION_WRITES = 10
+};
+
 static Closings closings;
+static Usage spoiled;
 
 static void stop_waiting(void)
 {
@@ -40,33 +45,26 @@ static void take_stock(void)
     check_history();
 }
 
-static void reconcile_meanwhile(void)
-{
-    reconcile_and_close(NO_MONTH, true);
-}
-
 static void act_meanwhile(void)
 {
     typedef void (*Act)(void);
     check_history();
-    PICK(Act, send_events, send_events, state_lease, state_lease, network_repeat_old, change_price,
-         map_owner, reconcile_meanwhile, seal)
-    ();
+    Act act =
+        PICK(Act, network_hurry, network_repeat_old, send_events, state_lease, change_price,
+             map_owner, change_tenant, adjust_month, reconcile_changes, close_month, seal, rebuild);
+    act();
 }
 
-static int depth; /* of reconciliations under way */
-
-static bool try_to_reconcile(Reconciliation *result, bool has_faults, int64_t repairs_max)
+/* Returns whether it ran to its end undisturbed. `damage` is what may be found wrong, or NULL. */
+static bool try_to_reconcile(Reconciliation *result, Attempt attempt, int writes,
+                             const Usage *damage)
 {
-    Attempt attempt = {.meanwhile = has_faults && !repairs_max && one_in(4) ? act_meanwhile : NULL};
-    attempt_begin(&attempt, has_faults ? 10 : 0);
+    attempt_begin(&attempt, writes);
     world.is_unsure_what_waits = true;
-    depth++;
     bool is_done = attempt_end(&attempt, reconcile(attempt.context, result, &attempt.error));
-    depth--;
     FOR_EACH(Comparison, row, result->rows)
-        require(!comparison_drifts(row) || result->report.repaired == repairs_max ||
-                    (!is_done && repairs_max),
+        require(!comparison_drifts(row) ||
+                    (damage && comparison_unexplained(row) == -damage->quantity),
                 ORDER_DOES_NOT_MATTER,
                 "the live meter and the recount differ by %" PRId64 " in a %s sum of %s's %s at %s",
                 (int64_t)comparison_unexplained(row), sum_kind_name(row->kind), row->tenant,
@@ -80,7 +78,7 @@ static bool try_to_reconcile(Reconciliation *result, bool has_faults, int64_t re
     return is_whole;
 }
 
-bool reconcile_and_close(int month, bool has_faults)
+static bool try_to_close(int month, bool has_faults)
 {
     g_auto(Reconciliation) result = {SCOPE_CHANGED};
     if (month != NO_MONTH) {
@@ -89,14 +87,35 @@ bool reconcile_and_close(int month, bool has_faults)
     }
     trace("a reconciliation runs%s%s", result.closes ? ", to close " : "",
           result.closes ? month_format(result.closes).text : "");
-    if (!try_to_reconcile(&result, has_faults, 0))
+    Attempt attempt = {.meanwhile = has_faults && one_in(3) ? act_meanwhile : NULL};
+    if (!try_to_reconcile(&result, attempt, has_faults ? RECONCILIATION_WRITES : 0, NULL))
         return false;
     if (month != NO_MONTH)
         closings.done_ms[month] = MAX(closings.done_ms[month], server_now_ms());
     check_usage(ORDER_DOES_NOT_MATTER);
-    if (depth == 0)
-        check_money(&closings);
+    check_money(&closings);
     return true;
+}
+
+void reconcile_and_close(int month, bool has_faults)
+{
+    /* The next run must make up for one that was disturbed, with no close to help it. */
+    if (!try_to_close(month, has_faults) && one_in(2))
+        try_to_close(NO_MONTH, false);
+}
+
+void reconcile_changes(void)
+{
+    reconcile_and_close(NO_MONTH, true);
+}
+
+void close_month(void)
+{
+    int tenant = roll(TENANTS), month = 1;
+    while (model_month(&world.model, tenant, month + 1).to_ms <= world.now_ms)
+        month++;
+    if (model_month(&world.model, tenant, month).to_ms <= world.now_ms + HOUR_MS)
+        reconcile_and_close(one_in(4) ? 1 + roll(month) : month, true);
 }
 
 void run_schedule(void)
@@ -136,26 +155,33 @@ void rebuild(void)
     check_usage(EVIDENCE_IS_TRUTH);
 }
 
-static bool add_to_sum(void *usage, GError **error G_GNUC_UNUSED)
+static bool spoil(void *store, GError **error G_GNUC_UNUSED)
 {
-    store_add_window_usage(server_numbered(0)->store, usage);
+    store_add_window_usage(store, &spoiled);
     return true;
+}
+
+static void repair(void)
+{
+    for (bool is_repaired = false; !is_repaired;) {
+        trace("that day is reconciled");
+        g_auto(Reconciliation) result = {SCOPE_RANGE, spoiled.window};
+        Attempt attempt = {.meanwhile = one_in(2) ? repair : NULL};
+        is_repaired = try_to_reconcile(&result, attempt, RECONCILIATION_WRITES, &spoiled);
+    }
 }
 
 void spoil_and_repair(void)
 {
-    int64_t day_ms = floor_to(roll_past_ms() - DAY_MS * one_in(2), DAY_MS);
+    int64_t day_ms = floor_to(roll_past_ms(), DAY_MS);
     Range day = {day_ms, day_ms + DAY_MS};
-    Usage damage = {owner_names[roll(TENANTS)], &meter_card_time, sku_names[0], "", day, day};
-    damage.quantity = roll_between(1, 1000 * HOUR_MS);
-    trace("%s's sum of %s is spoiled, and that day is reconciled", damage.tenant,
-          time_text(day_ms).text);
-    must(store_write, server_numbered(0)->store, add_to_sum, &damage);
+    spoiled = (Usage){owner_names[roll(TENANTS)], &meter_card_time, sku_names[0], "", day, day};
+    spoiled.quantity = roll_between(1, 1000 * HOUR_MS);
+    trace("%s's sum of %s is spoiled", spoiled.tenant, time_text(day_ms).text);
+    Store *store = server_numbered(0)->store;
+    must(store_write, store, spoil, store);
     note(SUM_SPOILED);
-    for (bool is_repaired = false; !is_repaired;) {
-        g_auto(Reconciliation) result = {SCOPE_RANGE, day};
-        is_repaired = try_to_reconcile(&result, true, 1);
-    }
+    repair();
     check_usage(EVIDENCE_IS_TRUTH);
 }
 

@@ -7,10 +7,14 @@ enum {
     NO_MONTH = -1
 };
 
-/* Returns whether it ran to its end undisturbed. The month is one of the model's. */
-bool reconcile_and_close(int month, bool has_faults);
+/* The month is one of the model's. */
+void reconcile_and_close(int month, bool has_faults);
 bool is_closed_for_all(int month);
 
+/* The last month that has ended for some tenant, or an earlier one. It may be too early. */
+void close_month(void);
+
+void reconcile_changes(void);
 void run_schedule(void);
 void seal(void);
 void rebuild(void);

@@ -11,7 +11,7 @@
 
 enum {
     SEEDS_PER_REPEAT = 50, /* one in so many is run twice */
-    SEEDS_TO_MEET_ALL = 20,
+    SEEDS_TO_MEET_ALL = 100,
     SECONDS_PER_SEED_MAX = 300,
 };
 

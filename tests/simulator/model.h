@@ -23,7 +23,7 @@ enum {
     CARDS = NODES * CARDS_PER_NODE,
     LLAMA = NODES,
     SKUS,
-    MONTHS = 6, /* from the one before the story starts */
+    MONTHS = 5, /* from the one before the story starts */
 };
 
 typedef enum {

@@ -213,6 +213,13 @@ void network_carry(bool has_faults)
     broken(NO_FLOW_FAILS, "the agents send without end");
 }
 
+void network_hurry(void)
+{
+    for (int i = 0; i < under_way_count; i++)
+        under_way[i].due_ms = 0;
+    network_carry(true);
+}
+
 void network_repeat_old(void)
 {
     if (acknowledged_count == 0)

@@ -7,6 +7,9 @@
 /* Goes on until no agent wants to send. */
 void network_carry(bool has_faults);
 
+/* The batches that are delayed come now. */
+void network_hurry(void);
+
 /* Sends a batch that is long stored again: as it was, or with other content under its number. */
 void network_repeat_old(void);
 

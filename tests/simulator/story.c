@@ -11,8 +11,8 @@
 #include "terms.h"
 
 enum {
-    LAST_MONTH = 3, /* of the model's. The story starts in month 1 */
-    BURSTS = 7,
+    LAST_MONTH = 2, /* of the model's. The story starts in month 1 */
+    BURSTS = 5,
 };
 
 typedef struct {
@@ -25,21 +25,6 @@ static void step_server_clock(void)
     world.server_lead_ms = one_in(2) ? 0 : roll_between(-8 * MINUTE_MS, 8 * MINUTE_MS);
     trace("the servers' clock steps, to be %" PRId64 " ms ahead", world.server_lead_ms);
     note(SERVER_CLOCK_STEPPED);
-}
-
-static void reconcile_changes(void)
-{
-    reconcile_and_close(NO_MONTH, true);
-}
-
-/* The last month that has ended for some tenant, or an earlier one. It may be too early. */
-static void close_month(void)
-{
-    int tenant = roll(TENANTS), month = 1;
-    while (model_month(&world.model, tenant, month + 1).to_ms <= world.now_ms)
-        month++;
-    if (model_month(&world.model, tenant, month).to_ms <= world.now_ms + HOUR_MS)
-        reconcile_and_close(one_in(4) ? 1 + roll(month) : month, true);
 }
 
 static const Chance chances[] = {
@@ -66,7 +51,7 @@ static void burst(int64_t edge_ms, int64_t next_edge_ms)
     world.now_ms = MAX(world.now_ms, start_ms);
     int resting = roll(NODES + 1);
     bool is_cut_off = one_in(8);
-    for (int turns = 3 + roll(6); turns > 0; turns--) {
+    for (int turns = 3 + roll(7); turns > 0; turns--) {
         world.now_ms += one_in(30) ? PICK(int64_t, 5 * MINUTE_MS, 5 * MINUTE_MS + 1)
                                    : roll_between(10 * SECOND_MS, MINUTE_MS);
         for (int node = 0; node < NODES; node++)

@@ -140,7 +140,7 @@ void adjust_month(void)
     int tenant = roll(TENANTS), month = 1 + roll(2);
     Month number = world.model.first_month + month;
     ShortText period = month_format(number);
-    g_autofree char *id = g_strdup_printf("adjustment-%" PRId64, world.now_ms);
+    g_autofree char *id = g_strdup_printf("adjustment-%d", roll(INT_MAX));
     Adjustment adjustment = {id, owner_names[tenant], period.text, 1 + roll(5000), "a fee"};
     trace("%s of %s is adjusted by %" PRId64, period.text, adjustment.tenant, adjustment.amount);
     bool is_stored = false;

@@ -1,0 +1,154 @@
+"""Plants bugs, one at a time, and fails unless the simulator catches each.
+
+Usage: plant.py BUILD [WORD], where WORD picks the bugs that have it in their name or file.
+A changed copy of one file is compiled in a temporary folder, and linked in place of the real one.
+"""
+import json
+import re
+import shlex
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+SOURCES = Path(__file__).resolve().parents[2] / "src"
+SEEDS = 300
+
+
+class Bug(NamedTuple):
+    name: str
+    file: str
+    right: str
+    wrong: str
+
+
+BUGS = [
+    Bug("the agent drops a batch that got no reply", "agent/step.c",
+        "advice == ADVICE_RETRY) {", "advice == ADVICE_RETRY && (advice = ADVICE_DISCARD, 0)) {"),
+    Bug("the agent keeps no draft of its open batch", "agent/step.c",
+        "actions.draft = recorder_draft(agent->recorder, event.now);", ";"),
+    Bug("the agent takes lengths from the wall clock", "agent/recorder.c",
+        "absorbs ? MAX(span.from_ms, now.wall_ms) : span.to_ms", "MAX(span.from_ms, now.wall_ms)"),
+    Bug("the agent bills a process that it has seen only once", "agent/holds.c",
+        "has_holder(before, holder) ? span : NO_TIME", "span"),
+    Bug("the agent gives unknown memory as zero", "agent/holds.c",
+        "sample.memory_mib = share->memory_mib;", "sample.memory_mib = MAX(share->memory_mib, 0);"),
+    Bug("intake acknowledges a batch whose commit failed", "store/store.c",
+        'return fail(error, store->commit_failure, "the commit was told to fail");',
+        "return store->engine->roll_back(store->connection), true;"),
+    Bug("intake does not check a batch's records against its header", "intake/readings.c",
+        "if (!batch_parts_intact(batch))", "if (false)"),
+    Bug("intake takes an event with other content as a repeat", "store/events.c",
+        "stored.content == key.content &&", ""),
+    Bug("intake lets two leases have one card", "flow/leases.c",
+        "&other_id) > WHOLE_CARD)", "&other_id) > 2 * WHOLE_CARD)"),
+    Bug("the meter adds a hold to the lease that covers it", "meter/meter.c",
+        "hold->verdict.standing == STANDING_BILLED", "hold->verdict.standing <= STANDING_LEASED"),
+    Bug("the meter bills a card to two agents' runs", "meter/attribution.c",
+        "if (cover_contains(circumstances->outranked, instant_ms, until_ms))", "if (false)"),
+    Bug("the meter counts an unknown reading as zero", "meter/meter.c",
+        "if (sample->busy_millicards != UNKNOWN)\n        count(tally, usage, &meter_gpu_busy, ",
+        "count(tally, usage, &meter_gpu_busy, 0 * "),
+    Bug("reconciliation repairs a sum the wrong way", "flow/compare.c",
+        ".quantity = comparison_unexplained(row)", ".quantity = -comparison_unexplained(row)"),
+    Bug("reconciliation forgets what changed while it ran", "flow/reconcile.c",
+        "store_forget_changed(run->context->store, run->result->report.round)",
+        "store_forget_changed(run->context->store, run->result->report.round + 1)"),
+    Bug("two reconciliations at once both repair a sum", "flow/reconcile.c",
+        "run->outdated = sums_version(context->store) != run->version;", ""),
+    Bug("reconciliation leaves overdue data uncounted", "flow/overdue.c",
+        "matching_add_batch(&batch, round->matching);", ""),
+    Bug("a rebuild loses the mappings", "flow/rebuild.c",
+        "store_put_mapping(store, record);", ""),
+    Bug("sealing forgets which batches it has", "store/evidence.c",
+        "seen = store_find_sealed(store, batch);", ";"),
+    Bug("sealing states too short a time for a segment", "flow/sealing.c",
+        "MAX(covers->to_ms, evidence->covers.to_ms)", "evidence->covers.to_ms"),
+    Bug("billing rounds a half down", "base/decimal.c",
+        "rest >= divisor - rest", "rest > divisor - rest"),
+    Bug("billing rounds the tax of each note by itself", "billing/draft.c",
+        "document->total = document->subtotal + document->tax;",
+        "document->tax = totals_of(document->subtotal, document->tax_terms).tax;"
+        " document->total = document->subtotal + document->tax;"),
+    Bug("billing takes a missing price as zero", "billing/draft.c",
+        "if (unpriced) {", "if (false) {"),
+    Bug("billing misses a price that is dated back", "flow/import_prices.c",
+        "{price->from_ms, NEVER_MS}", "{context->now_ms, NEVER_MS}"),
+    Bug("billing posts tax as a receivable", "billing/postings.c",
+        '"liabilities:tax"', "ACCOUNT_RECEIVABLE"),
+    Bug("billing skips a number", "flow/issuing.c",
+        "store_next_number(context->store, series))",
+        "2 * store_next_number(context->store, series) - 1)"),
+    Bug("a server remembers the round from one transaction to the next", "store/store.c",
+        "g_hash_table_remove_all(store->steady_marks);", ""),
+    Bug("a server remembers how far a tenant's usage reaches", "flow/usage.c",
+        "range_overlap(range, store_usage_extent(reader->store, reader->tenant));",
+        "range_overlap(range, ({ static GData *known;"
+        ' char *key = g_strdup_printf("%p %s", (void *)reader->store, reader->tenant);'
+        " Range now = store_usage_extent(reader->store, reader->tenant);"
+        " if (!g_datalist_get_data(&known, key))"
+        " g_datalist_set_data(&known, key, g_memdup2(&now, sizeof now));"
+        " *(Range *)g_datalist_get_data(&known, key); }));"),
+]
+
+
+def mutated(bug: Bug) -> str:
+    text = (SOURCES / bug.file).read_text()
+    if text.count(bug.right) != 1:
+        sys.exit(f"src/{bug.file} has `{bug.right}` {text.count(bug.right)} times, and not once. "
+                 f"Bring the bug \"{bug.name}\" up to date.")
+    return text.replace(bug.right, bug.wrong)
+
+
+def with_output(command: list[str], output: Path) -> list[str]:
+    position = command.index("-o") + 1
+    return [*command[:position], str(output), *command[position + 1:]]
+
+
+def build_with(bug: Bug, build: Path, folder: Path) -> Path:
+    source, code, program = folder / "planted.c", folder / "planted.o", folder / "simulate"
+    source.write_text(mutated(bug))
+    entry = next(entry for entry in json.loads((build / "compile_commands.json").read_text())
+                 if Path(entry["file"]).resolve() == SOURCES / bug.file)
+    compile_it = [str(source) if word == entry["file"] else word
+                  for word in shlex.split(entry["command"])]
+    subprocess.run([*with_output(compile_it, code), "-w"], cwd=build, check=True)
+    steps = subprocess.check_output(["ninja", "-t", "commands", "simulate"], cwd=build, text=True)
+    link = shlex.split(steps.splitlines()[-1].removeprefix(": && ").removesuffix(" && :"))
+    # Before the libraries, so that the real file's code is never taken from them.
+    link.insert(link.index("-o"), str(code))
+    subprocess.run(with_output(link, program), cwd=build, check=True)
+    return program
+
+
+def simulate(program: Path, *flags: str) -> subprocess.CompletedProcess[str]:
+    return subprocess.run([program, *flags], stdout=subprocess.PIPE, text=True)
+
+
+def is_caught(bug: Bug, build: Path) -> bool:
+    with tempfile.TemporaryDirectory() as folder:
+        output = simulate(build_with(bug, build, Path(folder)), "--seeds", str(SEEDS)).stdout
+    failure = re.match(r"seed (\d+) fails: (invariant [^:]*)", output)
+    if not failure:
+        print(f"MISSED  {bug.name}: {output.splitlines()[-1]}", flush=True)
+        return False
+    seed, invariant = failure.groups()
+    if simulate(build / "tests/simulate", "--first-seed", seed).returncode != 0:
+        sys.exit(f"Seed {seed} fails with no bug planted.")
+    print(f"seed {seed:>3}  {bug.name}: {invariant}", flush=True)
+    return True
+
+
+def main(build: str = "build", word: str = "") -> None:
+    bugs = [bug for bug in BUGS if word in bug.name or word in bug.file]
+    for bug in bugs:
+        mutated(bug)
+    subprocess.run(["ninja", "simulate"], cwd=build, check=True, stdout=subprocess.DEVNULL)
+    caught = sum(is_caught(bug, Path(build).resolve()) for bug in bugs)
+    print(f"{caught} of {len(bugs)} planted bugs are caught")
+    sys.exit(not bugs or caught < len(bugs))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
