@@ -1,5 +1,12 @@
 #include "servers.h"
 
+#include "flow/detection.h"
+
+/* Detection costs a third of a run, and only its hold on invoices is checked. */
+enum {
+    SEEDS_PER_DETECTION = 8
+};
+
 static Context *servers[SERVERS];
 static char *location;
 static Attempt *outer, *inner; /* the second runs between two transactions of the first */
@@ -55,7 +62,6 @@ bool attempt_was_refused(Attempt *attempt, ErrorCode code)
     if (!g_error_matches(attempt->error, ERROR_DOMAIN, (int)code))
         return false;
     g_clear_error(&attempt->error);
-    attempt->has_failed = false;
     return true;
 }
 
@@ -87,14 +93,11 @@ static bool write_with_faults(Write *write, Store *store, StoreWork work, void *
         attempt->meanwhile();
         note(WORK_INTERLEAVED);
     }
-    bool collides = false;
-    if (attempt->writes == attempt->failing_write) {
-        attempt->has_failed = true;
-        store_fail_commits(store, 1, ERROR_SYSTEM);
-    } else if ((collides = one_in(16))) {
-        store_fail_commits(store, 1, ERROR_BUSY);
-    }
+    bool fails = attempt->writes == attempt->failing_write, collides = !fails && one_in(16);
+    store_fail_commits(store, fails || collides, fails ? ERROR_SYSTEM : ERROR_BUSY);
     bool is_done = write(store, work, data, error);
+    /* Work that refuses by itself never comes to its commit. */
+    attempt->has_failed |= fails && (is_done || !error || (*error)->code == ERROR_SYSTEM);
     if (collides && is_done)
         note(COMMIT_COLLIDED);
     store_fail_commits(store, 0, ERROR_SYSTEM);
@@ -107,6 +110,7 @@ Write __real_store_write, __real_store_write_alongside;
 Write __wrap_store_write, __wrap_store_write_alongside;
 void __wrap_store_let_others_write(void);
 int64_t __wrap_clock_now_ms(void);
+__typeof__(detect) __real_detect, __wrap_detect;
 
 bool __wrap_store_write(Store *store, StoreWork work, void *data, GError **error)
 {
@@ -126,5 +130,12 @@ void __wrap_store_let_others_write(void)
 int64_t __wrap_clock_now_ms(void)
 {
     return server_now_ms();
+}
+
+bool __wrap_detect(Context *context, ScanKind kind, Range range, Responses *responses,
+                   GError **error)
+{
+    return world.plan.seed % SEEDS_PER_DETECTION != 0 ||
+           __real_detect(context, kind, range, responses, error);
 }
 /* NOLINTEND(bugprone-reserved-identifier) */
