@@ -30,3 +30,4 @@ foreach(layout 1 2 535)
 endforeach()
 
 add_subdirectory(fuzz)
+add_subdirectory(simulator)
