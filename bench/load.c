@@ -1,4 +1,4 @@
-/* The fleet of samples.h, for bench/peers.py. Minutes count from 1970.
+/* The fleet of samples.h, for the benchmarks. Minutes count from 1970.
  *
  *   load keys NODES
  *   load rows NODES FIRST MINUTES                      the samples, as CSV

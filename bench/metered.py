@@ -21,6 +21,12 @@ SAMPLES = BATCHES * 48
 Totals = dict[tuple[int, int], tuple[int, ...]]
 
 
+def goal(name: str, figure: float, least: float = 0, most: float = 0) -> None:
+    is_met = figure <= most if most else figure >= least
+    print(f"{name:54}{figure:>12,.2f}   goal: at {'most' if most else 'least'} {most or least:,}; "
+          f"{'met' if is_met else 'MISSED'}", flush=True)
+
+
 @dataclass
 class Cost:
     seconds: float
@@ -63,8 +69,9 @@ class Metered:
         return time.perf_counter() - start
 
     def stop(self) -> None:
-        self.server.terminate()
-        self.server.communicate()
+        if self.server.returncode is None:
+            self.server.terminate()
+            self.server.communicate()
 
     def connect(self) -> http.client.HTTPConnection:
         return http.client.HTTPConnection("127.0.0.1", self.port, timeout=600)

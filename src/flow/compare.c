@@ -82,7 +82,7 @@ int64_t compare_days(Context *context, const GArray *days, const GPtrArray *over
             Range chunk = {rest.from_ms, MIN(rest.to_ms, rest.from_ms + CHUNK_MS)};
             g_autoptr(Sums) sums =
                 sums_new(store_fine_windows_from_ms(store), context->now_ms, strings);
-            recount_range(recount, chunk, sums_add_use, sums);
+            recount_sums(recount, chunk, sums);
             for (guint j = 0; j < tenants->len; j++)
                 read_live(context, tenants->pdata[j], chunk, sums);
             for (guint j = 0; j < overdue->len; j++)

@@ -4,7 +4,7 @@
 #include "base/file.h"
 #include "flow/verify.h"
 #include "model/check.h"
-#include "store/segments.h"
+#include "store/segment_content.h"
 #include "store/state.h"
 
 bool copy_key(const char *from_folder, const char *to_folder, GError **error)

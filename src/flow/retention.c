@@ -16,7 +16,7 @@
 #include "store/findings.h"
 #include "store/leases.h"
 #include "store/rounds.h"
-#include "store/segments.h"
+#include "store/segment_content.h"
 #include "store/tenants.h"
 #include "store/usage.h"
 

@@ -5,7 +5,7 @@
 #include "flow/journal.h"
 #include "flow/round_seals.h"
 #include "flow/stored_evidence.h"
-#include "store/segments.h"
+#include "store/segment_content.h"
 
 typedef struct {
     Context *context;
@@ -72,7 +72,7 @@ static bool replace_rows(void *data, GError **error)
     WireReader reader = {.rest = blob_of_array(packing->content)};
     for (SegmentEntry entry; segment_next(&reader, &entry);) {
         g_auto(Batch) batch;
-        if (!batch_open(&batch, entry.batch, error) || !batch_decode(&batch, NULL, error))
+        if (!batch_open(&batch, entry.bytes, error) || !batch_decode(&batch, NULL, error))
             return false;
         if (!store_drop_row(context->store, &batch))
             return fail(error, ERROR_CONFLICT, "another has sealed these batches");
@@ -100,7 +100,9 @@ static bool seal_segment(Packing *packing, GError **error)
         return true;
     g_autoptr(GBytes) file = segment_pack(blob_of_array(content));
     g_autoptr(GBytes) unpacked = segment_unpack(blob_of_bytes(file), NULL);
-    g_assert(unpacked && blob_equal(blob_of_bytes(unpacked), blob_of_array(content)));
+    g_autoptr(GBytes) unwound =
+        unpacked ? segment_unwind(blob_of_bytes(unpacked), ALL_TIME, NULL, NULL) : NULL;
+    g_assert(unwound && blob_equal(blob_of_bytes(unwound), blob_of_array(content)));
     ShortText name = segment_name(blob_of_bytes(file));
     segment->name = name.text;
     segment->bytes = (int64_t)g_bytes_get_size(file);

@@ -2,7 +2,8 @@
 
 #include <inttypes.h>
 
-#include "store/credentials.h"
+#include "flow/dealing.h"
+#include "store/segment_content.h"
 
 char *batch_name(Store *store, BatchId id)
 {
@@ -12,27 +13,38 @@ char *batch_name(Store *store, BatchId id)
                            text_excerpt(key.node).text, id.run);
 }
 
+void spoil_for_batch(Store *store, BatchId id, const GError *cause)
+{
+    g_autoptr(GError) error = g_error_copy(cause);
+    g_autofree char *name = batch_name(store, id);
+    g_prefix_error(&error, "%s cannot be read: ", name);
+    store_spoil_for_evidence(store, error);
+}
+
 bool evidence_decode(Store *store, const Evidence *evidence, Batch *batch)
 {
     g_autoptr(GError) error = NULL;
     if (batch_open(batch, evidence->bytes, &error) && batch_decode(batch, NULL, &error))
         return true;
-    g_autofree char *name = batch_name(store, evidence->id);
-    g_prefix_error(&error, "run `gpumeter verify`; %s cannot be read: ", name);
-    store_spoil(store, error);
+    spoil_for_batch(store, evidence->id, error);
     return false;
 }
 
 const char *evidence_flaw(Store *store, const Evidence *evidence)
 {
+    SigningKey key;
+    return evidence_flaw_with(
+        evidence, store_get_signing_key(store, evidence->id.key_id, &key) ? &key : NULL);
+}
+
+const char *evidence_flaw_with(const Evidence *evidence, const SigningKey *key)
+{
     g_auto(Batch) batch;
     if (!batch_open(&batch, evidence->bytes, NULL))
         return "its header cannot be read";
     const BatchHeader *header = &batch.header;
-    SigningKey key;
-    bool has_key =
-        store_get_signing_key(store, header->key_id, &key) && text_equal(key.node, header->node);
-    const char *flaw = batch_flaw(&batch, has_key ? &key.public_key : NULL);
+    bool has_key = key && text_equal(key->node, header->node);
+    const char *flaw = batch_flaw(&batch, has_key ? &key->public_key : NULL);
     bool is_in_place = header->key_id == evidence->id.key_id && header->run == evidence->id.run &&
                        header->sequence == evidence->id.sequence &&
                        header->kind == evidence->kind &&
@@ -64,7 +76,13 @@ static void read_stored(void *data, BatchKind kind, Range range, BatchVisitor vi
                     &(Scan){stored->store, visit, context});
 }
 
+static void deal_stored(void *data, BatchKind kind, Range range, const Readers *readers)
+{
+    const StoredEvidence *stored = data;
+    evidence_deal(stored->store, kind, range, stored->last_round, readers);
+}
+
 EvidenceSource evidence_source(StoredEvidence *stored)
 {
-    return (EvidenceSource){read_stored, stored};
+    return (EvidenceSource){read_stored, deal_stored, stored};
 }

@@ -3,11 +3,12 @@
 #include <inttypes.h>
 
 #include "flow/round_seals.h"
+#include "flow/signature_checks.h"
 #include "flow/stored_evidence.h"
 #include "model/check.h"
 #include "store/credentials.h"
 #include "store/expiry.h"
-#include "store/segments.h"
+#include "store/segment_content.h"
 
 #define PART "evidence"
 
@@ -26,10 +27,12 @@ typedef struct {
     const Segment *segment; /* that is being read, or NULL */
     const Pledges *pledges;
     int64_t absent; /* from rounds that retention may have taken from */
+    SignatureChecks *signatures;
 } Walk;
 
-static void flag_batch(const Walk *walk, BatchId id, const char *flaw)
+static void flag_batch(BatchId id, const char *flaw, void *data)
 {
+    const Walk *walk = data;
     g_autofree char *name = batch_name(walk->store, id);
     checks_flaw(walk->checks, PART, name, "%s", flaw);
 }
@@ -37,29 +40,29 @@ static void flag_batch(const Walk *walk, BatchId id, const char *flaw)
 static bool check_batch(const Evidence *evidence, void *data)
 {
     const Walk *walk = data;
-    const char *flaw = evidence_flaw(walk->store, evidence);
-    if (flaw)
-        flag_batch(walk, evidence->id, flaw);
+    signature_checks_add(walk->signatures, evidence);
     store_forget_text(walk->store);
     return true;
 }
 
-static void check_none_lost(const Walk *walk)
+static void check_none_lost(Walk *walk)
 {
     g_autoptr(GArray) lost = store_list_lost_batches(walk->store);
     for (guint i = 0; i < lost->len; i++)
-        flag_batch(walk, g_array_index(lost, BatchId, i), "it was stored, and is missing");
+        flag_batch(g_array_index(lost, BatchId, i), "it was stored, and is missing", walk);
 }
 
 void verify_evidence_of(Store *store, const GArray *cover, GArray *checks)
 {
     Walk walk = {store, checks};
+    walk.signatures = signature_checks_new(store, flag_batch, &walk);
     for (BatchKind kind = BATCH_READINGS; kind <= BATCH_TOTALS; kind++) {
         bool is_statement = batch_span_max_ms(kind) == NEVER_MS;
         for (guint i = 0; i < (is_statement ? 1 : cover->len); i++)
             store_scan_time(store, kind, is_statement ? ALL_TIME : g_array_index(cover, Range, i),
                             ROUND_LATEST, check_batch, &walk);
     }
+    signature_checks_finish(walk.signatures);
     check_none_lost(&walk);
 }
 
@@ -89,7 +92,7 @@ static bool take_batch(const Evidence *evidence, void *data)
         (segment->kind != evidence->kind || segment->day_ms != segment_day_ms(evidence->covers) ||
          segment->covers.from_ms > evidence->covers.from_ms ||
          segment->covers.to_ms < evidence->covers.to_ms))
-        flag_batch(walk, evidence->id, "its segment is listed under another kind or time");
+        flag_batch(evidence->id, "its segment is listed under another kind or time", walk);
     return check_batch(evidence, walk);
 }
 
@@ -101,7 +104,7 @@ static void take_segments(Walk *walk)
         g_autofree char *item = g_strdup_printf("segment %" PRId64, segment->position);
         g_autoptr(GError) error = NULL;
         if (segment->state != SEGMENT_EXPIRED)
-            store_scan_segment(walk->store, segment, take_batch, walk, &error);
+            store_scan_segment(walk->store, segment, (Wanted){ALL_TIME}, take_batch, walk, &error);
         if (error)
             checks_flaw(walk->checks, PART, item, "%s", error->message);
         else if (segment->state != SEGMENT_EXPIRED && segment->state != SEGMENT_KEPT)
@@ -120,7 +123,7 @@ static int compare_series(gconstpointer left_item, gconstpointer right_item)
 }
 
 /* An agent's batch can be lost on its way, which is a gap and no flaw. The server's cannot. */
-static void check_sequences(const Walk *walk)
+static void check_sequences(Walk *walk)
 {
     g_array_sort(walk->series, compare_series);
     const Series *all = (const Series *)walk->series->data;
@@ -129,7 +132,7 @@ static void check_sequences(const Walk *walk)
         bool follows = i > 0 && same_run(all[i - 1].first, missing);
         missing.sequence = follows ? all[i - 1].last_sequence + 1 : 1;
         if (missing.sequence > all[i].first.sequence)
-            flag_batch(walk, all[i].first, "it is stored twice");
+            flag_batch(all[i].first, "it is stored twice", walk);
         if (!follows && walk->pledges->totals_until_ms) /* The start of a run may have expired. */
             continue;
         SigningKey key = {.node = ""};
@@ -180,8 +183,10 @@ void verify_evidence(Store *store, const Pledges *pledges, GArray *checks)
         g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, g_free);
     g_autoptr(GArray) series = g_array_new(false, false, sizeof(Series));
     Walk walk = {store, checks, 0, found, series, .pledges = pledges};
+    walk.signatures = signature_checks_new(store, flag_batch, &walk);
     take_segments(&walk);
     store_scan_rows(store, take_batch, &walk);
+    signature_checks_finish(walk.signatures);
     check_none_lost(&walk);
     check_sequences(&walk);
     g_hash_table_foreach(seals, check_seal, &walk);

@@ -3,7 +3,7 @@
 #include "flow/retention.h"
 #include "flow/sealing.h"
 #include "ops/call.h"
-#include "store/segments.h"
+#include "store/segment_content.h"
 
 static bool seal(Call *call, GError **error)
 {

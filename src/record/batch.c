@@ -4,7 +4,6 @@
 
 enum {
     MAGIC_BYTES = sizeof MAGIC - 1,
-    SALT_SEED_BYTES = 16,
     FLAG_SIMULATED = 1,
     FLAG_SIGNS_OFF = 2,
     FLAG_SUCCESSOR = 4,
@@ -62,13 +61,14 @@ static void encode_parts(GByteArray *out, const Record *records, size_t count, i
     }
 }
 
-GBytes *batch_seal(BatchHeader header, const Record *records, size_t count, const Signer *signer,
-                   Digest secret)
+/* With no signer, the endorsement has the signature already. */
+static GBytes *assemble(BatchHeader header, const Record *records, size_t count,
+                        Endorsement endorsement, const Signer *signer)
 {
     g_assert(count <= BATCH_RECORDS_MAX);
     g_autoptr(GByteArray) parts = g_byte_array_new();
     encode_parts(parts, records, count, header.covers.from_ms);
-    Blob salt_seed = {secret.bytes, SALT_SEED_BYTES};
+    Blob salt_seed = {endorsement.salt_seed, SALT_SEED_BYTES};
     Digest parts_digest;
     bool well_formed = digest_parts(blob_of_array(parts), salt_seed, &parts_digest);
     g_assert(well_formed);
@@ -80,7 +80,7 @@ GBytes *batch_seal(BatchHeader header, const Record *records, size_t count, cons
     wire_put_unsigned(out, (header.simulated ? FLAG_SIMULATED : 0U) |
                                (header.signs_off ? FLAG_SIGNS_OFF : 0U) |
                                (header.has_successor ? FLAG_SUCCESSOR : 0U));
-    wire_put_fixed(out, public_key_id(&signer->public_key));
+    wire_put_fixed(out, header.key_id);
     wire_put_fixed(out, header.run);
     wire_put_unsigned(out, (uint64_t)header.sequence);
     wire_put_text(out, header.node);
@@ -94,11 +94,26 @@ GBytes *batch_seal(BatchHeader header, const Record *records, size_t count, cons
         wire_put_bytes(out, header.successor.bytes, sizeof header.successor.bytes);
     wire_put_bytes(out, parts_digest.bytes, sizeof parts_digest.bytes);
 
-    Signature signature = signer_sign(signer, blob_of_array(out));
+    Signature signature = signer ? signer_sign(signer, blob_of_array(out)) : endorsement.signature;
     wire_put_bytes(out, signature.bytes, sizeof signature.bytes);
     wire_put_bytes(out, salt_seed.data, salt_seed.size);
     wire_put_bytes(out, parts->data, parts->len);
     return g_byte_array_free_to_bytes(out);
+}
+
+GBytes *batch_seal(BatchHeader header, const Record *records, size_t count, const Signer *signer,
+                   Digest secret)
+{
+    Endorsement endorsement = {0};
+    memcpy(endorsement.salt_seed, secret.bytes, SALT_SEED_BYTES);
+    header.key_id = public_key_id(&signer->public_key);
+    return assemble(header, records, count, endorsement, signer);
+}
+
+GBytes *batch_restore(BatchHeader header, const Record *records, size_t count,
+                      const Endorsement *endorsement)
+{
+    return assemble(header, records, count, *endorsement, NULL);
 }
 
 /* What an excerpt has in place of the salt seed. */

@@ -8,6 +8,7 @@ enum {
     BATCH_VERSION = 1,
     BATCH_BYTES_MAX = 4 << 20,
     BATCH_RECORDS_MAX = 65536,
+    SALT_SEED_BYTES = 16,
 };
 
 /* The node name under which a store signs what it accepts from files and the API. */
@@ -50,6 +51,16 @@ typedef struct {
  * The salt seed is taken from `secret`, which must be unguessable and new for each batch. */
 GBytes *batch_seal(BatchHeader header, const Record *records, size_t count, const Signer *signer,
                    Digest secret);
+
+/* The bytes of a batch that its header and records do not give. */
+typedef struct {
+    Signature signature;
+    uint8_t salt_seed[SALT_SEED_BYTES];
+} Endorsement;
+
+/* Encodes a batch that was signed before. */
+GBytes *batch_restore(BatchHeader header, const Record *records, size_t count,
+                      const Endorsement *endorsement);
 
 /* A batch being read. It borrows the bytes that it was opened on. */
 typedef struct {

@@ -164,6 +164,18 @@ Record record_blank(RecordType type)
     return record;
 }
 
+Record record_with_text_in(const Record *record, GStringChunk *strings)
+{
+    Record copy = *record;
+    const char **texts[] = {&copy.owner, &copy.sku,     &copy.device,
+                            &copy.lease, &copy.cluster, &copy.whole};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        *texts[i] = **texts[i] ? g_string_chunk_insert_const(strings, *texts[i]) : "";
+    copy.session = g_string_chunk_insert(strings, copy.session);
+    copy.job = *copy.job ? g_string_chunk_insert(strings, copy.job) : "";
+    return copy;
+}
+
 int hold_compare(const Record *left, const Record *right)
 {
     int order = strcmp(left->owner, right->owner);

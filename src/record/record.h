@@ -136,6 +136,9 @@ static inline const char *event_key(const Record *event)
 /* A record with empty text and no time. */
 Record record_blank(RecordType type);
 
+/* A copy whose text lives in `strings`. */
+Record record_with_text_in(const Record *record, GStringChunk *strings);
+
 /* The time that a record speaks of: its span, and at least the millisecond at which it starts. */
 Range record_covers(const Record *record);
 

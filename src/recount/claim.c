@@ -59,3 +59,20 @@ void claim_visit_uses(const Claim *claim, Range range, UseVisitor visit, void *c
             visit(&use, context);
     }
 }
+
+void claim_visit_samples(const Claim *claim, const GArray *samples, Range range, UseVisitor visit,
+                         void *context)
+{
+    Record record = record_blank(RECORD_SAMPLE);
+    Claim of_sample = *claim;
+    of_sample.record = &record;
+    of_sample.counts = claim->samples_count;
+    for (guint i = 0; i < samples->len; i++) {
+        const Sample *sample = &g_array_index(samples, Sample, i);
+        record.memory_mib = sample->memory_mib;
+        record.sm_active_millicards = sample->sm_active_millicards;
+        record.busy_millicards = sample->busy_millicards;
+        of_sample.span = range_overlap(claim->span, sample->span);
+        claim_visit_uses(&of_sample, range, visit, context);
+    }
+}

@@ -1,7 +1,7 @@
 /* From a record to what it adds to each meter. */
 #pragma once
 
-#include "record/record.h"
+#include "record/reel.h"
 
 /* What becomes of one piece of a record's time. */
 typedef struct {
@@ -11,9 +11,14 @@ typedef struct {
     bool counts;
     bool is_anothers;        /* its owner's name stands for a tenant other than this one */
     int64_t held_millicards; /* of a sample's hold */
+    bool samples_count;      /* of a hold */
 } Claim;
 
 typedef void (*ClaimVisitor)(const Claim *claim, void *context);
 
 /* Visits what a claim that counts adds within the range. */
 void claim_visit_uses(const Claim *claim, Range range, UseVisitor visit, void *context);
+
+/* The same for an array of Sample, which are those of the claim's hold. */
+void claim_visit_samples(const Claim *claim, const GArray *samples, Range range, UseVisitor visit,
+                         void *context);

@@ -1,6 +1,7 @@
 #include "recount/recount.h"
 
 #include "base/cover.h"
+#include "base/parallel.h"
 #include "recount/jobs.h"
 #include "recount/rules.h"
 
@@ -18,23 +19,19 @@ static void take_statements(const Batch *batch, void *statements)
         statements_add(statements, &g_array_index(batch->records, Record, i));
 }
 
-typedef struct {
-    Survey *survey;
-    Range range;
-} Surveying;
-
-static void take_holds(const Batch *batch, void *data)
-{
-    const Surveying *surveying = data;
-    survey_add(surveying->survey, batch, surveying->range);
-}
-
 static void survey_cover(Recount *recount, const GArray *cover)
 {
+    size_t count = parallel_width();
+    g_autofree Surveyor *surveyors = g_new(Surveyor, count);
     for (guint i = 0; i < cover->len; i++) {
-        Surveying surveying = {&recount->survey, g_array_index(cover, Range, i)};
-        recount->source.read(recount->source.source, BATCH_READINGS, surveying.range, take_holds,
-                             &surveying);
+        Range range = g_array_index(cover, Range, i);
+        for (size_t j = 0; j < count; j++)
+            surveyors[j] = surveyor_new(range);
+        recount->source.deal(recount->source.source, BATCH_READINGS, range,
+                             &(Readers){surveyor_take_batch, surveyor_take_reel, surveyors, count,
+                                        sizeof *surveyors});
+        for (size_t j = 0; j < count; j++)
+            survey_take_over(&recount->survey, &surveyors[j]);
     }
 }
 
@@ -94,7 +91,8 @@ Recount *recount_new(EvidenceSource source, const GArray *cover)
         source.read(source.source, kinds[i], ALL_TIME, take_statements, &recount->statements);
     survey_around(recount, cover);
     recount->rules = rules_new(&recount->statements, &recount->survey);
-    for (guint i = 0; i < recount->survey.stretches->len; i++)
+    bool has_leases = g_hash_table_size(recount->statements.leases) > 0;
+    for (guint i = 0; has_leases && i < recount->survey.stretches->len; i++)
         note_model(recount, recount->survey.stretches->pdata[i]);
     return recount;
 }
@@ -115,7 +113,8 @@ static bool is_anothers(const Recount *recount, const Record *record, const char
            !text_equal(statements_owners_tenant(&recount->statements, record, piece), tenant);
 }
 
-static void claim_lease(Recount *recount, const Record *lease, ClaimVisitor visit, void *context)
+static void claim_lease(const Recount *recount, const Record *lease, ClaimVisitor visit,
+                        void *context)
 {
     const Record *standing = g_hash_table_lookup(recount->statements.leases, lease->session);
     const char *model = g_hash_table_lookup(recount->models, standing);
@@ -132,9 +131,7 @@ static void claim_lease(Recount *recount, const Record *lease, ClaimVisitor visi
     }
 }
 
-/* The hold's samples follow it, up to `end` at most. */
-static void claim_hold(Recount *recount, Stretch stretch, const Record *end, ClaimVisitor visit,
-                       void *context)
+static void claim_hold(const Recount *recount, Stretch stretch, ClaimVisitor visit, void *context)
 {
     const Record *hold = stretch.hold;
     FOR_EACH_PIECE (piece, hold->span) {
@@ -144,20 +141,16 @@ static void claim_hold(Recount *recount, Stretch stretch, const Record *end, Cla
                        .session = ruling.lease ? ruling.lease->session : hold->session,
                        .model = hold->sku,
                        .counts = ruling.is_billed,
-                       .held_millicards = hold->millicards};
+                       .held_millicards = hold->millicards,
+                       .samples_count = ruling.is_believed};
         claim.is_anothers = is_anothers(recount, hold, ruling.tenant, &piece);
         claim.span = piece;
         visit(&claim, context);
-        claim.counts = ruling.is_believed;
-        while (++claim.record < end && claim.record->type == RECORD_SAMPLE) {
-            claim.span = range_overlap(piece, claim.record->span);
-            if (!range_is_empty(claim.span))
-                visit(&claim, context);
-        }
     }
 }
 
-static void claim_event(Recount *recount, const Record *event, ClaimVisitor visit, void *context)
+static void claim_event(const Recount *recount, const Record *event, ClaimVisitor visit,
+                        void *context)
 {
     Record without_key = *event;
     without_key.api_key = "";
@@ -170,8 +163,8 @@ static void claim_event(Recount *recount, const Record *event, ClaimVisitor visi
     visit(&claim, context);
 }
 
-/* It passes over the leases that lie outside the range. */
-static void claim_batch(Recount *recount, const Batch *batch, Range range, ClaimVisitor visit,
+/* It passes over the leases that lie outside the range, and leaves samples to the visitor. */
+static void claim_batch(const Recount *recount, const Batch *batch, Range range, ClaimVisitor visit,
                         void *context)
 {
     for (guint i = 0; i < batch->records->len; i++) {
@@ -179,39 +172,121 @@ static void claim_batch(Recount *recount, const Batch *batch, Range range, Claim
         if (record->type == RECORD_LEASE && range_touches(record_covers(record), range))
             claim_lease(recount, record, visit, context);
         else if (record->type == RECORD_HOLD)
-            claim_hold(recount, stretch_of(&batch->header, record),
-                       &g_array_index(batch->records, Record, batch->records->len), visit, context);
+            claim_hold(recount, stretch_of(&batch->header, record), visit, context);
         else if (record_is_event(record))
             claim_event(recount, record, visit, context);
     }
 }
 
-void recount_batch(Recount *recount, const Batch *batch, ClaimVisitor visit, void *context)
+/* The record after one of a batch, if that is a sample. */
+static const Record *next_sample(const Batch *batch, const Record *record)
 {
-    claim_batch(recount, batch, ALL_TIME, visit, context);
+    const Record *end = &g_array_index(batch->records, Record, batch->records->len);
+    return record + 1 < end && record[1].type == RECORD_SAMPLE ? record + 1 : NULL;
 }
 
 typedef struct {
-    Recount *recount;
+    const Batch *batch;
+    ClaimVisitor visit;
+    void *context;
+} Listing;
+
+static void list_with_samples(const Claim *claim, void *data)
+{
+    const Listing *listing = data;
+    listing->visit(claim, listing->context);
+    Claim sample = *claim;
+    sample.counts = claim->samples_count;
+    while ((sample.record = next_sample(listing->batch, sample.record))) {
+        sample.span = range_overlap(claim->span, sample.record->span);
+        if (!range_is_empty(sample.span))
+            listing->visit(&sample, listing->context);
+    }
+}
+
+void recount_batch(Recount *recount, const Batch *batch, ClaimVisitor visit, void *context)
+{
+    claim_batch(recount, batch, ALL_TIME, list_with_samples, &(Listing){batch, visit, context});
+}
+
+/* One thread's way through a range. */
+typedef struct {
+    const Recount *recount;
     Range range;
     UseVisitor visit;
     void *context;
+    Sums *sums;         /* if it has them, samples go there in bulk */
+    GArray *samples;    /* of the hold in hand */
+    const Batch *batch; /* in hand, or NULL for a reel */
 } Pass;
 
 static void pass_claim(const Claim *claim, void *data)
 {
     const Pass *pass = data;
     claim_visit_uses(claim, pass->range, pass->visit, pass->context);
+    if (!claim->samples_count)
+        return;
+    if (pass->batch) {
+        g_array_set_size(pass->samples, 0);
+        for (const Record *record = claim->record; (record = next_sample(pass->batch, record));) {
+            Sample sample = sample_of(record);
+            g_array_append_val(pass->samples, sample);
+        }
+    }
+    if (pass->sums)
+        sums_add_samples(pass->sums, claim, pass->samples, pass->range);
+    else
+        claim_visit_samples(claim, pass->samples, pass->range, pass->visit, pass->context);
 }
 
-static void pass_batch(const Batch *batch, void *pass)
+static void pass_batch(const Batch *batch, void *data)
 {
-    claim_batch(((Pass *)pass)->recount, batch, ((Pass *)pass)->range, pass_claim, pass);
+    Pass *pass = data;
+    pass->batch = batch;
+    claim_batch(pass->recount, batch, pass->range, pass_claim, pass);
+}
+
+static bool pass_reel(const Reel *reel, void *data)
+{
+    Pass *pass = data;
+    pass->batch = NULL;
+    for (guint i = 0; i < reel->tracks->len; i++) {
+        const Track *track = &g_array_index(reel->tracks, Track, i);
+        if (!range_touches(track->hold.span, pass->range))
+            continue;
+        if (!track_decode(track, pass->samples))
+            return false;
+        claim_hold(pass->recount, stretch_of_track(reel, track), pass_claim, pass);
+    }
+    return true;
+}
+
+static void run_passes(Pass *passes, size_t count)
+{
+    EvidenceSource source = passes->recount->source;
+    for (size_t i = 0; i < count; i++)
+        passes[i].samples = g_array_new(false, false, sizeof(Sample));
+    for (BatchKind kind = BATCH_READINGS; kind <= BATCH_REQUESTS; kind++)
+        source.deal(source.source, kind, passes->range,
+                    &(Readers){pass_batch, pass_reel, passes, count, sizeof *passes});
+    for (size_t i = 0; i < count; i++)
+        g_array_unref(passes[i].samples);
 }
 
 void recount_range(Recount *recount, Range range, UseVisitor visit, void *context)
 {
-    for (BatchKind kind = BATCH_READINGS; kind <= BATCH_REQUESTS; kind++)
-        recount->source.read(recount->source.source, kind, range, pass_batch,
-                             &(Pass){recount, range, visit, context});
+    run_passes(&(Pass){recount, range, visit, context}, 1);
+}
+
+void recount_sums(Recount *recount, Range range, Sums *sums)
+{
+    size_t count = parallel_width();
+    g_autofree Pass *passes = g_new(Pass, count);
+    for (size_t i = 0; i < count; i++) {
+        Sums *share = i == 0 ? sums : sums_new_like(sums);
+        passes[i] = (Pass){recount, range, sums_add_use, share, share};
+    }
+    run_passes(passes, count);
+    for (size_t i = 1; i < count; i++)
+        sums_take_over(sums, passes[i].sums);
 }

@@ -2,13 +2,22 @@
  * live meter. */
 #pragma once
 
-#include "record/batch.h"
-#include "recount/claim.h"
+#include "recount/sums.h"
 
-/* Where the evidence comes from: it visits, decoded, each batch of a kind that touches a range. */
+/* Several that take decoded evidence at the same time, each with its own context. */
+typedef struct {
+    void (*take_batch)(const Batch *batch, void *context);
+    bool (*take_reel)(const Reel *reel, void *context); /* false if it is damaged */
+    void *contexts;                                     /* an array */
+    size_t count, context_size;
+} Readers;
+
+/* Where the evidence comes from. Both give, decoded, all of a kind that touches a range: the first
+ * as batches, one after the other. */
 typedef struct {
     void (*read)(void *source, BatchKind kind, Range range,
                  void (*visit)(const Batch *batch, void *context), void *context);
+    void (*deal)(void *source, BatchKind kind, Range range, const Readers *readers);
     void *source;
 } EvidenceSource;
 
@@ -25,3 +34,6 @@ void recount_batch(Recount *recount, const Batch *batch, ClaimVisitor visit, voi
 
 /* Visits all use in a range of the cover. */
 void recount_range(Recount *recount, Range range, UseVisitor visit, void *context);
+
+/* Adds it to sums, on all cores. */
+void recount_sums(Recount *recount, Range range, Sums *sums);

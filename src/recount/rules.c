@@ -51,6 +51,10 @@ Rules *rules_new(const Statements *statements, const Survey *survey)
     }
     if (survey->stretches->len > 0)
         g_hash_table_foreach(statements->leases, file_lease, rules);
+    timelines_sort(rules->witnesses);
+    timelines_sort(rules->rentals);
+    timelines_sort(rules->cardless[false]);
+    timelines_sort(rules->cardless[true]);
     return rules;
 }
 
@@ -64,9 +68,9 @@ void rules_free(Rules *rules)
     g_free(rules);
 }
 
-static bool is_overruled(Rules *rules, const Stretch *stretch, Range *piece)
+static bool is_overruled(const Rules *rules, const Stretch *stretch, Range *piece)
 {
-    const GPtrArray *others = timelines_find(rules->witnesses, stretch->hold->device, *piece);
+    g_autoptr(GPtrArray) others = timelines_find(rules->witnesses, stretch->hold->device, *piece);
     for (guint i = 0; i < others->len; i++) {
         const Stretch *other = others->pdata[i];
         if (other->is_estimate && !(stretch->is_estimate && stretch->hold->millicards > 0 &&
@@ -104,12 +108,12 @@ static void add_renter(Renters *renters, const Record *lease, bool is_own)
     renters->foreign_millicards += lease->millicards / cards;
 }
 
-static Renters find_renters(Rules *rules, const Record *hold, const char *tenant, Range *piece)
+static Renters find_renters(const Rules *rules, const Record *hold, const char *tenant,
+                            Range *piece)
 {
     Renters renters = {0};
-    g_autoptr(GPtrArray) leases = g_ptr_array_copy(
-        (GPtrArray *)timelines_find(rules->rentals, hold->device, *piece), NULL, NULL);
-    const GPtrArray *of_whole = timelines_find(rules->rentals, hold->whole, *piece);
+    g_autoptr(GPtrArray) leases = timelines_find(rules->rentals, hold->device, *piece);
+    g_autoptr(GPtrArray) of_whole = timelines_find(rules->rentals, hold->whole, *piece);
     for (guint i = 0; i < of_whole->len; i++)
         if (!g_ptr_array_find(leases, of_whole->pdata[i], NULL))
             g_ptr_array_add(leases, of_whole->pdata[i]);
@@ -122,10 +126,10 @@ static Renters find_renters(Rules *rules, const Record *hold, const char *tenant
     return renters;
 }
 
-static bool may_be_leased(Rules *rules, const Record *hold, const char *tenant, Range *piece)
+static bool may_be_leased(const Rules *rules, const Record *hold, const char *tenant, Range *piece)
 {
     for (int numbered = 0; numbered <= !is_numbered_job(hold); numbered++) {
-        const GPtrArray *leases = timelines_find(rules->cardless[numbered], tenant, *piece);
+        g_autoptr(GPtrArray) leases = timelines_find(rules->cardless[numbered], tenant, *piece);
         for (guint i = 0; i < leases->len; i++) {
             const Record *lease = leases->pdata[i];
             if (in_same_cluster(lease, hold) && piece_is_in(piece, lease->span) &&
@@ -141,7 +145,7 @@ static Ruling part_of(const Rules *rules, const Record *lease, bool is_billed, R
     return (Ruling){statements_payer(rules->statements, lease, piece), lease, true, is_billed};
 }
 
-Ruling rules_judge(Rules *rules, const Stretch *stretch, Range *piece)
+Ruling rules_judge(const Rules *rules, const Stretch *stretch, Range *piece)
 {
     const Record *hold = stretch->hold;
     Ruling alone = {statements_payer(rules->statements, hold, piece)};

@@ -17,4 +17,4 @@ typedef struct {
     bool is_billed;      /* its card time */
 } Ruling;
 
-Ruling rules_judge(Rules *rules, const Stretch *stretch, Range *piece);
+Ruling rules_judge(const Rules *rules, const Stretch *stretch, Range *piece);

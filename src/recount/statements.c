@@ -4,14 +4,8 @@
 
 Record *record_kept(const Record *record, GStringChunk *strings)
 {
-    Record *copy = g_memdup2(record, sizeof *record);
-    const char **texts[] = {&copy->owner, &copy->sku,     &copy->device,
-                            &copy->lease, &copy->cluster, &copy->whole};
-    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
-        *texts[i] = **texts[i] ? g_string_chunk_insert_const(strings, *texts[i]) : "";
-    copy->session = g_string_chunk_insert(strings, copy->session);
-    copy->job = *copy->job ? g_string_chunk_insert(strings, copy->job) : "";
-    return copy;
+    Record copy = record_with_text_in(record, strings);
+    return g_memdup2(&copy, sizeof copy);
 }
 
 Statements statements_new(void)

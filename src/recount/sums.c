@@ -65,6 +65,25 @@ static Comparison *row_like(Sums *sums, Comparison key)
     return row;
 }
 
+Sums *sums_new_like(const Sums *sums)
+{
+    return sums_new(sums->fine_from_ms, sums->now_ms, sums->kept);
+}
+
+void sums_take_over(Sums *sums, Sums *other)
+{
+    GHashTableIter next;
+    g_hash_table_iter_init(&next, other->rows);
+    for (gpointer key; g_hash_table_iter_next(&next, &key, NULL);) {
+        Comparison part = *(Comparison *)key, blank = part;
+        blank.recount = blank.weight_missing = 0;
+        Comparison *row = row_like(sums, blank);
+        row->recount += part.recount;
+        row->weight_missing += part.weight_missing;
+    }
+    sums_free(other);
+}
+
 static void spread(Sums *sums, SumKind kind, const Use *use, Range limits)
 {
     int64_t width_ms = kind == SUM_FINE ? FINE_WINDOW_MS : DAY_MS;
@@ -93,6 +112,76 @@ void sums_add_use(const Use *use, void *data)
     spread(sums, SUM_FINE, use, (Range){sums->fine_from_ms, NEVER_MS});
     if (use->meter->is_timed)
         spread(sums, SUM_SESSION, use, ALL_TIME);
+}
+
+/* Of one hold's samples in a day at most, so neither can overflow. */
+typedef struct {
+    int64_t quantity[SAMPLE_METERS], weight[SAMPLE_METERS];
+} Subtotal;
+
+static void add_subtotal(Sums *sums, SumKind kind, const Claim *claim, Range window,
+                         const Subtotal *subtotal)
+{
+    static const Meter *const meters[] = {&meter_memory, &meter_sm_active, &meter_gpu_busy};
+    for (int i = 0; i < SAMPLE_METERS; i++) {
+        if (subtotal->weight[i] == 0)
+            continue;
+        Comparison *row = row_like(sums, (Comparison){kind, claim->tenant, claim->session,
+                                                      claim->model, meters[i], window});
+        row->recount += subtotal->quantity[i];
+        row->weight_missing += subtotal->weight[i];
+    }
+}
+
+static inline void add_reading(Subtotal *subtotal, int meter, int64_t amount, int64_t length_ms)
+{
+    length_ms = amount == UNKNOWN ? 0 : length_ms;
+    subtotal->quantity[meter] += amount * length_ms;
+    subtotal->weight[meter] += length_ms;
+}
+
+/* Leaves *next at the first sample that reaches beyond the part. */
+static Subtotal sum_part(const Sample **next, const Sample *end, Range part)
+{
+    Subtotal subtotal = {0};
+    const Sample *sample = *next;
+    for (; sample < end; sample++) {
+        Range both = range_overlap(sample->span, part);
+        int64_t length_ms = MAX(both.to_ms - both.from_ms, 0);
+        add_reading(&subtotal, 0, sample->memory_mib, length_ms);
+        add_reading(&subtotal, 1, sample->sm_active_millicards, length_ms);
+        add_reading(&subtotal, 2, sample->busy_millicards, length_ms);
+        if (sample->span.to_ms > part.to_ms)
+            break;
+    }
+    *next = sample;
+    return subtotal;
+}
+
+void sums_add_samples(Sums *sums, const Claim *claim, const GArray *samples, Range range)
+{
+    if (samples->len == 0)
+        return;
+    const Sample *next = (const Sample *)samples->data, *end = next + samples->len;
+    Range span = range_overlap(claim->span, range);
+    Subtotal of_day = {0};
+    while (!range_is_empty(span)) {
+        int64_t from_ms = floor_to(span.from_ms, FINE_WINDOW_MS);
+        Range window = {from_ms, from_ms + FINE_WINDOW_MS};
+        Subtotal of_window = sum_part(&next, end, range_overlap(span, window));
+        if (from_ms >= sums->fine_from_ms)
+            add_subtotal(sums, SUM_FINE, claim, window, &of_window);
+        for (int i = 0; i < SAMPLE_METERS; i++) {
+            of_day.quantity[i] += of_window.quantity[i];
+            of_day.weight[i] += of_window.weight[i];
+        }
+        span.from_ms = window.to_ms;
+        if (range_is_empty(span) || window.to_ms % DAY_MS == 0) {
+            add_subtotal(sums, SUM_DAY, claim, range_days_around(window), &of_day);
+            add_subtotal(sums, SUM_SESSION, claim, range_days_around(window), &of_day);
+            of_day = (Subtotal){0};
+        }
+    }
 }
 
 static Comparison *row_of(Sums *sums, SumKind kind, const Usage *usage)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/report.h"
+#include "recount/claim.h"
 
 typedef struct Sums Sums;
 
@@ -11,8 +12,15 @@ Sums *sums_new(int64_t fine_from_ms, int64_t now_ms, GStringChunk *strings);
 void sums_free(Sums *sums);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sums, sums_free)
 
+/* Empty sums for another thread. The second adds them to the first, and frees them. */
+Sums *sums_new_like(const Sums *sums);
+void sums_take_over(Sums *sums, Sums *other);
+
 /* A UseVisitor. */
 void sums_add_use(const Use *use, void *data);
+
+/* Adds all that claim_visit_samples() would visit, a window at a time. */
+void sums_add_samples(Sums *sums, const Claim *claim, const GArray *samples, Range range);
 
 void sums_add_stored(Sums *sums, SumKind kind, const Usage *usage);
 

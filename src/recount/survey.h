@@ -1,7 +1,7 @@
 /* A first look at what agents saw, for the rules that need more than one batch. */
 #pragma once
 
-#include "record/batch.h"
+#include "record/reel.h"
 
 /* A hold, for as long as consecutive batches of one run go on telling of it. */
 typedef struct {
@@ -11,17 +11,30 @@ typedef struct {
     bool is_estimate; /* the server signed it, to fill a gap */
 } Stretch;
 
-/* One hold as a stretch of its own, which borrows it. */
+/* One hold as a stretch of its own, which borrows it. No two batches of a reel overlap, so a reel
+ * is judged as one long batch. */
 Stretch stretch_of(const BatchHeader *header, const Record *hold);
+Stretch stretch_of_track(const Reel *reel, const Track *track);
 
 typedef struct {
     GPtrArray *stretches;
-    GHashTable *latest; /* of each session, device and run */
-    GStringChunk *strings;
+    GPtrArray *strings; /* of GStringChunk */
 } Survey;
 
 Survey survey_new(void);
 void survey_clear(Survey *survey);
 
-/* Takes the part of a batch's holds that lies in the range. No moment may be given twice. */
-void survey_add(Survey *survey, const Batch *batch, Range range);
+/* Takes the part of the holds that lies in a range, on one thread. No moment may be given twice. */
+typedef struct {
+    Range range;
+    GPtrArray *stretches;
+    GHashTable *latest; /* of each session, device and run */
+    GStringChunk *strings;
+} Surveyor;
+
+Surveyor surveyor_new(Range range);
+void surveyor_take_batch(const Batch *batch, void *surveyor);
+bool surveyor_take_reel(const Reel *reel, void *surveyor);
+
+/* Ends the surveyor. */
+void survey_take_over(Survey *survey, Surveyor *surveyor);

@@ -12,22 +12,19 @@ typedef struct {
 struct Timelines {
     GHashTable *entries; /* arrays, by name */
     bool is_sorted;
-    GPtrArray *found;
 };
 
 Timelines *timelines_new(void)
 {
     Timelines *timelines = g_new(Timelines, 1);
     *timelines = (Timelines){
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref),
-        .found = g_ptr_array_new()};
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref)};
     return timelines;
 }
 
 void timelines_free(Timelines *timelines)
 {
     g_hash_table_unref(timelines->entries);
-    g_ptr_array_unref(timelines->found);
     g_free(timelines);
 }
 
@@ -78,14 +75,18 @@ static void search(const Entry *entries, guint count, Range range, GPtrArray *fo
         search(root + 1, count - count / 2 - 1, range, found);
 }
 
-const GPtrArray *timelines_find(Timelines *timelines, const char *name, Range range)
+void timelines_sort(Timelines *timelines)
 {
-    if (!timelines->is_sorted)
-        g_hash_table_foreach(timelines->entries, sort, NULL);
+    g_hash_table_foreach(timelines->entries, sort, NULL);
     timelines->is_sorted = true;
-    g_ptr_array_set_size(timelines->found, 0);
+}
+
+GPtrArray *timelines_find(const Timelines *timelines, const char *name, Range range)
+{
+    g_assert(timelines->is_sorted);
+    GPtrArray *found = g_ptr_array_new();
     const GArray *entries = g_hash_table_lookup(timelines->entries, name);
     if (entries)
-        search((const Entry *)entries->data, entries->len, range, timelines->found);
-    return timelines->found;
+        search((const Entry *)entries->data, entries->len, range, found);
+    return found;
 }

@@ -11,5 +11,8 @@ void timelines_free(Timelines *timelines);
 /* Borrows the item. */
 void timelines_add(Timelines *timelines, const char *name, Range span, const void *item);
 
-/* The items whose spans touch the range, in no set order. The array lasts until the next search. */
-const GPtrArray *timelines_find(Timelines *timelines, const char *name, Range range);
+/* Call it after the last item. From then on, any thread may search. */
+void timelines_sort(Timelines *timelines);
+
+/* The items whose spans touch the range, in no set order. The caller frees the array. */
+GPtrArray *timelines_find(const Timelines *timelines, const char *name, Range range);

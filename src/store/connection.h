@@ -5,6 +5,18 @@
 #include "store/engine.h"
 #include "store/store.h"
 
+typedef struct {
+    GMutex lock;
+    GHashTable *contents; /* GBytes, by name */
+    size_t bytes;
+} SegmentCache;
+
+static inline void segment_cache_empty(SegmentCache *cache)
+{
+    g_hash_table_remove_all(cache->contents);
+    cache->bytes = 0;
+}
+
 struct Store {
     const Engine *engine;
     Connection *connection;
@@ -19,8 +31,8 @@ struct Store {
     /* These last for a transaction. */
     GHashTable *steady_marks; /* of int64_t, by name */
     GHashTable *presences;    /* whether it gives a row, by Statement */
-    GHashTable *segments;     /* their content, by name */
-    Range noted_days;         /* the last that were noted as changed in the open round */
+    SegmentCache segments;
+    Range noted_days; /* the last that were noted as changed in the open round */
 
     int commits_to_fail;
     ErrorCode commit_failure;

@@ -2,7 +2,7 @@
 
 #include "record/index_entries.h"
 #include "store/rounds.h"
-#include "store/segments.h"
+#include "store/segment_content.h"
 #include "store/sql.h"
 
 typedef struct {
@@ -212,9 +212,15 @@ void store_scan_time(Store *store, BatchKind kind, Range range, int64_t last_rou
     g_autoptr(GArray) segments = store_list_segments_in(store, kind, range);
     TimeScan sealed = {range, last_round, visit, context};
     for (guint i = 0; i < segments->len; i++)
-        if (!store_scan_segment(store, &g_array_index(segments, Segment, i), visit_in_time, &sealed,
-                                NULL))
+        if (!store_scan_segment(store, &g_array_index(segments, Segment, i), (Wanted){range},
+                                visit_in_time, &sealed, NULL))
             return;
+    store_scan_rows_in(store, kind, range, last_round, visit, context);
+}
+
+void store_scan_rows_in(Store *store, BatchKind kind, Range range, int64_t last_round,
+                        EvidenceVisitor visit, void *context)
+{
     scan(store, &select_time,
          WITH(INTEGER(kind), INTEGER(range.from_ms), INTEGER(range.to_ms),
               INTEGER(last_end_ms(kind, range)), INTEGER(last_round)),
@@ -312,8 +318,9 @@ static void visit_entries(Store *store, const char *subject, BatchKind kind, Ran
     Search search = {store, subject, kind, range, visit, context};
     g_autoptr(GArray) segments = store_list_segments_of(store, subject, kind, range);
     for (guint i = 0; i < segments->len; i++)
-        store_scan_segment(store, &g_array_index(segments, Segment, i), visit_sealed, &search,
-                           NULL);
+        store_scan_segment(store, &g_array_index(segments, Segment, i),
+                           (Wanted){range, kind == BATCH_READINGS ? subject : NULL}, visit_sealed,
+                           &search, NULL);
     g_auto(Query) query =
         query_start(store, &select_entries,
                     WITH(TEXT(subject), INTEGER(kind), INTEGER(range.from_ms), INTEGER(range.to_ms),

@@ -70,6 +70,10 @@ void store_scan_batch(Store *store, BatchId id, EvidenceVisitor visit, void *con
 void store_scan_time(Store *store, BatchKind kind, Range range, int64_t last_round,
                      EvidenceVisitor visit, void *context);
 
+/* The same, but only the rows. */
+void store_scan_rows_in(Store *store, BatchKind kind, Range range, int64_t last_round,
+                        EvidenceVisitor visit, void *context);
+
 /* Both take only rows, in order of id. */
 void store_scan_round(Store *store, int64_t round, EvidenceVisitor visit, void *context);
 void store_scan_rows(Store *store, EvidenceVisitor visit, void *context);

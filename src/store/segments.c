@@ -1,15 +1,12 @@
 #include "store/segments.h"
 
-#include "archive/archive.h"
-#include "archive/segment.h"
 #include "record/index_entries.h"
-#include "store/connection.h"
+#include "store/segment_content.h"
 #include "store/sql.h"
 #include "store/state.h"
 
 enum {
-    CACHED_SEGMENTS_MAX = 8,
-    FINGERPRINT_BYTES = 8,
+    FINGERPRINT_BYTES = 8
 };
 
 static const StoredField segment_shape[] = {
@@ -160,70 +157,6 @@ GArray *store_list_segments_of(Store *store, const char *subject, BatchKind kind
     return list(store, &select_of, WITH(DAY_VALUES(kind, range), TEXT(subject)));
 }
 
-char *segments_folder(const char *store_folder)
-{
-    return g_build_filename(store_folder, "segments", NULL);
-}
-
-GBytes *segment_fetch(const char *store_folder, const Segment *segment, GError **error)
-{
-    g_autofree char *folder = segments_folder(store_folder);
-    GBytes *file = archive_get(folder, segment->name, *segment->place ? NULL : error);
-    return file || !*segment->place ? file : archive_get(segment->place, segment->name, error);
-}
-
-/* A transaction keeps the last few, since its views come back to the same days. */
-static GBytes *read_content(Store *store, const Segment *segment, GError **error)
-{
-    GBytes *content = g_hash_table_lookup(store->segments, segment->name);
-    if (content || store->failure)
-        return content ? g_bytes_ref(content) : NULL;
-    g_autoptr(GError) cause = NULL;
-    g_autoptr(GBytes) file = segment_fetch(store->folder, segment, &cause);
-    content = file ? segment_unpack(blob_of_bytes(file), &cause) : NULL;
-    if (content) {
-        if (g_hash_table_size(store->segments) == CACHED_SEGMENTS_MAX)
-            g_hash_table_remove_all(store->segments);
-        g_hash_table_insert(store->segments, g_strdup(segment->name), g_bytes_ref(content));
-    } else if (cause->code == ERROR_UNAVAILABLE) {
-        store->failure = g_steal_pointer(&cause);
-    } else if (error) {
-        g_propagate_error(error, g_steal_pointer(&cause));
-    } else {
-        g_prefix_error(&cause, "run `gpumeter verify`; ");
-        store_spoil(store, cause);
-    }
-    return content;
-}
-
-/* A batch whose header cannot be read is shown with no id, for whoever decodes it to refuse. */
-static Evidence evidence_of(const SegmentEntry *entry, Batch *batch)
-{
-    const BatchHeader *header = &batch->header;
-    batch_open(batch, entry->batch, NULL);
-    return (Evidence){{header->key_id, header->run, header->sequence},
-                      header->kind,
-                      header->covers,
-                      entry->arrived_ms,
-                      entry->round,
-                      entry->batch,
-                      .is_sealed = true};
-}
-
-bool store_scan_segment(Store *store, const Segment *segment, EvidenceVisitor visit, void *context,
-                        GError **error)
-{
-    g_autoptr(GBytes) content = read_content(store, segment, error);
-    WireReader reader = {.rest = content ? blob_of_bytes(content) : (Blob){0}};
-    for (SegmentEntry entry; !store->failure && segment_next(&reader, &entry);) {
-        g_auto(Batch) batch;
-        Evidence evidence = evidence_of(&entry, &batch);
-        if (!visit(&evidence, context))
-            return false;
-    }
-    return !store->failure;
-}
-
 static int64_t fingerprint_of(const Batch *batch)
 {
     return digest_id(digest_of(NO_KEY, batch->signed_bytes));
@@ -255,42 +188,55 @@ static void end_series(Filing *filing)
 }
 
 /* Nobody can send the server's own batches again, so those need no fingerprint. */
-static void note_batch(Filing *filing, const Batch *batch, BatchId id)
+static bool note_batch(const Evidence *evidence, void *data)
 {
-    batch_visit_entries(batch, note_entry, filing);
-    if (text_equal(batch->header.node, SERVER_NODE))
-        return;
+    Filing *filing = data;
+    g_auto(Batch) batch;
+    if (!batch_open(&batch, evidence->bytes, NULL) || evidence->kind > BATCH_REQUESTS ||
+        !batch_decode(&batch, NULL, NULL))
+        return true;
+    batch_visit_entries(&batch, note_entry, filing);
+    if (text_equal(batch.header.node, SERVER_NODE))
+        return true;
+    BatchId id = evidence->id;
     if (id.key_id != filing->last.key_id || id.run != filing->last.run ||
         id.sequence - 1 != filing->last.sequence)
         end_series(filing);
-    wire_put_fixed(filing->fingerprints, fingerprint_of(batch));
+    wire_put_fixed(filing->fingerprints, fingerprint_of(&batch));
     filing->last = id;
+    return true;
 }
 
-void store_index_segment(Store *store, const Segment *segment, Blob content)
+static Filing filing_new(Store *store, const Segment *segment)
 {
-    g_autoptr(GByteArray) fingerprints = g_byte_array_new();
-    Filing filing = {store, segment, .fingerprints = fingerprints};
+    Filing filing = {store, segment, .fingerprints = g_byte_array_new()};
     for (size_t kind = 0; kind < G_N_ELEMENTS(filing.subjects); kind++)
         filing.subjects[kind] = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    WireReader reader = {.rest = content};
-    for (SegmentEntry entry; segment_next(&reader, &entry);) {
-        g_auto(Batch) batch;
-        Evidence evidence = evidence_of(&entry, &batch);
-        if (evidence.kind <= BATCH_REQUESTS && batch_decode(&batch, NULL, NULL))
-            note_batch(&filing, &batch, evidence.id);
-    }
-    end_series(&filing);
-    for (size_t kind = 0; kind < G_N_ELEMENTS(filing.subjects); kind++) {
+    return filing;
+}
+
+static void filing_finish(Filing *filing)
+{
+    const Segment *segment = filing->segment;
+    end_series(filing);
+    g_byte_array_unref(filing->fingerprints);
+    for (size_t kind = 0; kind < G_N_ELEMENTS(filing->subjects); kind++) {
         GHashTableIter next;
-        g_hash_table_iter_init(&next, filing.subjects[kind]);
+        g_hash_table_iter_init(&next, filing->subjects[kind]);
         for (gpointer subject, covers; g_hash_table_iter_next(&next, &subject, &covers);)
-            sql_run(store, &insert_entry,
+            sql_run(filing->store, &insert_entry,
                     WITH(TEXT(subject), INTEGER((int64_t)kind), INTEGER(segment->day_ms),
                          INTEGER(segment->position), INTEGER(((Range *)covers)->from_ms),
                          INTEGER(((Range *)covers)->to_ms)));
-        g_hash_table_unref(filing.subjects[kind]);
+        g_hash_table_unref(filing->subjects[kind]);
     }
+}
+
+void store_index_segment(Store *store, const Segment *segment, Blob plain)
+{
+    Filing filing = filing_new(store, segment);
+    scan_plain_list(plain, note_batch, &filing);
+    filing_finish(&filing);
 }
 
 static void unfile_days(Store *store, int64_t until_ms)
@@ -309,12 +255,11 @@ int64_t store_index_segments(Store *store)
         if (segment->state == SEGMENT_EXPIRED)
             continue;
         g_autoptr(GError) error = NULL;
-        g_autoptr(GBytes) content = read_content(store, segment, &error);
-        set_state(store, segment, content ? SEGMENT_KEPT : SEGMENT_LOST);
-        if (content)
-            store_index_segment(store, segment, blob_of_bytes(content));
-        else
-            lost += segment->batches;
+        Filing filing = filing_new(store, segment);
+        store_scan_segment(store, segment, (Wanted){ALL_TIME}, note_batch, &filing, &error);
+        filing_finish(&filing);
+        set_state(store, segment, error ? SEGMENT_LOST : SEGMENT_KEPT);
+        lost += error ? segment->batches : 0;
     }
     return lost;
 }

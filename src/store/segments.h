@@ -1,5 +1,4 @@
-/* The list of segments, and the way to their content. Evidence that counts is read through
- * evidence.h, whether it is sealed or not. */
+/* The list of segments, and their index. */
 #pragma once
 
 #include "store/evidence.h"
@@ -42,20 +41,9 @@ GArray *store_read_segments(Store *store, GError **error);
 /* A range around them all. */
 Range store_segments_extent(Store *store);
 
-/* The place of segments whose own is empty, under a store's folder. The caller frees it. */
-char *segments_folder(const char *store_folder);
-
-/* A segment's file: from under the store's folder if it is there, and else from its place. */
-GBytes *segment_fetch(const char *store_folder, const Segment *segment, GError **error);
-
-/* Shows each batch, and returns whether the visitor wants more. With no `error` to set, a segment
- * that cannot be read spoils the transaction; an archive that fails always does. */
-bool store_scan_segment(Store *store, const Segment *segment, EvidenceVisitor visit, void *context,
-                        GError **error);
-
-/* Files a segment, which is given as its content, under its subjects, and keeps what tells a
+/* Files a segment, which is given as its plain list, under its subjects, and keeps what tells a
  * repeat of one of its batches. */
-void store_index_segment(Store *store, const Segment *segment, Blob content);
+void store_index_segment(Store *store, const Segment *segment, Blob plain);
 
 /* Reads every segment and files it anew. Returns how many batches are in those that cannot be
  * read, which are marked as lost. */

@@ -51,7 +51,7 @@ static bool transact(Store *store, Access access, StoreWork work, void *context,
     store->in_transaction = false;
     g_hash_table_remove_all(store->steady_marks);
     g_hash_table_remove_all(store->presences);
-    g_hash_table_remove_all(store->segments);
+    segment_cache_empty(&store->segments);
     store->noted_days = NO_TIME;
     if (store->failure) { /* Whatever the work concluded, it did so from missing rows. */
         g_clear_error(error);
@@ -200,8 +200,9 @@ Store *store_open_with(const char *location, const Schema *schema, bool create, 
                      .presences = g_hash_table_new(NULL, NULL),
                      .strings = g_string_chunk_new(4096),
                      .steady_marks = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
-                     .segments = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
-                                                       (GDestroyNotify)g_bytes_unref)};
+                     .segments.contents = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+                                                                (GDestroyNotify)g_bytes_unref)};
+    g_mutex_init(&store->segments.lock);
     return connect_store(store, location, schema, create, error) ? g_steal_pointer(&store) : NULL;
 }
 
@@ -251,7 +252,8 @@ void store_close(Store *store)
     g_free(store->folder);
     g_hash_table_unref(store->steady_marks);
     g_hash_table_unref(store->presences);
-    g_hash_table_unref(store->segments);
+    g_hash_table_unref(store->segments.contents);
+    g_mutex_clear(&store->segments.lock);
     g_hash_table_unref(store->prepared);
     g_string_chunk_free(store->strings);
     g_free(store);

@@ -8,12 +8,15 @@ static bool take_content(Blob content)
     WireReader reader = {content};
     for (SegmentEntry entry; segment_next(&reader, &entry);)
         segment_append(again, &entry);
-    if (reader.broken || again->len == 0)
+    g_autoptr(GBytes) plain = segment_unwind(content, ALL_TIME, NULL, NULL);
+    if (!plain || g_bytes_get_size(plain) == 0)
         return false;
     g_assert(blob_equal(blob_of_array(again), content));
-    g_autoptr(GBytes) file = segment_pack(content),
+    g_autoptr(GBytes) file = segment_pack(blob_of_bytes(plain)),
                       unpacked = segment_unpack(blob_of_bytes(file), NULL);
-    g_assert(unpacked && blob_equal(blob_of_bytes(unpacked), content));
+    g_assert(unpacked);
+    g_autoptr(GBytes) unwound = segment_unwind(blob_of_bytes(unpacked), ALL_TIME, NULL, NULL);
+    g_assert(unwound && g_bytes_equal(unwound, plain));
     return true;
 }
 
@@ -30,7 +33,17 @@ static void add_segments(GPtrArray *seeds)
     for (guint i = 0; i <= batches->len; i++)
         segment_append(content, &(SegmentEntry){START_MS + i * MINUTE_MS, i / 2,
                                                 blob_of_bytes(batches->pdata[i % batches->len])});
-    g_ptr_array_add(seeds, segment_pack(blob_of_array(content)));
+    for (int64_t i = 0; i < 3; i++) {
+        Range minute = {START_MS + i * MINUTE_MS, START_MS + (i + 1) * MINUTE_MS};
+        Record records[] = {hold_of("acme", "7", "GPU-0", minute, 500),
+                            {RECORD_SAMPLE, "acme", .span = minute, .memory_mib = 900 + i, i},
+                            hold_of("bolt", i ? "8" : "9", "GPU-0", minute, 250)};
+        g_autoptr(GBytes) batch = seal(header_for(records, 3, i + 1), records, 3);
+        segment_append(content, &(SegmentEntry){minute.to_ms + i, 9, blob_of_bytes(batch)});
+    }
+    GBytes *file = segment_pack(blob_of_array(content));
+    g_ptr_array_add(seeds, file);
+    g_ptr_array_add(seeds, segment_unpack(blob_of_bytes(file), NULL));
     g_ptr_array_add(seeds, g_byte_array_free_to_bytes(content));
 }
 

@@ -1,0 +1,100 @@
+"""Token events in batches of 100, into gpumeter and PostgreSQL. Usage: BUILD"""
+
+import json
+import random
+import subprocess
+import sys
+import tempfile
+import time
+import uuid
+from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime, timezone
+from pathlib import Path
+from typing import NamedTuple
+
+from metered import FIRST_MINUTE, Metered, goal
+from postgres_peer import Postgres
+
+BATCHES, BATCH_EVENTS, SENDERS = 5000, 100, 8
+EVENTS = BATCHES * BATCH_EVENTS
+TIME = datetime.fromtimestamp(FIRST_MINUTE * 60, timezone.utc).isoformat()
+
+
+class Event(NamedTuple):
+    id: str
+    tenant: str
+    model: str
+    input_tokens: int
+    output_tokens: int
+
+
+def make_batches() -> list[list[Event]]:
+    """Random ids, 50 tenants and 4 models. One batch in 20 is an earlier one, sent again."""
+    chance = random.Random(1)
+    batches: list[list[Event]] = []
+    for number in range(1, BATCHES + 1):
+        batches.append(chance.choice(batches) if number % 20 == 0 else [
+            Event(str(uuid.UUID(int=chance.getrandbits(128))), f"tenant-{chance.randrange(50):02}",
+                  f"model-{chance.randrange(4)}", chance.randrange(1, 8000),
+                  chance.randrange(1, 2000)) for _ in range(BATCH_EVENTS)])
+    return batches
+
+
+def as_json(batch: list[Event]) -> bytes:
+    return json.dumps([dict(
+        specversion="1.0", id=event.id, source="gateway", type="request", subject=event.tenant,
+        time=TIME, data=dict(model=event.model, input_tokens=event.input_tokens,
+                             output_tokens=event.output_tokens)) for event in batch],
+        separators=(",", ":")).encode()
+
+
+def as_sql(batch: list[Event]) -> str:
+    rows = ",".join(f"('gateway','{TIME}',{repr(tuple(event))[1:]}" for event in batch)
+    return f"INSERT INTO events VALUES {rows} ON CONFLICT DO NOTHING;\n"
+
+
+def into_gpumeter(server: Metered, batches: list[list[Event]]) -> tuple[float, int]:
+    def send(share: list[bytes]) -> None:
+        connection = server.connect()
+        for body in share:
+            server.ask("POST", "events", body, connection)
+
+    shares = [list(map(as_json, batches[i::SENDERS])) for i in range(SENDERS)]
+    start = time.perf_counter()
+    with ThreadPoolExecutor(SENDERS) as senders:
+        list(senders.map(send, shares))
+    seconds = time.perf_counter() - start
+    return seconds, sum(int(row["quantity"]) for row in server.ask("GET", "usage"))
+
+
+def into_postgres(peer: Postgres, batches: list[list[Event]], folder: Path) -> tuple[float, int]:
+    peer.run("CREATE TABLE events (source text, time timestamptz, id text, tenant text, model text,"
+             " input_tokens bigint, output_tokens bigint, PRIMARY KEY (source, id))")
+    for i in range(SENDERS):
+        (folder / f"{i}.sql").write_text("".join(map(as_sql, batches[i::SENDERS])))
+    start = time.perf_counter()
+    for sender in [subprocess.Popen(peer.psql(f"-f{folder}/{i}.sql")) for i in range(SENDERS)]:
+        sender.wait()
+    seconds = time.perf_counter() - start
+    return seconds, int(peer.run("SELECT sum(input_tokens + output_tokens) FROM events"))
+
+
+def main(build: Path, folder: Path) -> None:
+    batches = make_batches()
+    expected = sum(event.input_tokens + event.output_tokens
+                   for event in {event for batch in batches for event in batch})
+    with Metered(build, folder / "gpumeter") as server:
+        seconds, tokens = into_gpumeter(server, batches)
+    with Postgres() as peer:
+        peer_seconds, peer_tokens = into_postgres(peer, batches, folder)
+    if not tokens == peer_tokens == expected:
+        sys.exit(f"The totals differ: {tokens}, {peer_tokens} and {expected}.")
+    print(f"{EVENTS:,} events from {SENDERS} senders give the same total in both. "
+          f"PostgreSQL stores {EVENTS / peer_seconds:,.0f} a second.")
+    goal("Events a second", EVENTS / seconds, least=50000)
+    goal("Events, times PostgreSQL's rate", peer_seconds / seconds, least=1)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        main(Path(sys.argv[1]).resolve(), Path(scratch))

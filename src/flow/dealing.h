@@ -1,0 +1,10 @@
+/* Stored evidence, dealt out to readers that each run on a thread of their own. */
+#pragma once
+
+#include "recount/recount.h"
+#include "store/store.h"
+
+/* What is of one kind and up to a round, and touches the range. The rows of one agent's run go to
+ * one reader, in order. Evidence that cannot be read spoils the transaction. */
+void evidence_deal(Store *store, BatchKind kind, Range range, int64_t last_round,
+                   const Readers *readers);
