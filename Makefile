@@ -90,7 +90,11 @@ lint: build-tests web/node_modules
 	.ci/lint $(BUILD)
 
 bench: build-tests
-	$(NEED) bench
+	$(NEED) bench postgres
+	$(PYTHON) bench/samples_beside_peers.py $(BUILD)
+	$(PYTHON) bench/events_beside_peers.py $(BUILD)
+	$(PYTHON) bench/live_totals.py $(BUILD)
+	$(PYTHON) bench/long_history.py $(BUILD)
 	$(PYTHON) bench/import_jobs.py $(BUILD)
 	$(PYTHON) bench/close_month.py $(BUILD)
 	$(PYTHON) bench/lists.py $(BUILD)

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from metered import FIRST_MINUTE, Metered, goal
 from postgres_peer import Postgres
 
-BATCHES, BATCH_EVENTS, SENDERS = 5000, 100, 8
+BATCHES, BATCH_EVENTS = 5000, 100
 EVENTS = BATCHES * BATCH_EVENTS
 TIME = datetime.fromtimestamp(FIRST_MINUTE * 60, timezone.utc).isoformat()
 
@@ -53,27 +53,28 @@ def as_sql(batch: list[Event]) -> str:
     return f"INSERT INTO events VALUES {rows} ON CONFLICT DO NOTHING;\n"
 
 
-def into_gpumeter(server: Metered, batches: list[list[Event]]) -> tuple[float, int]:
-    def send(share: list[bytes]) -> None:
+def into_gpumeter(server: Metered, shares: list[list[list[Event]]]) -> tuple[float, int]:
+    def send(bodies: list[bytes]) -> None:
         connection = server.connect()
-        for body in share:
+        for body in bodies:
             server.ask("POST", "events", body, connection)
 
-    shares = [list(map(as_json, batches[i::SENDERS])) for i in range(SENDERS)]
+    bodies = [list(map(as_json, share)) for share in shares]
     start = time.perf_counter()
-    with ThreadPoolExecutor(SENDERS) as senders:
-        list(senders.map(send, shares))
+    with ThreadPoolExecutor(len(shares)) as senders:
+        list(senders.map(send, bodies))
     seconds = time.perf_counter() - start
     return seconds, sum(int(row["quantity"]) for row in server.ask("GET", "usage"))
 
 
-def into_postgres(peer: Postgres, batches: list[list[Event]], folder: Path) -> tuple[float, int]:
+def into_postgres(peer: Postgres, shares: list[list[list[Event]]]) -> tuple[float, int]:
     peer.run("CREATE TABLE events (source text, time timestamptz, id text, tenant text, model text,"
              " input_tokens bigint, output_tokens bigint, PRIMARY KEY (source, id))")
-    for i in range(SENDERS):
-        (folder / f"{i}.sql").write_text("".join(map(as_sql, batches[i::SENDERS])))
+    scripts = [Path(peer.folder, f"{i}.sql") for i in range(len(shares))]
+    for script, share in zip(scripts, shares):
+        script.write_text("".join(map(as_sql, share)))
     start = time.perf_counter()
-    for sender in [subprocess.Popen(peer.psql(f"-f{folder}/{i}.sql")) for i in range(SENDERS)]:
+    for sender in [subprocess.Popen(peer.psql(f"-f{script}")) for script in scripts]:
         sender.wait()
     seconds = time.perf_counter() - start
     return seconds, int(peer.run("SELECT sum(input_tokens + output_tokens) FROM events"))
@@ -83,16 +84,18 @@ def main(build: Path, folder: Path) -> None:
     batches = make_batches()
     expected = sum(event.input_tokens + event.output_tokens
                    for event in {event for batch in batches for event in batch})
-    with Metered(build, folder / "gpumeter") as server:
-        seconds, tokens = into_gpumeter(server, batches)
-    with Postgres() as peer:
-        peer_seconds, peer_tokens = into_postgres(peer, batches, folder)
-    if not tokens == peer_tokens == expected:
-        sys.exit(f"The totals differ: {tokens}, {peer_tokens} and {expected}.")
-    print(f"{EVENTS:,} events from {SENDERS} senders give the same total in both. "
-          f"PostgreSQL stores {EVENTS / peer_seconds:,.0f} a second.")
-    goal("Events a second", EVENTS / seconds, least=50000)
-    goal("Events, times PostgreSQL's rate", peer_seconds / seconds, least=1)
+    for senders in 8, 32, 64:
+        shares = [batches[i::senders] for i in range(senders)]
+        with Metered(build, folder / str(senders)) as server:
+            seconds, tokens = into_gpumeter(server, shares)
+        with Postgres() as peer:
+            peer_seconds, peer_tokens = into_postgres(peer, shares)
+        if not tokens == peer_tokens == expected:
+            sys.exit(f"The totals differ: {tokens}, {peer_tokens} and {expected}.")
+        print(f"{EVENTS:,} events from {senders} senders give the same total in both. "
+              f"PostgreSQL stores {EVENTS / peer_seconds:,.0f} a second.")
+        goal("Events a second", EVENTS / seconds, least=50000)
+        goal("Events, times PostgreSQL's rate", peer_seconds / seconds, least=1)
 
 
 if __name__ == "__main__":

@@ -67,7 +67,7 @@ def main(build: Path, folder: Path) -> None:
         row("rows", cost.seconds, rows_seconds, size_of(server.folder / "store"))
         server.stop()
         server.pass_days(9)
-        server.run("archive", "seal")
+        server.run("seal")
         sealed_bytes = size_of(server.folder / "store/segments")
         verify_seconds = verify(server)
         server.start()

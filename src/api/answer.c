@@ -1,6 +1,5 @@
 #include "api/answer.h"
 
-#include "api/cloud_events.h"
 #include "api/identity.h"
 #include "api/problem.h"
 
@@ -9,14 +8,6 @@
 enum {
     REPEATED_ROWS_MAX = 100
 };
-
-static Reply take_events(Call *call, const Request *request)
-{
-    g_autoptr(GBytes) events = events_of_request(request);
-    g_autoptr(GError) error = NULL;
-    call->file = (InputFile){.name = "the body", .content = events};
-    return call_run(call, &error) ? (Reply){204, .constant = ""} : problem_of_error(error);
-}
 
 /* Rows go to a file: memory stays flat, a slow client holds no snapshot open, and a failure part
  * of the way through can still be told by its status. */
@@ -98,8 +89,6 @@ Reply answer_call(Context *context, const Request *request, Call *call)
     call->context = context;
     call->location = context->location;
     call->file = (InputFile){.name = "the body", .content = request->body};
-    if (call->operation == &import_events_operation)
-        return take_events(call, request);
     if (call->operation == &tenants_access_operation)
         return answer_access(call);
     return key ? answer_or_repeat(call, ((Api *)request->server_data)->recent, key)

@@ -1,7 +1,23 @@
-/* CloudEvents in binary mode, whose attributes are headers and whose data is the body. */
+/* The route of CloudEvents. One thread reads a request's events, and another stores those of
+ * several requests in one transaction. */
 #pragma once
 
 #include "api/http.h"
+#include "flow/events.h"
 
-/* The request's events in structured mode, as a new reference. */
-GBytes *events_of_request(const Request *request);
+enum {
+    SUBMISSIONS_PER_GROUP_MAX = 64
+};
+
+typedef struct {
+    Events events;
+    Delivery delivery;
+    Reply reply; /* has a status once it is refused or stored */
+} Submission;
+
+/* Takes structured mode, and binary mode, whose attributes are headers. */
+Submission *submission_read(Context *context, const Request *request);
+void submission_free(Submission *submission);
+
+/* Gives each its reply. */
+void submissions_store(Context *context, Submission *const *submissions, size_t count);

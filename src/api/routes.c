@@ -16,8 +16,9 @@ typedef struct {
     Caller caller;
     Call *call; /* one of these two */
     const Service *service;
+    Submission *submission;
     Api *counted_in; /* while it is among its tenant's requests */
-} Admission;
+} Visit;
 
 void api_init(Api *api)
 {
@@ -46,14 +47,15 @@ static int count_tenant_request(Api *api, const char *tenant, int change)
     return count;
 }
 
-static void admission_free(gpointer data)
+static void visit_free(gpointer data)
 {
-    Admission *admission = data;
-    if (admission->counted_in)
-        count_tenant_request(admission->counted_in, admission->caller.tenant, -1);
-    caller_clear(&admission->caller);
-    g_clear_pointer(&admission->call, call_free);
-    g_free(admission);
+    Visit *visit = data;
+    if (visit->counted_in)
+        count_tenant_request(visit->counted_in, visit->caller.tenant, -1);
+    caller_clear(&visit->caller);
+    g_clear_pointer(&visit->call, call_free);
+    g_clear_pointer(&visit->submission, submission_free);
+    g_free(visit);
 }
 
 /* On a match, gives the names and values of the route's {parameters} in turn. */
@@ -95,40 +97,39 @@ static bool hold_to_tenant(Call *call, const char *tenant, GError **error)
            fail(error, ERROR_DENIED, "this token is for another tenant");
 }
 
-static bool check_role(const Admission *admission, unsigned roles, GError **error)
+static bool check_role(const Visit *visit, unsigned roles, GError **error)
 {
-    return roles & 1U << admission->caller.role ||
-           fail(error, ERROR_DENIED, "the role %s may not do this",
-                role_names[admission->caller.role]);
+    return roles & 1U << visit->caller.role ||
+           fail(error, ERROR_DENIED, "the role %s may not do this", role_names[visit->caller.role]);
 }
 
-static bool complete(const Admission *admission, GBytes *parameters, GError **error)
+static bool complete(const Visit *visit, GBytes *parameters, GError **error)
 {
-    Call *call = admission->call;
+    Call *call = visit->call;
     return (!parameters || g_bytes_get_size(parameters) == 0 ||
             arguments_from_json(call, parameters, error)) &&
-           hold_to_tenant(call, admission->caller.tenant, error) && call_is_complete(call, error);
+           hold_to_tenant(call, visit->caller.tenant, error) && call_is_complete(call, error);
 }
 
 static bool start_call(Request *request, const Operation *operation, GError **error)
 {
-    Admission *admission = request->data;
+    Visit *visit = request->data;
     request->route = operation->route;
-    admission->call = call_new(operation);
-    admission->call->caller = &admission->caller;
-    return check_role(admission, operation->roles, error);
+    visit->call = call_new(operation);
+    visit->call->caller = &visit->caller;
+    return check_role(visit, operation->roles, error);
 }
 
 static Reply admit_call(Request *request, const Operation *operation, const GPtrArray *path_pairs)
 {
-    const Admission *admission = request->data;
+    const Visit *visit = request->data;
     bool takes_file = operation_takes_file(operation);
     g_autoptr(GError) error = NULL;
     return start_call(request, operation, &error) &&
-                   (!takes_file || call_set(admission->call, "file", "body", &error)) &&
-                   arguments_from_pairs(admission->call, path_pairs, &error) &&
-                   arguments_from_pairs(admission->call, request->query, &error) &&
-                   (!takes_file || complete(admission, NULL, &error))
+                   (!takes_file || call_set(visit->call, "file", "body", &error)) &&
+                   arguments_from_pairs(visit->call, path_pairs, &error) &&
+                   arguments_from_pairs(visit->call, request->query, &error) &&
+                   (!takes_file || complete(visit, NULL, &error))
                ? (Reply){0}
                : problem_of_error(error);
 }
@@ -137,21 +138,21 @@ static Reply admit_call(Request *request, const Operation *operation, const GPtr
  * query and headers along. So those are not read, and what cannot be a tenant is refused. */
 static Reply admit_access(Request *request, const char *tenant)
 {
-    const Admission *admission = request->data;
+    const Visit *visit = request->data;
     g_autoptr(GError) error = NULL;
     return start_call(request, &tenants_access_operation, &error) &&
-                   call_set(admission->call, "tenant", tenant, &error)
+                   call_set(visit->call, "tenant", tenant, &error)
                ? (Reply){0}
                : problem(403, "%s", error->message);
 }
 
 static Reply admit_service(Request *request, const Service *service)
 {
-    Admission *admission = request->data;
-    admission->service = service;
+    Visit *visit = request->data;
+    visit->service = service;
     request->route = service->route;
     g_autoptr(GError) error = NULL;
-    return check_role(admission, service->roles, &error) ? (Reply){0} : problem_of_error(error);
+    return check_role(visit, service->roles, &error) ? (Reply){0} : problem_of_error(error);
 }
 
 /* Notes a method that is not the request's. */
@@ -189,19 +190,18 @@ static Reply admit_route(Request *request)
 
 Reply routes_admit(Context *context, Request *request)
 {
-    Admission *admission = g_new0(Admission, 1);
-    request->data = admission;
-    request->free_data = admission_free;
+    Visit *visit = g_new0(Visit, 1);
+    request->data = visit;
+    request->free_data = visit_free;
     g_autoptr(GError) error = NULL;
-    if (!identify(context, request, &admission->caller, &error))
+    if (!identify(context, request, &visit->caller, &error))
         return problem_of_error(error);
-    request->actor = admission->caller.actor;
+    request->actor = visit->caller.actor;
     Reply refusal = admit_route(request);
     if (refusal.status || routes_lane(request) != LANE_PORTAL)
         return refusal;
-    admission->counted_in = request->server_data;
-    return count_tenant_request(admission->counted_in, admission->caller.tenant, 1) >
-                   TENANT_REQUESTS_MAX
+    visit->counted_in = request->server_data;
+    return count_tenant_request(visit->counted_in, visit->caller.tenant, 1) > TENANT_REQUESTS_MAX
                ? problem(429, "a tenant may have %d requests under way at once; try again",
                          TENANT_REQUESTS_MAX)
                : (Reply){0};
@@ -209,11 +209,11 @@ Reply routes_admit(Context *context, Request *request)
 
 Lane routes_lane(const Request *request)
 {
-    const Admission *admission = request->data;
-    const Operation *operation = admission->call ? admission->call->operation : NULL;
+    const Visit *visit = request->data;
+    const Operation *operation = visit->call ? visit->call->operation : NULL;
     if (operation == &tenants_access_operation)
         return LANE_ACCESS;
-    if (admission->caller.tenant)
+    if (visit->caller.tenant)
         return LANE_PORTAL;
     if (!operation)
         return text_equal(request->method, "GET") ? LANE_REPORTS : LANE_CHANGES;
@@ -225,7 +225,7 @@ Lane routes_lane(const Request *request)
 
 size_t routes_body_limit(const Request *request)
 {
-    const Call *call = ((const Admission *)request->data)->call;
+    const Call *call = ((const Visit *)request->data)->call;
     if (!call || call->operation == &tenants_access_operation)
         return 0;
     return operation_takes_file(call->operation) ? UPLOAD_BYTES_MAX
@@ -235,12 +235,20 @@ size_t routes_body_limit(const Request *request)
 
 Reply routes_answer(Context *context, Request *request)
 {
-    const Admission *admission = request->data;
-    if (admission->service)
-        return admission->service->answer(context, request, &admission->caller);
+    Visit *visit = request->data;
+    if (visit->service)
+        return visit->service->answer(context, request, &visit->caller);
+    if (visit->call->operation == &import_events_operation) {
+        visit->submission = submission_read(context, request);
+        return visit->submission->reply;
+    }
     g_autoptr(GError) error = NULL;
-    return operation_takes_file(admission->call->operation) ||
-                   complete(admission, request->body, &error)
-               ? answer_call(context, request, admission->call)
+    return operation_takes_file(visit->call->operation) || complete(visit, request->body, &error)
+               ? answer_call(context, request, visit->call)
                : problem_of_error(error);
+}
+
+Submission *routes_submission(const Request *request)
+{
+    return ((const Visit *)request->data)->submission;
 }

@@ -1,7 +1,7 @@
 /* The routes that need a token or a login: every operation's, and the services. */
 #pragma once
 
-#include "api/http.h"
+#include "api/cloud_events.h"
 #include "api/metrics.h"
 #include "api/recent.h"
 #include "ops/call.h"
@@ -40,4 +40,7 @@ Reply routes_admit(Context *context, Request *request);
 
 Lane routes_lane(const Request *request);
 size_t routes_body_limit(const Request *request); /* 0 if no body is to be read */
+
+/* Status 0 means that the request has events that are yet to be stored, which the second gives. */
 Reply routes_answer(Context *context, Request *request);
+Submission *routes_submission(const Request *request);

@@ -47,7 +47,8 @@ Seen event_take_key(Context *context, const Event *records, guint count)
 
 typedef struct {
     Context *context;
-    Delivery *delivery;
+    Delivery *const *deliveries;
+    size_t count;
 } Storing;
 
 static bool needs_mapping(Context *context, const Record *event)
@@ -57,12 +58,9 @@ static bool needs_mapping(Context *context, const Record *event)
            !store_get_tenant(context->store, event->owner, &tenant);
 }
 
-static bool store_events(void *data, GError **error)
+static void take_fresh(Context *context, Delivery *delivery, GPtrArray *timely, GPtrArray *overdue)
 {
-    Context *context = ((Storing *)data)->context;
-    Delivery *delivery = ((Storing *)data)->delivery;
-    *delivery = (Delivery){delivery->events, delivery->file_name};
-    g_autoptr(GPtrArray) timely = g_ptr_array_new(), overdue = g_ptr_array_new();
+    *delivery = (Delivery){delivery->events, delivery->sender, delivery->file_name};
     Event *all = (Event *)delivery->events->events->data;
     for (guint first = 0, end = 0; first < delivery->events->events->len; first = end) {
         while (end < delivery->events->events->len && all[end].number == all[first].number)
@@ -74,12 +72,21 @@ static bool store_events(void *data, GError **error)
         for (guint i = first; seen == SEEN_NEVER && i < end; i++) {
             Record *record = &all[i].record;
             record->needs_mapping = needs_mapping(context, record);
-            bool waits = !delivery->file_name &&
-                         is_overdue(&context->settings, record->span.to_ms, context->now_ms);
+            bool waits = !delivery->file_name && is_overdue(&context->settings, record->span.to_ms,
+                                                            delivery->events->now_ms);
             g_ptr_array_add(waits ? overdue : timely, record);
         }
     }
+}
 
+static bool store_events(void *data, GError **error)
+{
+    const Storing *storing = data;
+    Context *context = storing->context;
+    g_autoptr(GPtrArray) timely = g_ptr_array_new(), overdue = g_ptr_array_new();
+    for (size_t i = 0; i < storing->count; i++)
+        take_fresh(context, storing->deliveries[i], timely, overdue);
+    Delivery *delivery = storing->deliveries[0];
     g_autoptr(Matching) matching =
         matching_new(context, delivery->file_name ? CAUSE_IMPORT : CAUSE_LATE_DATA);
     delivery->set_aside =
@@ -91,10 +98,11 @@ static bool store_events(void *data, GError **error)
     return matching_commit(matching, error);
 }
 
-bool events_store(Context *context, Delivery *delivery, GError **error)
+bool events_store(Context *context, Delivery *const *deliveries, size_t count, GError **error)
 {
-    return store_write_alongside(context->store, store_events, &(Storing){context, delivery},
-                                 error);
+    context->actor = deliveries[0]->sender;
+    return store_write_alongside(context->store, store_events,
+                                 &(Storing){context, deliveries, count}, error);
 }
 
 typedef struct {

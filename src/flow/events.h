@@ -6,15 +6,16 @@
 #include "store/evidence.h"
 
 typedef struct {
-    const Events *events;
+    const Events *events; /* they arrived at its time */
+    const char *sender;
     const char *file_name; /* of an operator's file, which is never overdue; else NULL */
     /* The results, in CloudEvents. */
     int64_t fresh, known, conflicts;
-    int64_t set_aside; /* records of the fresh ones */
+    int64_t set_aside; /* records of the fresh ones; of a group, the first has them all */
 } Delivery;
 
-/* One transaction. */
-bool events_store(Context *context, Delivery *delivery, GError **error);
+/* One transaction for all. They have the same sender, and a file comes alone. */
+bool events_store(Context *context, Delivery *const *deliveries, size_t count, GError **error);
 
 /* Takes the duplicate key of one event's records, and lists a conflict. Call it in a write
  * transaction. */

@@ -1,29 +1,29 @@
+#include "ops/events.h"
+
 #include <inttypes.h>
 
 #include "flow/account.h"
-#include "flow/events.h"
 #include "flow/policy.h"
 #include "ops/loading.h"
 #include "store/events.h"
 #include "store/tenants.h"
 
-enum {
-    EVENTS_PER_REQUEST_MAX = 500000
-};
+bool events_of_file(Context *context, const InputFile *file, Events *events, GError **error)
+{
+    g_autoptr(GArray) feeds = feeds_load(context, error);
+    events->feeds = feeds;
+    events->now_ms = context->now_ms;
+    return feeds &&
+           (events_read(events, file, error) || fail_within(error, "nothing was stored: "));
+}
 
+/* For the command line. A server takes the route's events in groups; see api/cloud_events.h. */
 static bool import_events(Call *call, GError **error)
 {
-    g_autoptr(GArray) feeds = feeds_load(call->context, error);
-    if (!feeds)
-        return false;
-    g_auto(Events) events = {feeds, call->now_ms, call->caller ? EVENTS_PER_REQUEST_MAX : 0};
-    if (!events_read(&events, &call->file, error)) {
-        if (call->caller) /* Clients of this route know a bad event by the status 400. */
-            (*error)->code = ERROR_USAGE;
-        return fail_within(error, "nothing was stored: ");
-    }
-    Delivery delivery = {&events, call->caller ? NULL : call->file.name};
-    if (!events_store(call->context, &delivery, error))
+    g_auto(Events) events = {0};
+    Delivery delivery = {&events, call->actor, call->file.name};
+    if (!events_of_file(call->context, &call->file, &events, error) ||
+        !events_store(call->context, (Delivery *[]){&delivery}, 1, error))
         return false;
     call_say(call, "%s: %" PRId64 " new, %" PRId64 " already known.", call->file.name,
              delivery.fresh, delivery.known);

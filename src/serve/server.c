@@ -10,6 +10,7 @@
 
 /*   HTTP --batch--> verifiers --> writers, a group to a commit ------> reply
  *        --other--> doormen, who say who asks --> the request's lane --> reply
+ *                                                     `--events--> their writers --> reply
  *
  * The lanes share no thread and no queue, so a long report or recount holds up no evidence. */
 
@@ -23,9 +24,11 @@ enum {
     REMOTE_GROUP_MAX = 32,
 };
 
-/* After the lanes. A pool feeds only those before it, so they stop from the last to the first. */
+/* A pool feeds only those before it, so they stop from the last to the first. */
 enum {
-    POOL_WRITER = LANE_COUNT,
+    POOL_EVENT_WRITER,
+    POOL_LANES,
+    POOL_WRITER = POOL_LANES + LANE_COUNT,
     POOL_VERIFIERS,
     POOL_DOORMEN,
     POOL_COUNT,
@@ -90,7 +93,7 @@ static void on_batch(Request *request)
 
 static void enter_lane(Request *request)
 {
-    offer(request, (int)routes_lane(request));
+    offer(request, POOL_LANES + (int)routes_lane(request));
 }
 
 static void admit(Context *context, void **requests, size_t count G_GNUC_UNUSED)
@@ -107,7 +110,21 @@ static void admit(Context *context, void **requests, size_t count G_GNUC_UNUSED)
 
 static void operate(Context *context, void **requests, size_t count G_GNUC_UNUSED)
 {
-    request_reply(requests[0], routes_answer(context, requests[0]));
+    Reply reply = routes_answer(context, requests[0]);
+    if (reply.status)
+        request_reply(requests[0], reply);
+    else
+        offer(requests[0], POOL_EVENT_WRITER);
+}
+
+static void write_events(Context *context, void **requests, size_t count)
+{
+    Submission *submissions[SUBMISSIONS_PER_GROUP_MAX] = {0};
+    for (size_t i = 0; i < count; i++)
+        submissions[i] = routes_submission(requests[i]);
+    submissions_store(context, submissions, count);
+    for (size_t i = 0; i < count; i++)
+        request_reply(requests[i], submissions[i]->reply);
 }
 
 static bool take_batch(Request *request)
@@ -151,11 +168,13 @@ static bool start_threads(Server *server, GError **error)
     guint verifiers = MIN(g_get_num_processors(), VERIFIERS_MAX);
     bool is_remote = store_is_remote(server->options->location);
     const PoolPlan plans[POOL_COUNT] = {
-        [LANE_INGEST] = {"events", 2, QUICK_QUEUE_MAX, 1, operate},
-        [LANE_ACCESS] = {"access", 2, QUICK_QUEUE_MAX, 1, operate},
-        [LANE_CHANGES] = {"changes", 3, SLOW_QUEUE_MAX, 1, operate},
-        [LANE_REPORTS] = {"reports", 4, SLOW_QUEUE_MAX, 1, operate, .gives_way = true},
-        [LANE_PORTAL] = {"portal", 3, SLOW_QUEUE_MAX, 1, operate, .gives_way = true},
+        [POOL_EVENT_WRITER] = {"event-intake", is_remote ? REMOTE_WRITERS : 1, QUICK_QUEUE_MAX,
+                               SUBMISSIONS_PER_GROUP_MAX, write_events},
+        [POOL_LANES + LANE_INGEST] = {"events", 2, QUICK_QUEUE_MAX, 1, operate},
+        [POOL_LANES + LANE_ACCESS] = {"access", 2, QUICK_QUEUE_MAX, 1, operate},
+        [POOL_LANES + LANE_CHANGES] = {"changes", 3, SLOW_QUEUE_MAX, 1, operate},
+        [POOL_LANES + LANE_REPORTS] = {"reports", 4, SLOW_QUEUE_MAX, 1, operate, .gives_way = true},
+        [POOL_LANES + LANE_PORTAL] = {"portal", 3, SLOW_QUEUE_MAX, 1, operate, .gives_way = true},
         [POOL_WRITER] = {"intake", is_remote ? REMOTE_WRITERS : 1, QUICK_QUEUE_MAX,
                          is_remote ? REMOTE_GROUP_MAX : GROUP_MAX, write_batches},
         [POOL_VERIFIERS] = {"verifier", verifiers, QUICK_QUEUE_MAX, 1, verify_batch,

@@ -81,10 +81,11 @@ void send_events(void)
     g_auto(Events) events = {feeds, server_now_ms()};
     must(events_read, &events, (&(InputFile){"events", content, .zone = zone_utc()}));
 
-    Delivery delivery = {&events};
+    Delivery delivery = {&events, "gateway"};
     Attempt attempt = {0};
     attempt_begin(&attempt, 1);
-    if (!attempt_end(&attempt, events_store(attempt.context, &delivery, &attempt.error))) {
+    if (!attempt_end(&attempt,
+                     events_store(attempt.context, (Delivery *[]){&delivery}, 1, &attempt.error))) {
         g_array_set_size(known, count_before);
         check_usage_at_times(ACKNOWLEDGED_IS_STORED);
         return;
