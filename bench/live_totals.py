@@ -37,6 +37,8 @@ def main(build: Path, folder: Path) -> None:
         print(f"{NODES:,} nodes for {MINUTES} minutes took "
               f"{(server.processor_seconds() - before) / MINUTES / 60:.0%} of a core. "
               f"The median of {len(waits)} waits was {statistics.median(waits) * 1000:.1f} ms.")
+        connected = min(NODES, int(server.metric("gpumeter_connections_limit")))
+        print(f"The limit on open files let {connected:,} of them stay connected.")
         goal("From acknowledged to visible, p99 in ms",
              statistics.quantiles(waits, n=100)[98] * 1000, most=1000)
         goal("The server's peak memory in MB", server.peak_megabytes(), most=300)

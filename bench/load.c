@@ -100,7 +100,7 @@ static int64_t verify_all(const Load *load)
 
 static void send_next(const Load *load, Node *node)
 {
-    if (node->sent == 0) {
+    if (node->socket == 0) {
         struct sockaddr_in address = {
             AF_INET, htons((uint16_t)load->port), {htonl(INADDR_LOOPBACK)}};
         node->socket = socket(AF_INET, SOCK_STREAM, 0);
@@ -138,6 +138,17 @@ static void report_acknowledged(Load *load, const Node *node)
     fflush(stdout);
 }
 
+/* A server that is short of descriptors closes the quietest, and an agent then connects again. */
+static void lose_connection(const Load *load, Node *node)
+{
+    close(node->socket);
+    node->socket = 0;
+    if (node->sent > node->acknowledged) {
+        node->sent--;
+        send_next(load, node);
+    }
+}
+
 static int take_replies(Load *load, int wait_ms)
 {
     struct epoll_event events[256];
@@ -146,6 +157,10 @@ static int take_replies(Load *load, int wait_ms)
         Node *node = events[i].data.ptr;
         char reply[2048];
         ssize_t size = read(node->socket, reply, sizeof reply - 1);
+        if (size <= 0 && load->is_paced) {
+            lose_connection(load, node);
+            continue;
+        }
         reply[MAX(size, 0)] = '\0';
         require(strstr(reply, "\"accepted\"}"), reply);
         node->acknowledged++;

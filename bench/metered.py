@@ -87,6 +87,11 @@ class Metered:
             sys.exit(f"{path}: {text.decode()}")
         return text and json.loads(text)["data"]
 
+    def metric(self, name: str) -> str:
+        connection = self.connect()
+        connection.request("GET", "/metrics", headers={"Authorization": f"Bearer {self.token}"})
+        return connection.getresponse().read().decode().split(f"\n{name} ")[1].split()[0]
+
     def load(self, *words: object) -> list[str]:
         return [str(self.build / "bench/load"), *map(str, words)]
 

@@ -27,7 +27,7 @@ const Dialect sqlite_dialect = {
 
 struct Connection {
     sqlite3 *database;
-    bool adopted;
+    bool adopted, has_written;
 };
 
 static bool check(sqlite3 *database, int status, GError **error)
@@ -149,7 +149,7 @@ static bool adopt(Connection *connection, GError **error)
     return switch_to_log(connection->database, error) &&
            run_script(connection,
                       "PRAGMA synchronous = FULL; PRAGMA wal_autocheckpoint = 12000;"
-                      "PRAGMA journal_size_limit = 67108864; PRAGMA cache_size = -32768",
+                      "PRAGMA journal_size_limit = 67108864",
                       error);
 }
 
@@ -177,8 +177,11 @@ bool sqlite_copy(const char *from_folder, const char *to_folder, GError **error)
     return copied;
 }
 
+/* Only a writer has use for a large cache: a reader's is emptied by every commit of another. */
 static bool begin(Connection *connection, Access access, GError **error)
 {
+    if (access != ACCESS_READ && !connection->has_written)
+        connection->has_written = run_script(connection, "PRAGMA cache_size = -32768", NULL);
     return run_script(connection, access == ACCESS_READ ? "BEGIN" : "BEGIN IMMEDIATE", error);
 }
 

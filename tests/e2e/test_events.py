@@ -3,9 +3,11 @@
 import hashlib
 import json
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from batch_format import Reader, read_header, split
 from product import capture
 from senders import START, Gateway, event
 
@@ -34,6 +36,25 @@ def test_every_mode(gpumeter, gateway):
     gateway.send()
     assert gpumeter.columns("tenant sku quantity", "usage", "--window", "running") == [
         ("acme", "llama", "5"), ("北京", "llama", "1")]
+
+
+def test_requests_that_share_a_commit_keep_their_sender_and_their_own_outcome(gpumeter, gateway):
+    gpumeter.run("meters", "add", "egress", "--event-type", "network", "--value-field", "bytes",
+                 "--unit", "bytes")
+    gateways = gateway, Gateway(gpumeter, gateway.server)
+    overflowing = [event(f"x{n}", type="network", bytes=10**10) for n in range(1000)]
+    with ThreadPoolExecutor(24) as pool:
+        sends = [pool.submit(gateways[0].send, *overflowing, status=422) if n % 10 == 0 else
+                 pool.submit(gateways[n % 2].send, event(f"e{n // 4}", f"t{n % 2}", f"s{n % 2}",
+                                                         prompt_tokens=1)) for n in range(200)]
+    assert all(send.result() for send in sends)
+    assert gpumeter.columns("tenant quantity", "usage") == [("t0", "50"), ("t1", "50")]
+    owners = {}
+    for batch, in gpumeter.sql("SELECT batch FROM evidence WHERE kind = 3"):
+        header, _, _, parts = split(bytes(batch))
+        owners.setdefault(read_header(Reader(header))["sender"], set()).update(
+            Reader(part).text() for part in parts)
+    assert sorted(map(sorted, owners.values())) == [["t0"], ["t1"]]
 
 
 FORMS = {

@@ -51,6 +51,11 @@ static const Record requests[] = {
     {RECORD_REQUEST, "", "a", "llama", {"api"}, {"key"}, .span = SECONDS(9, 9), .tokens = {1, 2, 3, 4}},
     {RECORD_REQUEST, "", "b", "llama", {"api"}, {""}, .span = SECONDS(0, 0), .tokens = {REQUEST_TOKENS_MAX}},
 };
+static const Record totals[] = {
+    {RECORD_TOTAL, "acme", .sku = "H100", .meter = "card_time", .span = SECONDS(0, 0),
+     .total_steps = INT64_MAX, 1},
+};
+
 static const Record zones[] = {
     {RECORD_ZONE, "acme", .zone = "Asia/Shanghai", .span = SECONDS(0, 0), .revision = 1},
 };
@@ -72,6 +77,7 @@ static const struct {
     {BATCH_ZONES, zones, G_N_ELEMENTS(zones)},
     {BATCH_MAPPINGS, mappings, G_N_ELEMENTS(mappings)},
     {BATCH_ASSIGNMENTS, assignments, G_N_ELEMENTS(assignments)},
+    {BATCH_TOTALS, totals, G_N_ELEMENTS(totals)},
 };
 
 static GBytes *seal_as(BatchKind kind, const Record *records, size_t count)

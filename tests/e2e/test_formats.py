@@ -1,0 +1,52 @@
+"""What keep_formats.py wrote with each version of the formats still opens, whole."""
+
+import shutil
+import tarfile
+
+import pytest
+
+import batch_format
+import segment_format
+from node import NOW, START
+from product import ROOT
+
+KEPT = sorted((ROOT / "tests/formats").glob("*.tar.gz"))
+assert KEPT
+
+
+@pytest.fixture(params=KEPT, ids=lambda path: path.name)
+def kept(request, tmp_path):
+    with tarfile.open(request.param) as archive:
+        archive.extractall(tmp_path / "kept")
+    return tmp_path / "kept"
+
+
+def test_the_store_its_segments_and_the_proof(blank, kept):
+    blank.run("verify", "--proof", kept / "proof")
+    blank.run("restore", kept / "backup")
+    for _ in "as stored", "rebuilt":
+        assert blank.columns("tenant meter quantity", "usage") == [
+            ("alice", "card_time", "3600"), ("alice", "gpu_busy", "3240"),
+            ("alice", "memory", "3600"), ("alice", "sm_active", "900"),
+            ("bolt", "card_time", "21600"), ("bolt", "input_tokens", "2000000")]
+        blank.run("rebuild")
+    # An hour at 2.49 with 20% of tax; and 6 hours, and 2 million tokens at 1.
+    assert blank.documents("tenant total") == [("alice", "2.99"), ("bolt", "16.94")]
+
+
+def test_the_spool_and_its_batches(blank, node, kept):
+    blank.run("restore", kept / "backup")
+    shutil.copytree(kept / "state", node.root / "state")
+    sealed = [batch for file in (kept / "backup/segments").iterdir()
+              for _, _, batch in segment_format.entries(file.read_bytes())]
+    acknowledged = node.spooled("sent")[0].read_bytes()
+    assert acknowledged in sealed and batch_format.verify(acknowledged, node.key()[1])
+
+    node.card(0)
+    node.clock[NOW] = (START + 4230) * 1000
+    node.allow(4230)
+    node.usage_after(blank, 4300)
+    blank.close("2026-01")
+    # 70 minutes come to 2.91, and their tax to 0.58.
+    assert blank.documents("kind total", "--tenant", "alice") == [
+        ("invoice", "2.99"), ("debit_note", "0.50")]
