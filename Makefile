@@ -95,6 +95,7 @@ bench: build-tests
 	$(PYTHON) bench/events_beside_peers.py $(BUILD)
 	$(PYTHON) bench/live_totals.py $(BUILD)
 	$(PYTHON) bench/long_history.py $(BUILD)
+	$(PYTHON) bench/fleet_costs.py $(BUILD)
 	$(PYTHON) bench/import_jobs.py $(BUILD)
 	$(PYTHON) bench/close_month.py $(BUILD)
 	$(PYTHON) bench/lists.py $(BUILD)

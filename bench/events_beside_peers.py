@@ -41,11 +41,11 @@ def make_batches() -> list[list[Event]]:
 
 
 def as_json(batch: list[Event]) -> bytes:
-    return json.dumps([dict(
+    events = [dict(
         specversion="1.0", id=event.id, source="gateway", type="request", subject=event.tenant,
         time=TIME, data=dict(model=event.model, input_tokens=event.input_tokens,
-                             output_tokens=event.output_tokens)) for event in batch],
-        separators=(",", ":")).encode()
+                             output_tokens=event.output_tokens)) for event in batch]
+    return json.dumps(events, separators=(",", ":")).encode()
 
 
 def as_sql(batch: list[Event]) -> str:

@@ -75,7 +75,8 @@ def main(build: Path, folder: Path) -> None:
         row("sealed", cost.seconds, seconds, sealed_bytes)
         rows = folder / "samples.csv"
         with rows.open("wb") as file:
-            subprocess.run(server.load("rows", NODES, FIRST_MINUTE, MINUTES), stdout=file, check=True)
+            subprocess.run(server.load("rows", NODES, FIRST_MINUTE, MINUTES), stdout=file,
+                           check=True)
 
     with postgres_peer.Postgres() as postgres:
         load_seconds = postgres.load(rows)

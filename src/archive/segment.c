@@ -135,7 +135,8 @@ static bool keep_batch(Blob batch, int64_t arrived_ms, void *data)
 {
     const ReelWork *work = data;
     segment_append(work->plain, &(SegmentEntry){arrived_ms, work->entry.round, batch});
-    return arrived_ms >= 0 && (work->unwinding->size += batch.size) <= SEGMENT_BYTES_MAX;
+    return arrived_ms >= 0 &&
+           atomic_fetch_add(&work->unwinding->size, batch.size) <= SEGMENT_BYTES_MAX;
 }
 
 static void unwind_reel(size_t index, void *data)

@@ -15,6 +15,7 @@
 /* A folder of our own beside a path, which is removed unless it has been renamed. */
 typedef char *Staging;
 
+// NOLINTNEXTLINE(misc-no-recursion): its only subfolder is that of the segments.
 static void staging_remove(Staging path)
 {
     g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);

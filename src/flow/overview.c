@@ -9,6 +9,10 @@
 #include "store/leases.h"
 #include "store/reports.h"
 
+enum {
+    HOLDS_AT_ONCE_MAX = 1024
+};
+
 /* Gives, by node, the end of what each one that is reporting has told of. */
 static GHashTable *count_nodes(Context *context, Overview *overview)
 {
@@ -44,34 +48,57 @@ static void add_sample(const Record *sample, const Hold *hold, const Batch *batc
     cards->idle += hold->seen.millicards - busy;
 }
 
+typedef struct {
+    Store *store;
+    Cards cards;
+    GHashTable *ends, *leases;
+    GArray *last_moments; /* of holds whose samples are yet to be read */
+    GStringChunk *strings;
+} Census;
+
+static void read_samples(Census *census)
+{
+    samples_visit(census->store, census->last_moments, ALL_TIME, add_sample, &census->cards);
+    g_array_set_size(census->last_moments, 0);
+    g_string_chunk_clear(census->strings);
+}
+
+static void count_hold(const Hold *hold, void *data)
+{
+    Census *census = data;
+    const int64_t *end_ms = g_hash_table_lookup(census->ends, hold->witness.node);
+    bool is_billed = hold->verdict.standing == STANDING_BILLED;
+    bool is_leased = hold->verdict.standing == STANDING_LEASED &&
+                     g_hash_table_contains(census->leases, hold->verdict.lease);
+    if (!end_ms || hold->seen.span.to_ms < *end_ms || !(is_billed || is_leased))
+        return;
+    add_held(&census->cards, hold->verdict.tenant, is_billed ? hold->seen.millicards : 0);
+    Hold last = *hold;
+    last.seen = record_with_text_in(&hold->seen, census->strings);
+    last.seen.span.from_ms = last.seen.span.to_ms - 1;
+    last.witness.node = g_string_chunk_insert(census->strings, hold->witness.node);
+    last.verdict.tenant = last.verdict.lease = "";
+    g_array_append_val(census->last_moments, last);
+    if (census->last_moments->len == HOLDS_AT_ONCE_MAX)
+        read_samples(census);
+}
+
 /* A card is as its node last saw it, or as a lease says. */
 static Cards count_cards(Context *context, GHashTable *ends)
 {
-    Cards cards = {0};
     g_autoptr(GHashTable) leases = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GArray) last_moments = g_array_new(false, false, sizeof(Hold));
+    g_autoptr(GStringChunk) strings = g_string_chunk_new(4096);
+    Census census = {context->store, {0}, ends, leases, last_moments, strings};
     g_autoptr(GArray) charges = store_list_charges_at(context->store, context->now_ms);
     for (guint i = 0; i < charges->len; i++) {
         const Record *charge = &g_array_index(charges, Record, i);
-        add_held(&cards, charge->owner, charge->millicards);
+        add_held(&census.cards, charge->owner, charge->millicards);
         g_hash_table_add(leases, (char *)charge->session);
     }
-    g_autoptr(GArray) holds =
-        store_list_recent_holds(context->store, context->now_ms - SILENCE_MAX_MS);
-    g_autoptr(GArray) last_moments = g_array_new(false, false, sizeof(Hold));
-    for (guint i = 0; i < holds->len; i++) {
-        Hold hold = g_array_index(holds, Hold, i);
-        const int64_t *end_ms = g_hash_table_lookup(ends, hold.witness.node);
-        bool is_billed = hold.verdict.standing == STANDING_BILLED;
-        bool is_leased = hold.verdict.standing == STANDING_LEASED &&
-                         g_hash_table_contains(leases, hold.verdict.lease);
-        if (!end_ms || hold.seen.span.to_ms < *end_ms || !(is_billed || is_leased))
-            continue;
-        add_held(&cards, hold.verdict.tenant, is_billed ? hold.seen.millicards : 0);
-        hold.seen.span.from_ms = hold.seen.span.to_ms - 1;
-        g_array_append_val(last_moments, hold);
-    }
-    samples_visit(context->store, last_moments, ALL_TIME, add_sample, &cards);
-    return cards;
+    store_visit_recent_holds(context->store, context->now_ms - SILENCE_MAX_MS, count_hold, &census);
+    read_samples(&census);
+    return census.cards;
 }
 
 static void count_unattributed(Context *context, Overview *overview)

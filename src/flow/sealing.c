@@ -18,6 +18,7 @@ typedef struct {
 
     /* Of one segment. */
     Segment segment;
+    ShortText name;
     GByteArray *content;
 } Packing;
 
@@ -103,11 +104,11 @@ static bool seal_segment(Packing *packing, GError **error)
     g_autoptr(GBytes) unwound =
         unpacked ? segment_unwind(blob_of_bytes(unpacked), ALL_TIME, NULL, NULL) : NULL;
     g_assert(unwound && blob_equal(blob_of_bytes(unwound), blob_of_array(content)));
-    ShortText name = segment_name(blob_of_bytes(file));
-    segment->name = name.text;
+    packing->name = segment_name(blob_of_bytes(file));
+    segment->name = packing->name.text;
     segment->bytes = (int64_t)g_bytes_get_size(file);
     g_autoptr(GError) failure = NULL;
-    if (!archive_put(packing->place, name.text, blob_of_bytes(file), error))
+    if (!archive_put(packing->place, segment->name, blob_of_bytes(file), error))
         return false;
     if (!store_write_alongside(context->store, replace_rows, packing, &failure))
         return failure->code == ERROR_CONFLICT ||

@@ -75,11 +75,15 @@ void sums_take_over(Sums *sums, Sums *other)
     GHashTableIter next;
     g_hash_table_iter_init(&next, other->rows);
     for (gpointer key; g_hash_table_iter_next(&next, &key, NULL);) {
-        Comparison part = *(Comparison *)key, blank = part;
-        blank.recount = blank.weight_missing = 0;
-        Comparison *row = row_like(sums, blank);
-        row->recount += part.recount;
-        row->weight_missing += part.weight_missing;
+        Comparison *part = key, *row = g_hash_table_lookup(sums->rows, part);
+        if (row) {
+            row->recount += part->recount;
+            row->weight_missing += part->weight_missing;
+        } else {
+            g_hash_table_iter_steal(&next);
+            *part = with_text_in(sums->names, *part);
+            g_hash_table_add(sums->rows, part);
+        }
     }
     sums_free(other);
 }

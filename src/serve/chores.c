@@ -7,6 +7,8 @@
 #include "flow/standing.h"
 #include "serve/pool.h"
 
+#include <malloc.h>
+
 enum {
     COURIERS = 3,
     SCHEDULE_SECONDS = 60,
@@ -64,6 +66,7 @@ static void show_life(Context *context, void **items, size_t count G_GNUC_UNUSED
 static void keep_schedule(Context *context, void **items, size_t count G_GNUC_UNUSED)
 {
     run_as_server(context, items[0], schedule_run_due);
+    malloc_trim(0); /* What a recount has freed would else stay with this thread. */
 }
 
 static void recount(Context *context, void **items, size_t count G_GNUC_UNUSED)

@@ -44,7 +44,7 @@ void store_note_server_alive(Store *store, int64_t server, int64_t now_ms)
 int64_t store_count_live_servers(Store *store, int64_t now_ms)
 {
     int64_t count = 0;
-    sql_get(store, &count_servers, WITH(INTEGER(now_ms - SILENCE_MAX_MS)), &count);
+    sql_get(store, &count_servers, WITH(INTEGER(now_ms - HEARTBEAT_AGE_MAX_MS)), &count);
     return count;
 }
 
@@ -53,7 +53,7 @@ bool store_claim_task(Store *store, const char *name, int64_t server, int64_t no
     store_lock(store, "task %s", name);
     return sql_run(store, &claim_task,
                    WITH(TEXT(name), INTEGER(server), INTEGER(now_ms),
-                        INTEGER(now_ms - SILENCE_MAX_MS))) > 0;
+                        INTEGER(now_ms - HEARTBEAT_AGE_MAX_MS))) > 0;
 }
 
 void store_release_task(Store *store, const char *name, int64_t server, int64_t next_due_ms)
@@ -92,7 +92,7 @@ void store_drop_part(Store *store, int64_t id)
 
 bool store_take_back_part(Store *store, int64_t id, int64_t now_ms, const char **result)
 {
-    if (sql_get(store, &select_busy, WITH(INTEGER(id), INTEGER(now_ms - SILENCE_MAX_MS)),
+    if (sql_get(store, &select_busy, WITH(INTEGER(id), INTEGER(now_ms - HEARTBEAT_AGE_MAX_MS)),
                 &(int64_t){0}))
         return false;
     *result = "";

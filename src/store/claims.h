@@ -6,7 +6,7 @@
 #include "store/store.h"
 
 /* A server that is silent for this long counts as dead. */
-#define SILENCE_MAX_MS (20 * SECOND_MS)
+#define HEARTBEAT_AGE_MAX_MS (20 * SECOND_MS)
 
 void store_note_server_alive(Store *store, int64_t server, int64_t now_ms);
 int64_t store_count_live_servers(Store *store, int64_t now_ms);

@@ -73,17 +73,17 @@ STATEMENT(insert_hold, hold_shape,
 STATEMENT(extend_hold, NULL,
           "UPDATE holds SET to_ms = $2, end_hour = " HOUR_OF("$2") ", last_sequence = $3, " NO_SUMS
                                                                    " WHERE id = $1");
+// clang-format off
 STATEMENT(continue_hold, hold_shape,
           "UPDATE holds SET to_ms = $4, last_sequence = $16, memory = memory + $21,"
           " sm_active = sm_active + $22, gpu_busy = gpu_busy + $23, memory_ms = memory_ms + $24,"
           " sm_active_ms = sm_active_ms + $25, gpu_busy_ms = gpu_busy_ms + $26"
-          " WHERE id = $1 AND device = $2 AND to_ms = $3 AND end_hour = " HOUR_OF(
-              "$4") " AND from_ms >= $4 - $27 AND owner = $5 AND session = $6 AND sku = $7 AND "
-                    "millicards = $8"
-                    " AND cluster = $9 AND job = $10 AND label = $11 AND node = $12 AND key_id = "
-                    "$13 AND run = $14"
-                    " AND last_sequence = $15 - 1 AND tenant = $17 AND lease = $18 AND whole = $19 "
-                    "AND standing = $20");
+          " WHERE id = $1 AND device = $2 AND to_ms = $3 AND end_hour = " HOUR_OF("$4")
+          " AND from_ms >= $4 - $27 AND owner = $5 AND session = $6 AND sku = $7"
+          " AND millicards = $8 AND cluster = $9 AND job = $10 AND label = $11 AND node = $12"
+          " AND key_id = $13 AND run = $14 AND last_sequence = $15 - 1 AND tenant = $17"
+          " AND lease = $18 AND whole = $19 AND standing = $20");
+// clang-format on
 STATEMENT(delete_hold, NULL, "DELETE FROM holds WHERE id = $1");
 STATEMENT(select_unposted, unposted_shape,
           "SELECT {columns} FROM holds WHERE id = $1 AND" HAS_SUMS);
@@ -112,7 +112,7 @@ STATEMENT(select_by_lease, hold_shape,
           "SELECT {columns} FROM holds WHERE lease = $1 AND lease <> ''");
 STATEMENT(select_recent, hold_shape,
           "SELECT {columns} FROM holds WHERE tenant IN (SELECT id FROM tenants) AND" ENDS_FROM(
-              "$1") " > $1");
+              "$1") " > $1 ORDER BY node");
 STATEMENT(select_all, hold_shape, "SELECT {columns} FROM holds");
 G_STATIC_ASSERT(STANDING_LEASED == 1 && STANDING_UNMATCHED == 2 && STANDING_DUPLICATE == 3);
 STATEMENT(select_doubtful, hold_shape,
@@ -246,11 +246,6 @@ GArray *store_list_holds_of(Store *store, const char *tenant, Range range)
     return list_holds(store, &select_of_tenant, IN_RANGE(tenant, range));
 }
 
-GArray *store_list_recent_holds(Store *store, int64_t ends_after_ms)
-{
-    return list_holds(store, &select_recent, WITH(INTEGER(ends_after_ms)));
-}
-
 bool store_has_seen_device(Store *store, const char *device)
 {
     int64_t id;
@@ -273,11 +268,22 @@ GArray *store_list_holds_by(Store *store, HoldKey key, const char *value)
     return list_holds(store, statements[key], WITH(TEXT(value)));
 }
 
-void store_visit_holds(Store *store, void (*visit)(const Hold *hold, void *context), void *context)
+static void visit_holds(Store *store, const Statement *statement, Parameters parameters,
+                        HoldVisitor visit, void *context)
 {
-    g_auto(Query) query = query_start(store, &select_all, WITH_NOTHING);
+    g_auto(Query) query = query_start(store, statement, parameters);
     for (Hold hold = {.seen.type = RECORD_HOLD}; query_next(&query, &hold);)
         visit(&hold, context);
+}
+
+void store_visit_holds(Store *store, HoldVisitor visit, void *context)
+{
+    visit_holds(store, &select_all, WITH_NOTHING, visit, context);
+}
+
+void store_visit_recent_holds(Store *store, int64_t ends_after_ms, HoldVisitor visit, void *context)
+{
+    visit_holds(store, &select_recent, WITH(INTEGER(ends_after_ms)), visit, context);
 }
 
 GArray *store_list_doubtful_holds(Store *store, Range range)

@@ -31,7 +31,6 @@ void store_forget_unposted_usage(Store *store, int64_t until_ms);
 GArray *store_list_holds_on(Store *store, const char *device, Range range);
 GArray *store_list_holds_on_slices(Store *store, const char *card, Range range);
 GArray *store_list_holds_of(Store *store, const char *tenant, Range range);
-GArray *store_list_recent_holds(Store *store, int64_t ends_after_ms);
 
 typedef enum {
     HOLDS_BY_SESSION,
@@ -42,8 +41,11 @@ typedef enum {
 
 GArray *store_list_holds_by(Store *store, HoldKey key, const char *value);
 
-/* Their text lasts until the visitor returns. */
-void store_visit_holds(Store *store, void (*visit)(const Hold *hold, void *context), void *context);
+/* Their text lasts until the visitor returns. The recent ones come in order of node. */
+typedef void (*HoldVisitor)(const Hold *hold, void *context);
+void store_visit_holds(Store *store, HoldVisitor visit, void *context);
+void store_visit_recent_holds(Store *store, int64_t ends_after_ms, HoldVisitor visit,
+                              void *context);
 
 /* The duplicate and the unmatched, in order of standing, tenant, session, node and start. */
 GArray *store_list_doubtful_holds(Store *store, Range range);

@@ -27,7 +27,8 @@ const Dialect sqlite_dialect = {
 
 struct Connection {
     sqlite3 *database;
-    bool adopted, has_written;
+    bool adopted, has_large_cache;
+    Access last_access;
 };
 
 static bool check(sqlite3 *database, int status, GError **error)
@@ -177,11 +178,21 @@ bool sqlite_copy(const char *from_folder, const char *to_folder, GError **error)
     return copied;
 }
 
-/* Only a writer has use for a large cache: a reader's is emptied by every commit of another. */
+/* A connection has a large cache from a write until it reads twice on end. It is of little use to
+ * a reader, since every commit of another empties it. */
+static void size_cache(Connection *connection, Access access)
+{
+    bool is_large = access != ACCESS_READ || connection->last_access != ACCESS_READ;
+    if (is_large != connection->has_large_cache)
+        run_script(connection,
+                   is_large ? "PRAGMA cache_size = -32768" : "PRAGMA cache_size = -2048", NULL);
+    connection->has_large_cache = is_large;
+    connection->last_access = access;
+}
+
 static bool begin(Connection *connection, Access access, GError **error)
 {
-    if (access != ACCESS_READ && !connection->has_written)
-        connection->has_written = run_script(connection, "PRAGMA cache_size = -32768", NULL);
+    size_cache(connection, access);
     return run_script(connection, access == ACCESS_READ ? "BEGIN" : "BEGIN IMMEDIATE", error);
 }
 

@@ -34,7 +34,7 @@ def fill(folder):
         sent.unlink()
     product.close("2026-01")
     product.run("seal")
-    product.run("invoices", "proof", "INV-000001", "--output", folder / "proof")
+    product.run("invoices", "proof", "SIMULATED-INV-000001", "--output", folder / "proof")
     product.run("backup", folder / "backup")
 
 

@@ -68,6 +68,7 @@ def entries(file):
     while not content.at_end():
         is_reel, number = content.unsigned(), content.unsigned()
         if is_reel:
-            yield from ((arrived_ms, number, batch) for arrived_ms, batch in unwind(content.sized()))
+            for arrived_ms, batch in unwind(content.sized()):
+                yield arrived_ms, number, batch
         else:
             yield content.unsigned(), number, content.sized()

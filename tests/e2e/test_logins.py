@@ -82,7 +82,8 @@ def test_revoking_a_login_ends_what_it_let_in(gpumeter, server):
     assert "for console:ada" in str(gpumeter.rows("audit", "list")[-1])
     second = log_in(server, secret_of(link["url"]))
     logins = gpumeter.columns("kind role id", "tokens", "list", "--logins")
-    gpumeter.run("tokens", "revoke", next(row[2] for row in logins if row[:2] == ("login", "admin")))
+    gpumeter.run("tokens", "revoke",
+                 next(row[2] for row in logins if row[:2] == ("login", "admin")))
     assert_problem(server.request("GET", LOGIN, headers=second), 401)
     assert set(gpumeter.columns("state", "tokens", "list", "--logins")) == {("ended",)}
 

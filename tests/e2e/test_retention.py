@@ -70,7 +70,8 @@ def test_a_rebuild_after_expiry_refunds_nothing(site, is_sealed):
         site.run("seal")
     usage = site.rows("usage", "--window", "day")
     assert expire(site)[0] == "2026-01"
-    assert site.sql("SELECT count(*) FROM evidence WHERE kind IN (1, 3)") == [(2 * (not is_sealed),)]
+    assert site.sql("SELECT count(*) FROM evidence WHERE kind IN (1, 3)") == [
+        (2 * (not is_sealed),)]
     assert len(list(site.key_folder.glob("segments/*"))) == is_sealed
     site.run("verify")
     site.run("rebuild")

@@ -43,8 +43,7 @@ static void add_metrics(GPtrArray *seeds)
     for (int i = 0; i <= METRIC_LABELS_MAX; i++)
         g_string_append_printf(crowded, "l%d=\"\",", i);
     add_texts(seeds, g_string_append(crowded, "} 1")->str, "up 1\r\n\tdown\tNaN\n",
-              "# TYPE DCGM_FI_DEV_GPU_UTIL gauge\n"
-              "DCGM_FI_DEV_GPU_UTIL{gpu=\"0\",UUID=\"GPU-1\", pod=\"\"} 0.97 1772323200000\n",
+              "# TYPE UTIL gauge\nUTIL{gpu=\"0\",UUID=\"GPU-1\", pod=\"\"} 0.97 1772323200000\n",
               "vllm:prompt_tokens_total{model_name=\"a\\\\b\\\"c\\nd}\",} 8.1e+06\n");
 }
 

@@ -179,7 +179,7 @@ TEST(a_due_task_stays_with_one_server_for_as_long_as_that_lives)
     const char *location = scratch_store();
     g_autoptr(Store) one = store_open_or_create(location, NULL);
     g_autoptr(Store) two = store_open(location, NULL);
-    const int64_t silent_ms = HOUR_MS + SILENCE_MAX_MS;
+    const int64_t silent_ms = HOUR_MS + HEARTBEAT_AGE_MAX_MS;
     const Claim turns[] = {
         {two, 2, 1000, true},
         {one, 1, 1000, false},
