@@ -57,7 +57,7 @@ typedef struct {
 static const StoredField end_shape[] = {COLUMN(End, id), COLUMN(End, to_ms), {0}};
 
 /* The indexes have the hour of a hold's last millisecond, which seldom changes, and not its end. */
-#define HOUR_OF(end) "(" end " - 1) / 3600000"
+#define HOUR_OF(end) "(CAST(" end " AS BIGINT) - 1) / 3600000"
 #define ENDS_FROM(start) " end_hour >= " HOUR_OF(start) " AND to_ms"
 #define STARTS_BEFORE " AND from_ms < $3 AND end_hour <= " HOUR_OF("$4")
 #define ON_DEVICE " FROM holds WHERE device = $1 AND" ENDS_FROM("$2") " >= $2" STARTS_BEFORE
