@@ -30,6 +30,12 @@ static bool blame_place(const char *place, GError **error)
     return fail_within(error, "the archive %s failed: ", place);
 }
 
+bool archive_is_there(const char *place, GError **error)
+{
+    return s3_is_place(place) || g_file_test(place, G_FILE_TEST_IS_DIR) ||
+           fail(error, ERROR_UNAVAILABLE, "the archive %s is not there; is it mounted?", place);
+}
+
 static GBytes *read_file(const char *path, GError **error)
 {
     char *data = NULL;

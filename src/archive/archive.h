@@ -14,3 +14,6 @@ GBytes *archive_get(const char *place, const char *name, GError **error);
 
 /* One that is not there counts as removed. */
 bool archive_remove(const char *place, const char *name, GError **error);
+
+/* A folder that is gone as a whole is an outage, and no sign of damage. */
+bool archive_is_there(const char *place, GError **error);

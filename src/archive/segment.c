@@ -77,15 +77,17 @@ GBytes *segment_pack(Blob plain)
     for (SegmentEntry entry; segment_next(&reader, &entry);)
         wind(&winding, &entry);
     end_reel(&winding);
-    g_assert(content->len <= SEGMENT_BYTES_MAX);
+    /* Each track names its owner, so a great many short holds are smaller as they came. */
+    Blob packed = content->len < plain.size ? blob_of_array(content) : plain;
+    g_assert(packed.size <= SEGMENT_BYTES_MAX);
 
     GByteArray *file = g_byte_array_new();
     wire_put_bytes(file, MAGIC, MAGIC_BYTES);
     wire_put_unsigned(file, SEGMENT_VERSION);
-    size_t head_size = file->len, room = ZSTD_compressBound(content->len);
+    size_t head_size = file->len, room = ZSTD_compressBound(packed.size);
     g_byte_array_set_size(file, (guint)(head_size + room));
     size_t size =
-        ZSTD_compress(file->data + head_size, room, content->data, content->len, COMPRESSION_LEVEL);
+        ZSTD_compress(file->data + head_size, room, packed.data, packed.size, COMPRESSION_LEVEL);
     g_assert(!ZSTD_isError(size));
     return g_byte_array_free_to_bytes(g_byte_array_set_size(file, (guint)(head_size + size)));
 }
@@ -153,8 +155,7 @@ static bool is_wanted(const Unwinding *unwinding, Blob bytes)
     g_auto(Reel) reel;
     return !reel_open(&reel, bytes) ||
            ((!unwinding->node || text_equal(reel.header.node, unwinding->node)) &&
-            reel.header.covers.to_ms > unwinding->range.from_ms &&
-            reel.header.covers.from_ms < unwinding->range.to_ms);
+            covers_touch(reel.header.covers, unwinding->range));
 }
 
 GBytes *segment_unwind(Blob content, Range range, const char *node, GError **error)
@@ -184,7 +185,8 @@ GBytes *segment_unwind(Blob content, Range range, const char *node, GError **err
         wire_put_bytes(plain, work->plain->data, work->plain->len);
         next++;
     }
-    return g_byte_array_free_to_bytes(g_steal_pointer(&plain));
+    return plain->len <= SEGMENT_BYTES_MAX ? g_byte_array_free_to_bytes(g_steal_pointer(&plain))
+                                           : refuse_content(error);
 }
 
 ShortText segment_name(Blob file)

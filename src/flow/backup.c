@@ -42,14 +42,39 @@ static Staging staging_new(const char *parent, GError **error)
     return NULL;
 }
 
+typedef struct {
+    Store *store;
+    SettingText archive;
+} Archiving;
+
+static bool get_archive(void *data, GError **error G_GNUC_UNUSED)
+{
+    Archiving *archiving = data;
+    Settings settings = {0};
+    store_get_settings(archiving->store, &settings);
+    archiving->archive = settings.archive;
+    return true;
+}
+
+static bool put_archive(void *data, GError **error G_GNUC_UNUSED)
+{
+    const Archiving *archiving = data;
+    Settings settings;
+    if (store_get_settings(archiving->store, &settings)) {
+        settings.archive = archiving->archive;
+        store_put_settings(archiving->store, &settings);
+    }
+    return true;
+}
+
 /* So that nothing done to a backup reaches the archive of the store that it came from. */
-static bool stand_alone(void *store, GError **error G_GNUC_UNUSED)
+static bool stand_alone(void *store, GError **error)
 {
     g_autoptr(GArray) segments = store_list_segments(store);
     for (guint i = 0; i < segments->len; i++)
         store_move_segment(store, g_array_index(segments, Segment, i).position, "");
     store_put_mark(store, MOVED_MARK, 0);
-    return true;
+    return put_archive(&(Archiving){store}, error);
 }
 
 static bool fill_backup(const char *location, const char *folder, const char *staging,
@@ -99,16 +124,26 @@ static bool verify_and_note(void *data, GError **error)
 {
     Context *context = ((Preparing *)data)->context;
     Restore *restore = ((Preparing *)data)->restore;
-    if (!all_verifies(context))
+    restore->verifies = all_verifies(context);
+    if (!restore->verifies && !restore->force)
         return fail(error, ERROR_INPUT,
                     "the backup does not verify, and was not restored; `gpumeter --store %s "
-                    "verify` says why",
+                    "verify` says why, and --force restores it as it is",
                     restore->folder);
     g_autofree char *name = g_filename_display_name(restore->folder);
     audit(context, "store.restored", "folder", name);
     sums_renew_version(context->store);
     store_put_mark(context->store, MOVED_MARK, 0);
     return true;
+}
+
+/* What takes a store's place takes its archive too. */
+static bool inherit_archive(const char *location, Store *heir, GError **error)
+{
+    g_autoptr(Store) present = store_open(location, error);
+    Archiving archiving = {present};
+    return present && store_read(present, get_archive, &archiving, error) &&
+           store_write(heir, put_archive, &(Archiving){heir, archiving.archive}, error);
 }
 
 /* The backup's segments come first, since the store that is kept may lack just those. */
@@ -137,7 +172,8 @@ static bool take_place(Restore *restore, Context *staged, int64_t id, const char
     if (is_taken && !back_up(restore->location, folder, restore->replaced, error))
         return fail_within(
             error, "the store that is there cannot be kept, so restore into a new %s: ", other);
-    return store_copy(staged->location, restore->location, error);
+    return (!is_taken || inherit_archive(restore->location, staged->store, error)) &&
+           store_copy(staged->location, restore->location, error);
 }
 
 bool backup_restore(Restore *restore, GError **error)

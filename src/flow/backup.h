@@ -12,8 +12,12 @@ typedef struct {
     bool replace; /* a store that is there */
     const char *actor, *reason;
     int64_t now_ms;
-    char *replaced; /* the result, which the caller frees: where the store that was there is kept */
+    bool force; /* though it does not verify */
+
+    /* The results. */
+    bool verifies;
+    char *replaced; /* where the store that was there is kept; the caller frees it */
 } Restore;
 
-/* A backup that does not verify is not restored. */
+/* A backup that does not verify is restored only by force. */
 bool backup_restore(Restore *restore, GError **error);

@@ -27,16 +27,11 @@ typedef struct {
     size_t row_bytes;
 } Deal;
 
-static bool touches(const Deal *deal, Range covers)
-{
-    return covers.to_ms > deal->range.from_ms && covers.from_ms < deal->range.to_ms;
-}
-
 static bool read_batch(const Deal *deal, Hand *hand, Blob bytes)
 {
     g_auto(Batch) batch;
     bool is_open = batch_open(&batch, bytes, &hand->error);
-    if (is_open && !touches(deal, batch.header.covers))
+    if (is_open && !covers_touch(batch.header.covers, deal->range))
         return true;
     if (is_open && batch_decode(&batch, NULL, &hand->error)) {
         deal->readers->take_batch(&batch, hand->context);
@@ -50,7 +45,7 @@ static bool read_reel(const Deal *deal, const Hand *hand, Blob bytes)
 {
     g_auto(Reel) reel;
     return reel_open(&reel, bytes) &&
-           (!touches(deal, reel.header.covers) ||
+           (!covers_touch(reel.header.covers, deal->range) ||
             (reel_decode(&reel) && deal->readers->take_reel(&reel, hand->context)));
 }
 

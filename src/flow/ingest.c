@@ -6,6 +6,7 @@
 #include "intake/readings.h"
 #include "store/credentials.h"
 #include "store/evidence.h"
+#include "store/intake_counts.h"
 
 /* Each outcome of each node makes at most one audit entry in this time. All are counted. */
 #define AUDIT_INTERVAL_MS MINUTE_MS

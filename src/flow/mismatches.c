@@ -10,6 +10,7 @@
 #include "store/evidence.h"
 #include "store/faults.h"
 #include "store/holds.h"
+#include "store/intake_counts.h"
 
 static void mismatch_clear(gpointer mismatch)
 {

@@ -7,11 +7,6 @@
 #include "store/prices.h"
 #include "store/tenants.h"
 
-static int compare_dates(gconstpointer left, gconstpointer right)
-{
-    return compare_int64(((const Price *)left)->from_ms, ((const Price *)right)->from_ms);
-}
-
 static GArray *prices_with(const Context *context, const Account *account, const GArray *stated,
                            Month month)
 {
@@ -50,7 +45,7 @@ void preview_prices(Context *context, const GArray *prices, Month month,
                     void (*visit)(const PriceEffect *effect, void *data), void *data)
 {
     g_autoptr(GArray) stated = g_array_copy((GArray *)prices);
-    g_array_sort(stated, compare_dates); /* which is stable, so tiers stay together */
+    g_array_sort(stated, price_compare_dates); /* which is stable, so tiers stay together */
     g_autoptr(GArray) tenants = store_list_tenants(context->store, "");
     for (guint i = 0; i < tenants->len; i++) {
         PriceEffect effect = {g_array_index(tenants, Tenant, i).id};

@@ -12,7 +12,7 @@
 #include "store/expiry.h"
 #include "store/leases.h"
 #include "store/owners.h"
-#include "store/segments.h"
+#include "store/segment_index.h"
 #include "store/usage.h"
 
 /* Bounds what is held in memory at once. */
@@ -98,7 +98,7 @@ static bool is_sound(Context *context, GError **error)
     return checks_count_flaws(checks, "evidence") + checks_count_flaws(checks, "keys") == 0 ||
            fail(error, ERROR_CONFLICT,
                 "evidence does not verify, as `verify` shows; restore a backup, or give --force to "
-                "do without it");
+                "count all that can be read and verifies");
 }
 
 static bool replay_all(void *data, GError **error)

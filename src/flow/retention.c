@@ -3,32 +3,23 @@
 #include <inttypes.h>
 
 #include "archive/archive.h"
-#include "billing/rounding.h"
 #include "flow/account.h"
-#include "flow/attest.h"
 #include "flow/compare.h"
+#include "flow/final_months.h"
 #include "flow/journal.h"
-#include "flow/round_seals.h"
 #include "flow/usage.h"
 #include "model/name.h"
 #include "store/documents.h"
 #include "store/expiry.h"
 #include "store/findings.h"
-#include "store/leases.h"
 #include "store/rounds.h"
 #include "store/segment_content.h"
 #include "store/tenants.h"
 #include "store/usage.h"
 
-/* The last UTC midnight before the next month starts anywhere. */
-static int64_t end_of(Month month)
-{
-    return floor_to(month_in_any_zone(month + 1).from_ms, DAY_MS);
-}
-
 static Month month_at(int64_t instant_ms)
 {
-    return calendar_month_at(&(Calendar){zone_utc()}, MAX(instant_ms, 0));
+    return calendar_month_at(&(Calendar){zone_utc()}, CLAMP(instant_ms, 0, INSTANT_MAX_MS));
 }
 
 static char *tenants_obstacle(Context *context, const char *tenant, Month month)
@@ -94,7 +85,7 @@ static Month last_unwanted(const Context *context, int64_t kept_months)
 
 static Month if_new(Month month, int64_t gone_until_ms)
 {
-    return month > 0 && end_of(month) > gone_until_ms ? month : 0;
+    return month > 0 && month_expiry_end_ms(month) > gone_until_ms ? month : 0;
 }
 
 static Plan beyond_what_is_gone(Store *store, Plan plan)
@@ -139,72 +130,6 @@ static bool make_plan(void *data, GError **error G_GNUC_UNUSED)
     return true;
 }
 
-/* Of Usage by UTC day, with what open leases have come to. */
-static Tally *totals_of_time(Context *context, Range range)
-{
-    Tally *totals = tally_new((Windows){.kind = WINDOWS_UTC_DAY}, false);
-    g_autoptr(GArray) tenants = store_list_tenants(context->store, "");
-    for (guint i = 0; i < tenants->len; i++)
-        usage_read_tumbling(context, g_array_index(tenants, Tenant, i).id, range, totals);
-    return totals;
-}
-
-static void sign_totals(Context *context, const GPtrArray *totals)
-{
-    g_autoptr(GPtrArray) records = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; i < totals->len; i++) {
-        const Usage *usage = totals->pdata[i];
-        store_add_window_usage(context->store, usage);
-        Record total = record_origin(owner_of_tenant(usage->tenant), usage->window.from_ms);
-        total.type = RECORD_TOTAL;
-        total.sku = usage->sku;
-        total.meter = usage->meter->key;
-        total.total_steps = (int64_t)CLAMP(usage->quantity, 0, INT64_MAX);
-        total.weight = MAX(usage->weight, 0);
-        g_ptr_array_add(records, g_memdup2(&total, sizeof total));
-    }
-    attest(context, (Attestation){BATCH_TOTALS}, records);
-}
-
-typedef struct {
-    int64_t edge_ms, from_ms;
-} Straddle;
-
-/* All of such a lease's holds decide its model, or which run of its job a hold belongs to. */
-static bool note_straddling(const Record *lease, void *data)
-{
-    Straddle *straddle = data;
-    if (lease->span.to_ms > straddle->edge_ms &&
-        (*lease->job || sku_compare(lease->sku, UNTYPED_SKU) == 0))
-        straddle->from_ms = MIN(straddle->from_ms, lease->span.from_ms);
-    return true;
-}
-
-static bool make_final(Work *work, Month month, GError **error)
-{
-    Context *context = work->context;
-    Store *store = context->store;
-    g_autoptr(Tally) tally =
-        totals_of_time(context, (Range){store_totals_until_ms(store), end_of(month)});
-    const GPtrArray *totals = tally_rows(tally, error);
-    if (!totals)
-        return false;
-    store_make_final(store, month, end_of(month));
-    sign_totals(context, totals);
-    sums_renew_version(store);
-
-    int64_t needed_from_ms = rounding_reach(month_in_any_zone(month + 1)).from_ms - HOUR_MS;
-    Straddle straddle = {needed_from_ms, needed_from_ms};
-    store_visit_leases(store, "", note_straddling, &straddle);
-    work->retention->batches =
-        store_expire_evidence(store, floor_to(straddle.from_ms, DAY_MS), last_sealed_round(store));
-    audit(context, EXPIRY_CODE, "period", month_format(month).text, "count",
-          decimal_format(work->retention->batches, 1, 0).text, "round",
-          decimal_format(last_sealed_round(store), 1, 0).text, "until",
-          decimal_format(end_of(month), 1, 0).text);
-    return true;
-}
-
 /* Planned again, since anything may have come in since the snapshot. */
 static bool carry_out(void *data, GError **error)
 {
@@ -212,12 +137,13 @@ static bool carry_out(void *data, GError **error)
     Context *context = work->context;
     make_plan(work, error);
     if (work->plan.fine_windows)
-        store_expire_fine_windows(context->store, end_of(work->plan.fine_windows));
+        store_expire_fine_windows(context->store, month_expiry_end_ms(work->plan.fine_windows));
     if (work->plan.keys) {
-        store_expire_event_keys(context->store, end_of(work->plan.keys));
+        store_expire_event_keys(context->store, month_expiry_end_ms(work->plan.keys));
         audit(context, "keys.expired", "period", month_format(work->plan.keys).text);
     }
-    return !work->plan.evidence || make_final(work, work->plan.evidence, error);
+    return !work->plan.evidence ||
+           month_make_final(context, work->plan.evidence, &work->retention->batches, error);
 }
 
 typedef struct {

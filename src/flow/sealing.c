@@ -4,8 +4,10 @@
 #include "archive/segment.h"
 #include "flow/journal.h"
 #include "flow/round_seals.h"
+#include "flow/segment_moves.h"
 #include "flow/stored_evidence.h"
 #include "store/segment_content.h"
+#include "store/segment_index.h"
 
 typedef struct {
     Context *context;
@@ -132,37 +134,6 @@ static bool seal_kind(Packing packing, GError **error)
     }
     g_clear_pointer(&packing.ids, g_array_unref);
     return is_sound;
-}
-
-typedef struct {
-    Store *store;
-    Segment segment;
-    const char *place;
-} Move;
-
-static bool note_move(void *data, GError **error G_GNUC_UNUSED)
-{
-    const Move *move = data;
-    store_move_segment(move->store, move->segment.position, move->place);
-    return true;
-}
-
-/* The old file stays, since a reader may be on its way there. */
-static bool move_segments(Context *context, Sealing *sealing, const char *place, GError **error)
-{
-    g_autoptr(GArray) segments = store_read_segments(context->store, error);
-    for (guint i = 0; segments && i < segments->len; i++) {
-        Move move = {context->store, g_array_index(segments, Segment, i),
-                     context->settings.archive.text};
-        if (move.segment.state != SEGMENT_KEPT || text_equal(move.segment.place, move.place))
-            continue;
-        g_autoptr(GBytes) file = segment_fetch(store_folder(context->store), &move.segment, error);
-        if (!file || !archive_put(place, move.segment.name, blob_of_bytes(file), error) ||
-            !store_write(context->store, note_move, &move, error))
-            return false;
-        sealing->moved++;
-    }
-    return segments != NULL;
 }
 
 bool seal_days(Context *context, Sealing *sealing, GError **error)

@@ -3,13 +3,19 @@
 
 #include "flow/context.h"
 
+/* For a store on PostgreSQL. */
+#define LOCAL_SEGMENTS_ADVICE                                                                      \
+    "Its segments are on this machine alone, until the setting `archive` names a place and "       \
+    "`seal` is run here."
+
 typedef struct {
     int64_t until_ms; /* the days that have ended by then */
 
     /* The results. */
     int64_t segments, batches, bytes;
-    int64_t moved;  /* older segments, to the present archive */
-    int64_t flawed; /* batches that do not verify, and stay rows */
+    int64_t moved;    /* older segments, to the present archive */
+    int64_t stranded; /* older segments that cannot be read from here */
+    int64_t flawed;   /* batches that do not verify, and stay rows */
 } Sealing;
 
 /* Takes only what a reconciliation has counted. It is safe to repeat, to interrupt, and to run

@@ -36,7 +36,7 @@ static void timeline_free(gpointer key)
     g_free(timeline);
 }
 
-static int compare_dates(gconstpointer left, gconstpointer right)
+int price_compare_dates(gconstpointer left, gconstpointer right)
 {
     return compare_int64(((const Price *)left)->from_ms, ((const Price *)right)->from_ms);
 }
@@ -45,7 +45,7 @@ PriceBook *price_book_new(GArray *prices, const GArray *plans)
 {
     PriceBook *book = g_new(PriceBook, 1);
     book->prices = g_array_copy(prices);
-    g_array_sort(book->prices, compare_dates); /* which is stable */
+    g_array_sort(book->prices, price_compare_dates); /* which is stable */
     book->plans = g_array_new(false, false, sizeof(PlanStart));
     g_array_append_vals(book->plans, &(PlanStart){0, ""}, 1);
     if (plans)

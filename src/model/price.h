@@ -98,3 +98,6 @@ PriceSpan price_book_span(PriceBook *book, const Meter *meter, const char *sku,
 
 /* The first later instant at which any price comes into force, or NEVER_MS. */
 int64_t price_book_next_change_ms(const PriceBook *book, int64_t instant_ms);
+
+/* Orders two of Price by when they come into force. */
+int price_compare_dates(gconstpointer left, gconstpointer right);

@@ -11,16 +11,26 @@ static bool seal(Call *call, GError **error)
     if (!call_instant(call, "to", zone_utc(), &sealing.until_ms, error) ||
         !seal_days(call->context, &sealing, error))
         return false;
-    call_say(call,
-             "Batches sealed: %" PRId64 ", in %" PRId64 " segment%s of %" PRId64 " bytes in all.",
-             sealing.batches, sealing.segments, plural(sealing.segments), sealing.bytes);
-    if (sealing.batches == 0)
+    if (sealing.batches > 0 || sealing.moved == 0)
+        call_say(call,
+                 "Batches sealed: %" PRId64 ", in %" PRId64 " segment%s of %" PRId64
+                 " bytes in all.",
+                 sealing.batches, sealing.segments, plural(sealing.segments), sealing.bytes);
+    if (sealing.batches + sealing.moved == 0)
         call_say(call, "It takes readings and events from before %s that `reconcile` has counted.",
                  instant_format(sealing.until_ms, zone_utc()).text);
     if (sealing.moved > 0)
         call_say(call, "Segments copied to the present archive: %" PRId64 ".", sealing.moved);
-    call->needs_person = sealing.flawed > 0;
-    if (call->needs_person)
+    if (sealing.batches > 0 && store_is_remote(call->location) &&
+        !*call->context->settings.archive.text)
+        call_say(call, LOCAL_SEGMENTS_ADVICE);
+    call->needs_person = sealing.flawed + sealing.stranded > 0;
+    if (sealing.stranded > 0)
+        call_say(call,
+                 "Segments that are missing here or damaged, and were not copied: %" PRId64
+                 ". Run `seal` on the machine that has them, or `verify`.",
+                 sealing.stranded);
+    if (sealing.flawed > 0)
         call_say(call, "Left as they are, because they do not verify: %" PRId64 ". Run `verify`.",
                  sealing.flawed);
     return call_cells(call, COUNT_CELL(sealing.segments), COUNT_CELL(sealing.batches),

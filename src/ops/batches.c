@@ -1,5 +1,6 @@
 #include "ops/call.h"
 #include "store/evidence.h"
+#include "store/intake_counts.h"
 
 static const Column columns[] = {
     {"node", .key_rank = 1},

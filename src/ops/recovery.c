@@ -3,6 +3,7 @@
 #include "flow/backup.h"
 #include "flow/move.h"
 #include "flow/rebuild.h"
+#include "flow/sealing.h"
 #include "ops/call.h"
 
 static bool rebuild(Call *call, GError **error)
@@ -89,16 +90,18 @@ static bool restore(Call *call, GError **error)
                     call_is_on(call, "replace"),
                     call->actor,
                     call_text(call, "reason"),
-                    call->now_ms};
+                    call->now_ms,
+                    call_is_on(call, "force")};
     bool restored = backup_restore(&work, error);
     g_autofree char *replaced = work.replaced;
     if (!restored)
         return false;
     g_autofree char *location = store_location_shown(call->location);
-    call_say(call, "The backup verifies, and is restored to %s.", location);
+    call->needs_person = !work.verifies;
+    call_say(call, "The backup %s, and is restored to %s.",
+             work.verifies ? "verifies" : "does not verify", location);
     if (store_is_remote(call->location))
-        call_say(call,
-                 "Its segments are on this machine alone until `seal` puts them in the archive.");
+        call_say(call, LOCAL_SEGMENTS_ADVICE);
     if (replaced)
         call_say(call, "The store that was there is kept in %s.", replaced);
     call_say(
@@ -113,6 +116,7 @@ static const Parameter restore_parameters[] = {
     {"folder", PARAMETER_TEXT, "that `backup` made", .required = true, .positional = true},
     {"replace", PARAMETER_SWITCH,
      "take the place of the store that is there, and keep a copy of it"},
+    {"force", PARAMETER_SWITCH, "though it does not verify, as after a segment was lost"},
     OPTIONAL_REASON,
     {0},
 };
@@ -140,6 +144,8 @@ static bool migrate(Call *call, GError **error)
              "The store is now in %s. Every table there reads back the same, and it verifies.",
              shown);
     call_say(call, KEY_ADVICE, store_folder(moved->store));
+    if (!*moved->settings.archive.text)
+        call_say(call, LOCAL_SEGMENTS_ADVICE);
     call_say(call, "Start the servers again with that URL: the old store can now only be read.");
     return call_cells(call, TEXT_CELL(shown));
 }

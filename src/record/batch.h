@@ -29,6 +29,12 @@ typedef enum {
  * The bound lets evidence be found by time without reading later history. */
 int64_t batch_span_max_ms(BatchKind kind);
 
+/* Unlike range_touches(), this finds a batch of no length too. */
+static inline bool covers_touch(Range covers, Range range)
+{
+    return covers.to_ms > range.from_ms && covers.from_ms < range.to_ms;
+}
+
 typedef struct {
     BatchKind kind;
     bool simulated;

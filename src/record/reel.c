@@ -162,7 +162,7 @@ bool reel_unwind(const Reel *reel, Range range, ReelVisitor visit, void *context
         if (frame->pause_ms < 0 || frame->length_ms < 0 ||
             header.covers.to_ms > reel->header.covers.to_ms)
             return false;
-        if (header.covers.to_ms <= range.from_ms || header.covers.from_ms >= range.to_ms)
+        if (!covers_touch(header.covers, range))
             continue;
         g_array_set_size(records, 0);
         if (!cut_batch(reel, rests, frame, header.covers, records))

@@ -26,7 +26,7 @@ typedef struct {
     const char *keyed_table; /* ends one whose rows are small, and kept in key order */
 } Dialect;
 
-extern const Dialect sqlite_dialect, postgres_dialect;
+extern const Dialect postgres_dialect;
 
 /* How often a writer that waits for another tries again. */
 #define WRITER_POLL_MICROSECONDS 1000UL

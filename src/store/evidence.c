@@ -1,19 +1,9 @@
 #include "store/evidence.h"
 
-#include "record/index_entries.h"
+#include "store/evidence_sql.h"
 #include "store/rounds.h"
 #include "store/segment_content.h"
-#include "store/sql.h"
-
-typedef struct {
-    const char *part;
-    Blob batch;
-} Entry;
-
-static const StoredField entry_shape[] = {COLUMN(Entry, part), COLUMN(Entry, batch), {0}};
-
-static const StoredField id_shape[] = {
-    COLUMN(BatchId, key_id), COLUMN(BatchId, run), COLUMN(BatchId, sequence), {0}};
+#include "store/segment_index.h"
 
 static const StoredField evidence_shape[] = {
     COLUMN_AS("key_id", Evidence, id.key_id),
@@ -27,15 +17,6 @@ static const StoredField evidence_shape[] = {
     COLUMN_AS("batch", Evidence, bytes),
     {0},
 };
-
-static const StoredField count_shape[] = {
-    COLUMN(IntakeCount, node),    COLUMN(IntakeCount, outcome),    COLUMN(IntakeCount, count),
-    COLUMN(IntakeCount, last_ms), COLUMN(IntakeCount, audited_ms), {0},
-};
-
-#define ID_IS " key_id = $1 AND run = $2 AND sequence = $3"
-#define BY_ID " ORDER BY key_id, run, sequence"
-#define ID_VALUES(id) INTEGER((id).key_id), INTEGER((id).run), INTEGER((id).sequence)
 
 STATEMENT(insert_batch, evidence_shape,
           "INSERT INTO evidence ({columns}) VALUES ({values})"
@@ -62,29 +43,6 @@ STATEMENT(select_first_start, integer_shape,
           "SELECT from_ms FROM evidence WHERE kind = $1 ORDER BY from_ms LIMIT 1");
 STATEMENT(select_last_end, integer_shape,
           "SELECT to_ms FROM evidence WHERE kind = $1 ORDER BY to_ms DESC LIMIT 1");
-STATEMENT(insert_entry, NULL,
-          "INSERT INTO evidence_index (key_id, run, sequence, subject, kind, part, from_ms, to_ms)"
-          " VALUES ($1, $2, $3, $4, $5, $6, $7, $8)");
-STATEMENT(delete_entry, NULL,
-          "DELETE FROM evidence_index WHERE" ID_IS " AND subject = $4 AND kind = $5 AND part = $6"
-          " AND from_ms = $7 AND to_ms = $8");
-STATEMENT(select_entries, entry_shape,
-          "SELECT part, batch FROM evidence_index AS entry JOIN evidence"
-          " USING (key_id, run, sequence) WHERE subject = $1 AND entry.kind = $2"
-          " AND entry.to_ms > $3 AND entry.from_ms < $4 AND entry.to_ms <= $5 AND round <= $6");
-STATEMENT(select_lost, id_shape,
-          "SELECT DISTINCT {columns} FROM evidence_index AS entry WHERE NOT EXISTS"
-          " (SELECT 1 FROM evidence WHERE key_id = entry.key_id AND run = entry.run"
-          " AND sequence = entry.sequence)");
-#define LATER(column) column " = " GREATER("old." column, "excluded." column)
-STATEMENT(add_count, count_shape,
-          "INSERT INTO intake_counts AS old ({columns}) VALUES ({values})"
-          " ON CONFLICT (node, outcome) DO UPDATE SET count = old.count + excluded.count, " LATER(
-              "last_ms") ", " LATER("audited_ms"));
-STATEMENT(select_count, count_shape,
-          "SELECT {columns} FROM intake_counts WHERE node = $1 AND outcome = $2");
-STATEMENT(select_counts, count_shape, "SELECT {columns} FROM intake_counts ORDER BY node, outcome");
-
 static Seen compare_stored(Store *store, BatchId id, Blob signed_bytes)
 {
     g_auto(Query) query = query_start(store, &select_batch, WITH(ID_VALUES(id)));
@@ -182,11 +140,6 @@ void store_scan_batch(Store *store, BatchId id, EvidenceVisitor visit, void *con
     scan(store, &select_batch, WITH(ID_VALUES(id)), visit, context);
 }
 
-static int64_t last_end_ms(BatchKind kind, Range range)
-{
-    return (int64_t)MIN((Wide)range.to_ms + batch_span_max_ms(kind), NEVER_MS);
-}
-
 typedef struct {
     Range range;
     int64_t last_round;
@@ -194,15 +147,10 @@ typedef struct {
     void *context;
 } TimeScan;
 
-static bool touches(const Evidence *evidence, Range range)
-{
-    return evidence->covers.to_ms > range.from_ms && evidence->covers.from_ms < range.to_ms;
-}
-
 static bool visit_in_time(const Evidence *evidence, void *data)
 {
     const TimeScan *time = data;
-    return evidence->round > time->last_round || !touches(evidence, time->range) ||
+    return evidence->round > time->last_round || !covers_touch(evidence->covers, time->range) ||
            time->visit(evidence, time->context);
 }
 
@@ -253,118 +201,8 @@ Range store_evidence_extent(Store *store)
     return extent;
 }
 
-typedef struct {
-    Store *store;
-    const Statement *statement;
-    const BatchHeader *header;
-} Indexing;
-
-static void write_entry(const IndexEntry *entry, void *data)
-{
-    const Indexing *indexing = data;
-    sql_run(indexing->store, indexing->statement,
-            WITH(ID_VALUES(*indexing->header), TEXT(entry->subject), INTEGER(entry->kind),
-                 TEXT(entry->part), INTEGER(entry->covers.from_ms), INTEGER(entry->covers.to_ms)));
-}
-
-void store_index_batch(Store *store, const Batch *batch)
-{
-    batch_visit_entries(batch, write_entry, &(Indexing){store, &insert_entry, &batch->header});
-}
-
 bool store_drop_row(Store *store, const Batch *batch)
 {
-    batch_visit_entries(batch, write_entry, &(Indexing){store, &delete_entry, &batch->header});
+    store_unindex_batch(store, batch);
     return sql_run(store, &delete_batch, WITH(ID_VALUES(batch->header), BLOB(batch->bytes)));
-}
-
-typedef struct {
-    Store *store;
-    const char *subject;
-    BatchKind kind;
-    Range range;
-    BatchVisitor visit;
-    void *context;
-} Search;
-
-static bool visit_part(const Search *search, Blob bytes, const char *part)
-{
-    g_autoptr(GError) error = NULL;
-    g_auto(Batch) batch;
-    bool is_open = batch_open(&batch, bytes, &error);
-    if (is_open && search->kind == BATCH_READINGS &&
-        !text_equal(batch.header.node, search->subject))
-        return true;
-    if (!is_open || !batch_decode(&batch, search->kind == BATCH_READINGS ? NULL : part, &error)) {
-        g_prefix_error(&error, "a batch of %s cannot be read: ", search->subject);
-        store_spoil(search->store, error);
-        return false;
-    }
-    search->visit(&batch, search->context);
-    return true;
-}
-
-static bool visit_sealed(const Evidence *evidence, void *search)
-{
-    return !touches(evidence, ((Search *)search)->range) ||
-           visit_part(search, evidence->bytes, NULL);
-}
-
-static void visit_entries(Store *store, const char *subject, BatchKind kind, Range range,
-                          BatchVisitor visit, void *context)
-{
-    if (range_is_empty(range))
-        return;
-    Search search = {store, subject, kind, range, visit, context};
-    g_autoptr(GArray) segments = store_list_segments_of(store, subject, kind, range);
-    for (guint i = 0; i < segments->len; i++)
-        store_scan_segment(store, &g_array_index(segments, Segment, i),
-                           (Wanted){range, kind == BATCH_READINGS ? subject : NULL}, visit_sealed,
-                           &search, NULL);
-    g_auto(Query) query =
-        query_start(store, &select_entries,
-                    WITH(TEXT(subject), INTEGER(kind), INTEGER(range.from_ms), INTEGER(range.to_ms),
-                         INTEGER(last_end_ms(kind, range)), INTEGER(ROUND_LATEST)));
-    for (Entry entry; query_next(&query, &entry) && visit_part(&search, entry.batch, entry.part);)
-        continue;
-}
-
-void store_visit_readings(Store *store, const char *node, Range range, BatchVisitor visit,
-                          void *context)
-{
-    visit_entries(store, node, BATCH_READINGS, range, visit, context);
-}
-
-void store_visit_events(Store *store, const char *subject, Range range, BatchVisitor visit,
-                        void *context)
-{
-    visit_entries(store, subject, BATCH_REQUESTS, range, visit, context);
-}
-
-void store_visit_lease_batches(Store *store, const char *owner, Range range, BatchVisitor visit,
-                               void *context)
-{
-    visit_entries(store, owner, BATCH_LEASES, range, visit, context);
-}
-
-GArray *store_list_lost_batches(Store *store)
-{
-    return sql_list(store, &select_lost, WITH_NOTHING, sizeof(BatchId));
-}
-
-void store_add_intake_count(Store *store, const IntakeCount *count)
-{
-    sql_put(store, &add_count, count);
-}
-
-IntakeCount store_get_intake_count(Store *store, const char *node, const char *outcome)
-{
-    IntakeCount count = {.node = node, .outcome = outcome};
-    sql_get(store, &select_count, WITH(TEXT(node), TEXT(outcome)), &count);
-    return count;
-}
-
-GArray *store_list_intake_counts(Store *store)
-{
-    return sql_list(store, &select_counts, WITH_NOTHING, sizeof(IntakeCount));
 }

@@ -1,7 +1,7 @@
 #include "store/expiry.h"
 
 #include "store/holds.h"
-#include "store/segments.h"
+#include "store/segment_index.h"
 #include "store/sql.h"
 #include "store/state.h"
 #include "store/usage.h"

@@ -60,25 +60,30 @@ static const StoredField end_shape[] = {COLUMN(End, id), COLUMN(End, to_ms), {0}
 #define HOUR_OF(end) "(CAST(" end " AS BIGINT) - 1) / 3600000"
 #define ENDS_FROM(start) " end_hour >= " HOUR_OF(start) " AND to_ms"
 #define STARTS_BEFORE " AND from_ms < $3 AND end_hour <= " HOUR_OF("$4")
-#define ON_DEVICE " FROM holds WHERE device = $1 AND" ENDS_FROM("$2") " >= $2" STARTS_BEFORE
+/* A device's index has the end itself until the hold is extended, and then the end of that hour.
+ * So a search passes over no short holds that ended before. */
+#define ON_DEVICE                                                                                  \
+    " FROM holds WHERE device = $1 AND ends_by_ms >= $2 AND to_ms >= $2"                           \
+    " AND from_ms < $3 AND ends_by_ms <= $4"
 #define SUMS "memory, sm_active, gpu_busy, memory_ms, sm_active_ms, gpu_busy_ms"
 #define NO_SUMS "(" SUMS ") = (0, 0, 0, 0, 0, 0)"
 #define HAS_SUMS " memory_ms + sm_active_ms + gpu_busy_ms > 0"
 
 STATEMENT(select_any, integer_shape, "SELECT id FROM holds LIMIT 1");
 STATEMENT(select_hold, hold_shape, "SELECT {columns} FROM holds WHERE id = $1");
-STATEMENT(insert_hold, hold_shape,
-          "INSERT INTO holds ({columns}, end_hour, " SUMS
-          ") VALUES ({values}, " HOUR_OF("$4") ", 0, 0, 0, 0, 0, 0) ON CONFLICT (id) DO NOTHING");
-STATEMENT(extend_hold, NULL,
-          "UPDATE holds SET to_ms = $2, end_hour = " HOUR_OF("$2") ", last_sequence = $3, " NO_SUMS
-                                                                   " WHERE id = $1");
+STATEMENT(
+    insert_hold, hold_shape,
+    "INSERT INTO holds ({columns}, ends_by_ms, end_hour, " SUMS
+    ") VALUES ({values}, $4, " HOUR_OF("$4") ", 0, 0, 0, 0, 0, 0) ON CONFLICT (id) DO NOTHING");
 // clang-format off
+STATEMENT(extend_hold, NULL,
+          "UPDATE holds SET to_ms = $2, end_hour = " HOUR_OF("$2") ", last_sequence = $3,"
+          " ends_by_ms = (" HOUR_OF("$2") " + 1) * 3600000, " NO_SUMS " WHERE id = $1");
 STATEMENT(continue_hold, hold_shape,
           "UPDATE holds SET to_ms = $4, last_sequence = $16, memory = memory + $21,"
           " sm_active = sm_active + $22, gpu_busy = gpu_busy + $23, memory_ms = memory_ms + $24,"
           " sm_active_ms = sm_active_ms + $25, gpu_busy_ms = gpu_busy_ms + $26"
-          " WHERE id = $1 AND device = $2 AND to_ms = $3 AND end_hour = " HOUR_OF("$4")
+          " WHERE id = $1 AND device = $2 AND to_ms = $3 AND ends_by_ms >= $4"
           " AND from_ms >= $4 - $27 AND owner = $5 AND session = $6 AND sku = $7"
           " AND millicards = $8 AND cluster = $9 AND job = $10 AND label = $11 AND node = $12"
           " AND key_id = $13 AND run = $14 AND last_sequence = $15 - 1 AND tenant = $17"
@@ -219,7 +224,7 @@ void store_drop_hold(Store *store, int64_t id)
 
 #define IN_RANGE(name, range)                                                                      \
     WITH(TEXT(name), INTEGER((range).from_ms), INTEGER((range).to_ms),                             \
-         INTEGER(MIN((range).to_ms, NEVER_MS - HOLD_LENGTH_MAX_MS) + HOLD_LENGTH_MAX_MS))
+         INTEGER(MIN((range).to_ms, INSTANT_MAX_MS + DAY_MS) + HOLD_LENGTH_MAX_MS + HOUR_MS))
 
 int64_t store_find_lone_predecessor(Store *store, const char *device, Range range)
 {

@@ -19,7 +19,7 @@ void store_drop_hold(Store *store, int64_t id);
 int64_t store_find_lone_predecessor(Store *store, const char *device, Range range);
 
 /* Joins a hold to the stored one with its id, and adds its samples' sums to its session. False if
- * it does not go on from that one, or leaves the hour. */
+ * it does not go on from that one, or that one must be extended first. */
 bool store_continue_hold(Store *store, const Hold *hold, const SampleSums *sums);
 
 /* The part of the sessions' sums that holds still carry, for whole UTC days. */

@@ -17,7 +17,11 @@ GBytes *segment_fetch(const char *store_folder, const Segment *segment, GError *
 {
     g_autofree char *folder = segments_folder(store_folder);
     GBytes *file = archive_get(folder, segment->name, *segment->place ? NULL : error);
-    return file || !*segment->place ? file : archive_get(segment->place, segment->name, error);
+    if (file || !*segment->place)
+        return file;
+    return archive_is_there(segment->place, error)
+               ? archive_get(segment->place, segment->name, error)
+               : NULL;
 }
 
 static GBytes *find_cached(SegmentCache *cache, const char *name)

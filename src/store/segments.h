@@ -1,4 +1,4 @@
-/* The list of segments, and their index. */
+/* The list of segments. */
 #pragma once
 
 #include "store/evidence.h"
@@ -27,6 +27,7 @@ static inline int64_t segment_day_ms(Range covers)
 /* Gives it its position. */
 void store_add_segment(Store *store, Segment *segment);
 void store_move_segment(Store *store, int64_t position, const char *place);
+void store_set_segment_state(Store *store, const Segment *segment, SegmentState state);
 void store_drop_segment(Store *store, int64_t position);
 
 /* Each list is an array of Segment in order of day and position. Their text lasts as long as the
@@ -40,17 +41,3 @@ GArray *store_read_segments(Store *store, GError **error);
 
 /* A range around them all. */
 Range store_segments_extent(Store *store);
-
-/* Files a segment, which is given as its plain list, under its subjects, and keeps what tells a
- * repeat of one of its batches. */
-void store_index_segment(Store *store, const Segment *segment, Blob plain);
-
-/* Reads every segment and files it anew. Returns how many batches are in those that cannot be
- * read, which are marked as lost. */
-int64_t store_index_segments(Store *store);
-
-/* SEEN_NEVER unless an agent's batch with this one's id is sealed. */
-Seen store_find_sealed(Store *store, const Batch *batch);
-
-/* Marks those whose day has ended by then. Returns how many batches they hold. */
-int64_t store_expire_segments(Store *store, int64_t until_ms);

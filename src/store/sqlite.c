@@ -16,7 +16,7 @@ enum {
     BUSY_WAIT_MS = 5000
 };
 
-const Dialect sqlite_dialect = {
+static const Dialect sqlite_dialect = {
     .integer = "INTEGER NOT NULL",
     .text = "TEXT NOT NULL",
     .blob = "BLOB NOT NULL",

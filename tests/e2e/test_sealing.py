@@ -134,6 +134,45 @@ def test_a_backup_stands_alone(site, bucket, tmp_path):
     site.is_damaged = True  # The bucket ends before the last check would start.
 
 
+def test_a_restored_copy_leaves_the_originals_archive_alone(site, tmp_path):
+    def archive_of(product):
+        return dict(product.columns("setting value", "settings", "list"))["archive"]
+    site.run("settings", "set", "archive", tmp_path / "archive")
+    site.run("seal")
+    site.run("backup", tmp_path / "backup")
+    copy = Gpumeter(tmp_path, tmp_path / "copy")
+    copy.run("restore", tmp_path / "backup")
+    copy.run("seal")
+    assert archive_of(copy) == "none"
+    assert {path.parent for path in files(copy)} == {tmp_path / "copy/segments"}
+    site.run("restore", tmp_path / "backup", "--replace")
+    assert archive_of(site) == str(tmp_path / "archive")
+
+
+def test_a_folder_that_is_not_mounted_is_no_damage(site, tmp_path):
+    site.run("settings", "set", "archive", tmp_path / "archive")
+    site.run("seal")
+    (tmp_path / "archive").rename(tmp_path / "away")
+    for words in ["verify"], ["rebuild", "--force"], ["reconcile", "--from", "2026-01-01"]:
+        assert "is it mounted?" in site.run(*words, status=1).stderr
+    (tmp_path / "away").rename(tmp_path / "archive")
+
+
+def test_one_lost_segment_stops_neither_a_move_nor_a_restore(site, tmp_path):
+    site.run("seal")
+    first, *others = files(site)
+    first.unlink()
+    site.is_damaged = True
+    site.run("settings", "set", "archive", tmp_path / "archive")
+    assert site.rows("seal", status=3)[0]["moved"] == str(len(others))
+    site.run("rebuild", "--force", status=3)
+    site.run("backup", tmp_path / "backup")
+    copy = Gpumeter(tmp_path, tmp_path / "copy")
+    assert "--force" in copy.run("restore", tmp_path / "backup", status=1).stderr
+    copy.run("restore", tmp_path / "backup", "--force", status=3)
+    assert copy.rows("usage") == site.rows("usage")
+
+
 def test_rows_stay_until_the_bucket_gives_back_what_it_was_given(site, bucket):
     site.run("seal", "--to", "2026-01-06")
     site.run("settings", "set", "archive", "s3://evidence/fleet-1")

@@ -11,6 +11,7 @@
 #include "store/chains.h"
 #include "store/documents.h"
 #include "store/evidence.h"
+#include "store/intake_counts.h"
 #include "store/reports.h"
 #include "store/tenants.h"
 #include "store/usage.h"

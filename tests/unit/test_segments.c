@@ -142,6 +142,19 @@ TEST(a_steady_run_is_cut_only_when_a_reel_is_full)
     assert_true(blob_equal(blob_of_bytes(back), blob_of_array(plain)));
 }
 
+TEST(a_segment_is_never_larger_for_its_reels)
+{
+    g_autofree char *owner = g_strnfill(255, 'x');
+    Record holds[100];
+    for (int i = 0; i < 100; i++)
+        holds[i] = hold_of(owner, "1", "GPU-0", (Range){START_MS + i, START_MS + i + 1}, 500);
+    g_autoptr(GBytes) batch = seal(header_for(holds, 100, 1), holds, 100);
+    g_autoptr(GByteArray) plain = g_byte_array_new();
+    segment_append(plain, &(SegmentEntry){START_MS, 1, blob_of_bytes(batch)});
+    g_autoptr(GBytes) content = content_of(plain);
+    assert_true(blob_equal(blob_of_bytes(content), blob_of_array(plain)));
+}
+
 TEST(only_the_wanted_time_and_node_are_unwound)
 {
     g_autoptr(GByteArray) plain = plain_list(1, 10, true);
@@ -179,6 +192,7 @@ int main(void)
         cmocka_unit_test(a_table_of_any_width_and_length_comes_back),
         cmocka_unit_test(every_batch_comes_back_byte_for_byte),
         cmocka_unit_test(a_steady_run_is_cut_only_when_a_reel_is_full),
+        cmocka_unit_test(a_segment_is_never_larger_for_its_reels),
         cmocka_unit_test(only_the_wanted_time_and_node_are_unwound),
         cmocka_unit_test(a_track_that_spans_a_pause_between_batches_is_refused),
     };

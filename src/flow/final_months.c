@@ -1,0 +1,84 @@
+#include "flow/final_months.h"
+
+#include "billing/rounding.h"
+#include "flow/attest.h"
+#include "flow/compare.h"
+#include "flow/journal.h"
+#include "flow/retention.h"
+#include "flow/round_seals.h"
+#include "flow/usage.h"
+#include "model/name.h"
+#include "store/expiry.h"
+#include "store/leases.h"
+#include "store/tenants.h"
+#include "store/usage.h"
+
+int64_t month_expiry_end_ms(Month month)
+{
+    return floor_to(month_in_any_zone(month + 1).from_ms, DAY_MS);
+}
+
+/* Of Usage by UTC day, with what open leases have come to. */
+static Tally *totals_of_time(Context *context, Range range)
+{
+    Tally *totals = tally_new((Windows){.kind = WINDOWS_UTC_DAY}, false);
+    g_autoptr(GArray) tenants = store_list_tenants(context->store, "");
+    for (guint i = 0; i < tenants->len; i++)
+        usage_read_tumbling(context, g_array_index(tenants, Tenant, i).id, range, totals);
+    return totals;
+}
+
+static void sign_totals(Context *context, const GPtrArray *totals)
+{
+    g_autoptr(GPtrArray) records = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < totals->len; i++) {
+        const Usage *usage = totals->pdata[i];
+        store_add_window_usage(context->store, usage);
+        Record total = record_origin(owner_of_tenant(usage->tenant), usage->window.from_ms);
+        total.type = RECORD_TOTAL;
+        total.sku = usage->sku;
+        total.meter = usage->meter->key;
+        total.total_steps = (int64_t)CLAMP(usage->quantity, 0, INT64_MAX);
+        total.weight = MAX(usage->weight, 0);
+        g_ptr_array_add(records, g_memdup2(&total, sizeof total));
+    }
+    attest(context, (Attestation){BATCH_TOTALS}, records);
+}
+
+typedef struct {
+    int64_t edge_ms, from_ms;
+} Straddle;
+
+/* All of such a lease's holds decide its model, or which run of its job a hold belongs to. */
+static bool note_straddling(const Record *lease, void *data)
+{
+    Straddle *straddle = data;
+    if (lease->span.to_ms > straddle->edge_ms &&
+        (*lease->job || sku_compare(lease->sku, UNTYPED_SKU) == 0))
+        straddle->from_ms = MIN(straddle->from_ms, lease->span.from_ms);
+    return true;
+}
+
+bool month_make_final(Context *context, Month month, int64_t *batches, GError **error)
+{
+    Store *store = context->store;
+    g_autoptr(Tally) tally =
+        totals_of_time(context, (Range){store_totals_until_ms(store), month_expiry_end_ms(month)});
+    const GPtrArray *totals = tally_rows(tally, error);
+    if (!totals)
+        return false;
+    store_make_final(store, month, month_expiry_end_ms(month));
+    sign_totals(context, totals);
+    sums_renew_version(store);
+
+    int64_t needed_from_ms = rounding_reach(month_in_any_zone(month + 1)).from_ms - HOUR_MS;
+    Straddle straddle = {needed_from_ms, needed_from_ms};
+    store_visit_leases(store, "", note_straddling, &straddle);
+    *batches =
+        store_expire_evidence(store, floor_to(straddle.from_ms, DAY_MS), last_sealed_round(store));
+    audit(context, EXPIRY_CODE, "period", month_format(month).text, "count",
+          decimal_format(*batches, 1, 0).text, "round",
+          decimal_format(last_sealed_round(store), 1, 0).text, "until",
+          decimal_format(month_expiry_end_ms(month), 1, 0).text);
+    return true;
+}
