@@ -75,7 +75,10 @@ def test_an_unprivileged_user_can_do_nothing(allowed):
 
 
 def test_nor_can_root_of_a_pid_namespace(allowed):
-    assert allowed(TENANT_UID, "unshare", "--map-root-user", "--pid", "--fork") == []
+    as_root = ["unshare", "--map-root-user", "--pid", "--fork"]
+    if subprocess.call([*as_root, "true"], user=TENANT_UID, group=TENANT_UID, cwd="/") != 0:
+        pytest.skip("this system gives users no namespaces")
+    assert allowed(TENANT_UID, *as_root) == []
 
 
 def test_even_its_own_user_cannot_trace_it(allowed):
