@@ -16,7 +16,7 @@
 enum {
     DESCRIPTORS_RESERVED = 256,
     SURPLUS_CONNECTIONS = 64,     /* which are taken, to be told that there is no room */
-    HEAD_BYTES_MAX = 16 << 10,    /* and so much memory does each connection take */
+    CONNECTION_BYTES = 12 << 10,  /* for a head, a copy of its cookies, and the reply's head */
     BODIES_BYTES_MAX = 256 << 20, /* of all requests together */
     /* Large uploads leave room for batches and events. */
     SMALL_BODY_BYTES_MAX = 1 << 20,
@@ -395,7 +395,7 @@ HttpServer *http_start(const Endpoint *endpoint, ClientLimits limits, Handlers h
         MHD_OPTION_NOTIFY_COMPLETED, finish, server, MHD_OPTION_CONNECTION_TIMEOUT,
         (unsigned)IDLE_SECONDS_MAX, MHD_OPTION_CONNECTION_LIMIT,
         (unsigned)limits.connections_max + SURPLUS_CONNECTIONS, MHD_OPTION_CONNECTION_MEMORY_LIMIT,
-        (size_t)HEAD_BYTES_MAX, MHD_OPTION_NOTIFY_CONNECTION, track_client, server,
+        (size_t)CONNECTION_BYTES, MHD_OPTION_NOTIFY_CONNECTION, track_client, server,
         MHD_OPTION_UNESCAPE_CALLBACK, leave_escaped, NULL, MHD_OPTION_ARRAY,
         has_tls ? tls : &tls[G_N_ELEMENTS(tls) - 1], MHD_OPTION_END);
     if (server->daemon)
