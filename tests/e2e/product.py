@@ -44,6 +44,11 @@ def capture(name):
     return path if path.exists() else pytest.skip(f"there is no {path}")
 
 
+def seeds(count):
+    return [pytest.param(seed, marks=pytest.mark.more_data if seed >= 2 else ())
+            for seed in range(count)]
+
+
 def add_up(rows, column):
     return sum(Decimal(row[column]) for row in rows)
 

@@ -78,6 +78,7 @@ def test_it_does_not_look_ahead(gpumeter):
 
 
 @needs_traces
+@pytest.mark.more_data
 def test_leaks_are_frozen_and_honest_tenants_are_not():
     done = subprocess.run(
         [

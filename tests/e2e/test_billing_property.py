@@ -8,7 +8,7 @@ from math import ceil, floor
 
 import pytest
 
-from product import add_up
+from product import add_up, seeds
 
 MONTHS = {"2026-01": (1767225600, 1769904000), "2026-02": (1769904000, 1772323200)}
 TENANTS, SKUS, CLASSES = ["acme", "bolt", "cora"], ["H100", "A100"], ["on_demand", "spot"]
@@ -238,7 +238,7 @@ class Operator:
         self.gpumeter.run("close", self.chance.choice(list(MONTHS)))
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", seeds(12))
 def test_documents_add_up_to_the_exact_bill_and_the_ledger_balances(blank, seed):
     chance = random.Random(seed)
     operator = Operator(blank, chance)

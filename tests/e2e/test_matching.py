@@ -9,7 +9,7 @@ from functools import partial
 import pytest
 
 from batch_format import hold, sample
-from product import NEVER_OVERDUE
+from product import NEVER_OVERDUE, seeds
 from senders import HOUR, START, Agent
 
 
@@ -230,7 +230,7 @@ def count_by_minutes(holds, leases, mappings, assigned):
     return {key: 60 * minutes for key, minutes in used.items() if minutes}
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", seeds(12))
 def test_any_order_gives_what_a_count_by_minutes_does(gpumeter, agent, seed):
     chance = random.Random(seed)
     holds, leases, mappings, assigned = story = invent(chance)

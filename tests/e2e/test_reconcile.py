@@ -13,7 +13,7 @@ import pytest
 
 from batch_format import hold, sample
 from node import LIMIT, NOW
-from product import ENVIRONMENT
+from product import ENVIRONMENT, seeds
 from senders import HOUR, START, Agent, Gateway, event
 
 FIGURES = "live recount overdue unexplained"
@@ -223,7 +223,7 @@ def pieces(chance, items):
     return [items[start:end] for start, end in zip(cuts, cuts[1:])]
 
 
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", seeds(10))
 def test_evidence_shuffled_delayed_repeated_and_split_gives_the_orderly_bill(gpumeter, seed):
     chance = random.Random(seed)
     holds, jobs, requests = story = invent(chance)

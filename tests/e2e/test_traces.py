@@ -47,8 +47,13 @@ def billed(gpumeter):
             for tenant, period, total in invoices}
 
 
+each_trace = pytest.mark.parametrize("trace", [
+    pytest.param(trace, marks=() if trace == "theta" else pytest.mark.more_data)
+    for trace in PUBLISHED])
+
+
 @pytest.mark.parametrize("zone", ["UTC", "Asia/Shanghai", "America/New_York"])
-@pytest.mark.parametrize("trace", PUBLISHED)
+@each_trace
 def test_a_trace_is_billed_to_the_cent(blank, trace, zone):
     set_up(blank, zone).run("import", "jobs", TRACES / f"{trace}.jobs.csv.gz")
     bills = billed(blank)
@@ -68,7 +73,7 @@ def import_shuffled_pieces(gpumeter, noun, path):
         gpumeter.run("import", noun, "-", stdin=header + "".join(piece))
 
 
-@pytest.mark.parametrize("trace", PUBLISHED)
+@each_trace
 def test_order_pieces_and_repeats_change_nothing(blank, trace):
     path = TRACES / f"{trace}.jobs.csv.gz"
     import_shuffled_pieces(set_up(blank), "jobs", path)
