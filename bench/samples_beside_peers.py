@@ -12,14 +12,25 @@ from pathlib import Path
 import postgres_peer
 from metered import BATCHES, FIRST_MINUTE, MINUTES, NODES, SAMPLES, Metered, Totals, goal
 
-SCANS = 7
+SCANS = 15
 
 
-def median_of(scan: Callable[[], tuple[float, Totals]], expected: Totals, name: str) -> float:
-    results = [scan() for _ in range(SCANS)]
-    if any(totals != expected for _, totals in results):
-        sys.exit(f"{name} and gpumeter give different totals.")
-    return statistics.median(seconds for seconds, _ in results)
+def checked(result: tuple[float, Totals], expected: Totals, name: str) -> float:
+    seconds, totals = result
+    return seconds if totals == expected else sys.exit(f"{name} and gpumeter differ in totals.")
+
+
+def medians_in_turns(scans: dict[str, Callable[[], float]]) -> dict[str, float]:
+    """They take turns, so that a slow spell of the machine falls on all of them."""
+    turns = [{name: scan() for name, scan in scans.items()} for _ in range(SCANS)]
+    return {name: statistics.median(turn[name] for turn in turns) for name in scans}
+
+
+def load_duckdb(database: Path, rows: Path) -> float:
+    start = time.perf_counter()
+    subprocess.run(["duckdb", str(database), f"{postgres_peer.TABLE}; INSERT OR IGNORE INTO"
+                    f" samples SELECT * FROM read_csv('{rows}', header = false)"], check=True)
+    return time.perf_counter() - start
 
 
 def scan_duckdb(database: Path) -> tuple[float, Totals]:
@@ -71,25 +82,24 @@ def main(build: Path, folder: Path) -> None:
         sealed_bytes = size_of(server.folder / "store/segments")
         verify_seconds = verify(server)
         server.start()
-        seconds = statistics.median(recount(server) for _ in range(SCANS))
-        row("sealed", cost.seconds, seconds, sealed_bytes)
-        rows = folder / "samples.csv"
+        rows, database = folder / "samples.csv", folder / "duck.db"
         with rows.open("wb") as file:
             subprocess.run(server.load("rows", NODES, FIRST_MINUTE, MINUTES), stdout=file,
                            check=True)
-
-    with postgres_peer.Postgres() as postgres:
-        load_seconds = postgres.load(rows)
-        scan_seconds = median_of(postgres.scan, totals, "PostgreSQL")
-        row("PostgreSQL", load_seconds, scan_seconds, postgres.table_bytes())
-    if shutil.which("duckdb"):
-        database, start = folder / "duck.db", time.perf_counter()
-        subprocess.run(["duckdb", str(database), f"{postgres_peer.TABLE}; INSERT OR IGNORE INTO"
-                        f" samples SELECT * FROM read_csv('{rows}', header = false)"], check=True)
-        duck_load = time.perf_counter() - start
-        duck_scan = median_of(lambda: scan_duckdb(database), totals, "DuckDB")
-        row("DuckDB", duck_load, duck_scan, database.stat().st_size)
-        print(f"The recount is {duck_scan / seconds:.2f} times as fast as DuckDB's scan.")
+        with postgres_peer.Postgres() as postgres:
+            load_seconds = postgres.load(rows)
+            scans = dict(sealed=lambda: recount(server),
+                         postgres=lambda: checked(postgres.scan(), totals, "PostgreSQL"))
+            if shutil.which("duckdb"):
+                duck_load_seconds = load_duckdb(database, rows)
+                scans["duck"] = lambda: checked(scan_duckdb(database), totals, "DuckDB")
+            seconds = medians_in_turns(scans)
+            row("sealed", cost.seconds, seconds["sealed"], sealed_bytes)
+            row("PostgreSQL", load_seconds, seconds["postgres"], postgres.table_bytes())
+    if "duck" in seconds:
+        row("DuckDB", duck_load_seconds, seconds["duck"], database.stat().st_size)
+        print(f"The recount is {seconds['duck'] / seconds['sealed']:.2f} times as fast as "
+              "DuckDB's scan.")
     else:
         print("DuckDB is not installed.")
     print(f"All give the same {len(totals)} totals by tenant and hour.")
@@ -99,7 +109,8 @@ def main(build: Path, folder: Path) -> None:
     goal("Ingest per CPU-second, % of bare Ed25519",
          100 * cost.verifying_seconds / cost.server_seconds, least=45)
     goal("Ingest by the clock, times PostgreSQL's load", load_seconds / cost.seconds, least=2)
-    goal("Recount of sealed evidence, times PostgreSQL's scan", scan_seconds / seconds, least=3)
+    goal("Recount of sealed evidence, times PostgreSQL's scan",
+         seconds["postgres"] / seconds["sealed"], least=3)
     goal("Sealed bytes a sample", sealed_bytes / SAMPLES, most=6)
 
 

@@ -2,9 +2,16 @@
 
 struct Sums {
     int64_t fine_from_ms, now_ms;
-    GHashTable *rows; /* of Comparison */
+    GHashTable *rows;  /* of Comparison */
+    GHashTable *hours; /* of HourOfRows */
     GStringChunk *names, *kept;
 };
+
+/* Finds an hour's fine rows of one tenant and model by one lookup, for all of its cards. */
+typedef struct {
+    Comparison key;
+    Comparison *rows[HOUR_MS / FINE_WINDOW_MS][SAMPLE_METERS]; /* NULL until one is needed */
+} HourOfRows;
 
 static guint row_hash(gconstpointer key)
 {
@@ -33,14 +40,19 @@ static gboolean row_equal(gconstpointer left, gconstpointer right)
 Sums *sums_new(int64_t fine_from_ms, int64_t now_ms, GStringChunk *strings)
 {
     Sums *sums = g_new(Sums, 1);
-    *sums = (Sums){fine_from_ms, now_ms, g_hash_table_new_full(row_hash, row_equal, g_free, NULL),
-                   g_string_chunk_new(4096), strings};
+    *sums = (Sums){fine_from_ms,
+                   now_ms,
+                   g_hash_table_new_full(row_hash, row_equal, g_free, NULL),
+                   g_hash_table_new_full(row_hash, row_equal, g_free, NULL),
+                   g_string_chunk_new(4096),
+                   strings};
     return sums;
 }
 
 void sums_free(Sums *sums)
 {
     g_hash_table_unref(sums->rows);
+    g_hash_table_unref(sums->hours);
     g_string_chunk_free(sums->names);
     g_free(sums);
 }
@@ -123,18 +135,34 @@ typedef struct {
     int64_t quantity[SAMPLE_METERS], weight[SAMPLE_METERS];
 } Subtotal;
 
+/* `rows` has one for each meter, and is filled in where it lacks one. */
 static void add_subtotal(Sums *sums, SumKind kind, const Claim *claim, Range window,
-                         const Subtotal *subtotal)
+                         const Subtotal *subtotal, Comparison **rows)
 {
     static const Meter *const meters[] = {&meter_memory, &meter_sm_active, &meter_gpu_busy};
     for (int i = 0; i < SAMPLE_METERS; i++) {
         if (subtotal->weight[i] == 0)
             continue;
-        Comparison *row = row_like(sums, (Comparison){kind, claim->tenant, claim->session,
-                                                      claim->model, meters[i], window});
-        row->recount += subtotal->quantity[i];
-        row->weight_missing += subtotal->weight[i];
+        if (!rows[i])
+            rows[i] = row_like(sums, (Comparison){kind, claim->tenant, claim->session, claim->model,
+                                                  meters[i], window});
+        rows[i]->recount += subtotal->quantity[i];
+        rows[i]->weight_missing += subtotal->weight[i];
     }
+}
+
+static HourOfRows *hour_at(Sums *sums, const Claim *claim, int64_t instant_ms)
+{
+    int64_t from_ms = floor_to(instant_ms, HOUR_MS);
+    Comparison key = {SUM_FINE,     claim->tenant, "",
+                      claim->model, &meter_memory, {from_ms, from_ms + HOUR_MS}};
+    HourOfRows *hour = g_hash_table_lookup(sums->hours, &key);
+    if (!hour) {
+        hour = g_new(HourOfRows, 1);
+        *hour = (HourOfRows){with_text_in(sums->names, key)};
+        g_hash_table_add(sums->hours, hour);
+    }
+    return hour;
 }
 
 static inline void add_reading(Subtotal *subtotal, int meter, int64_t amount, int64_t length_ms)
@@ -169,20 +197,25 @@ void sums_add_samples(Sums *sums, const Claim *claim, const GArray *samples, Ran
     const Sample *next = (const Sample *)samples->data, *end = next + samples->len;
     Range span = range_overlap(claim->span, range);
     Subtotal of_day = {0};
+    HourOfRows *hour = NULL;
     while (!range_is_empty(span)) {
         int64_t from_ms = floor_to(span.from_ms, FINE_WINDOW_MS);
         Range window = {from_ms, from_ms + FINE_WINDOW_MS};
         Subtotal of_window = sum_part(&next, end, range_overlap(span, window));
-        if (from_ms >= sums->fine_from_ms)
-            add_subtotal(sums, SUM_FINE, claim, window, &of_window);
+        if (from_ms >= sums->fine_from_ms) {
+            hour = hour && from_ms % HOUR_MS != 0 ? hour : hour_at(sums, claim, from_ms);
+            add_subtotal(sums, SUM_FINE, claim, window, &of_window,
+                         hour->rows[from_ms % HOUR_MS / FINE_WINDOW_MS]);
+        }
         for (int i = 0; i < SAMPLE_METERS; i++) {
             of_day.quantity[i] += of_window.quantity[i];
             of_day.weight[i] += of_window.weight[i];
         }
         span.from_ms = window.to_ms;
         if (range_is_empty(span) || window.to_ms % DAY_MS == 0) {
-            add_subtotal(sums, SUM_DAY, claim, range_days_around(window), &of_day);
-            add_subtotal(sums, SUM_SESSION, claim, range_days_around(window), &of_day);
+            Range day = range_days_around(window);
+            add_subtotal(sums, SUM_DAY, claim, day, &of_day, (Comparison *[SAMPLE_METERS]){0});
+            add_subtotal(sums, SUM_SESSION, claim, day, &of_day, (Comparison *[SAMPLE_METERS]){0});
             of_day = (Subtotal){0};
         }
     }
