@@ -57,6 +57,20 @@ static void read_live(Context *context, const char *tenant, Range chunk, Sums *s
         sums_add_stored(sums, SUM_HELD, rows->pdata[i]);
 }
 
+typedef struct {
+    Context *context;
+    const GPtrArray *tenants;
+    Range chunk;
+    Sums *sums;
+} LiveSide;
+
+static void read_all_live(void *data)
+{
+    const LiveSide *live = data;
+    for (guint i = 0; i < live->tenants->len; i++)
+        read_live(live->context, live->tenants->pdata[i], live->chunk, live->sums);
+}
+
 static GPtrArray *tenant_ids(Store *store)
 {
     g_autoptr(GArray) tenants = store_list_tenants(store, "");
@@ -82,9 +96,8 @@ int64_t compare_days(Context *context, const GArray *days, const GPtrArray *over
             Range chunk = {rest.from_ms, MIN(rest.to_ms, rest.from_ms + CHUNK_MS)};
             g_autoptr(Sums) sums =
                 sums_new(store_fine_windows_from_ms(store), context->now_ms, strings);
-            recount_sums(recount, chunk, sums);
-            for (guint j = 0; j < tenants->len; j++)
-                read_live(context, tenants->pdata[j], chunk, sums);
+            recount_sums(recount, chunk, sums,
+                         (SideWork){read_all_live, &(LiveSide){context, tenants, chunk, sums}});
             for (guint j = 0; j < overdue->len; j++)
                 if (range_touches(chunk, ((Usage *)overdue->pdata[j])->window))
                     sums_explain(sums, overdue->pdata[j]);

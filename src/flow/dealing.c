@@ -5,6 +5,8 @@
 #include "flow/stored_evidence.h"
 #include "store/segment_content.h"
 
+#include <stdatomic.h>
+
 enum {
     HAND_FULL_BYTES = 2 << 20
 };
@@ -24,6 +26,7 @@ typedef struct {
     const Readers *readers;
     Hand *hands;
     const GArray *segments;
+    atomic_size_t next_segment;
     size_t row_bytes;
 } Deal;
 
@@ -62,9 +65,11 @@ static bool read_entries(const Deal *deal, Hand *hand, Blob content)
 
 static void read_segments(size_t reader, void *data)
 {
-    const Deal *deal = data;
+    Deal *deal = data;
     Hand *hand = &deal->hands[reader];
-    for (size_t i = reader; i < deal->segments->len && !hand->error; i += deal->readers->count) {
+    if (reader == 0 && deal->readers->side_work.run)
+        deal->readers->side_work.run(deal->readers->side_work.context);
+    for (size_t i; !hand->error && (i = deal->next_segment++) < deal->segments->len;) {
         const Segment *segment = &g_array_index(deal->segments, Segment, i);
         g_autoptr(GBytes) content = store_get_content(deal->store, segment, &hand->error);
         if (content && !read_entries(deal, hand, blob_of_bytes(content)) && !hand->error)
@@ -119,7 +124,8 @@ void evidence_deal(Store *store, BatchKind kind, Range range, int64_t last_round
             (Hand){(char *)readers->contexts + i * readers->context_size, g_byte_array_new()};
     g_autoptr(GArray) segments = store_list_segments_in(store, kind, range);
     Deal deal = {store, range, last_round, readers, hands, segments};
-    parallel_for(MIN(readers->count, segments->len), read_segments, &deal);
+    size_t jobs = segments->len + (readers->side_work.run ? 1 : 0);
+    parallel_for(MIN(readers->count, jobs), read_segments, &deal);
     if (!failed_hand(&deal))
         store_scan_rows_in(store, kind, range, last_round, deal_row, &deal);
     if (!failed_hand(&deal) && deal.row_bytes > 0)

@@ -261,24 +261,25 @@ static bool pass_reel(const Reel *reel, void *data)
     return true;
 }
 
-static void run_passes(Pass *passes, size_t count)
+static void run_passes(Pass *passes, size_t count, SideWork side_work)
 {
     EvidenceSource source = passes->recount->source;
     for (size_t i = 0; i < count; i++)
         passes[i].samples = g_array_new(false, false, sizeof(Sample));
     for (BatchKind kind = BATCH_READINGS; kind <= BATCH_REQUESTS; kind++)
         source.deal(source.source, kind, passes->range,
-                    &(Readers){pass_batch, pass_reel, passes, count, sizeof *passes});
+                    &(Readers){pass_batch, pass_reel, passes, count, sizeof *passes,
+                               kind == BATCH_READINGS ? side_work : (SideWork){0}});
     for (size_t i = 0; i < count; i++)
         g_array_unref(passes[i].samples);
 }
 
 void recount_range(Recount *recount, Range range, UseVisitor visit, void *context)
 {
-    run_passes(&(Pass){recount, range, visit, context}, 1);
+    run_passes(&(Pass){recount, range, visit, context}, 1, (SideWork){0});
 }
 
-void recount_sums(Recount *recount, Range range, Sums *sums)
+void recount_sums(Recount *recount, Range range, Sums *sums, SideWork side_work)
 {
     size_t count = parallel_width();
     g_autofree Pass *passes = g_new(Pass, count);
@@ -286,7 +287,7 @@ void recount_sums(Recount *recount, Range range, Sums *sums)
         Sums *share = i == 0 ? sums : sums_new_like(sums);
         passes[i] = (Pass){recount, range, sums_add_use, share, share};
     }
-    run_passes(passes, count);
+    run_passes(passes, count, side_work);
     for (size_t i = 1; i < count; i++)
         sums_take_over(sums, passes[i].sums);
 }

@@ -4,12 +4,19 @@
 
 #include "recount/sums.h"
 
+/* Work for one thread, which alone may use the source of evidence meanwhile. */
+typedef struct {
+    void (*run)(void *context); /* or NULL */
+    void *context;
+} SideWork;
+
 /* Several that take decoded evidence at the same time, each with its own context. */
 typedef struct {
     void (*take_batch)(const Batch *batch, void *context);
     bool (*take_reel)(const Reel *reel, void *context); /* false if it is damaged */
     void *contexts;                                     /* an array */
     size_t count, context_size;
+    SideWork side_work; /* which the first does before it reads, while the others begin */
 } Readers;
 
 /* Where the evidence comes from. Both give, decoded, all of a kind that touches a range: the first
@@ -35,5 +42,5 @@ void recount_batch(Recount *recount, const Batch *batch, ClaimVisitor visit, voi
 /* Visits all use in a range of the cover. */
 void recount_range(Recount *recount, Range range, UseVisitor visit, void *context);
 
-/* Adds it to sums, on all cores. */
-void recount_sums(Recount *recount, Range range, Sums *sums);
+/* Adds it to sums, on all cores. The side work may add to them too. */
+void recount_sums(Recount *recount, Range range, Sums *sums, SideWork side_work);
