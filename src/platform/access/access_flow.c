@@ -60,8 +60,10 @@ static char *create(CredentialWork work, GError **error)
     g_autofree char *id = g_strndup(digest_format(credential->digest).text, CREDENTIAL_ID_DIGITS);
     credential->id = id;
     credential->created_ms = work.context->now_ms;
-    if (credential->kind == CREDENTIAL_BEARER)
-        credential->parent = credential->actor = "";
+    if (credential->kind == CREDENTIAL_BEARER) {
+        credential->parent = "";
+        credential->actor = work.context->actor;
+    }
     return store_write(work.context->store, store_credential, &work, error)
                ? g_steal_pointer(&secret)
                : NULL;

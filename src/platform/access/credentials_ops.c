@@ -113,6 +113,7 @@ static const Column columns[] = {
     {"expires", COLUMN_TIME},
     {"kind"},
     {"parent", .programs_only = true},
+    {"user"},
     {0},
 };
 
@@ -133,7 +134,8 @@ static bool list_credentials(Call *call, GError **error G_GNUC_UNUSED)
                    TEXT_CELL(credential->tenant), TEXT_CELL(credential->node),
                    TIME_CELL(credential->created_ms, zone),
                    end_ms == NEVER_MS ? NO_CELL : TIME_CELL(end_ms, zone),
-                   TEXT_CELL(NAME_IN(kinds, credential->kind)), TEXT_CELL(credential->parent));
+                   TEXT_CELL(NAME_IN(kinds, credential->kind)), TEXT_CELL(credential->parent),
+                   TEXT_CELL(credential->actor));
     }
     return true;
 }

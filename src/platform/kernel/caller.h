@@ -21,8 +21,9 @@ extern const char *const role_names[ROLE_COUNT + 1];
 
 typedef enum {
     CREDENTIAL_BEARER,
-    CREDENTIAL_LINK,  /* can be exchanged for one login, and nothing else */
-    CREDENTIAL_LOGIN, /* lives in a browser's cookie */
+    CREDENTIAL_LINK,    /* can be exchanged for one login, and nothing else */
+    CREDENTIAL_LOGIN,   /* lives in a browser's cookie */
+    CREDENTIAL_SIGN_ON, /* a proxy's word for one request; it is never stored */
 } CredentialKind;
 
 /* The audit log and the evidence name a bearer credential by this and its id. */

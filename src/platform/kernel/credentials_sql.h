@@ -38,8 +38,8 @@ typedef struct {
     int64_t uses_left;  /* enrolments, or logins by a link */
     int64_t created_ms, expires_ms;
     int64_t kind;
-    /* Of a link or a login; else empty. */
-    const char *parent; /* the id of the credential whose end also ends this one, if any */
+    const char *parent; /* the id of the credential whose end also ends this link or login */
+    /* Whom a link or a login acts as, or who created any other credential; may be empty. */
     const char *actor;
 } Credential;
 

@@ -92,6 +92,27 @@ const char *request_cookie(const Request *request, const char *name)
                                        name);
 }
 
+typedef struct {
+    const char *name;
+    int count;
+} HeaderCount;
+
+static enum MHD_Result count_header(void *data, enum MHD_ValueKind kind G_GNUC_UNUSED,
+                                    const char *name, const char *value G_GNUC_UNUSED)
+{
+    HeaderCount *headers = data;
+    headers->count += g_ascii_strcasecmp(name, headers->name) == 0;
+    return MHD_YES;
+}
+
+int request_count_headers(const Request *request, const char *name)
+{
+    HeaderCount headers = {name};
+    mhd.get_connection_values(((const Exchange *)request)->connection, MHD_HEADER_KIND,
+                              count_header, &headers);
+    return headers.count;
+}
+
 ShortText request_client(const Request *request)
 {
     return daemons_client_address(((const Exchange *)request)->connection);

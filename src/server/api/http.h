@@ -42,6 +42,8 @@ typedef struct {
 const char *request_header(const Request *request, const char *name);
 const char *request_cookie(const Request *request, const char *name);
 
+int request_count_headers(const Request *request, const char *name);
+
 ShortText request_client(const Request *request); /* its address */
 
 /* Runs on HTTP's own thread, and must not wait. It, or another thread later, makes exactly one of

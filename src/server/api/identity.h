@@ -1,5 +1,5 @@
-/* Who is asking: a program with a credential in its header, or a browser with a login in its
- * cookie. */
+/* Who is asking: a program with a credential in its header, a member of staff whom a sign-on
+ * proxy names, or a browser with a login in its cookie. The first of these that applies counts. */
 #pragma once
 
 #include "platform/kernel/caller.h"
@@ -10,10 +10,13 @@
 #define LOGIN_COOKIE "gpumeter_login"
 #define CSRF_HEADER "Gpumeter-Csrf"
 
-/* A link is good for logging in and nothing else. A login may change something only with the
+/* A link is good for logging in and nothing else. A browser may change something only with the
  * header that proves that the console itself is asking. */
 MUST_USE bool identity_find_caller(Context *context, const Request *request, Caller *caller,
                                    GError **error);
+
+/* The reply to a caller who was refused. It tells a signed-on person where to log out. */
+Reply identity_refusal(const Request *request, const GError *error);
 
 /* Such as https://host, as the client wrote it. The caller frees it. */
 char *identity_origin(const Request *request);
@@ -24,4 +27,5 @@ Reply identity_end_login(Context *context, const Request *request, const Caller 
 
 #define LOGIN_MEMBERS                                                                              \
     "role:string tenant:string csrf:string expires:string currency:string minor_places:integer "   \
-    "timezone:string language:string simulated:boolean version:string"
+    "timezone:string language:string simulated:boolean version:string "                            \
+    "user:string logout_url:string console_url:string"

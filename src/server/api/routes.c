@@ -192,7 +192,7 @@ Reply routes_admit(Context *context, Request *request)
     request->free_data = visit_free;
     g_autoptr(GError) error = NULL;
     if (!identity_find_caller(context, request, &visit->caller, &error))
-        return problem_of_error(error);
+        return identity_refusal(request, error);
     request->actor = visit->caller.actor;
     Reply refusal = admit_route(request);
     if (refusal.status || routes_lane(request) != LANE_PORTAL)

@@ -1,6 +1,7 @@
 /* What the requests of one server share. */
 #pragma once
 
+#include "platform/access/sign_on.h"
 #include "server/admin/readiness.h"
 #include "server/api/metrics.h"
 #include "server/api/recent.h"
@@ -12,6 +13,7 @@ typedef struct {
     Readiness *readiness;
     GMutex lock;
     GHashTable *tenant_requests; /* how many each tenant has under way */
+    const SignOn *sign_on;       /* NULL if it is off */
 } Api;
 
 void api_init(Api *api);

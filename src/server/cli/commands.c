@@ -12,6 +12,26 @@ enum {
 /* In the order of LogFormat. */
 static const char *const log_formats[] = {"text", "json", NULL};
 
+/* Gives the secret, which the caller frees. */
+static bool read_sign_on(const Call *call, SignOn *sign_on, char **secret, GError **error)
+{
+    const char *path = call_text(call, "sign-on-secret-file");
+    if (!path)
+        return !(call_argument(call, "admin-groups") || call_argument(call, "viewer-groups")) ||
+               fail(error, ERROR_USAGE,
+                    "Missing `--sign-on-secret-file`: groups are believed only from a proxy that "
+                    "sends this secret.");
+    if (!g_file_get_contents(path, secret, NULL, error))
+        return false;
+    *sign_on = (SignOn){g_strstrip(*secret),
+                        call_text_or_empty(call, "admin-groups"),
+                        call_text_or_empty(call, "viewer-groups"),
+                        call_text(call, "user-header"),
+                        call_text(call, "groups-header"),
+                        call_text(call, "logout-url")};
+    return sign_on_check(sign_on, error);
+}
+
 static bool run_server(Call *call, GError **error)
 {
     ServerOptions options = {
@@ -28,6 +48,11 @@ static bool run_server(Call *call, GError **error)
         return fail(error, ERROR_USAGE,
                     "`--client-seconds %s` is too long: the limit is %d seconds.",
                     call_text(call, "client-seconds"), CLIENT_SECONDS_MAX);
+    SignOn sign_on;
+    g_autofree char *secret = NULL;
+    if (!read_sign_on(call, &sign_on, &secret, error))
+        return false;
+    options.sign_on = secret ? &sign_on : NULL;
     log_set_format((LogFormat)call_argument(call, "log-format")->choice);
     return serve(&options, error);
 }
@@ -47,6 +72,20 @@ static const Parameter serve_parameters[] = {
     {"log-format", PARAMETER_CHOICE, "the format of the log; json writes one object on each line",
      log_formats, "text"},
     {"log-requests", PARAMETER_SWITCH, "log every request"},
+    {"sign-on-secret-file", PARAMETER_TEXT,
+     "turn single sign-on on, for requests from a proxy that sends the secret in this file",
+     .placeholder = "FILE"},
+    {"admin-groups", PARAMETER_TEXT, "the groups whose members sign on as admins",
+     .placeholder = "A,B"},
+    {"viewer-groups", PARAMETER_TEXT, "the groups whose members sign on as viewers",
+     .placeholder = "A,B"},
+    {"user-header", PARAMETER_TEXT, "the header in which the sign-on proxy names the person",
+     .placeholder = "NAME", .default_text = "X-Forwarded-Email"},
+    {"groups-header", PARAMETER_TEXT, "the header in which the sign-on proxy lists the groups",
+     .placeholder = "NAME", .default_text = "X-Forwarded-Groups"},
+    {"logout-url", PARAMETER_TEXT,
+     "the sign-on proxy's page for logging out; a relative URL starts at the console",
+     .placeholder = "URL", .default_text = "oauth2/sign_out"},
     {0},
 };
 

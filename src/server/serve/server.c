@@ -264,6 +264,7 @@ bool serve(const ServerOptions *options, GError **error)
 
     g_auto(Server) server = {.options = options};
     api_init(&server.api);
+    server.api.sign_on = options->sign_on;
     const Endpoint *endpoint = &options->endpoint;
     HttpServer *http = start_threads(&server, error)
                            ? http_start(endpoint, options->limits,

@@ -1,6 +1,7 @@
 /* The server: its threads, and the path of a request through them. */
 #pragma once
 
+#include "platform/access/sign_on.h"
 #include "server/api/clients.h"
 #include "server/api/listener.h"
 
@@ -9,6 +10,7 @@ typedef struct {
     Endpoint endpoint;
     ClientLimits limits;
     bool logs_requests;
+    const SignOn *sign_on; /* NULL if it is off */
 } ServerOptions;
 
 /* Runs until SIGINT or SIGTERM, and then finishes what it has taken. */
