@@ -24,6 +24,7 @@ typedef struct {
     int key_rank;       /* from 1, for the columns by which rows are ordered and paged */
     bool programs_only; /* left out of the table for people */
     bool (*applies)(const void *request); /* NULL for a column that is always there */
+    const char *const *choices; /* a text column's values in their order, up to NULL; or NULL */
 } Column;
 
 /* A zeroed cell has no value: empty in a table or CSV, null in JSON. */

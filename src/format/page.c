@@ -1,111 +1,211 @@
 #include "format/page.h"
 
-#include <jansson.h>
+#include "format/row_filter.h"
+#include "format/row_order.h"
 
-enum {
-    KEYS_MAX = 6
-};
+/* A copy of a row, which owns all that its cells point to, apart from zones and meters. */
+typedef struct {
+    RowPlace place;
+    Cell *cells;
+    GPtrArray *owned;
+} KeptRow;
 
 struct Page {
-    int key_columns[KEYS_MAX];
-    size_t key_count;
-    json_t *after; /* an array of the key's values, or NULL */
-    int64_t room;  /* negative for no limit */
+    RowOrder order;
+    RowFilter *filter;
+    RowSink sink;
+    void *sink_data;
+    size_t column_count;
+
+    json_t *cursor; /* NULL on a first page */
+    RowPlace after; /* what the cursor names */
+    int64_t limit;
+    bool needs_every_row;
+
+    GSequence *kept; /* of KeptRow, in order; NULL unless the page is sorted */
+    int64_t offered, matching, shown;
     char *last_cursor;
-    int64_t offered;
-    bool descends, overflowed;
+    bool overflowed;
 };
 
-static json_t *decode_cursor(const char *cursor)
+static void *keep(KeptRow *row, void *copy)
 {
-    g_autofree char *standard = g_strdelimit(g_strdelimit(g_strdup(cursor), "-", '+'), "_", '/');
-    gsize size = 0;
-    g_autofree guchar *json = g_base64_decode(standard, &size);
-    return json_loadb((const char *)json, size, 0, NULL);
+    g_ptr_array_add(row->owned, copy);
+    return copy;
 }
 
-static char *encode_cursor(const Page *page, const Cell *cells)
+static KeptRow *kept_row_new(const Page *page, const Cell *cells)
 {
-    json_auto_t *key = json_array();
-    for (size_t i = 0; i < page->key_count; i++) {
-        const Cell *cell = &cells[page->key_columns[i]];
-        json_array_append_new(key, cell->text ? json_string(cell->text)
-                                              : json_integer((json_int_t)cell->number));
+    KeptRow *row = g_new(KeptRow, 1);
+    row->owned = g_ptr_array_new_with_free_func(g_free);
+    row->cells = keep(row, g_memdup2(cells, page->column_count * sizeof *cells));
+    for (size_t i = 0; i < page->column_count; i++) {
+        Cell *cell = &row->cells[i];
+        ColumnType type = page->order.columns[i].type;
+        if (cell->text)
+            cell->text = keep(row, g_strdup(cell->text));
+        if (cell->has_number && (type == COLUMN_MONEY || type == COLUMN_PRICE))
+            cell->currency = keep(row, g_memdup2(cell->currency, sizeof *cell->currency));
     }
-    if (page->key_count == 0)
-        json_array_append_new(key, json_integer(page->offered));
-    g_autofree char *json = json_dumps(key, JSON_COMPACT);
-    char *standard = g_base64_encode((const guchar *)json, strlen(json));
-    return g_strdelimit(g_strdelimit(standard, "+", '-'), "/", '_');
+    row->place = row_order_place(&page->order, row->cells, page->offered);
+    return row;
 }
 
-Page *page_new(const Column *columns, const char *cursor, int64_t limit, bool descends,
-               GError **error)
+static void kept_row_free(gpointer row)
 {
-    g_autoptr(Page) page = g_new0(Page, 1);
-    page->room = limit ? limit : -1;
-    page->descends = descends;
-    for (int i = 0; columns[i].name; i++) {
-        g_assert(columns[i].key_rank <= KEYS_MAX);
-        if (columns[i].key_rank) {
-            page->key_columns[columns[i].key_rank - 1] = i;
-            page->key_count++;
-        }
-    }
-    page->after = cursor ? decode_cursor(cursor) : NULL;
-    if (!cursor || json_array_size(page->after) == MAX(page->key_count, 1))
-        return g_steal_pointer(&page);
-    g_set_error(
-        error, ERROR_DOMAIN, ERROR_USAGE,
-        "\"%s\" is not a cursor of this list; give the one that came with the previous page",
-        text_excerpt(cursor).text);
-    return NULL;
+    g_ptr_array_unref(((KeptRow *)row)->owned);
+    g_free(row);
+}
+
+static int compare_kept_rows(gconstpointer left, gconstpointer right, gpointer order)
+{
+    return row_order_compare(order, &((const KeptRow *)left)->place,
+                             &((const KeptRow *)right)->place);
+}
+
+static bool read_cursor(Page *page, const char *cursor, GError **error)
+{
+    page->cursor = row_order_read_cursor(&page->order, cursor, &page->after);
+    return page->cursor ||
+           fail(error, ERROR_USAGE,
+                "\"%s\" is not a cursor of this list; give the one that came with the previous "
+                "page, and sort as that page did",
+                text_excerpt(cursor).text);
+}
+
+Page *page_new(const Column *columns, PageChoice choice, RowSink sink, void *data, GError **error)
+{
+    g_autoptr(Page) page = g_new(Page, 1);
+    *page = (Page){.sink = sink,
+                   .sink_data = data,
+                   .limit = choice.limit ? choice.limit : INT64_MAX,
+                   .needs_every_row = choice.sort || choice.counts,
+                   .kept = choice.sort ? g_sequence_new(kept_row_free) : NULL};
+    while (columns[page->column_count].name)
+        page->column_count++;
+    if (!row_order_init(&page->order, columns, choice.request, choice.sort, choice.descends,
+                        error) ||
+        (choice.cursor && !read_cursor(page, choice.cursor, error)))
+        return NULL;
+    page->filter =
+        row_filter_new(columns, choice.request,
+                       choice.conditions ? choice.conditions : (const char *const[]){NULL}, error);
+    return page->filter ? g_steal_pointer(&page) : NULL;
 }
 
 void page_free(Page *page)
 {
-    json_decref(page->after);
+    g_clear_pointer(&page->filter, row_filter_free);
+    g_clear_pointer(&page->kept, g_sequence_free);
+    json_decref(page->cursor);
     g_free(page->last_cursor);
     g_free(page);
 }
 
-static Cell key_cell(const Page *page, size_t rank)
+static GSequenceIter *last_kept(const Page *page)
 {
-    const json_t *value = json_array_get(page->after, rank);
-    return json_is_integer(value) ? COUNT_CELL(json_integer_value(value))
-                                  : TEXT_CELL(json_string_value(value));
+    return g_sequence_iter_prev(g_sequence_get_end_iter(page->kept));
 }
 
-static bool follows_cursor(const Page *page, const Cell *cells)
+static bool follows_cursor(const Page *page, const RowPlace *place)
 {
-    for (size_t i = 0; i < page->key_count; i++) {
-        Cell after = key_cell(page, i);
-        const Cell *cell = &cells[page->key_columns[i]];
-        int order = cell->text ? g_strcmp0(cell->text, after.text)
-                               : (cell->number > after.number) - (cell->number < after.number);
-        if (order != 0)
-            return (order > 0) != (i == 0 && page->descends);
+    return !page->cursor || row_order_compare(&page->order, place, &page->after) > 0;
+}
+
+static bool is_full(const Page *page)
+{
+    return (page->kept ? g_sequence_get_length(page->kept) : page->shown) == page->limit;
+}
+
+static bool has_room_for(const Page *page, const RowPlace *place)
+{
+    if (!is_full(page))
+        return true;
+    const KeptRow *last = page->kept ? g_sequence_get(last_kept(page)) : NULL;
+    return last && row_order_compare(&page->order, place, &last->place) < 0;
+}
+
+static void show(Page *page, const Cell *cells, const RowPlace *place)
+{
+    if (++page->shown == page->limit)
+        page->last_cursor = row_order_write_cursor(&page->order, place);
+    page->sink(cells, page->sink_data);
+}
+
+static void take(Page *page, const Cell *cells, const RowPlace *place)
+{
+    page->overflowed |= is_full(page);
+    if (!has_room_for(page, place))
+        return;
+    if (!page->kept) {
+        show(page, cells, place);
+        return;
     }
-    return page->key_count == 0 && page->offered > key_cell(page, 0).number;
+    if (is_full(page))
+        g_sequence_remove(last_kept(page));
+    g_sequence_insert_sorted(page->kept, kept_row_new(page, cells), compare_kept_rows,
+                             &page->order);
 }
 
-bool page_admits(Page *page, const Cell *cells)
+bool page_offer(Page *page, const Cell *cells)
 {
     page->offered++;
-    if (page->after && !follows_cursor(page, cells))
-        return false;
-    page->overflowed = page->room == 0;
-    if (page->room > 0 && --page->room == 0)
-        page->last_cursor = encode_cursor(page, cells);
-    return !page->overflowed;
+    if (page_matches(page, cells)) {
+        page->matching++;
+        RowPlace place = row_order_place(&page->order, cells, page->offered);
+        if (follows_cursor(page, &place))
+            take(page, cells, &place);
+    }
+    return !page_next_cursor(page);
+}
+
+static void show_kept(gpointer row, gpointer page)
+{
+    show(page, ((KeptRow *)row)->cells, &((KeptRow *)row)->place);
+}
+
+void page_end(Page *page)
+{
+    if (page->kept)
+        g_sequence_foreach(page->kept, show_kept, page);
+    page->needs_every_row = false;
+}
+
+bool page_is_sorted(const Page *page)
+{
+    return page->kept != NULL;
+}
+
+bool page_matches(const Page *page, const Cell *cells)
+{
+    return row_filter_matches(page->filter, cells);
+}
+
+bool page_reads(const Page *page, int column)
+{
+    for (size_t i = 0; i < page->order.sort_count; i++)
+        if (page->order.sort[i].column == column)
+            return true;
+    return row_filter_reads(page->filter, column);
+}
+
+bool page_may_show(const Page *page, const Cell *cells)
+{
+    RowPlace place = row_order_place(&page->order, cells, page->offered + 1);
+    return page_matches(page, cells) && follows_cursor(page, &place) && has_room_for(page, &place);
 }
 
 Cell page_resumes_at(const Page *page)
 {
-    return page->key_count ? key_cell(page, 0) : NO_CELL;
+    return page->order.key_count && !page->needs_every_row ? page->after.key[0] : NO_CELL;
 }
 
 const char *page_next_cursor(const Page *page)
 {
-    return page->overflowed ? page->last_cursor : NULL;
+    return page->overflowed && !page->needs_every_row ? page->last_cursor : NULL;
+}
+
+int64_t page_matching_count(const Page *page)
+{
+    return page->matching;
 }

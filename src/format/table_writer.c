@@ -20,6 +20,8 @@ struct TableWriter {
     size_t shown_count;
     int64_t row_count;
     GPtrArray *buffered_cells; /* of the table's rows that are not printed yet */
+    GString *deferred_remarks; /* NULL while remarks are printed at once */
+    bool has_byte_order_mark;
 };
 
 TableWriter *table_writer_new(FILE *out, Format format, const Column *columns, const void *request)
@@ -41,7 +43,14 @@ TableWriter *table_writer_new(FILE *out, Format format, const Column *columns, c
 void table_writer_free(TableWriter *writer)
 {
     g_ptr_array_unref(writer->buffered_cells);
+    if (writer->deferred_remarks)
+        g_string_free(writer->deferred_remarks, true);
     g_free(writer);
+}
+
+void table_writer_add_byte_order_mark(TableWriter *writer)
+{
+    writer->has_byte_order_mark = true;
 }
 
 static const Column *shown_column(const TableWriter *writer, size_t position)
@@ -97,6 +106,8 @@ static void print_buffered(TableWriter *writer)
 
 static void write_head(TableWriter *writer)
 {
+    if (writer->has_byte_order_mark)
+        fputs("\uFEFF", writer->out);
     if (writer->format == FORMAT_JSON)
         fputs("{\"data\": [", writer->out);
     for (size_t i = 0; i < writer->shown_count; i++) {
@@ -138,7 +149,7 @@ static void write_csv_row(TableWriter *writer, const Cell *cells)
         ShortText space;
         ColumnType type = shown_column(writer, i)->type;
         const char *text = cell_exact(type, &cells[writer->shown[i]], &space);
-        if (text && type == COLUMN_TEXT)
+        if (text && (type == COLUMN_TEXT || type == COLUMN_UNIT))
             write_csv_text(writer->out, text);
         else if (text)
             fputs(text, writer->out);
@@ -173,12 +184,22 @@ void table_writer_remark(TableWriter *writer, const char *format, ...)
 {
     if (writer->format != FORMAT_TABLE)
         return;
-    print_buffered(writer);
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *line = g_strdup_vprintf(format, arguments);
     va_end(arguments);
+    if (writer->deferred_remarks) {
+        g_string_append_printf(writer->deferred_remarks, "%s\n", line);
+        return;
+    }
+    print_buffered(writer);
     fprintf(writer->out, "%s\n", line);
+}
+
+void table_writer_defer_remarks(TableWriter *writer)
+{
+    if (!writer->deferred_remarks)
+        writer->deferred_remarks = g_string_new(NULL);
 }
 
 void table_writer_end(TableWriter *writer, json_t *extras)
@@ -186,6 +207,8 @@ void table_writer_end(TableWriter *writer, json_t *extras)
     if (writer->row_count == 0)
         write_head(writer);
     print_buffered(writer);
+    if (writer->deferred_remarks)
+        fputs(writer->deferred_remarks->str, writer->out);
     if (writer->format != FORMAT_JSON)
         return;
     fputs(writer->row_count ? "\n]" : "]", writer->out);

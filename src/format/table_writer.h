@@ -22,11 +22,17 @@ TableWriter *table_writer_new(FILE *out, Format format, const Column *columns, c
 void table_writer_free(TableWriter *writer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TableWriter, table_writer_free)
 
+/* Starts CSV with a byte order mark, by which a spreadsheet knows that it is UTF-8. */
+void table_writer_add_byte_order_mark(TableWriter *writer);
+
 /* Takes a cell for every column, shown or not. */
 void table_writer_row(TableWriter *writer, const Cell *cells);
 
 /* A line for people, between the rows so far and the next. CSV and JSON leave it out. */
 void table_writer_remark(TableWriter *writer, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* From now on, remarks wait until after the last row. */
+void table_writer_defer_remarks(TableWriter *writer);
 
 /* In JSON, the members of `extras` follow "data". It may be NULL. */
 void table_writer_end(TableWriter *writer, json_t *extras);

@@ -94,7 +94,7 @@ const Operation backtest_operation = {
     .columns = (const Column[]){{"time", COLUMN_TIME},
                                 {"tenant"},
                                 {"kind"},
-                                {"severity"},
+                                {"severity", .choices = severity_names},
                                 {"action"},
                                 {"raised", COLUMN_TIME, .programs_only = true},
                                 {"amount", COLUMN_MONEY},

@@ -31,7 +31,7 @@ static const Column columns[] = {
     {"end", COLUMN_TIME, .programs_only = true},
     {"tenant"},
     {"kind"},
-    {"severity"},
+    {"severity", .choices = severity_names},
     {"action"},
     {"state"},
     {"amount", COLUMN_MONEY},

@@ -7,9 +7,15 @@
 #include "platform/tenants/tenants_sql.h"
 
 static const Column columns[] = {
-    {"rule"},     {"tenant"},     {"measure"},
-    {"window"},   {"comparison"}, {"threshold", COLUMN_DECIMAL},
-    {"severity"}, {"action"},     {"state"},
+    {"rule"},
+    {"tenant"},
+    {"measure"},
+    {"window"},
+    {"comparison"},
+    {"threshold", COLUMN_DECIMAL},
+    {"severity", .choices = severity_names},
+    {"action"},
+    {"state"},
     {0},
 };
 

@@ -2,6 +2,8 @@
 
 #include "platform/db/transaction.h"
 
+#include <inttypes.h>
+
 static void argument_clear(gpointer argument)
 {
     g_free(((Argument *)argument)->text);
@@ -197,15 +199,25 @@ static Shown shown_as(const Call *call)
                                                                        : SHOWN_AS_TABLE;
 }
 
-bool call_row(Call *call, const Cell *cells)
+static void write_row(const Cell *cells, void *data)
 {
-    if (!page_admits(call->page, cells))
-        return !page_next_cursor(call->page);
+    Call *call = data;
     if (shown_as(call) == SHOWN_AS_TABLE)
         table_writer_row(call->writer, cells);
     else if (shown_as(call) == SHOWN_BARE)
         table_writer_remark(call->writer, "%s", cells[0].text);
-    return true;
+}
+
+bool call_row(Call *call, const Cell *cells)
+{
+    if (page_is_sorted(call->page) && shown_as(call) == SHOWN_AS_TABLE)
+        table_writer_defer_remarks(call->writer);
+    return page_offer(call->page, cells);
+}
+
+bool call_matches(const Call *call, const Cell *cells)
+{
+    return page_matches(call->page, cells);
 }
 
 const char *call_first_text(const Call *call)
@@ -246,22 +258,46 @@ void call_prepare_context(const Call *call)
     call->context->now_ms = call->now_ms;
 }
 
+/* Only an operation that reads is a list. Another may have its own parameters of these names. */
+static bool start_page(Call *call, const Column *columns, GError **error)
+{
+    if (call->operation->store_use != STORE_READ) {
+        call->page = page_new(columns, (PageChoice){0}, write_row, call, error);
+        return call->page != NULL;
+    }
+    if (call_is_on(call, "bom") && call->format != FORMAT_CSV)
+        return fail(error, ERROR_USAGE, "%s applies only to CSV; set %s to csv",
+                    call_label(call, "bom").text, call_label(call, "format").text);
+    if (call_is_on(call, "bom"))
+        table_writer_add_byte_order_mark(call->writer);
+    const Argument *limit = call_argument(call, "limit");
+    g_auto(GStrv) conditions = g_strsplit(call_text_or_empty(call, "where"), "\n", -1);
+    PageChoice choice = {.sort = call_text(call, "sort"),
+                         .conditions = (const char *const *)conditions,
+                         .cursor = call_text(call, "after"),
+                         .limit = limit ? limit->count : 0,
+                         .descends = call_is_on(call, "newest-first"),
+                         .counts = call_is_on(call, "count"),
+                         .request = call};
+    call->page = page_new(columns, choice, write_row, call, error);
+    return call->page != NULL;
+}
+
 bool call_start_rows(Call *call, const Column *columns, Shown shown, GError **error)
 {
-    const Argument *format = call_argument(call, "format"), *limit = call_argument(call, "limit");
+    const Argument *format = call_argument(call, "format");
     if (format)
         call->format = (Format)format->choice;
     else if (shown == SHOWN_AS_CSV)
         call->format = FORMAT_CSV;
     call->shown = shown;
     call->writer = table_writer_new(call->out, call->format, columns, call);
-    call->page = page_new(columns, call_text(call, "after"), limit ? limit->count : 0,
-                          call_is_on(call, "newest-first"), error);
-    return call->page != NULL;
+    return start_page(call, columns, error);
 }
 
 void call_end_rows(Call *call)
 {
+    page_end(call->page);
     json_auto_t *messages = json_array();
     for (guint i = 0; i < call->messages->len; i++)
         json_array_append_new(messages, json_string(call->messages->pdata[i]));
@@ -269,6 +305,11 @@ void call_end_rows(Call *call)
         json_object_set(call->extras, "messages", messages);
     if (call->needs_person)
         json_object_set_new(call->extras, "needs_person", json_true());
+    if (call->operation->store_use == STORE_READ && call_is_on(call, "count")) {
+        int64_t matching = page_matching_count(call->page);
+        json_object_set_new(call->extras, "matching", json_integer(matching));
+        call_say(call, "Matching rows: %" PRId64, matching);
+    }
     const char *cursor = page_next_cursor(call->page);
     if (cursor) {
         json_object_set_new(call->extras, "next", json_string(cursor));

@@ -110,11 +110,15 @@ bool call_finds(const Call *call, const char *text);
 /* The message catalogue that the argument `language` selects. */
 const Phrase *call_words(const Call *call);
 
-/* Takes a cell for each column, and rows in key order. False once the page is full. */
+/* Takes a cell for each column, and rows in key order. False once the page needs no more. */
 bool call_row(Call *call, const Cell *cells);
 #define call_cells(call, ...) call_row((call), (const Cell[]){__VA_ARGS__})
 
-/* The first key of the page that was asked for, so that a handler can seek to it. */
+/* Whether a row meets the conditions of `where`, so that a total can leave out those that do not.
+ */
+bool call_matches(const Call *call, const Cell *cells);
+
+/* The first key that the page needs, so that a handler can seek to it. */
 const char *call_first_text(const Call *call);
 int64_t call_first_number(const Call *call);
 

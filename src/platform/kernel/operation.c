@@ -18,6 +18,14 @@ static const Parameter of_pages[] = {
     {"limit", PARAMETER_COUNT, "list at most this many rows"},
     {"after", PARAMETER_TEXT, "continue from the cursor that the previous page gave",
      .placeholder = "CURSOR"},
+    {"sort", PARAMETER_TEXT, "sort by these columns; a - before a name puts the highest first",
+     .placeholder = "[-]COLUMN[,...]"},
+    {"where", PARAMETER_TEXT,
+     "only the rows that meet this condition, such as status=held or 'due>100'; repeat it for "
+     "several",
+     .placeholder = "CONDITION", .may_repeat = true},
+    {"count", PARAMETER_SWITCH, "also say how many rows match, on all pages together"},
+    {"bom", PARAMETER_SWITCH, "start CSV with a byte order mark, so that Excel reads it as UTF-8"},
     {0},
 };
 

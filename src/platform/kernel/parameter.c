@@ -55,13 +55,16 @@ static bool parse(Argument *argument, const char *text, GError **error)
 
 bool argument_set(Argument *argument, const char *label, const char *text, GError **error)
 {
-    if (argument->text)
+    if (argument->parameter.may_repeat && text && strchr(text, '\n'))
+        return fail(error, ERROR_USAGE, "%s has a line break; give each value by itself", label);
+    if (argument->text && !argument->parameter.may_repeat)
         return fail(error, ERROR_USAGE, "%s is given twice; give it once", label);
     g_autoptr(GError) cause = NULL;
     if (!parse(argument, text, &cause))
         return fail(error, ERROR_USAGE, "%s: \"%s\" %s", label, text_excerpt(text).text,
                     cause->message);
-    argument->text = g_strdup(text);
+    g_autofree char *earlier = argument->text;
+    argument->text = earlier ? g_strjoin("\n", earlier, text, NULL) : g_strdup(text);
     return true;
 }
 

@@ -34,6 +34,7 @@ typedef struct {
     bool required;
     bool positional; /* on the command line it has no flag */
     bool is_local;   /* the API does not take it */
+    bool may_repeat; /* its argument's text then has a line for each value */
 } Parameter;
 
 typedef struct {

@@ -13,7 +13,7 @@ static const Column columns[] = {
     {"position", COLUMN_COUNT, .key_rank = 1},
     {"time", COLUMN_TIME},
     {"state"},
-    {"severity"},
+    {"severity", .choices = severity_names},
     {"finding", COLUMN_COUNT},
     {"title"},
     {"text"},

@@ -93,8 +93,6 @@ static bool list_spending(Call *call, GError **error G_GNUC_UNUSED)
             continue;
         g_auto(Account) account = account_load(context, tenant->id);
         Balance balance = balance_of_current_month(context, &account);
-        spent += balance.spent;
-        burn_per_hour += balance.burn_per_hour;
         if (balance.spent || balance.burn_per_hour)
             g_array_append_vals(spenders, &(Spender){tenant, balance.spent, balance.burn_per_hour},
                                 1);
@@ -103,8 +101,14 @@ static bool list_spending(Call *call, GError **error G_GNUC_UNUSED)
     for (guint i = 0; i < spenders->len; i++) {
         const Spender *spender = &g_array_index(spenders, Spender, i);
         const Currency *own = tenant_currency(context, spender->tenant->id);
-        call_cells(call, TEXT_CELL(spender->tenant->id), TEXT_CELL(spender->tenant->name),
-                   MONEY_CELL(spender->spent, own), MONEY_CELL(spender->burn_per_hour, own));
+        const Cell cells[] = {TEXT_CELL(spender->tenant->id), TEXT_CELL(spender->tenant->name),
+                              MONEY_CELL(spender->spent, own),
+                              MONEY_CELL(spender->burn_per_hour, own)};
+        call_row(call, cells);
+        if (call_matches(call, cells)) {
+            spent += spender->spent;
+            burn_per_hour += spender->burn_per_hour;
+        }
     }
     ShortText total = money_format(currency, spent), burn = money_format(currency, burn_per_hour);
     json_object_update_new(

@@ -32,6 +32,10 @@ static Reply answer_from_file(Call *call)
         Reply reply = {200, own_type ? own_type : media_types[call->format], .file = call->out};
         if (call->page && page_next_cursor(call->page))
             reply_add_header(&reply, "Gpumeter-Next", page_next_cursor(call->page));
+        const json_t *matching = json_object_get(call->extras, "matching");
+        if (matching)
+            reply_add_header(&reply, "Gpumeter-Matching",
+                             decimal_format(json_integer_value(matching), 1, 0).text);
         return reply;
     }
     if (!error)
@@ -66,13 +70,18 @@ static Reply answer_access(Call *call)
     return problem_with(problem(403, "%s", words_argument(call->extras, "reason")), call->extras);
 }
 
-/* Only a short first page is cached, so that the cache stays small. NULL for any other call. */
+/* Only a short first page with no other argument is cached, so that the cache stays small. NULL
+ * for any other call. */
 static char *cache_key(const Call *call)
 {
     const Argument *limit = call_argument(call, "limit");
-    if (call->operation->urgency != URGENCY_LOW || !limit || limit->count > CACHED_ROWS_MAX ||
-        call_argument(call, "after") || call_argument(call, "format"))
+    if (call->operation->urgency != URGENCY_LOW || !limit || limit->count > CACHED_ROWS_MAX)
         return NULL;
+    for (guint i = 0; i < call->arguments->len; i++) {
+        const Argument *argument = &g_array_index(call->arguments, Argument, i);
+        if (argument != limit && argument->text && !argument->is_default)
+            return NULL;
+    }
     return g_strdup_printf("%s %d", call->operation->route, (int)limit->count);
 }
 

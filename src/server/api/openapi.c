@@ -23,7 +23,7 @@ static json_t *parameter_schema(const Parameter *parameter)
             json_array_append_new(choices, json_string(*choice));
         json_object_set_new(schema, "enum", choices);
     }
-    return schema;
+    return parameter->may_repeat ? json_pack("{ss so}", "type", "array", "items", schema) : schema;
 }
 
 /* Takes "name:type name:type". Any member may be null. */
@@ -51,6 +51,8 @@ static json_t *result_schema(const Column *columns, const char *extras)
                                      "array", "items", "type", "object", "properties", cells,
                                      "next", "type", "string", "messages", "type", "array", "items",
                                      "type", "string", "needs_person", "type", "boolean"));
+    json_object_set_new(json_object_get(schema, "properties"), "matching",
+                        json_pack("{ss}", "type", "integer"));
     return schema;
 }
 

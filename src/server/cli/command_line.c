@@ -80,9 +80,24 @@ static char *default_location(void)
                : g_build_filename(g_get_user_data_dir(), "gpumeter", NULL);
 }
 
+/* Copies the words, with `--sort -hours` as `--sort=-hours`. GLib would find -h in that value. */
+static char **attach_dashed_values(char **words)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    for (; *words; words++) {
+        const char *next = words[1] ? words[1] : "";
+        bool is_attached = g_str_has_prefix(*words, "--") && (*words)[2] && !strchr(*words, '=') &&
+                           next[0] == '-' && g_ascii_isalpha(next[1]) && next[2];
+        g_autofree char *word = g_strjoin("=", *words, is_attached ? next : NULL, NULL);
+        g_strv_builder_add(builder, word);
+        words += is_attached;
+    }
+    return g_strv_builder_end(builder);
+}
+
 bool command_line_start(CommandLine *line, char **words, GError **error)
 {
-    *line = (CommandLine){.words = g_strdupv(words)};
+    *line = (CommandLine){.words = attach_dashed_values(words)};
     const GOptionEntry entries[] = {
         {"store", .arg = G_OPTION_ARG_FILENAME, .arg_data = &line->location},
         {"format", .arg = G_OPTION_ARG_FILENAME, .arg_data = &line->format},
