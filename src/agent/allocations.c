@@ -41,7 +41,8 @@ static void add_share(GArray *records, const Gpu *gpu, const Share *share, Range
                                    .job = session->job,
                                    .whole = text_equal(gpu->whole, gpu->device) ? "" : gpu->whole,
                                    .span = span,
-                                   .milligpus = share->milligpus};
+                                   .milligpus = share->milligpus,
+                                   .labels = ""};
     g_array_append_vals(records, &(Record){.allocation = allocation}, 1);
     SampleRecord sample = {RECORD_SAMPLE,
                            allocation.owner,

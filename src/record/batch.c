@@ -16,6 +16,7 @@ static const BatchKind kind_of_record[] = {
     [RECORD_MAPPING] = BATCH_MAPPINGS,    [RECORD_ASSIGNMENT] = BATCH_ASSIGNMENTS,
     [RECORD_QUANTITY] = BATCH_REQUESTS,   [RECORD_COUNTER] = BATCH_READINGS,
     [RECORD_TOTAL] = BATCH_TOTALS,        [RECORD_RETRACTION] = BATCH_RETRACTIONS,
+    [RECORD_LABELS] = BATCH_LABELS,
 };
 
 int64_t batch_span_max_ms(BatchKind kind)
@@ -174,7 +175,7 @@ static bool open_as(Batch *batch, Blob bytes, bool is_excerpt, GError **error)
     batch->parts = reader.rest;
     int64_t known_flags =
         FLAG_SIMULATED | (kind == BATCH_READINGS ? FLAG_SIGNS_OFF | FLAG_SUCCESSOR : 0);
-    if (reader.broken || kind < BATCH_READINGS || kind > BATCH_RETRACTIONS || flags & ~known_flags)
+    if (reader.broken || kind < BATCH_READINGS || kind > BATCH_LABELS || flags & ~known_flags)
         return fail(error, ERROR_INPUT, "its header is cut short or damaged");
     header->kind = (BatchKind)kind;
     header->simulated = flags & FLAG_SIMULATED;

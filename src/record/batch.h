@@ -32,6 +32,7 @@ typedef enum {
     BATCH_ASSIGNMENTS,
     BATCH_TOTALS,
     BATCH_RETRACTIONS,
+    BATCH_LABELS,
 } BatchKind;
 
 /* The longest time that a batch of this kind may cover, or NEVER_MS.

@@ -34,14 +34,15 @@ typedef enum {
     NAME_METER,
     NAME_ZONE,
     NAME_TENANT,
+    NAME_LABELS,
     NAME_REASON,
 } TextName;
 
 G_STATIC_ASSERT(NAME_REASON + 1 == RECORD_TEXT_FIELDS);
 
 /* An import keeps one of these in memory for each row of its file. */
-G_STATIC_ASSERT(sizeof(LeaseRecord) <= 112);
-G_STATIC_ASSERT(sizeof(Record) <= 160);
+G_STATIC_ASSERT(sizeof(LeaseRecord) <= 120);
+G_STATIC_ASSERT(sizeof(Record) <= 176);
 
 typedef struct {
     FieldKind kind;
@@ -53,7 +54,7 @@ typedef struct {
 } Field;
 
 enum {
-    FIELDS_MAX = 18,
+    FIELDS_MAX = 20,
     OPEN_DURATION = -1
 };
 
@@ -65,6 +66,7 @@ enum {
 #define DURATION(least) {FIELD_DURATION, 0, least, INSTANT_MAX_MS - INSTANT_MIN_MS}
 #define SESSION TEXT(session, NAME_SESSION)
 #define SKU TEXT(sku, NAME_SKU)
+#define LABELS(member) {FIELD_TEXT, offsetof(Record, member), 0, LABELS_BYTES_MAX, NAME_LABELS, .version = 2}
 #define TOKENS(member) NUMBER(member, 0, REQUEST_TOKENS_MAX)
 
 /* Each type's fields in the order of their bits. Those that change most often come first,
@@ -78,7 +80,8 @@ static const Field layouts[][FIELDS_MAX] = {
         OPTIONAL_TEXT(allocation.job, NAME_JOB),
         OPTIONAL_TEXT(allocation.cluster, NAME_CLUSTER),
         OPTIONAL_TEXT(allocation.lease, NAME_LEASE),
-        OPTIONAL_TEXT(allocation.whole, NAME_WHOLE)},
+        OPTIONAL_TEXT(allocation.whole, NAME_WHOLE),
+        LABELS(allocation.labels)},
     [RECORD_SAMPLE] = {
         START, DURATION(1),
         NUMBER(sample.memory_mib, UNKNOWN, SAMPLE_MEMORY_MAX_MIB),
@@ -93,7 +96,8 @@ static const Field layouts[][FIELDS_MAX] = {
         NUMBER(lease.suspended_ms, 0, INSTANT_MAX_MS - INSTANT_MIN_MS),
         OPTIONAL_TEXT(lease.cluster, NAME_CLUSTER),
         OPTIONAL_TEXT(lease.node, NAME_NODE),
-        {FIELD_TEXT, offsetof(Record, lease.gpus), 0, LONG_NAME_BYTES_MAX, NAME_GPUS}},
+        {FIELD_TEXT, offsetof(Record, lease.gpus), 0, LONG_NAME_BYTES_MAX, NAME_GPUS},
+        LABELS(lease.labels)},
     [RECORD_REQUEST] = {
         START, SESSION,
         TOKENS(request.tokens[TOKENS_INPUT]),
@@ -110,7 +114,9 @@ static const Field layouts[][FIELDS_MAX] = {
         NUMBER(request.parts[PART_AUDIO_OUTPUT], 0, REQUEST_TOKENS_MAX, .version = 2),
         NUMBER(request.parts[PART_CACHE_WRITE_1H], 0, REQUEST_TOKENS_MAX, .version = 2),
         NUMBER(request.stated_total, UNKNOWN, REQUEST_TOKENS_MAX, .version = 2),
-        OPTIONAL_TEXT(request.address, NAME_ADDRESS, .version = 2)},
+        OPTIONAL_TEXT(request.address, NAME_ADDRESS, .version = 2),
+        LABELS(request.labels),
+        NUMBER(request.revision, 0, INT32_MAX, .version = 2)},
     [RECORD_ZONE] = {
         START,
         TEXT(zone.name, NAME_ZONE),
@@ -135,7 +141,9 @@ static const Field layouts[][FIELDS_MAX] = {
         OPTIONAL_TEXT(quantity.api_key, NAME_API_KEY),
         SKU,
         TEXT(quantity.source, NAME_SOURCE),
-        NUMBER(quantity.needs_mapping, 0, 1)},
+        NUMBER(quantity.needs_mapping, 0, 1),
+        LABELS(quantity.labels),
+        NUMBER(quantity.revision, 0, INT32_MAX, .version = 2)},
     [RECORD_COUNTER] = {
         START,
         TOKENS(counter.tokens[TOKENS_INPUT]),
@@ -156,6 +164,10 @@ static const Field layouts[][FIELDS_MAX] = {
         OPTIONAL_TEXT(session, NAME_SESSION),
         OPTIONAL_TEXT(retraction.source, NAME_SOURCE),
         TEXT(retraction.reason, NAME_REASON, .version = 2)},
+    [RECORD_LABELS] = {
+        START,
+        LABELS(labels.labels),
+        NUMBER(labels.revision, 1, INT32_MAX, .version = 2)},
 };
 
 /* A sample has these from its allocation, and never encodes them. */
@@ -251,6 +263,47 @@ int64_t event_tokens(const Record *event, int kind)
 int64_t event_token_part(const Record *event, int part)
 {
     return event->type == RECORD_REQUEST ? event->request.parts[part] : 0;
+}
+
+int64_t event_revision(const Record *event)
+{
+    return event->type == RECORD_REQUEST    ? event->request.revision
+           : event->type == RECORD_QUANTITY ? event->quantity.revision
+                                            : 0;
+}
+
+const char *record_labels(const Record *record)
+{
+    switch (record->type) {
+    case RECORD_ALLOCATION:
+        return record->allocation.labels;
+    case RECORD_LEASE:
+        return record->lease.labels;
+    case RECORD_REQUEST:
+        return record->request.labels;
+    case RECORD_QUANTITY:
+        return record->quantity.labels;
+    case RECORD_LABELS:
+        return record->labels.labels;
+    default:
+        return "";
+    }
+}
+
+char *event_labels(const Record *event)
+{
+    if (!*event_api_key(event))
+        return g_strdup(record_labels(event));
+    g_autofree char *of_key = labels_of_one(LABEL_API_KEY, event_api_key(event));
+    return labels_merge(of_key, record_labels(event));
+}
+
+void event_set_labels(Record *event, const char *labels, int64_t revision)
+{
+    g_assert(event->type == RECORD_REQUEST || event->type == RECORD_QUANTITY);
+    bool is_request = event->type == RECORD_REQUEST;
+    *(is_request ? &event->request.labels : &event->quantity.labels) = labels;
+    *(is_request ? &event->request.revision : &event->quantity.revision) = revision;
 }
 
 bool request_parts_fit(const RequestRecord *request)
@@ -414,6 +467,8 @@ static bool decode_text(WireReader *reader, GStringChunk *strings, RecordStream 
     if (spelled) {
         text = wire_take_long_text(reader, strings, (size_t)field->maximum);
         set_text(stream, field, text);
+        if (field->name == NAME_LABELS && !labels_are_valid(text))
+            return false;
     }
     return !(spelled && text_equal(text, predicted)) && (field->minimum == 0 || *text);
 }
@@ -432,7 +487,7 @@ void record_decode(WireReader *reader, GStringChunk *strings, RecordStream *stre
 {
     int64_t type = wire_take_unsigned(reader);
     int64_t mask = wire_take_unsigned(reader);
-    if (type < RECORD_ALLOCATION || type > RECORD_RETRACTION) {
+    if (type < RECORD_ALLOCATION || type > RECORD_LABELS) {
         wire_break(reader);
         return;
     }

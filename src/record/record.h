@@ -4,6 +4,7 @@
  * for code that handles a whole batch. Text is borrowed, and is never NULL. */
 #pragma once
 
+#include "model/labels.h"
 #include "model/meters.h"
 #include "record/wire.h"
 
@@ -39,6 +40,7 @@ typedef enum {
     RECORD_COUNTER,
     RECORD_TOTAL,
     RECORD_RETRACTION,
+    RECORD_LABELS,
 } RecordType;
 
 typedef enum {
@@ -77,8 +79,8 @@ typedef enum {
  *   sku      The GPU model or language model, as the source names it; see model/sku.h.
  *   span     An open lease ends at NEVER_MS. The record of an instant ends where it starts.
  *
- * A zone, a fault, a mapping and a total have an empty session. A zone, a fault, a mapping and an
- * assignment have an empty SKU. */
+ * A zone, a fault, a mapping, a total and a tenant's labels have an empty session. All of those but
+ * the total have an empty SKU, and so has an assignment. */
 #define RECORD_HEADER                                                                              \
     RecordType type;                                                                               \
     const char *owner, *session, *sku;                                                             \
@@ -92,6 +94,7 @@ typedef struct {
     const char *lease;         /* the lease id in its container's label, or empty */
     const char *cluster, *job; /* Slurm's; each may be empty */
     int64_t milligpus;         /* thousandths of a GPU */
+    const char *labels;        /* its pod's or container's, which no price or budget depends on */
 } AllocationRecord;
 
 /* What the session did on the device. It follows its allocation in a batch, and has that
@@ -112,6 +115,7 @@ typedef struct {
     int64_t revision;     /* here and below, the highest revision is the current one */
     int64_t job_state;    /* a JobState */
     int64_t suspended_ms; /* how much longer than its span the job was allocated */
+    const char *labels;   /* here and below, as model/labels.h writes them */
 } LeaseRecord;
 
 /* The final token counts of one request to a language model. */
@@ -127,6 +131,8 @@ typedef struct {
      * if one of the sender's counts could not be used. */
     int64_t stated_total;
     const char *address; /* the caller's IP address, or empty */
+    const char *labels;  /* without api_key, which event_labels() adds */
+    int64_t revision;    /* above 0 if it gives new labels to an event that is retracted with it */
 } RequestRecord;
 
 /* What one event adds to a meter that the operator defined. */
@@ -136,6 +142,8 @@ typedef struct {
     int64_t needs_mapping;
     const char *meter; /* the meter's key */
     int64_t steps;
+    const char *labels; /* this and the revision are as in a request */
+    int64_t revision;
 } QuantityRecord;
 
 /* How far a model server's token counters rose. */
@@ -191,6 +199,14 @@ typedef struct {
     const char *reason;
 } RetractionRecord;
 
+/* All the labels of the owner, which is a tenant here. They apply to all of its usage, whenever
+ * that was. */
+typedef struct {
+    RECORD_HEADER;
+    const char *labels;
+    int64_t revision;
+} LabelsRecord;
+
 /* Any record. Its type says which member is valid; the header's fields always are. */
 typedef union {
     struct {
@@ -208,6 +224,7 @@ typedef union {
     AssignmentRecord assignment;
     TotalRecord total;
     RetractionRecord retraction;
+    LabelsRecord labels;
 } Record;
 
 /* An event is billed at an instant, to whoever pays for its API key or its owner. A counter with no
@@ -225,6 +242,16 @@ const char *event_api_key(const Record *event);
 bool event_needs_mapping(const Record *event);
 int64_t event_tokens(const Record *event, int kind);
 int64_t event_token_part(const Record *event, int part);
+int64_t event_revision(const Record *event);
+
+/* The labels that are signed in a record of any type. */
+const char *record_labels(const Record *record);
+
+/* An event's labels, with its API key as the label api_key. The caller frees them. */
+char *event_labels(const Record *event);
+
+/* Takes a request or a quantity. */
+void event_set_labels(Record *event, const char *labels, int64_t revision);
 
 /* Whether each of the four counts is large enough for its parts. */
 bool request_parts_fit(const RequestRecord *request);
@@ -262,7 +289,7 @@ int record_compare_readings(const Record *left, const Record *right);
 int allocation_compare(const AllocationRecord *left, const AllocationRecord *right);
 
 enum {
-    RECORD_TEXT_FIELDS = 16
+    RECORD_TEXT_FIELDS = 17
 };
 
 /* The state of an encoder or a decoder. A record is written as its difference from earlier ones. */

@@ -6,6 +6,7 @@ A public key is 32 bytes, or their hex.
 
 import hashlib
 import os
+import re
 import unicodedata
 from itertools import groupby
 
@@ -13,34 +14,34 @@ from nacl.exceptions import BadSignatureError
 from nacl.signing import SigningKey, VerifyKey
 
 ALLOCATION, SAMPLE, LEASE, REQUEST, ZONE, FAULT, MAPPING, ASSIGNMENT = range(1, 9)
-QUANTITY, COUNTER, TOTAL, RETRACTION = range(9, 13)
+QUANTITY, COUNTER, TOTAL, RETRACTION, LABELS = range(9, 14)
 FIRST_MS, LAST_MS = 946684800000, 7258118400000
 RECORDS_MAX = 65536
 KIND_OF_TYPE = {ALLOCATION: 1, SAMPLE: 1, LEASE: 2, REQUEST: 3, ZONE: 4, FAULT: 1, MAPPING: 5,
-                ASSIGNMENT: 6, QUANTITY: 3, COUNTER: 1, TOTAL: 7, RETRACTION: 8}
+                ASSIGNMENT: 6, QUANTITY: 3, COUNTER: 1, TOTAL: 7, RETRACTION: 8, LABELS: 9}
 SPAN_MAX_MS = {1: 3600000, 3: 86400000}
 
 # Each type's fields in the order of their bits: text, or the range of a number.
-TEXT, OPTIONAL_TEXT, LONG_TEXT = "text", "optional text", "long text"
+TEXT, OPTIONAL_TEXT, LONG_TEXT, LABEL_SET = "text", "optional text", "long text", "labels"
 START = range(FIRST_MS, LAST_MS + 1)
 DURATION = range(1, LAST_MS - FIRST_MS + 1)
 ACTIVITY, TOKENS = range(-1, 1001), range(10**12 + 1)
 FIELDS = {
     ALLOCATION: dict(from_ms=START, duration_ms=DURATION, session=TEXT, sku=TEXT, device=TEXT,
                      milligpus=range(1001), job=OPTIONAL_TEXT, cluster=OPTIONAL_TEXT,
-                     lease=OPTIONAL_TEXT, whole=OPTIONAL_TEXT),
+                     lease=OPTIONAL_TEXT, whole=OPTIONAL_TEXT, labels=LABEL_SET),
     SAMPLE: dict(from_ms=START, duration_ms=DURATION, memory_mib=range(-1, 2**24 + 1),
                  sm_active=ACTIVITY, busy=ACTIVITY),
     LEASE: dict(from_ms=START, duration_ms=range(-1, DURATION.stop), session=TEXT, sku=TEXT,
                 milligpus=range(10**9 + 1), revision=range(2**31), job=OPTIONAL_TEXT,
                 job_state=range(3), suspended_ms=range(DURATION.stop), cluster=OPTIONAL_TEXT,
-                node=OPTIONAL_TEXT, gpus=LONG_TEXT),
+                node=OPTIONAL_TEXT, gpus=LONG_TEXT, labels=LABEL_SET),
     REQUEST: dict(from_ms=START, id=TEXT, input_tokens=TOKENS, output_tokens=TOKENS,
                   cache_read_tokens=TOKENS, cache_write_tokens=TOKENS, api_key=OPTIONAL_TEXT,
                   sku=TEXT, source=TEXT, dialect=range(10), needs_mapping=range(2),
                   reasoning_tokens=TOKENS, audio_input_tokens=TOKENS, audio_output_tokens=TOKENS,
                   cache_write_1h_tokens=TOKENS, stated_total=range(-1, TOKENS.stop),
-                  address=OPTIONAL_TEXT),
+                  address=OPTIONAL_TEXT, labels=LABEL_SET, revision=range(2**31)),
     ZONE: dict(from_ms=START, zone=TEXT, revision=range(1, 2**31)),
     FAULT: dict(from_ms=START, duration_ms=DURATION, device=TEXT, fault=range(1, 5),
                 xid=range(2**31)),
@@ -48,17 +49,19 @@ FIELDS = {
                   revision=range(2**31)),
     ASSIGNMENT: dict(from_ms=START, session=TEXT, revision=range(2**31)),
     QUANTITY: dict(from_ms=START, id=TEXT, steps=range(10**16 + 1), meter=TEXT,
-                   api_key=OPTIONAL_TEXT, sku=TEXT, source=TEXT, needs_mapping=range(2)),
+                   api_key=OPTIONAL_TEXT, sku=TEXT, source=TEXT, needs_mapping=range(2),
+                   labels=LABEL_SET, revision=range(2**31)),
     COUNTER: dict(from_ms=START, input_tokens=TOKENS, output_tokens=TOKENS,
                   cache_read_tokens=TOKENS, session=TEXT, sku=TEXT, device=TEXT,
                   cluster=OPTIONAL_TEXT),
     TOTAL: dict(from_ms=START, steps=range(2**63), weight=range(2**63), meter=TEXT, sku=TEXT),
     RETRACTION: dict(from_ms=START, run=range(-2**63, 2**63), id=OPTIONAL_TEXT,
                      source=OPTIONAL_TEXT, reason=TEXT),
+    LABELS: dict(from_ms=START, labels=LABEL_SET, revision=range(1, 2**31)),
 }
 PARTS = dict(input_tokens=["audio_input_tokens"], cache_write_tokens=["cache_write_1h_tokens"],
              output_tokens=["reasoning_tokens", "audio_output_tokens"])
-FIELDS_OF_VERSION_2 = {"reason", "stated_total", "address", *sum(PARTS.values(), [])}
+FIELDS_OF_VERSION_2 = {"reason", "stated_total", "address", "labels", *sum(PARTS.values(), [])}
 
 
 class Refused(ValueError):
@@ -135,10 +138,10 @@ class Reader:
 
 
 def allocation(owner, session, device, from_ms, to_ms, milligpus=1000, sku="H100", job="",
-               cluster="", lease="", whole=""):
+               cluster="", lease="", whole="", labels=""):
     return dict(type=ALLOCATION, owner=owner, session=session, device=device, sku=sku,
                 from_ms=from_ms, duration_ms=to_ms - from_ms, milligpus=milligpus, job=job,
-                cluster=cluster, lease=lease, whole=whole)
+                cluster=cluster, lease=lease, whole=whole, labels=labels)
 
 
 def sample(owner, from_ms, to_ms, memory_mib=-1, sm_active=-1, busy=-1):
@@ -177,6 +180,17 @@ def encode_part(owner, records, from_ms):
     return part
 
 
+def labels_of(labels):
+    """The labels of a set's text, as a dictionary."""
+    pairs = [label.partition("=")[::2] for label in labels.split(",")] if labels else []
+    names = [name.encode() for name, _ in pairs]
+    require(len(labels.encode()) <= 2048 and len(pairs) <= 32 and names == sorted(set(names))
+            and all(re.fullmatch(rb"[a-z0-9_./\x80-\xff-]{1,128}", name) for name in names)
+            and all(re.fullmatch(rb"([^%]|%2C|%25){1,255}", value.encode()) for _, value in pairs),
+            "bad labels")
+    return {name: value.replace("%2C", ",").replace("%25", "%") for name, value in pairs}
+
+
 def decode_record(reader, known):
     record_type, mask = reader.unsigned(), reader.unsigned()
     require(record_type in FIELDS and mask < 1 << len(FIELDS[record_type]), "bad type or mask")
@@ -185,11 +199,12 @@ def decode_record(reader, known):
         is_number = isinstance(rule, range)
         if mask >> bit & 1:
             value = (record[name] + reader.signed() if is_number
-                     else reader.text(4096 if rule == LONG_TEXT else 255))
+                     else reader.text(4096 if rule in (LONG_TEXT, LABEL_SET) else 255))
             require(value != record[name], f"{name} is spelled out but unchanged")
             record[name] = value
         require(record[name] in rule if is_number else record[name] or rule != TEXT,
                 f"{name} is out of range")
+    labels_of(record.get("labels", ""))
     for count, parts in PARTS.items() if record_type == REQUEST else ():
         require(sum(record[part] for part in parts) <= record[count], f"{count} has too many parts")
     return record
@@ -225,6 +240,7 @@ def decode_part(part, header):
 
 def version_for(records):
     return 1 + any(record.get("dialect", 0) > 5 or any(map(record.get, FIELDS_OF_VERSION_2))
+                   or record["type"] in (REQUEST, QUANTITY, LABELS) and record["revision"] > 0
                    for record in records)
 
 
@@ -273,7 +289,7 @@ def read_header(reader):
     require(reader.take(3) == b"GMB", "not a batch")
     version, kind, flags = reader.unsigned(), reader.unsigned(), reader.unsigned()
     require(version in (1, 2), "an unknown version")
-    require(1 <= kind <= 8 and flags <= (7 if kind == 1 else 1), "bad kind or flags")
+    require(1 <= kind <= 9 and flags <= (7 if kind == 1 else 1), "bad kind or flags")
     return dict(version=version, kind=kind, simulated=bool(flags & 1), signs_off=bool(flags & 2),
                 key_id=reader.fixed(), run=reader.fixed(), sequence=reader.unsigned(),
                 node=reader.text(), sender=reader.text(), signed_ms=reader.unsigned(),

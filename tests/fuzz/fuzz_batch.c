@@ -70,18 +70,18 @@ static const struct {
 } examples[] = {
     {BATCH_READINGS, {
         {.fault = {RECORD_FAULT, "", SECONDS(0, 10), "GPU-2", FAULT_XID, 79}},
-        {.allocation = {RECORD_ALLOCATION, "acme", "7", "H100", SECONDS(0, 30), "GPU-0", "", "l", "c", "7", 750}},
+        {.allocation = {RECORD_ALLOCATION, "acme", "7", "H100", SECONDS(0, 30), "GPU-0", "", "l", "c", "7", 750, .labels = ""}},
         {.sample = {RECORD_SAMPLE, "acme", SECONDS(0, 10), .memory_mib = 40960, 500, UNKNOWN}},
         {.sample = {RECORD_SAMPLE, "acme", SECONDS(10, 20), .memory_mib = 40960, 450, 700}},
         {.sample = {RECORD_SAMPLE, "acme", SECONDS(20, 30), .memory_mib = UNKNOWN, 0, 750}},
-        {.allocation = {RECORD_ALLOCATION, "bolt", "8", "H100", SECONDS(5, 20), "GPU-0", "w", "", "", "", 250}},
+        {.allocation = {RECORD_ALLOCATION, "bolt", "8", "H100", SECONDS(5, 20), "GPU-0", "w", "", "", "", 250, .labels = ""}},
         {.counter = {RECORD_COUNTER, "bolt", "s", "llama", SECONDS(9, 9), "vllm", "", {5, 6}}}}},
     {BATCH_LEASES, {
-        {.lease = {RECORD_LEASE, "acme", "1", "H100", {START_MS, NEVER_MS}, "a,b", "n", "", "", 1}},
-        {.lease = {RECORD_LEASE, "北京", "2", "A100", SECONDS(0, 9), "", "", "c", "3", 8000, 1, JOB_ENDED, 5}}}},
+        {.lease = {RECORD_LEASE, "acme", "1", "H100", {START_MS, NEVER_MS}, "a,b", "n", "", "", 1, .labels = ""}},
+        {.lease = {RECORD_LEASE, "北京", "2", "A100", SECONDS(0, 9), "", "", "c", "3", 8000, 1, JOB_ENDED, 5, .labels = ""}}}},
     {BATCH_REQUESTS, {
-        {.request = {RECORD_REQUEST, "acme", "a", "llama", SECONDS(9, 9), "api", "key", .tokens = {1, 2, 3, 4}, .address = ""}},
-        {.quantity = {RECORD_QUANTITY, "acme", "b", "disk", SECONDS(9, 9), "api", "", .meter = "m", 7}}}},
+        {.request = {RECORD_REQUEST, "acme", "a", "llama", SECONDS(9, 9), "api", "key", .tokens = {1, 2, 3, 4}, .address = "", .labels = ""}},
+        {.quantity = {RECORD_QUANTITY, "acme", "b", "disk", SECONDS(9, 9), "api", "", .meter = "m", 7, .labels = ""}}}},
     {BATCH_ZONES, {{.zone = {RECORD_ZONE, "acme", SECONDS(0, 0), "Asia/Shanghai", 1}}}},
     {BATCH_MAPPINGS, {{.mapping = {RECORD_MAPPING, "lab", SECONDS(0, 0), "acme", "c"}}}},
     {BATCH_ASSIGNMENTS, {{.assignment = {RECORD_ASSIGNMENT, "acme", "7", SECONDS(0, 0)}}}},

@@ -84,7 +84,7 @@ Record allocation_of(const char *owner, const char *session, const char *device,
                      int64_t milligpus)
 {
     return (Record){.allocation = {RECORD_ALLOCATION, owner, session, "H100", span, device, "", "",
-                                   "", "", milligpus}};
+                                   "", "", milligpus, ""}};
 }
 
 BatchHeader header_for(const Record *records, size_t count, int64_t sequence)

@@ -59,7 +59,7 @@ void verify_evidence_of(Store *store, const GArray *intervals, GArray *checks)
 {
     Walk walk = {store, checks};
     walk.signatures = signature_checks_new(store, flag_batch, &walk);
-    for (BatchKind kind = BATCH_READINGS; kind <= BATCH_RETRACTIONS; kind++) {
+    for (BatchKind kind = BATCH_READINGS; kind <= BATCH_LABELS; kind++) {
         bool is_declaration = batch_span_max_ms(kind) == NEVER_MS;
         for (guint i = 0; i < (is_declaration ? 1 : intervals->len); i++)
             store_scan_time(store, kind,

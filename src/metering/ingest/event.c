@@ -65,9 +65,15 @@ static bool take_quantity(const EventReading *reading, const json_t *data, const
 {
     const RequestRecord request = event.record.request;
     QuantityRecord *record = &event.record.quantity;
-    *record = (QuantityRecord){
-        RECORD_QUANTITY, request.owner,  request.session, feed->meter->name,
-        request.span,    request.source, request.api_key, .meter = feed->meter->key};
+    *record = (QuantityRecord){RECORD_QUANTITY,
+                               request.owner,
+                               request.session,
+                               feed->meter->name,
+                               request.span,
+                               request.source,
+                               request.api_key,
+                               .meter = feed->meter->key,
+                               .labels = request.labels};
     if (!member_quantity(data, feed->value_field, feed->meter, &record->steps, error) ||
         (*feed->sku_field &&
          !take_name(reading, data, feed->sku_field, record->sku, &record->sku, error)))

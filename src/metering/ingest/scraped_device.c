@@ -119,7 +119,8 @@ static void add_share(Allocating *allocating, SeriesHolder *holder, const char *
                              .lease = "",
                              .cluster = device->cluster,
                              .job = holder->job,
-                             .milligpus = milligpus};
+                             .milligpus = milligpus,
+                             .labels = ""};
     for (Range rest = range_overlap(sample.span, allocating->range);
          milligpus > 0 && !range_is_empty(rest); rest.from_ms = next.span.to_ms) {
         next.span =

@@ -25,6 +25,7 @@ static const StoredField allocation_shape[] = {
     COLUMN_AS("lease", Allocation, attribution.lease),
     COLUMN_AS("whole", Allocation, seen.whole),
     COLUMN_AS("standing", Allocation, attribution.match_status),
+    COLUMN_AS("labels", Allocation, seen.labels),
     {0},
 };
 
@@ -82,14 +83,14 @@ QUERY(extend_allocation, NULL,
           "UPDATE holds SET to_ms = $2, end_hour = " HOUR_OF("$2") ", last_sequence = $3,"
           " ends_by_ms = (" HOUR_OF("$2") " + 1) * 3600000, " NO_SUMS " WHERE id = $1");
 QUERY(continue_allocation, allocation_shape,
-          "UPDATE holds SET to_ms = $4, last_sequence = $16, memory = memory + $21,"
-          " sm_active = sm_active + $22, gpu_busy = gpu_busy + $23, memory_ms = memory_ms + $24,"
-          " sm_active_ms = sm_active_ms + $25, gpu_busy_ms = gpu_busy_ms + $26"
+          "UPDATE holds SET to_ms = $4, last_sequence = $16, memory = memory + $22,"
+          " sm_active = sm_active + $23, gpu_busy = gpu_busy + $24, memory_ms = memory_ms + $25,"
+          " sm_active_ms = sm_active_ms + $26, gpu_busy_ms = gpu_busy_ms + $27"
           " WHERE id = $1 AND device = $2 AND to_ms = $3 AND ends_by_ms >= $4"
-          " AND from_ms >= $4 - $27 AND owner = $5 AND session = $6 AND sku = $7"
+          " AND from_ms >= $4 - $28 AND owner = $5 AND session = $6 AND sku = $7"
           " AND millicards = $8 AND cluster = $9 AND job = $10 AND label = $11 AND node = $12"
           " AND key_id = $13 AND run = $14 AND last_sequence = $15 - 1 AND tenant = $17"
-          " AND lease = $18 AND whole = $19 AND standing = $20");
+          " AND lease = $18 AND whole = $19 AND standing = $20 AND labels = $21");
 // clang-format on
 QUERY(delete_allocation, NULL, "DELETE FROM holds WHERE id = $1");
 QUERY(select_unposted, unposted_shape, "SELECT {columns} FROM holds WHERE id = $1 AND" HAS_SUMS);

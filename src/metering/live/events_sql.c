@@ -69,6 +69,7 @@ int64_t event_content_digest(const Record *event)
     Record folded = *event;
     folded.sku = sku;
     folded.span = (Range){0, 0};
+    event_set_labels(&folded, "", 0);
     if (event->type == RECORD_REQUEST) {
         folded.request.dialect = event->request.dialect != DIALECT_NONE;
         folded.request.needs_mapping = folded.request.stated_total = 0;

@@ -7,7 +7,8 @@
 #include "platform/db/store.h"
 #include "record/record.h"
 
-/* A digest of what a request or a quantity bills, whatever form its counts were given in. */
+/* A digest of what a request or a quantity bills, whatever its labels and the form in which its
+ * counts were given. */
 int64_t event_content_digest(const Record *event);
 
 /* Stores the duplicate key of an event, whose evidence goes into the same transaction. `content` is

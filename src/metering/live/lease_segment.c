@@ -12,7 +12,8 @@ GArray *lease_segments_cut(const LeaseRecord *lease, const Payer *payer, const c
                             .cluster = lease->cluster,
                             .job = lease->job,
                             .milligpus = lease->milligpus,
-                            .is_open = lease->span.to_ms == NEVER_MS};
+                            .is_open = lease->span.to_ms == NEVER_MS,
+                            .labels = lease->labels};
     do { /* A lease of no length has one segment too. */
         segment.span = (Range){segment.span.to_ms, lease->span.to_ms};
         segment.tenant = payer_at(payer, segment.span.from_ms, &segment.span.to_ms);

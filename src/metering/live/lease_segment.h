@@ -13,6 +13,7 @@ typedef struct {
     const char *gpus, *cluster, *job; /* as in the lease */
     int64_t milligpus;
     int64_t is_open; /* 1 if the lease has no end, though this segment may have one */
+    const char *labels;
 } LeaseSegment;
 
 /* A new array of LeaseSegment: the lease, cut wherever its payer may change. A lease of no GPUs has

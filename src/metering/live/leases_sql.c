@@ -16,6 +16,7 @@ static const StoredField lease_shape[] = {
     COLUMN(LeaseRecord, job),
     COLUMN(LeaseRecord, job_state),
     COLUMN(LeaseRecord, suspended_ms),
+    COLUMN(LeaseRecord, labels),
     {0},
 };
 
@@ -30,6 +31,7 @@ static const StoredField lease_segment_shape[] = {
     COLUMN(LeaseSegment, cluster),
     COLUMN(LeaseSegment, job),
     COLUMN(LeaseSegment, is_open),
+    COLUMN(LeaseSegment, labels),
     {0},
 };
 

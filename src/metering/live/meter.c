@@ -73,6 +73,7 @@ AttributedRecord meter_attributed_segment(const LeaseSegment *segment)
     part.sku = segment->sku;
     part.span = segment->span;
     part.lease.milligpus = segment->milligpus;
+    part.lease.labels = segment->labels;
     return (AttributedRecord){segment->tenant, part, segment->is_open};
 }
 

@@ -261,6 +261,14 @@ static const char *const steps[] = {
     "CREATE TABLE replaced_values (subject {text}, field {text}, change_id {integer},"
     " old_value {text}, new_value {text}, PRIMARY KEY (subject, field, change_id)) {keyed_table};"
     "CREATE INDEX replaced_values_by_change ON replaced_values (change_id);"
+    "ALTER TABLE leases ADD COLUMN labels {text} DEFAULT '';"
+    "ALTER TABLE charges ADD COLUMN labels {text} DEFAULT '';"
+    "ALTER TABLE holds ADD COLUMN labels {text} DEFAULT '';"
+    "CREATE INDEX holds_with_labels ON holds (session) WHERE labels <> '';"
+    "CREATE TABLE tenant_labels (tenant {text}, revision {integer}, round {integer}, labels {text},"
+    " PRIMARY KEY (tenant, revision)) {keyed_table};"
+    "ALTER TABLE prices ADD COLUMN labels {text} DEFAULT '';"
+    "ALTER TABLE document_lines ADD COLUMN labels {text} DEFAULT '';"
     "CREATE TABLE retractions (run {integer}, source {text}, id {text}, by_run {integer},"
     " PRIMARY KEY (run, source, id)) {keyed_table};" UNDOABLE("prices") UNDOABLE("contracts")
         UNDOABLE("aliases"),

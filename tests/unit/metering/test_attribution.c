@@ -177,7 +177,8 @@ static LeaseRecord lease_of(const LeaseRow *row)
                          : row->milligpus ? row->milligpus
                                           : WHOLE_GPU,
                          .job_state = row->job_state,
-                         row->suspended * SECOND_MS};
+                         row->suspended * SECOND_MS,
+                         .labels = ""};
 }
 
 static Allocation allocation_from(const AllocationRow *row)
@@ -185,7 +186,7 @@ static Allocation allocation_from(const AllocationRow *row)
     return (Allocation){.seen = {RECORD_ALLOCATION, row->owner, "s", "H100",
                                  span_of(row->from, row->to), row->device ? row->device : "GPU-0",
                                  or_empty(row->whole), or_empty(row->label), or_empty(row->cluster),
-                                 or_empty(row->job), row->has_no_share ? 0 : WHOLE_GPU},
+                                 or_empty(row->job), row->has_no_share ? 0 : WHOLE_GPU, ""},
                         .source = {row->is_estimate ? SERVER_NODE : "node-1", row->key_id, 1,
                                    row->sequence, row->sequence}};
 }

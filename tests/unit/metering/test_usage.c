@@ -58,8 +58,8 @@ static Range random_range(void)
 
 static Record random_lease(const char *id)
 {
-    LeaseRecord lease = {RECORD_LEASE, owners[1 + below(2)], id, ONE_OF(skus),
-                         .span = random_range()};
+    LeaseRecord lease = {RECORD_LEASE, owners[1 + below(2)],   id,
+                         ONE_OF(skus), .span = random_range(), .labels = ""};
     lease.milligpus = below(5) ? 1 + below(8000) : 0;
     if (below(2))
         lease.span.to_ms = below(4) ? lease.span.from_ms + below(HOUR_MS) : NEVER_MS;
@@ -96,9 +96,10 @@ static void invent_records(void)
         records[i] = random_lease(names[i]);
     for (int i = LEASES; i < LEASES + REQUESTS; i++) {
         int64_t time_ms = random_instant_ms();
-        records[i] = (Record){.request = {RECORD_REQUEST, owners[1 + below(2)], names[i],
-                                          ONE_OF(skus), .span = {time_ms, time_ms},
-                                          .tokens = {below(9999), below(3)}, .address = ""}};
+        records[i] =
+            (Record){.request = {RECORD_REQUEST, owners[1 + below(2)], names[i], ONE_OF(skus),
+                                 .span = {time_ms, time_ms}, .tokens = {below(9999), below(3)},
+                                 .address = "", .labels = ""}};
     }
     for (int i = LEASES + REQUESTS; i < RECORDS; i += PER_BATCH)
         invent_batch(&records[i]);

@@ -11,10 +11,10 @@
 // clang-format off
 /* The worked example of docs/batch-format.md. */
 static const Record example[] = {
-    {.allocation = {RECORD_ALLOCATION, "acme", "7", "H100", SECONDS(0, 20), "GPU-0", "", "", "", "", 1000}},
+    {.allocation = {RECORD_ALLOCATION, "acme", "7", "H100", SECONDS(0, 20), "GPU-0", "", "", "", "", 1000, .labels = ""}},
     {.sample = {RECORD_SAMPLE, "acme", .span = SECONDS(0, 10), .memory_mib = 40960, 500, UNKNOWN}},
     {.sample = {RECORD_SAMPLE, "acme", .span = SECONDS(10, 20), .memory_mib = 40960, 450, UNKNOWN}},
-    {.allocation = {RECORD_ALLOCATION, "bolt", "8", "H100", SECONDS(5, 20), "GPU-1", "", "", "", "", 250}},
+    {.allocation = {RECORD_ALLOCATION, "bolt", "8", "H100", SECONDS(5, 20), "GPU-1", "", "", "", "", 250, .labels = ""}},
 };
 static const char example_hex[] =
     "474d420101009d24e2eeaf27c2a0000000000000000101066e6f64652d3100a0d4c8b5ca3380b8c7b5ca33a0d4c8"
@@ -26,19 +26,24 @@ static const char example_hex[] =
 
 static const Record readings[] = {
     {.fault = {RECORD_FAULT, "", .span = SECONDS(0, 10), "GPU-0", FAULT_XID, 79}},
-    {.allocation = {RECORD_ALLOCATION, "", "7", "H100", SECONDS(0, 20), "GPU-0", "", "l", "c", "7", 0}},
+    {.allocation = {RECORD_ALLOCATION, "", "7", "H100", SECONDS(0, 20), "GPU-0", "", "l", "c", "7", 0, .labels = ""}},
     {.sample = {RECORD_SAMPLE, "", .span = SECONDS(5, 10), .memory_mib = UNKNOWN, 0, 1000}},
-    {.allocation = {RECORD_ALLOCATION, "", "7", "H100", SECONDS(0, 20), "GPU-1", "", "l", "c", "7", 1}},
+    {.allocation = {RECORD_ALLOCATION, "", "7", "H100", SECONDS(0, 20), "GPU-1", "", "l", "c", "7", 1, .labels = ""}},
 };
 static const Record leases[] = {
-    {.lease = {RECORD_LEASE, "acme", "1", "H100", {START_MS, NEVER_MS}, "a,b", "n", "", "", 1}},
-    {.lease = {RECORD_LEASE, "acme", "2", "H100", {START_MS, NEVER_MS}, "", "", "", "", .revision = INT32_MAX}},
-    {.lease = {RECORD_LEASE, "acme", "3", "A100", SECONDS(-9, -9), "", "", "c", "3", 1000000000, 0, JOB_ENDED, 5000}},
-    {.lease = {RECORD_LEASE, "北京", "4", "A100", {INSTANT_MIN_MS, INSTANT_MAX_MS}, "", "", "", ""}},
+    {.lease = {RECORD_LEASE, "acme", "1", "H100", {START_MS, NEVER_MS}, "a,b", "n", "", "", 1, .labels = ""}},
+    {.lease = {RECORD_LEASE, "acme", "2", "H100", {START_MS, NEVER_MS}, "", "", "", "", .revision = INT32_MAX, .labels = ""}},
+    {.lease = {RECORD_LEASE, "acme", "3", "A100", SECONDS(-9, -9), "", "", "c", "3", 1000000000, 0, JOB_ENDED, 5000, .labels = ""}},
+    {.lease = {RECORD_LEASE, "北京", "4", "A100", {INSTANT_MIN_MS, INSTANT_MAX_MS}, "", "", "", "", .labels = ""}},
 };
 static const Record requests[] = {
-    {.request = {RECORD_REQUEST, "", "a", "llama", SECONDS(9, 9), "api", "key", .tokens = {1, 2, 3, 4}, .address = ""}},
-    {.request = {RECORD_REQUEST, "", "b", "llama", SECONDS(0, 0), "api", "", .tokens = {REQUEST_TOKENS_MAX}, .address = ""}},
+    {.request = {RECORD_REQUEST, "", "a", "llama", SECONDS(9, 9), "api", "key", .tokens = {1, 2, 3, 4}, .address = "", .labels = ""}},
+    {.request = {RECORD_REQUEST, "", "b", "llama", SECONDS(0, 0), "api", "", .tokens = {REQUEST_TOKENS_MAX}, .address = "", .labels = ""}},
+    {.request = {RECORD_REQUEST, "", "c", "llama", SECONDS(0, 0), "api", "", .address = "", "tier=batch,user=a%2Cb", 1}},
+};
+static const Record labels[] = {
+    {.labels = {RECORD_LABELS, "acme", .span = SECONDS(0, 0), "department=physics", 1}},
+    {.labels = {RECORD_LABELS, "bolt", .span = SECONDS(0, 0), "", 2}},
 };
 static const Record totals[] = {
     {.total = {RECORD_TOTAL, "acme", .sku = "H100", SECONDS(0, 0), "card_time", INT64_MAX, 1}},
@@ -67,6 +72,7 @@ static const struct {
     {BATCH_MAPPINGS, mappings, G_N_ELEMENTS(mappings)},
     {BATCH_ASSIGNMENTS, assignments, G_N_ELEMENTS(assignments)},
     {BATCH_TOTALS, totals, G_N_ELEMENTS(totals)},
+    {BATCH_LABELS, labels, G_N_ELEMENTS(labels)},
 };
 
 static GBytes *sign_as(BatchKind kind, const Record *records, size_t count)
