@@ -52,6 +52,7 @@ STORE_CURRENCY_READERS = {
     "platform/kernel/audit_ops.c",  # amounts in entries that name no currency
     "platform/kernel/setup_flow.c",  # the audit entry of a new store
     "platform/kernel/sheet.c",  # amounts in input files
+    "platform/kernel/stale_edit_flow.c",  # the audit entry that a refusal quotes
     "platform/tenants/currency_flow.c",  # every tenant's currency
     "accounts/pricing/prices_ops.c",  # list prices
     "accounts/receivables/ledger_ops.c",  # the head of the exported journal

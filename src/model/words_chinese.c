@@ -95,6 +95,9 @@ const Phrase chinese[] = {
      "自 {from} 起将 {sku} 的 {meter} 定价为 {$after}（租户 {tenant}，方案 {plan}，类别 "
      "{class}），原为“{$before}”"},
     {"node.added", "添加节点 {node}，签名密钥 {key}"},
+    {"node.asked", "要求节点 {node} 重新发送 {from} 至 {to} 的批次"},
+    {"node.asked_for_all", "要求节点 {node} 重新发送全部批次"},
+    {"command.ran", "执行 `{command}`"},
     {"node.retired", "退役节点 {node}"},
     {"key.replaced", "节点 {node} 更换了签名密钥 {key}"},
     {"key.revoked", "吊销节点 {node} 的签名密钥 {key}"},

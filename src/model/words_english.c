@@ -310,6 +310,9 @@ const Phrase english[] = {
      "priced {meter} on {sku} at {$after} for {tenant}, plan {plan} and class {class} from "
      "{from}, in place of \"{$before}\""},
     {"node.added", "added node {node} with the signing key {key}"},
+    {"node.asked", "asked node {node} to resend its batches from {from} to {to}"},
+    {"node.asked_for_all", "asked node {node} to resend all its batches"},
+    {"command.ran", "ran `{command}`"},
     {"node.retired", "retired node {node}"},
     {"key.replaced", "node {node} has replaced its signing key {key}"},
     {"key.revoked", "revoked the signing key {key} of node {node}"},

@@ -43,5 +43,6 @@ void ledger_post_transaction(Context *context, WalletTransaction *transaction)
          postings_of_transaction(transaction));
     audit(context, "money.moved", "number", number.text, "kind", transaction->kind, "tenant",
           transaction->tenant, "amount", money_format(currency, transaction->amount).text, "digest",
-          digest_format(chain_transaction_digest(transaction)).text);
+          digest_format(chain_transaction_digest(transaction)).text, "document",
+          transaction->document);
 }

@@ -237,7 +237,7 @@ static bool issue_approved(void *data, GError **error)
         drafting_set_dates(context, &tenant, &correction);
         approval->number = issue(context, correction, lines, &currency);
         audit(context, "document.approved", "number", approval->number.text, "tenant",
-              correction.tenant, "before", "held", "after", "issued");
+              correction.tenant, "period", approval->period, "before", "held", "after", "issued");
         response_clear_review(context, REVIEW_ON_HOLD, approval->tenant, approval->period);
         return true;
     }

@@ -168,6 +168,12 @@ bool node_want_again(Store *store, const char *name, Range range, GError **error
 static bool store_request(void *data, GError **error)
 {
     const NodeWork *work = data;
+    const Zone *zone = work->context->settings.zone;
+    bool is_all = range_equal(work->range, ALL_TIME);
+    Range range = range_overlap(work->range, (Range){INSTANT_MIN_MS, work->context->now_ms});
+    audit(work->context, is_all ? "node.asked_for_all" : "node.asked", "node", work->node, "from",
+          instant_format(range.from_ms, zone).text, "to",
+          instant_format(MAX(range.from_ms, range.to_ms), zone).text);
     return node_want_again(work->context->store, work->node, work->range, error);
 }
 

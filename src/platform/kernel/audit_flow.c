@@ -2,6 +2,7 @@
 
 #include "model/words.h"
 #include "platform/kernel/chains_sql.h"
+#include "platform/kernel/stale_edit_flow.h"
 
 static void add_to_digest(Change *change, const char *code, const char *const *names_and_values)
 {
@@ -22,11 +23,18 @@ void audit_add(Context *context, const char *code, const char *const *names_and_
         g_ptr_array_add(pairs, "reason");
         g_ptr_array_add(pairs, (char *)context->reason);
     }
+    if (context->editor) {
+        g_ptr_array_add(pairs, EDITOR_ARGUMENT);
+        g_ptr_array_add(pairs, (char *)context->editor);
+    }
     g_autofree char *arguments = words_pack((const char *const *)pairs->pdata);
     AuditEntry entry = {
         .time_ms = context->now_ms, .actor = context->actor, .code = code, .arguments = arguments};
-    ChainHead head = store_take_chain_head(context->store, CHAIN_AUDIT);
+    ChainHead head = store_take_chain_head(context->store, CHAIN_AUDIT), before = head;
     chain_link_audit(&head, &entry);
+    if (context->basis)
+        stale_edit_check(context, &before, &entry);
+    context->audit_entries++;
     store_add_audit_entry(context->store, &entry);
     chain_sign(&head, &context->signer);
     store_put_chain_head(context->store, &head);

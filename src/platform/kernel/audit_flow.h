@@ -9,7 +9,8 @@
 #include "platform/kernel/context.h"
 
 /* Takes a code from the message catalogue, then names and values, as in
- * audit(context, "tenant.created", "tenant", id). The context gives the actor, time and reason. */
+ * audit(context, "tenant.created", "tenant", id). The context gives the actor, time and reason.
+ * If a person decides on what the entry records, give its code a row in audit_subjects.c. */
 #define audit(context, code, ...)                                                                  \
     audit_add((context), (code), (const char *const[]){__VA_ARGS__, NULL})
 void audit_add(Context *context, const char *code, const char *const *names_and_values);

@@ -1,6 +1,9 @@
 #include "platform/kernel/call.h"
 
 #include "platform/db/transaction.h"
+#include "platform/kernel/audit_flow.h"
+#include "platform/kernel/chains_sql.h"
+#include "platform/kernel/stale_edit_flow.h"
 
 #include <inttypes.h>
 
@@ -319,9 +322,67 @@ void call_end_rows(Call *call)
         table_writer_end(call->writer, call->extras);
 }
 
-static bool handle(void *call, GError **error)
+/* The entry leaves out free text, since a URL may hold a password. */
+static bool audit_command(void *data, GError **error G_GNUC_UNUSED)
 {
-    return ((Call *)call)->operation->handle(call, error);
+    const Call *call = data;
+    g_autoptr(GString) command = g_string_new(call->operation->command);
+    for (guint i = 0; i < call->arguments->len; i++) {
+        const Argument *argument = &g_array_index(call->arguments, Argument, i);
+        ParameterType type = argument->parameter.type;
+        if (argument->text && argument->parameter.positional && type != PARAMETER_TEXT &&
+            type != PARAMETER_FILE)
+            g_string_append_printf(command, " %s", argument->text);
+    }
+    audit(call->context, "command.ran", "command", command->str, "tenant",
+          call_text_or_empty(call, "tenant"));
+    return true;
+}
+
+bool call_log_reason(Call *call, GError **error)
+{
+    call_prepare_context(call);
+    return store_write(call->context->store, audit_command, call, error);
+}
+
+static bool may_read_audit(const Call *call)
+{
+    return !call->caller || FOR_READERS & 1U << call->caller->role;
+}
+
+static bool handle_read(void *data, GError **error)
+{
+    Call *call = data;
+    if (call->caller && may_read_audit(call))
+        call->audit_position = store_get_chain_head(call->context->store, CHAIN_AUDIT).length;
+    return call->operation->handle(call, error);
+}
+
+/* The follow-up is not checked for staleness, since the change is stored by then. */
+static bool handle_change(Call *call, bool (*follow_up)(Call *call, GError **error), GError **error)
+{
+    Context *context = call->context;
+    int64_t entries_before = context->audit_entries;
+    g_auto(EditBasis) basis = {call->based_on, may_read_audit(call)};
+    context->editor = call->editor;
+    context->basis = call->based_on ? &basis : NULL;
+    bool is_done = call->operation->handle(call, error);
+    context->basis = NULL;
+    is_done = is_done && follow_up(call, error);
+    context->editor = NULL;
+    bool is_reason_unlogged = context->reason && context->audit_entries == entries_before;
+    return is_done && (!is_reason_unlogged || call_log_reason(call, error) ||
+                       fail_within(error, "the command is done, but its reason was not logged: "));
+}
+
+static bool handle(Call *call, bool (*follow_up)(Call *call, GError **error), GError **error)
+{
+    StoreUse use = call->context ? call->operation->store_use : STORE_UNOPENED;
+    if (use == STORE_CHANGED)
+        return handle_change(call, follow_up, error);
+    return (use == STORE_READ ? store_read(call->context->store, handle_read, call, error)
+                              : call->operation->handle(call, error)) &&
+           follow_up(call, error);
 }
 
 bool call_fetch(Call *call, GError **error)
@@ -338,10 +399,7 @@ bool call_run(Call *call, bool (*follow_up)(Call *call, GError **error), GError 
     }
     if (operation->columns && !call_start_rows(call, operation->columns, operation->shown, error))
         return false;
-    bool in_snapshot = call->context && operation->store_use == STORE_READ;
-    if (in_snapshot ? !store_read(call->context->store, handle, call, error) : !handle(call, error))
-        return false;
-    if (!follow_up(call, error))
+    if (!handle(call, follow_up, error))
         return false;
     if (operation->columns)
         call_end_rows(call);

@@ -36,6 +36,8 @@ struct Call {
     const char *location, *actor;
     const Caller *caller; /* NULL on the command line */
     const char *origin;   /* the address by which a request came, such as https://host */
+    const char *editor;   /* see Context; may be NULL */
+    int64_t based_on;     /* the audit position of the caller's page, or 0; see stale_edit_flow.h */
     int64_t now_ms;
     Context *context; /* NULL if the operation opens no store */
     InputFile file;   /* its name and content, borrowed */
@@ -51,6 +53,7 @@ struct Call {
     GPtrArray *messages;
     bool needs_person, has_reconciled;
     FollowUp follow_up;
+    int64_t audit_position; /* of the snapshot that it read; 0 if the caller may not know it */
 
     Shown shown;
     TableWriter *writer;
@@ -74,6 +77,7 @@ MUST_USE bool call_run(Call *call, bool (*follow_up)(Call *call, GError **error)
 void call_prepare_context(const Call *call);
 MUST_USE bool call_start_rows(Call *call, const Column *columns, Shown shown, GError **error);
 void call_end_rows(Call *call);
+MUST_USE bool call_log_reason(Call *call, GError **error); /* in an entry that names the command */
 
 /* A parameter's name for a message: "--tenant" on the command line, and "tenant" in the API or
  * where the parameter has no flag. */

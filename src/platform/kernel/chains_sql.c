@@ -33,6 +33,7 @@ QUERY(select_ledger, ledger_shape,
 QUERY(insert_audit, audit_shape, "INSERT INTO audit ({columns}) VALUES ({values})");
 QUERY(select_audit, audit_shape,
       "SELECT {columns} FROM audit WHERE position > $1 ORDER BY position");
+QUERY(select_audit_entry, audit_shape, "SELECT {columns} FROM audit WHERE position = $1");
 QUERY(select_audit_back, audit_shape,
       "SELECT {columns} FROM audit WHERE position < $1 ORDER BY position DESC");
 QUERY(select_import, integer_shape,
@@ -64,6 +65,11 @@ void store_add_ledger_entry(Store *store, const LedgerEntry *entry)
 void store_add_audit_entry(Store *store, const AuditEntry *entry)
 {
     sql_put(store, &insert_audit, entry);
+}
+
+bool store_get_audit_entry(Store *store, int64_t position, AuditEntry *entry)
+{
+    return sql_get(store, &select_audit_entry, WITH(INTEGER(position)), entry);
 }
 
 bool store_has_audited_import(Store *store, const char *actor, int64_t time_ms)

@@ -19,6 +19,7 @@ void store_put_chain_head(Store *store, const ChainHead *head);
 
 void store_add_ledger_entry(Store *store, const LedgerEntry *entry);
 void store_add_audit_entry(Store *store, const AuditEntry *entry);
+bool store_get_audit_entry(Store *store, int64_t position, AuditEntry *entry);
 
 /* A visitor returns true to continue. Entries come in order, from the one after this position. */
 void store_visit_ledger(Store *store, int64_t after_position,

@@ -16,6 +16,9 @@ typedef struct {
     /* The driver sets these before each piece of work. */
     const char *actor;
     const char *reason; /* for the audit log; may be NULL */
+    const char *editor; /* tells apart two editors with one name, such as two tabs; may be NULL */
+    struct EditBasis *basis; /* while a handler runs whose caller has named its page; else NULL */
+    int64_t audit_entries;   /* how many this context has written, kept or not */
     int64_t now_ms;
     int64_t server_id; /* the id under which a server claims work; 0 for a command */
     /* The change that is being stored, or NULL, and the number of batches signed for it so far. */

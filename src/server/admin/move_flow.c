@@ -51,6 +51,7 @@ static bool move_store(void *data, GError **error)
     if (!move->to)
         return false;
     move->to->actor = from->actor;
+    move->to->reason = from->reason;
     move->to->now_ms = from->now_ms;
     store_put_counter(from->store, MOVED_COUNTER, from->now_ms);
     return store_write(move->to->store, verify_and_audit_move, move, error);
@@ -72,5 +73,6 @@ Context *move_to_postgres(Context *context, const char *url, GError **error)
         store_write(context->store, move_store, &move, error);
     if (!is_moved)
         g_clear_pointer(&move.to, context_close);
+    context->reason = NULL; /* The new store has logged it, and this one takes no more writes. */
     return move.to;
 }

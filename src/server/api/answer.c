@@ -36,6 +36,9 @@ static Reply answer_from_file(Call *call)
         if (matching)
             reply_add_header(&reply, "Gpumeter-Matching",
                              decimal_format(json_integer_value(matching), 1, 0).text);
+        if (call->audit_position)
+            reply_add_header(&reply, POSITION_HEADER,
+                             decimal_format(call->audit_position, 1, 0).text);
         return reply;
     }
     if (!error)
@@ -97,17 +100,49 @@ static Reply answer_through_cache(Call *call, RecentReplies *recent, const char 
     return reply;
 }
 
+static bool read_basis(const Request *request, Call *call, GError **error)
+{
+    const char *position = request_header(request, BASED_ON_HEADER);
+    call->editor = request_header(request, EDITOR_HEADER);
+    if (call->editor && !g_regex_match_simple(EDITOR_PATTERN, call->editor, 0, 0))
+        return fail(error, ERROR_USAGE,
+                    "the header " EDITOR_HEADER
+                    " is \"%s\"; give up to 36 letters, digits and hyphens",
+                    text_excerpt(call->editor).text);
+    return !position ||
+           (decimal_parse(position, 0, INT64_MAX, &call->based_on, NULL) && call->based_on > 0) ||
+           fail(error, ERROR_USAGE,
+                "the header " BASED_ON_HEADER
+                " is \"%s\"; give the number that a read has sent in " POSITION_HEADER,
+                text_excerpt(position).text);
+}
+
+static void enter_context(Call *call, Context *context)
+{
+    call->actor = call->caller->actor;
+    call->now_ms = context->now_ms;
+    call->context = context;
+    call->location = context->location;
+}
+
+Reply answer_log_reason(Context *context, Call *call)
+{
+    enter_context(call, context);
+    g_autoptr(GError) error = NULL;
+    return !call_text(call, "reason") || call_log_reason(call, &error) ? (Reply){0}
+                                                                       : problem_of_error(error);
+}
+
 Reply answer_call(Context *context, const Request *request, Call *call)
 {
     g_autofree char *origin = identity_origin(request), *key = cache_key(call);
     call->origin = origin;
     call->format = FORMAT_JSON;
-    call->actor = call->caller->actor;
-    call->now_ms = context->now_ms;
-    call->context = context;
-    call->location = context->location;
+    enter_context(call, context);
     g_autoptr(GBytes) content = NULL;
     g_autoptr(GError) error = NULL;
+    if (call->operation->store_use == STORE_CHANGED && !read_basis(request, call, &error))
+        return problem_of_error(error);
     if (call->operation == &import_events_operation) {
         g_autoptr(GBytes) body = event_body_unpack(request, &error);
         if (!body)

@@ -6,5 +6,14 @@
 #include "server/api/http.h"
 #include "server/api/reply.h"
 
+/* The headers that refuse an edit from a stale page; see platform/kernel/stale_edit_flow.h. */
+#define POSITION_HEADER "Gpumeter-Position"
+#define BASED_ON_HEADER "Gpumeter-Based-On"
+#define EDITOR_HEADER "Gpumeter-Editor"
+#define EDITOR_PATTERN "^[A-Za-z0-9-]{1,36}$"
+
 /* Takes a call whose arguments are complete. */
 Reply answer_call(Context *context, const Request *request, Call *call);
+
+/* For events, which are stored in groups and not by their call. Status 0 means success. */
+Reply answer_log_reason(Context *context, Call *call);

@@ -245,7 +245,8 @@ Reply routes_answer(Context *context, Request *request)
         return visit->service->answer(context, request, &visit->caller);
     if (visit->call->operation == &import_events_operation && !call_is_on(visit->call, "dry-run")) {
         visit->submission = submission_read(context, request);
-        return visit->submission->reply;
+        return visit->submission->reply.status ? visit->submission->reply
+                                               : answer_log_reason(context, visit->call);
     }
     g_autoptr(GError) error = NULL;
     return operation_takes_file(visit->call->operation) || complete(visit, request->body, &error)

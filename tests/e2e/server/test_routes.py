@@ -210,7 +210,7 @@ def check_reply(site, route, reply):
         jsonschema.validate(reply.json, closed(body["schema"]))
 
 
-def test_every_route_replies_as_it_is_described(site, receiver, prometheus):
+def test_every_route_replies_as_it_is_described_and_logs_its_reason(site, receiver, prometheus):
     admin = site.tokens["admin"]
     site.gpumeter.run("settings", "set", "late_tolerance_seconds", 300)
     left = dict(site.routes)
@@ -219,9 +219,13 @@ def test_every_route_replies_as_it_is_described(site, receiver, prometheus):
     for path, values, body in chain([("imports/prometheus", history, None)],
                                     changes(site, receiver)):
         route = "POST", f"/api/v1/{path}"
-        if "dry-run" in (each["name"] for each in left.pop(route).get("parameters", [])):
+        names = [each["name"] for each in left.pop(route).get("parameters", [])]
+        if "dry-run" in names:
             check_reply(site, route, site.ask(route, admin, values | {"dry-run": "true"}, body))
-        check_reply(site, route, site.ask(route, admin, values, body))
+        reason = dict(reason=f"because of {path}.") if "reason" in names else {}
+        check_reply(site, route, site.ask(route, admin, values | reason, body))
+        assert not reason or site.gpumeter.sql("SELECT 1 FROM audit WHERE arguments LIKE ?",
+                                               f"%{reason['reason']}%"), route
     assert [route for route in left if route[0] == "POST"] == []
     for route in left:
         check_reply(site, route, site.ask(route, admin, site.values(route, "own")))
