@@ -121,6 +121,7 @@ static Reading *take_reading(Runner *runner)
     }
     troubles_set_all(&runner->troubles, TROUBLE_READING,
                      (const char *const *)reading->troubles->pdata, reading->troubles->len);
+    uplink_set_inventory(runner->uplink, reading);
     unread_take(runner->unread, reading);
     return reading;
 }

@@ -3,6 +3,7 @@
 #include "agent/client.h"
 #include "base/decimal.h"
 #include "base/log.h"
+#include "record/inventory.h"
 #include "record/trouble_report.h"
 
 struct Uplink {
@@ -10,6 +11,7 @@ struct Uplink {
     GPtrArray *clients;
     guint preferred; /* the server that last gave an outcome */
     guint current;   /* the server that is being tried */
+    GString *inventory;
 
     /* These belong to the batch in flight. */
     GBytes *batch;
@@ -24,7 +26,7 @@ Uplink *uplink_new(const Options *options, GError **error)
     if (!clients)
         return NULL;
     Uplink *uplink = g_new(Uplink, 1);
-    *uplink = (Uplink){curl_multi_init(), clients};
+    *uplink = (Uplink){curl_multi_init(), clients, .inventory = g_string_new(NULL)};
     return uplink;
 }
 
@@ -53,7 +55,20 @@ void uplink_free(Uplink *uplink)
     forget_batch(uplink);
     g_ptr_array_unref(uplink->clients);
     curl_multi_cleanup(uplink->transfers);
+    g_string_free(uplink->inventory, true);
     g_free(uplink);
+}
+
+void uplink_set_inventory(Uplink *uplink, const Reading *reading)
+{
+    g_string_truncate(uplink->inventory, 0);
+    for (guint i = 0; i < reading->gpus->len; i++) {
+        const Gpu *gpu = reading->gpus->pdata[i];
+        inventory_add(uplink->inventory, (InventoryGpu){gpu->whole, gpu->model});
+    }
+    /* Without the header, the server keeps the GPUs that it knows, and adds those that are used. */
+    if (reading->is_incomplete || uplink->inventory->len > INVENTORY_HEADER_BYTES_MAX)
+        g_string_truncate(uplink->inventory, 0);
 }
 
 static void add_header(Uplink *uplink, const char *name, const char *value)
@@ -71,6 +86,7 @@ static void start_transfer(Uplink *uplink, guint server)
     add_header(uplink, CLOCK_HEADER, decimal_format(clock_now_ms(), 1, 0).text);
     add_header(uplink, TROUBLE_HEADER, uplink->trouble);
     add_header(uplink, UNREAD_HEADER, uplink->unread);
+    add_header(uplink, INVENTORY_HEADER, uplink->inventory->str);
     g_string_truncate(current_client(uplink)->body, 0);
     gsize size = 0;
     const void *data = g_bytes_get_data(uplink->batch, &size);

@@ -9,6 +9,7 @@
 #pragma once
 
 #include "agent/options.h"
+#include "agent/reading.h"
 #include "base/instant.h"
 #include "record/outcome.h"
 
@@ -17,6 +18,9 @@ typedef struct Uplink Uplink;
 MUST_USE Uplink *uplink_new(const Options *options, GError **error);
 void uplink_free(Uplink *uplink);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Uplink, uplink_free)
+
+/* Later batches tell the server that the node has the GPUs of this reading. */
+void uplink_set_inventory(Uplink *uplink, const Reading *reading);
 
 /* `trouble` is shown in `gpumeter nodes list`, and may be NULL. `unread` is the value of
  * UNREAD_HEADER, and may be empty. */

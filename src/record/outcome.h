@@ -11,6 +11,7 @@
 #define CLOCK_HEADER "Gpumeter-Clock"
 #define TROUBLE_HEADER "Gpumeter-Trouble"
 #define UNREAD_HEADER "Gpumeter-Unread"
+#define INVENTORY_HEADER "Gpumeter-Gpus"
 
 /* Headers of its reply. */
 #define OUTCOME_HEADER "Gpumeter-Outcome"

@@ -28,6 +28,7 @@ POLICY = [
         invoices/{number}/statement invoices/{number}/proof adjustments wallets payments
         exports/focus"""),
     ("admin viewer", "GET", """
+        checklist daily-spending gpus gpu-counts
         settings overview spending meters aliases owners conflicts counters holds mismatches
         overdue reconciliations reconciliations/{id} gaps findings findings/{id}
         findings/{id}/snapshot baselines baselines/days rules bursts channels hooks outbox

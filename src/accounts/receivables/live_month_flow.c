@@ -29,7 +29,7 @@ static void take_sums(Store *store, Tally *tally, Taken taken, SumTaker take, Ra
         store_abort_with(store, error);
     for (guint i = 0; rows && i < rows->len; i++) {
         Usage usage = *(const Usage *)rows->pdata[i];
-        usage.used.from_ms = at_ms;
+        usage.used.from_ms = MAX(at_ms, usage.window.from_ms);
         if (taken == TAKE_ALL ||
             (taken == TAKE_UNTIMED ? !usage.meter->is_timed : usage.meter != &meter_gpu_time))
             take(rating, &usage);
@@ -39,10 +39,10 @@ static void take_sums(Store *store, Tally *tally, Taken taken, SumTaker take, Ra
 /* Rates an interval with one set of prices from the stored sums, which are far fewer than the
  * sessions. With `by_session`, the caller has already added the GPU time. */
 static void rate_interval(Context *context, const char *tenant, Rating *rating, Range range,
-                          bool by_session)
+                          bool by_session, WindowKind kind)
 {
     bool has_classes = rating->tariff.has_classes;
-    g_autoptr(Tally) sums = tally_new((Windows){WINDOWS_NONE}, false);
+    g_autoptr(Tally) sums = tally_new((Windows){kind}, false);
     usage_read_tumbling(context, tenant, range, sums);
     take_sums(context->store, sums,
               has_classes  ? TAKE_UNTIMED
@@ -51,13 +51,14 @@ static void rate_interval(Context *context, const char *tenant, Rating *rating, 
               rating_add_sum, rating, range.from_ms);
     if (!has_classes)
         return;
-    g_autoptr(Tally) sampled = tally_new((Windows){WINDOWS_NONE}, true);
+    g_autoptr(Tally) sampled = tally_new((Windows){kind}, true);
     usage_read_sampled(context, tenant, range, sampled);
     take_sums(context->store, sampled, TAKE_ALL, rating_add_sum, rating, range.from_ms);
 }
 
-LiveMonth *live_month_new(Context *context, const Account *account, Month month,
-                          const Wallet *wallet)
+/* The cuts are a wallet's expiries or, with windows of UTC days, the midnights between them. */
+static LiveMonth *rate_month(Context *context, const Account *account, Month month,
+                             const Wallet *wallet, WindowKind kind)
 {
     const char *tenant = account->tenant.id;
     const Tariff *tariff = &account->tariff;
@@ -72,6 +73,9 @@ LiveMonth *live_month_new(Context *context, const Account *account, Month month,
     for (guint i = 0; wallet && i < wallet->grants->len; i++)
         if (range_contains(period, g_array_index(wallet->grants, Grant, i).expires_ms))
             g_array_append_val(live->cuts, g_array_index(wallet->grants, Grant, i).expires_ms);
+    for (int64_t cut_ms = floor_to(period.from_ms, DAY_MS) + DAY_MS;
+         kind == WINDOWS_UTC_DAY && cut_ms < period.to_ms; cut_ms += DAY_MS)
+        g_array_append_val(live->cuts, cut_ms);
     live->rating.cuts = live->cuts;
     live->rating.sessions = session_terms_source(live->sessions);
 
@@ -84,13 +88,24 @@ LiveMonth *live_month_new(Context *context, const Account *account, Month month,
         interval = range_overlap(
             period,
             (Range){interval.to_ms, price_book_next_change_ms(tariff->prices, interval.to_ms)});
-        for (guint i = 0; i < live->cuts->len; i++)
+        for (guint i = 0; wallet && i < live->cuts->len; i++)
             if (g_array_index(live->cuts, int64_t, i) > interval.from_ms)
                 interval.to_ms = MIN(interval.to_ms, g_array_index(live->cuts, int64_t, i));
-        rate_interval(context, tenant, &live->rating, interval, by_session);
+        rate_interval(context, tenant, &live->rating, interval, by_session, kind);
     }
     rating_finish(&live->rating, live->terms);
     return live;
+}
+
+LiveMonth *live_month_new(Context *context, const Account *account, Month month,
+                          const Wallet *wallet)
+{
+    return rate_month(context, account, month, wallet, WINDOWS_NONE);
+}
+
+LiveMonth *live_month_new_by_day(Context *context, const Account *account, Month month)
+{
+    return rate_month(context, account, month, NULL, WINDOWS_UTC_DAY);
 }
 
 void live_month_free(LiveMonth *live)

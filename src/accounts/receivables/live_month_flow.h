@@ -21,6 +21,10 @@ typedef struct {
  * before each grant's expiry costs. */
 LiveMonth *live_month_new(Context *context, const Account *account, Month month,
                           const Wallet *wallet);
+
+/* The same, but it can tell what the usage before each UTC midnight costs. */
+LiveMonth *live_month_new_by_day(Context *context, const Account *account, Month month);
+
 void live_month_free(LiveMonth *live);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LiveMonth, live_month_free)
 

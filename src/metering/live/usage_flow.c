@@ -130,7 +130,10 @@ static void read_by_days(Reader *reader, Range range, ReadPart read_whole, ReadP
         return;
     int64_t read_until_ms = range.from_ms;
     for (Range days = range_whole_steps(range, DAY_MS); !range_is_empty(days);) {
-        int64_t cut_ms = windows_next_cut_ms(tally_windows(reader->tally), days.from_ms);
+        const Windows *windows = tally_windows(reader->tally);
+        int64_t cut_ms = windows->kind == WINDOWS_UTC_DAY
+                             ? days.to_ms
+                             : windows_next_cut_ms(windows, days.from_ms);
         Range whole = {days.from_ms, floor_to(MIN(cut_ms, days.to_ms), DAY_MS)};
         if (!range_is_empty(whole)) {
             read_rest(reader, (Range){read_until_ms, whole.from_ms});

@@ -2,6 +2,7 @@
 
 #include "metering/nodes/coverage.h"
 #include "metering/nodes/faults_sql.h"
+#include "metering/nodes/inventories_flow.h"
 #include "metering/nodes/nodes_sql.h"
 #include "metering/nodes/troubles_sql.h"
 #include "platform/db/transaction.h"
@@ -260,6 +261,7 @@ Range node_heard(Context *context, const Batch *batch, AgentReport agent_report,
     Range resend = range_hull(node.resend, remember_batch(context, batch, arrived_ms));
     if (agent_report.unread)
         remember_troubles(context->store, node.name, agent_report.unread, arrived_ms);
+    inventory_remember(context->store, &node, batch, agent_report.inventory);
     node.resend = NO_TIME;
     node.last_seen_ms = MAX(node.last_seen_ms, arrived_ms);
     node.version = batch->header.sender;

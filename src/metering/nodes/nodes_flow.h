@@ -30,7 +30,8 @@ MUST_USE bool node_key_signs(Store *store, const SigningKey *key, const BatchHea
 typedef struct {
     int64_t skew_ms;
     const char *trouble;
-    const char *unread; /* the value of UNREAD_HEADER, or NULL */
+    const char *unread;    /* the value of UNREAD_HEADER, or NULL */
+    const char *inventory; /* the value of INVENTORY_HEADER, or NULL */
 } AgentReport;
 
 /* Updates the node for a batch that has just been stored. Returns the time whose batches the agent

@@ -12,6 +12,7 @@ static const StoredField node_shape[] = {
     COLUMN(Node, skew_ms),
     COLUMN_AS("resend_from_ms", Node, resend.from_ms),
     COLUMN_AS("resend_to_ms", Node, resend.to_ms),
+    COLUMN(Node, inventory_digest),
     {0},
 };
 

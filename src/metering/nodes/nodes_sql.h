@@ -11,8 +11,9 @@ typedef struct {
     int64_t added_ms;
     int64_t retired_ms, last_seen_ms; /* 0 for never */
     const char *version, *trouble;
-    int64_t skew_ms; /* how far its clock is ahead of the server's, or SKEW_UNKNOWN */
-    Range resend;    /* to ask for in the next reply, unless it is empty */
+    int64_t skew_ms;          /* how far its clock is ahead of the server's, or SKEW_UNKNOWN */
+    Range resend;             /* to ask for in the next reply, unless it is empty */
+    int64_t inventory_digest; /* of the GPUs that its last batch came with */
 } Node;
 
 bool store_get_node(Store *store, const char *name, Node *node);

@@ -232,6 +232,8 @@ static const char *const steps[] = {
     "INSERT INTO marks SELECT 'first_release_round', value FROM marks WHERE name = 'rounds';"
     "CREATE TABLE node_troubles (node {text}, cause {text}, message {text}, from_ms {integer},"
     " to_ms {integer}, PRIMARY KEY (node, cause, from_ms)) {keyed_table};"
+    "CREATE TABLE inventories (node {text} PRIMARY KEY, gpus {text}) {table};"
+    "ALTER TABLE nodes ADD COLUMN inventory_digest {integer} DEFAULT 0;"
     "ALTER TABLE tenants ADD COLUMN likeness {text} DEFAULT '';"
     "CREATE INDEX tenants_by_likeness ON tenants (likeness, id);"
     "ALTER TABLE prices ADD COLUMN until_ms {integer} DEFAULT 0;"

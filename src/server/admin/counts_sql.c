@@ -11,6 +11,7 @@ QUERY(count_suspended, integer_shape,
       "SELECT count(DISTINCT tenant) FROM conditions"
       " WHERE kind IN ('frozen', 'no_funds', 'over_budget')");
 QUERY(count_on_hold, integer_shape, "SELECT count(*) FROM documents WHERE number = ''");
+QUERY(count_first_invoice, integer_shape, "SELECT 1 FROM documents WHERE number <> '' LIMIT 1");
 QUERY(count_late, integer_shape, "SELECT count(*) FROM evidence WHERE round = 9223372036854775807");
 QUERY(count_messages, integer_shape, "SELECT count(*) FROM outbox WHERE delivered_ms = 0");
 QUERY(count_findings, integer_shape,
@@ -18,11 +19,10 @@ QUERY(count_findings, integer_shape,
 
 int64_t store_count(Store *store, Counted counted)
 {
-    static const Query *const queries[] = {[COUNT_TENANTS] = &count_tenants,
-                                           [COUNT_SUSPENDED_TENANTS] = &count_suspended,
-                                           [COUNT_DOCUMENTS_ON_HOLD] = &count_on_hold,
-                                           [COUNT_LATE_BATCHES] = &count_late,
-                                           [COUNT_WAITING_MESSAGES] = &count_messages};
+    static const Query *const queries[] = {
+        [COUNT_TENANTS] = &count_tenants,           [COUNT_SUSPENDED_TENANTS] = &count_suspended,
+        [COUNT_DOCUMENTS_ON_HOLD] = &count_on_hold, [COUNT_FIRST_INVOICE] = &count_first_invoice,
+        [COUNT_LATE_BATCHES] = &count_late,         [COUNT_WAITING_MESSAGES] = &count_messages};
     int64_t count = 0;
     sql_get(store, queries[counted], WITH_NOTHING, &count);
     return count;

@@ -8,6 +8,7 @@ typedef enum {
     COUNT_TENANTS,
     COUNT_SUSPENDED_TENANTS,
     COUNT_DOCUMENTS_ON_HOLD,
+    COUNT_FIRST_INVOICE, /* 1 once there is any */
     COUNT_LATE_BATCHES,
     COUNT_WAITING_MESSAGES,
 } Counted;

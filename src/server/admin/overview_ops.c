@@ -4,6 +4,7 @@
 #include "platform/tenants/currency_flow.h"
 #include "platform/tenants/tenants_sql.h"
 #include "server/admin/overview_flow.h"
+#include "server/admin/overview_spending_flow.h"
 
 static const Column overview_columns[] = {
     {"time", COLUMN_TIME, .programs_only = true},
@@ -134,4 +135,60 @@ const Operation spending_operation = {
     .extras = "spent:string burn_per_hour:string time:string",
     .urgency = URGENCY_LOW,
     .handle = list_spending,
+};
+
+static Cell money_if(bool is_known, Wide amount, const Currency *currency)
+{
+    return is_known ? MONEY_CELL(amount, currency) : NO_CELL;
+}
+
+static bool list_days(Call *call, GError **error G_GNUC_UNUSED)
+{
+    const Currency *currency = &call->context->settings.store_currency; /* of the fleet's total */
+    g_auto(DailySpending) spending = daily_spending_now(call->context);
+    int days = month_count_days(spending.month), last_days = month_count_days(spending.month - 1);
+    int today = daily_spending_today(&spending), basis_days = daily_spending_basis_days(&spending);
+    Wide total = 0, last_total = 0;
+    for (int day = 0; day < MAX(days, last_days); day++) {
+        total += spending.this_month[day];
+        last_total += spending.last_month[day];
+        bool is_forecast = basis_days > 0 && day >= today && day < days;
+        call_cells(
+            call, COUNT_CELL(day + 1), money_if(day <= today, spending.this_month[day], currency),
+            money_if(day <= today, total, currency),
+            is_forecast ? MONEY_CELL(daily_spending_forecast(&spending, day), currency) : NO_CELL,
+            money_if(day < last_days, spending.last_month[day], currency),
+            money_if(day < last_days, last_total, currency));
+    }
+    ShortText period = month_format(spending.month);
+    json_object_update_new(call->extras,
+                           json_pack("{ss ss si}", "period", period.text, "last_period",
+                                     month_format(spending.month - 1).text, "forecast_basis_days",
+                                     basis_days));
+    table_writer_remark(call->writer,
+                        "\nThese are the UTC days of %s. Amounts are provisional, and include tax.",
+                        period.text);
+    if (basis_days > 0)
+        table_writer_remark(call->writer, "The forecast repeats the mean of the last %d day%s.",
+                            basis_days, plural(basis_days));
+    return true;
+}
+
+const Operation daily_spending_operation = {
+    .command = "daily-spending",
+    .summary =
+        "Show what all tenants spent on each day of this month and the last, with a forecast",
+    .method = "GET",
+    .route = "/api/v1/daily-spending",
+    .roles = FOR_READERS,
+    .columns = (const Column[]){{"day", COLUMN_COUNT},
+                                {"spent", COLUMN_MONEY},
+                                {"total", COLUMN_MONEY},
+                                {"forecast", COLUMN_MONEY},
+                                {"last_month", COLUMN_MONEY},
+                                {"last_month_total", COLUMN_MONEY},
+                                {0}},
+    .extras = "period:string last_period:string forecast_basis_days:integer",
+    .urgency = URGENCY_LOW,
+    .handle = list_days,
 };

@@ -6,7 +6,8 @@
 // clang-format off
 #define REGISTRY(GROUP, OPERATION)                                                                 \
     GROUP("Set up the store")                                                                      \
-        OPERATION(init) OPERATION(settings_list) OPERATION(settings_set)                           \
+        OPERATION(init) OPERATION(settings_list) OPERATION(settings_set) \
+        OPERATION(checklist)                           \
     GROUP("Tenants and who pays")                                                                  \
         OPERATION(tenants_load) OPERATION(tenants_list) OPERATION(owners_load)                     \
         OPERATION(owners_list)                                                                     \
@@ -24,7 +25,8 @@
         OPERATION(nodes_resend) OPERATION(nodes_retire) OPERATION(signing_keys_list)               \
         OPERATION(signing_keys_revoke) OPERATION(batches_count)                                    \
     GROUP("See usage and cost")                                                                    \
-        OPERATION(overview) OPERATION(spending) OPERATION(usage) OPERATION(sessions_list)          \
+        OPERATION(overview) OPERATION(gpus_count) OPERATION(gpus_list) OPERATION(daily_spending) \
+        OPERATION(spending) OPERATION(usage) OPERATION(sessions_list)          \
         OPERATION(sessions_evidence) OPERATION(allocations_list) OPERATION(events_list)            \
         OPERATION(events_sum)                                                                      \
     GROUP("Close a month and invoice")                                                             \

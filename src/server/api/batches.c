@@ -2,6 +2,7 @@
 
 #include "metering/nodes/nodes_sql.h"
 #include "model/name.h"
+#include "record/inventory.h"
 #include "server/api/problem.h"
 
 #include <inttypes.h>
@@ -19,6 +20,9 @@ void batches_read_greeting(const Request *request, Arrival *arrival)
     const char *unread = request_header(request, UNREAD_HEADER);
     if (unread)
         arrival->agent_report.unread = g_string_chunk_insert(arrival->batch.strings, unread);
+    const char *inventory = request_header(request, INVENTORY_HEADER);
+    if (inventory && strlen(inventory) <= INVENTORY_HEADER_BYTES_MAX && g_str_is_ascii(inventory))
+        arrival->agent_report.inventory = g_string_chunk_insert(arrival->batch.strings, inventory);
 }
 
 Reply batches_reply(const Arrival *arrival)

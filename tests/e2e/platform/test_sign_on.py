@@ -41,7 +41,7 @@ def test_the_headers_count_only_with_the_secret_and_only_once(gpumeter, server):
     ada = signed_on("ada@example.com", "ops")
     assert server.request("GET", LOGIN, headers=ada).json["role"] == "admin"
     assert_problem(gpumeter.serve().request("GET", LOGIN, headers=ada), 401, "no credential")
-    for headers in claimed("ada", "ops"), signed_on("ada", "ops", SECRET[::-1]), signed_on("", "ops"):
+    for headers in claimed("ada", "ops"), signed_on("ada", "ops", "0" * 32), signed_on("", "ops"):
         assert_problem(server.request("GET", LOGIN, headers=headers), 401, "is ignored")
     with closing(http.client.HTTPConnection("127.0.0.1", server.port)) as connection:
         connection.putrequest("GET", LOGIN)
@@ -80,8 +80,9 @@ def test_credentials_and_tenants_logins_work_beside_it(gpumeter, server):
     link = gpumeter.run("login", "--tenant", "a").stdout.strip().split("link=")[1]
     assert_problem(server.request("POST", LOGIN, link, headers=ada), 403, "console_url")
     cookie = server.request("POST", LOGIN, link).getheader("Set-Cookie").split(";")[0]
-    for others, role in (claimed("ada", "ops"), "tenant"), (through_proxy, "tenant"), (ada, "admin"):
-        assert server.request("GET", LOGIN, headers=others | {"Cookie": cookie}).json["role"] == role
+    assert [server.request("GET", LOGIN, headers=others | {"Cookie": cookie}).json["role"]
+            for others in (claimed("ada", "ops"), through_proxy, ada)] == [
+        "tenant", "tenant", "admin"]
 
 
 def test_half_a_configuration_is_refused(gpumeter, flags):
