@@ -269,5 +269,14 @@ bool invoices_list_drafts(Call *call, GError **error G_GNUC_UNUSED)
     g_array_sort(drafts, compare_periods); /* The current month depends on a tenant's zone. */
     for (guint i = 0; i < drafts->len; i++)
         give_row(call, &g_array_index(drafts, Presented, i));
+    if (drafts->len > 0)
+        invoices_warn_of_no_issuer(call);
     return true;
+}
+
+void invoices_warn_of_no_issuer(Call *call)
+{
+    if (!*call->context->settings.issuer_name.text && !call_is_of_tenant(call))
+        call_say(call, "The invoices would name no issuer, and an issued invoice can never change. "
+                       "Before you close the month, run `settings set issuer_name NAME`.");
 }

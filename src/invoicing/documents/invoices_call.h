@@ -40,3 +40,6 @@ typedef bool (*DocumentWriter)(Call *call, const Presented *shown, FILE *out, GE
 /* Runs the writer on the file that this parameter chooses. */
 MUST_USE bool invoices_write(Call *call, const Presented *shown, const char *extension,
                              DocumentWriter writer, GError **error);
+
+/* For use before a month is closed. It tells a tenant nothing. */
+void invoices_warn_of_no_issuer(Call *call);

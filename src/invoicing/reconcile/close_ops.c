@@ -56,9 +56,11 @@ static void report(Call *call, const Reconciliation *reconciliation)
         call_say(call,
                  "Some usage had no owner and is not billed. `usage` shows it as " UNATTRIBUTED
                  ".");
-    if (has_issued && !*call->context->settings.issuer_name.text)
+    if (has_issued && !*call->context->settings.issuer_name.text) {
+        json_object_set_new(call->cautions, "no_issuer", json_string("issuer_name"));
         call_say(call, "These documents name no issuer. For later ones, run `settings set "
                        "issuer_name NAME`.");
+    }
     call_say(call, "%s: %d issued now, %d on hold.", month_format(reconciliation->closes).text,
              counts[CLOSED_ISSUED], counts[CLOSED_ON_HOLD]);
 }

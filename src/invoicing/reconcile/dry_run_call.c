@@ -1,5 +1,6 @@
 #include "invoicing/reconcile/dry_run_call.h"
 
+#include "invoicing/documents/invoices_call.h"
 #include "invoicing/reconcile/follow_up_call.h"
 
 enum {
@@ -127,6 +128,8 @@ bool dry_run_report(Call *call, const DryRunResult *result, GError **error)
     if (result->stopped.first)
         call_say(call, FACTOR_CAUTION " The change would wait for approval.",
                  caution_of(result, "factor"));
+    if (caution_of(result, "no_issuer"))
+        invoices_warn_of_no_issuer(call);
     call_say(call, "This was a dry run, so nothing was stored.%s",
              result->messages->len > 0 ? " In it, the command said:" : "");
     for (guint i = 0; i < result->messages->len; i++)

@@ -118,9 +118,10 @@ const GArray *fleet_read_node(Fleet *fleet, const Node *node)
     const CoverageInterval *latest = coverage_latest(status.coverage);
     if (status.state == NODE_RETIRED || !latest)
         return fleet->gpus;
-    /* An agent that has only just started, or is still sending its backlog, has said nothing about the present. */
-    bool is_current =
-        status.state == NODE_REPORTING && !range_is_empty(latest->span) && context->now_ms - latest->span.to_ms <= SILENCE_MAX_MS;
+    /* An agent that has only just started, or is still sending its backlog, has said nothing about
+     * the present. */
+    bool is_current = status.state == NODE_REPORTING && !range_is_empty(latest->span) &&
+                      context->now_ms - latest->span.to_ms <= SILENCE_MAX_MS;
     fleet->blank = (FleetGpu){node->name, .facts.is_unreachable = !is_current,
                               .read_ms = latest->span.to_ms - 1};
     g_autoptr(GArray) inventory =

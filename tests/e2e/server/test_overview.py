@@ -43,7 +43,8 @@ def test_days_add_up_under_tiers_tax_zones_and_commitments(set_clock, blank):
                "d,bound,H100,1,2026-04-20T00:00Z,2026-04-20T07:00Z",
                *(f"e{day},east,L4,1,2026-04-0{day}T00:00Z,2026-04-0{day}T01:00Z" for day in "2345"))
     blank.tokens("t,east,llama,2026-04-21T01:00Z,4000000,0")
-    blank.run("adjustments", "add", "east", "--period", "2026-04", "--amount", "-5", "--reason", "x")
+    blank.run("adjustments", "add", "--tenant", "east", "--period", "2026-04", "--amount=-5",
+              "--reason", "goodwill")
     rows = blank.rows("daily-spending")
 
     # East's April starts at 16:00 UTC, and its hours at $0.004 reach half a cent twice.
@@ -51,7 +52,7 @@ def test_days_add_up_under_tiers_tax_zones_and_commitments(set_clock, blank):
     assert nonzero(rows, "spent") == {1: "9.00", 3: "0.01", 5: "0.01", 18: "216.00", 19: "228.00",
                                       20: "21.00", 21: "3.00"}
     assert nonzero(rows, "last_month") == {2: "30.00", 31: "476.00"}
-    assert Decimal(rows[20]["total"]) == add_up(blank.rows("spending"), "spent") == Decimal("477.02")
+    assert rows[20]["total"] == str(add_up(blank.rows("spending"), "spent")) == "477.02"
     assert rows[21]["total"] == rows[19]["forecast"] == rows[30]["forecast"] == ""
     # The last 7 days cost $465, so 10 days cost $664.29, of which today has had $8. Bound is
     # expected to reach $51 of its $500.
@@ -99,7 +100,8 @@ def test_an_agent_with_no_inventory_shows_the_gpus_that_it_has_used(set_clock, g
     agent = Agent(gpumeter)
     for minute, device in enumerate(["GPU-b,=", "GPU-a"]):
         span = (START + minute * 60) * 1000, (START + minute * 60 + 60) * 1000
-        agent.send([allocation("acme", f"s{minute}", device, *span), sample("acme", *span, busy=10)])
+        agent.send(agent.sign([allocation("acme", f"s{minute}", device, *span),
+                               sample("acme", *span, busy=10)]))
     assert gpumeter.columns("device state session", "gpus", "list") == [
         ("GPU-a", "busy", "s1"), ("GPU-b,=", "free", "")]
 
@@ -120,7 +122,8 @@ def test_the_checklist_follows_the_store_and_closing_warns_of_no_issuer(set_cloc
     blank.jobs("b,west,H100,1,2026-03-31T17:00Z,2026-03-31T18:00Z")
     assert states() == "open done done open"
 
-    assert "would name no issuer" in blank.run("close", "2026-03", "--dry-run").stderr
-    assert "can never change" in blank.run("close", "2026-03").stderr
+    for words in ("invoices", "drafts", "--period", "2026-03"), ("close", "2026-03", "--dry-run"):
+        assert "would name no issuer" in blank.run(*words).stderr
+    assert "name no issuer" in blank.run("close", "2026-03").stderr
     blank.run("settings", "set", "issuer_name", "Example Cloud")
     assert states() == "done done done done"
