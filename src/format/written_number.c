@@ -1,5 +1,7 @@
 #include "format/written_number.h"
 
+#include "base/text.h"
+
 #define DIGITS "0123456789"
 
 enum {
@@ -81,4 +83,32 @@ bool written_number_parse(const char *text, char decimal_mark, int places, int64
     g_strdelimit(plain->str, ",", '.');
     return expand_exponent(plain, error) &&
            decimal_parse(plain->str, places, maximum, value, error);
+}
+
+bool written_money_has_grouping_comma(const Currency *currency, const char *amount)
+{
+    static const char *const codes[] = {"CNY", "GBP", "INR", "USD", NULL};
+    return strchr(amount, ',') && g_strv_contains(codes, currency->code) &&
+           g_regex_match_simple("^[^0-9.,]*[1-9][0-9]{0,2},[0-9]{3}[^0-9.,]*$", amount, 0, 0);
+}
+
+bool written_money_parse(const Currency *currency, const char *text, int64_t *amount,
+                         GError **error)
+{
+    if (money_parse(currency, text, amount, NULL))
+        return true;
+    g_autofree char *narrow = text_narrow(text);
+    g_autoptr(GString) number = g_string_new(g_strstrip(narrow));
+    const char *mark = currency_mark_in(currency, narrow);
+    if (mark &&
+        (g_str_has_prefix(narrow + (*narrow == '-'), mark) || g_str_has_suffix(narrow, mark)))
+        g_string_replace(number, mark, "", 1);
+    if (written_money_has_grouping_comma(currency, number->str))
+        g_string_replace(number, ",", "", 1);
+    bool is_negative = *g_strstrip(number->str) == '-';
+    if (!written_number_parse(number->str + is_negative, '.', currency->minor_places, MONEY_MAX,
+                              amount, error))
+        return false;
+    *amount = is_negative ? -*amount : *amount;
+    return true;
 }

@@ -1,6 +1,7 @@
 /** Drives the built program and Chromium as a user would. */
 
 import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
@@ -8,9 +9,11 @@ import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 import { env } from "node:process";
 import { createInterface } from "node:readline";
-import { after } from "node:test";
+import { after, test as testCase } from "node:test";
 import { fileURLToPath } from "node:url";
+import axe from "axe-core";
 import { chromium } from "playwright-core";
+import { chineseOf } from "./words.js";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const BUILD = resolve(ROOT, env.GPUMETER_BUILD ?? "build");
@@ -33,8 +36,8 @@ const browser = await chromium.launch({
 after(() => browser.close());
 
 /** Gives the lines up to the one that matches. The program is stopped when the test ends. */
-export async function start(test, [program, ...words], lastLine, stream) {
-  const child = spawn(program, words, { stdio: ["ignore", "pipe", "pipe"] });
+export async function start(test, [program, ...rest], lastLine, stream) {
+  const child = spawn(program, rest, { stdio: ["ignore", "pipe", "pipe"] });
   const ended = once(child, "exit");
   const stop = () => (child.kill(), ended);
   test.after(stop);
@@ -67,15 +70,15 @@ export class Gpumeter {
     Object.assign(this, { url: /http:\S+/.exec(text)[0], stop });
   }
 
-  run(words, ...lines) {
-    const [program, ...rest] = [...this.command, ...words];
+  run(command, ...lines) {
+    const [program, ...rest] = [...this.command, ...command];
     const done = spawnSync(program, rest, { input: lines.join("\n"), encoding: "utf8" });
     assert.ok([0, 3].includes(done.status), done.stderr);
     return done.stdout.trim();
   }
 
-  rows(...words) {
-    return JSON.parse(this.run([...words, "--format", "json"])).data;
+  rows(...command) {
+    return JSON.parse(this.run([...command, "--format", "json"])).data;
   }
 
   jobs(...lines) {
@@ -99,7 +102,7 @@ export async function open(test, url, options = {}, otherSites = []) {
     timezoneId: "UTC",
     ...options,
   });
-  context.setDefaultTimeout(20_000);
+  context.setDefaultTimeout(Number(env.GPUMETER_WAIT_MS ?? 20_000));
   const page = await context.newPage();
   const faults = [];
   page.on("pageerror", (error) => faults.push(error.message));
@@ -116,10 +119,41 @@ export async function open(test, url, options = {}, otherSites = []) {
     await context.close();
     assert.deepEqual(faults, []);
   });
+  page.isChinese = options.locale === "zh-CN";
   await page.goto(url);
   await settled(page);
   return page;
 }
+
+/** Runs a test on a desktop in English, and on a phone in Chinese. The body gets the test, and the
+ * options to pass to open(). */
+export function onBothScreens(name, body) {
+  testCase(`${name}, on a desktop in English`, (test) => body(test, {}));
+  testCase(`${name}, on a phone in Chinese`, (test) =>
+    body(test, { locale: "zh-CN", viewport: PHONE }),
+  );
+}
+
+const pageOf = (within) => within.page?.() ?? within;
+
+/** Takes an English label of the console, or a pair [English, Chinese] for any other text. */
+export function words(within, text) {
+  const { isChinese } = pageOf(within);
+  if (Array.isArray(text)) return text[isChinese ? 1 : 0];
+  return isChinese && typeof text === "string" ? chineseOf(text)[0] : text;
+}
+
+/** Matches a whole label. The functions below take their labels and texts as words() does. */
+export function label(within, text) {
+  const all =
+    typeof text === "string" && pageOf(within).isChinese ? chineseOf(text) : [words(within, text)];
+  if (all[0] instanceof RegExp) return all[0];
+  return new RegExp(`^(${all.map((each) => each.replace(/[^\p{L}\d ]/gu, escape)).join("|")})$`);
+}
+
+const escape = (sign) => ("\\^$.*+?()[]{}|".includes(sign) ? `\\${sign}` : sign);
+
+export const button = (within, name) => within.getByRole("button", { name: label(within, name) });
 
 export async function settled(page) {
   const twoFrames = () =>
@@ -137,33 +171,74 @@ export async function go(page, path) {
 
 export async function follow(within, name) {
   await within
-    .getByRole("link", { name, exact: typeof name === "string" })
+    .getByRole("link", { name: label(within, name) })
     .first()
     .click();
-  await settled(within.page?.() ?? within);
+  await settled(pageOf(within));
 }
+
+/** Fills in the open dialog. A file is a path, or the { name, mimeType, buffer } of an upload. */
+export async function fill(page, fields) {
+  for (const [name, value] of Object.entries(fields)) {
+    const field = page.getByRole("dialog").getByLabel(label(page, name)).first();
+    const type = await field.evaluate((element) => element.type);
+    if (type === "select-one") await field.selectOption(value);
+    else if (type === "checkbox") await field.setChecked(value);
+    else if (type === "file") await field.setInputFiles(value);
+    else await field.fill(value);
+  }
+}
+
+export const upload = (...lines) => ({
+  name: "upload.csv",
+  mimeType: "text/csv",
+  buffer: Buffer.from(lines.join("\n")),
+});
 
 /** Presses a button, fills its dialog in and sends it. */
 export async function act(within, name, fields = {}) {
-  await within.getByRole("button", { name, exact: true }).click();
-  const dialog = within.getByRole("dialog");
-  for (const [label, value] of Object.entries(fields)) {
-    const field = dialog.getByLabel(label).first();
-    const isChoice = await field.evaluate((element) => element.tagName === "SELECT");
-    await (isChoice ? field.selectOption(value) : field.fill(value));
-  }
-  await dialog.getByRole("button", { name, exact: true }).click();
+  await button(within, name).first().click();
+  await fill(pageOf(within), fields);
+  await button(pageOf(within).getByRole("dialog"), name).click();
 }
 
 /** Agrees to what the dry run of an action has shown. */
-export async function goAhead(page, name = "Make this change") {
-  await page.getByRole("dialog").getByRole("button", { name }).click();
+export async function goAhead(page) {
+  await button(page.getByRole("dialog"), "Make this change").click();
   await page.getByRole("dialog").waitFor({ state: "detached" });
+}
+
+/** Like act(), and agrees to the dry run if it is shown. Gives the text of the result. */
+export async function complete(within, name, fields = {}) {
+  const page = pageOf(within);
+  await act(within, name, fields);
+  const question = button(page.getByRole("dialog"), "Make this change");
+  const result = page.locator(".outcome .banner, dialog .banner.bad, dialog .error").first();
+  await question.or(result).first().waitFor();
+  if (await question.count()) await question.click();
+  return result.innerText();
+}
+
+/** Saves a screenshot, and fails on a page that spills sideways or has a serious finding by axe. */
+export async function inspect(page, name) {
+  const width = page.viewportSize().width === PHONE.width ? "phone" : "desktop";
+  const file = `${width}-${page.isChinese ? "zh" : "en"}-${name}.png`;
+  const fullPage = (await page.getByRole("dialog").count()) === 0;
+  await page.screenshot({ path: join(BUILD, "screenshots", file), fullPage });
+  if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(axe.source);
+  const found = await page.evaluate(async () => ({
+    spills: document.documentElement.scrollWidth > window.innerWidth,
+    slips: document.body.innerText.match(/undefined|NaN|\bnull\b|Invalid Date|\{\w+\}/g),
+    serious: (await window.axe.run({ resultTypes: ["violations"] })).violations
+      .filter(({ impact }) => ["serious", "critical"].includes(impact))
+      .map(({ id, nodes }) => `${id}: ${nodes[0].html}`),
+  }));
+  assert.deepEqual(found, { spills: false, slips: null, serious: [] }, file);
 }
 
 export async function download(page, name) {
   const started = page.waitForEvent("download");
-  await page.getByRole("button", { name, exact: true }).click();
+  await button(page, name).first().click();
   const file = await started;
   const path = await file.path();
   return { name: file.suggestedFilename(), path, bytes: readFileSync(path) };
@@ -177,6 +252,9 @@ export function cells(within) {
 }
 
 export const figure = (page, name) =>
-  page.getByRole("region", { name, exact: true }).locator(".value").innerText();
+  page
+    .getByRole("region", { name: label(page, name) })
+    .locator(".value")
+    .innerText();
 
-export const shows = (within, text) => within.getByText(text).first().waitFor();
+export const shows = (within, text) => within.getByText(words(within, text)).first().waitFor();

@@ -16,8 +16,28 @@ static bool load_tenants(Call *call, GError **error)
 
 #define NAME_AND_COMMA(name, ...) name ", "
 
+static const Parameter tenant_row[] = {
+    {"tenant", PARAMETER_NAME, "the id by which usage names this tenant", .required = true},
+    {"name", PARAMETER_NAME, "the name on its invoices"},
+    {"email", PARAMETER_NAME, "where its notifications and login links go"},
+    {"phone", PARAMETER_NAME, "where its SMS go"},
+    {"address", PARAMETER_TEXT, "the address on its invoices"},
+    {"tax_id", PARAMETER_NAME, "the tax number on its invoices"},
+    {"tax_rate", PARAMETER_TEXT, "such as 20% (default: no tax)"},
+    {"timezone", PARAMETER_ZONE, "where its days and months start (default: the store's)"},
+    {"language", PARAMETER_LANGUAGE, "of its invoices and messages (default: the store's)"},
+    {"payment_days", PARAMETER_COUNT, "the days that it has to pay (default: the store's)"},
+    {"prepaid", PARAMETER_SWITCH, "suspend it when its balance runs out"},
+    {"low_balance", PARAMETER_MONEY, "warn it when its balance falls below this"},
+    {"monthly_budget", PARAMETER_MONEY, "suspend it when a month costs this much, with tax"},
+    {"daily_card_hours", PARAMETER_COUNT, "0 means no limit (default: the store's)"},
+    {"freeze_exempt", PARAMETER_SWITCH, "never freeze it automatically"},
+    {0},
+};
+
 static const Parameter load_parameters[] = {
-    FILE_PARAMETER(TENANT_FIELDS(NAME_AND_COMMA, TENANT_SKIP) "of which only tenant is required"),
+    FILE_PARAMETER(TENANT_FIELDS(NAME_AND_COMMA, TENANT_SKIP) "of which only tenant is required",
+                   .row = tenant_row),
     {0},
 };
 

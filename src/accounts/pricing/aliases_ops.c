@@ -10,6 +10,12 @@ static bool load_aliases(Call *call, GError **error)
     return loading_run(call, &(Loader){alias_file_read, import_aliases}, error);
 }
 
+static const Parameter alias_row[] = {
+    {"model", PARAMETER_NAME, "a model's name as a source reports it", .required = true},
+    {"sku", PARAMETER_NAME, "the SKU that it is billed as; empty removes the alias"},
+    {0},
+};
+
 const Operation aliases_load_operation = {
     .command = "aliases load",
     .summary = "Load aliases, which set the SKU under which a GPU or language model is priced",
@@ -17,7 +23,7 @@ const Operation aliases_load_operation = {
     .route = "/api/v1/aliases",
     .roles = FOR_ADMINS,
     .store_use = STORE_CHANGED,
-    .parameters = (const Parameter[]){FILE_PARAMETER("model, sku"), {0}},
+    .parameters = (const Parameter[]){FILE_PARAMETER("model, sku", .row = alias_row), {0}},
     .columns = loading_columns,
     .shown = SHOWN_AS_MESSAGE,
     .handle = load_aliases,

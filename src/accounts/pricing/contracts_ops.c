@@ -12,6 +12,16 @@ static bool load_contracts(Call *call, GError **error)
     return loading_run(call, &(Loader){contract_file_read, import_contracts}, error);
 }
 
+static const Parameter contract_row[] = {
+    {"tenant", PARAMETER_TENANT, "the tenant whose contract it is", .required = true},
+    {"from", PARAMETER_MONTH, "its first month; it lasts until the tenant's next contract",
+     .required = true},
+    {"plan", PARAMETER_NAME, "the plan whose prices apply"},
+    {"discount", PARAMETER_TEXT, "such as 10%, off all priced usage"},
+    {"commitment", PARAMETER_MONEY, "the least that each month costs"},
+    {0},
+};
+
 const Operation contracts_load_operation = {
     .command = "contracts load",
     .summary = "Load contracts, which give tenants a plan, a discount or a monthly commitment",
@@ -21,9 +31,10 @@ const Operation contracts_load_operation = {
     .store_use = STORE_CHANGED,
     .is_guarded = true,
     .extras = "waiting_change:integer",
-    .parameters =
-        (const Parameter[]){
-            FILE_PARAMETER("tenant, from, and optionally plan, discount, commitment"), {0}},
+    .parameters = (const Parameter[]){FILE_PARAMETER(
+                                          "tenant, from, and optionally plan, discount, commitment",
+                                          .row = contract_row),
+                                      {0}},
     .columns = loading_columns,
     .shown = SHOWN_AS_MESSAGE,
     .handle = load_contracts,

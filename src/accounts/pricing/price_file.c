@@ -23,6 +23,8 @@ enum {
     PER
 };
 
+const char *const tier_mode_names[] = {"graduated", "volume", NULL};
+
 static const TableColumn columns[] = {
     [METER] = {"meter", true},
     [SKU] = {"sku", true},
@@ -174,7 +176,6 @@ static void check_units(const Sheet *sheet, TableRow *row, const Meter *meter)
 
 static Price read_price(Sheet *sheet, TableRow *row)
 {
-    static const char *const modes[] = {"graduated", "volume", NULL};
     Price price = {.position = row->line, .meter = read_meter(sheet, row)};
     price.sku = sheet_intern(sheet, row_name(row, SKU));
     bool is_end = g_ascii_strcasecmp(row->cells[PRICE], "end") == 0;
@@ -194,7 +195,8 @@ static Price read_price(Sheet *sheet, TableRow *row)
         row_fault(row, CLASS,
                   "is a class of sessions, but this meter counts events; leave the class empty");
     price.above = row_has(row, ABOVE) ? row_decimal(row, ABOVE, TIER_PLACES, TIER_MAX) : 0;
-    price.is_volume = row_has(row, TIER_MODE) ? row_choice(row, TIER_MODE, modes) : UNSTATED;
+    price.is_volume =
+        row_has(row, TIER_MODE) ? row_choice(row, TIER_MODE, tier_mode_names) : UNSTATED;
     price.minimum_seconds = read_rounding_seconds(row, MINIMUM, price.meter);
     price.increment_seconds = read_rounding_seconds(row, INCREMENT, price.meter);
     if (row_has(row, CURRENCY) &&

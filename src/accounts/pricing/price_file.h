@@ -8,6 +8,8 @@
 MUST_USE bool price_file_read(Sheet *sheet, GError **error);
 
 /* For the help of the commands that take such a file. */
+extern const char *const tier_mode_names[];
+
 #define PRICE_COLUMNS                                                                              \
     "meter, sku, price, and optionally from, until, tenant, plan, class, above, "                  \
     "tier_mode, minimum_seconds, increment_seconds, per, currency"

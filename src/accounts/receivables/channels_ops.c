@@ -114,7 +114,7 @@ static const Parameter add_parameters[] = {
      "the user name at the mail server, or Twilio's account SID or API key SID"},
     {"account", PARAMETER_NAME, "Twilio's account SID, if the login is an API key",
      .placeholder = "SID"},
-    {"secret", PARAMETER_TEXT,
+    {"secret", PARAMETER_SECRET,
      "the login's password, Twilio auth token or API key secret, or a chat bot's signing secret"},
     {"secret-file", PARAMETER_LONG_NAME,
      "a file that contains the secret, which keeps it out of the process list",

@@ -118,7 +118,7 @@ static bool receive(Call *call, const char *kind, int64_t expires_ms, GError **e
     {"tenant", PARAMETER_NAME, "the tenant whose wallet it is", .required = true,                  \
      .positional = true}
 #define HOW_MUCH(help)                                                                             \
-    {"amount", PARAMETER_TEXT, help, .required = true},                                            \
+    {"amount", PARAMETER_MONEY, help, .required = true},                                            \
     {"id", PARAMETER_NAME, "a unique id for the transaction, so that a repeat adds nothing",       \
      .required = true},                                                                            \
     {"comment", PARAMETER_NAME, "a comment that the tenant can read", .placeholder = "TEXT",       \

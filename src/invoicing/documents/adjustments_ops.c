@@ -43,7 +43,7 @@ static const Parameter add_parameters[] = {
     {"period", PARAMETER_MONTH,
      "the month to adjust, such as 2026-03; an invoiced month gets a correction at once",
      .required = true},
-    {"amount", PARAMETER_TEXT,
+    {"amount", PARAMETER_MONEY,
      "the amount, which is taxed as prices are; a credit is negative, as in --amount=-50",
      .required = true},
     REQUIRED_REASON("the reason, which the tenant reads on the document"),

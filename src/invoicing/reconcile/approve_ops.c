@@ -35,7 +35,7 @@ static bool approve(Call *call, GError **error)
 static const Parameter approve_parameters[] = {
     {"tenant", PARAMETER_NAME, "the tenant whose correction you approve", .required = true},
     {"period", PARAMETER_MONTH, "the month that is corrected, such as 2026-03", .required = true},
-    {"total", PARAMETER_TEXT,
+    {"total", PARAMETER_MONEY,
      "the total that you reviewed; a correction that has changed since is not issued",
      .placeholder = "AMOUNT"},
     {0},

@@ -12,6 +12,15 @@ static bool load_mappings(Call *call, GError **error)
         call, &(Loader){owner_file_read, import_mappings, tenants_warn_of_lookalikes}, error);
 }
 
+static const Parameter mapping_row[] = {
+    {"owner", PARAMETER_NAME, "a Slurm account, namespace, Unix user, event subject or API key",
+     .required = true},
+    {"tenant", PARAMETER_TENANT, "the tenant who pays for that owner's usage", .required = true},
+    {"cluster", PARAMETER_NAME, "the one cluster that this is for (default: all)"},
+    {"from", PARAMETER_TIME, "when this starts (default: always, including the past)"},
+    {0},
+};
+
 const Operation owners_load_operation = {
     .command = "owners load",
     .summary = "Load a file that maps owners (Slurm accounts, namespaces, labels or users) to the "
@@ -21,7 +30,8 @@ const Operation owners_load_operation = {
     .roles = FOR_ADMINS,
     .store_use = STORE_CHANGED,
     .parameters =
-        (const Parameter[]){FILE_PARAMETER("owner, tenant, and optionally cluster, from"), {0}},
+        (const Parameter[]){
+            FILE_PARAMETER("owner, tenant, and optionally cluster, from", .row = mapping_row), {0}},
     .columns = loading_columns,
     .shown = SHOWN_AS_MESSAGE,
     .handle = load_mappings,

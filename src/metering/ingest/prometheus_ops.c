@@ -198,7 +198,7 @@ static const Parameter parameters[] = {
      .placeholder = "MATCHERS"},
     {"cluster", PARAMETER_NAME, "the cluster's name, for owner mappings and Slurm jobs"},
     {"login", PARAMETER_NAME, "the user name for basic authentication"},
-    {"secret", PARAMETER_TEXT, "the login's password or, with no login, a bearer token"},
+    {"secret", PARAMETER_SECRET, "the login's password or, with no login, a bearer token"},
     {"secret-file", PARAMETER_LONG_NAME,
      "a file that contains the secret, which keeps it out of the process list",
      .placeholder = "FILE", .is_local = true},

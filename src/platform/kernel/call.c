@@ -1,5 +1,6 @@
 #include "platform/kernel/call.h"
 
+#include "format/written_number.h"
 #include "platform/db/transaction.h"
 #include "platform/kernel/audit_flow.h"
 #include "platform/kernel/chains_sql.h"
@@ -75,11 +76,28 @@ ShortText call_label(const Call *call, const char *name)
     return label;
 }
 
+bool call_blame(const Call *call, const char *name)
+{
+    Argument *argument = find_argument(call, name);
+    if (argument)
+        argument->is_wrong = true;
+    return false;
+}
+
+const char *call_wrong_parameter(const Call *call)
+{
+    for (guint i = 0; i < call->arguments->len; i++)
+        if (g_array_index(call->arguments, Argument, i).is_wrong)
+            return g_array_index(call->arguments, Argument, i).parameter.name;
+    return NULL;
+}
+
 bool call_set(Call *call, const char *name, const char *text, GError **error)
 {
     Argument *argument = find_argument(call, name);
     if (argument && !(argument->parameter.is_local && call->caller))
-        return argument_set(argument, call_label(call, name).text, text, error);
+        return argument_set(argument, call_label(call, name).text, text, error) ||
+               call_blame(call, name);
     if (!call->caller)
         return fail(error, ERROR_USAGE, "This command has no flag `--%s`.", name);
     return fail(error, ERROR_USAGE,
@@ -103,7 +121,7 @@ bool call_is_complete(Call *call, GError **error)
         Argument *argument = &g_array_index(call->arguments, Argument, i);
         const Parameter *parameter = &argument->parameter;
         if (!argument->text && parameter->required)
-            return report_missing(call, parameter, error);
+            return report_missing(call, parameter, error) || call_blame(call, parameter->name);
         argument->is_default = !argument->text && parameter->default_text;
         if (argument->is_default &&
             !call_set(call, parameter->name, parameter->default_text, error))
@@ -143,7 +161,8 @@ bool call_instant(const Call *call, const char *name, const Zone *zone, int64_t 
     g_autoptr(GError) cause = NULL;
     if (argument && !written_time_resolve(argument->time, zone, instant_ms, &cause))
         return fail(error, ERROR_USAGE, "%s: \"%s\" %s", call_label(call, name).text,
-                    text_excerpt(argument->text).text, cause->message);
+                    text_excerpt(argument->text).text, cause->message) ||
+               call_blame(call, name);
     return true;
 }
 
@@ -159,9 +178,10 @@ bool call_money(const Call *call, const char *name, const Currency *currency, in
 {
     const char *text = call_text(call, name);
     g_autoptr(GError) cause = NULL;
-    return !text || money_parse(currency, text, amount, &cause) ||
+    return !text || written_money_parse(currency, text, amount, &cause) ||
            fail(error, ERROR_USAGE, "%s: \"%s\" %s", call_label(call, name).text,
-                text_excerpt(text).text, cause->message);
+                text_excerpt(text).text, cause->message) ||
+           call_blame(call, name);
 }
 
 char *call_read_secret(const Call *call, GError **error)

@@ -83,6 +83,11 @@ MUST_USE bool call_log_reason(Call *call, GError **error); /* in an entry that n
  * where the parameter has no flag. */
 ShortText call_label(const Call *call, const char *name);
 
+/* Says that the error which has just been set is about this parameter, so that a form can show it
+ * beside that field. Gives false: `return fail(...) || call_blame(call, "amount")`. */
+bool call_blame(const Call *call, const char *name);
+const char *call_wrong_parameter(const Call *call); /* or NULL */
+
 /* For handlers. Both give NULL if the argument was not given. */
 const Argument *call_argument(const Call *call, const char *name);
 const char *call_text(const Call *call, const char *name);

@@ -59,6 +59,7 @@ typedef struct {
     StoreUse store_use;
     DryRunUse dry_run;
     bool is_guarded;             /* a large change of an invoiced month waits for approval */
+    bool has_no_page;            /* it is for the command line and programs, not for the console */
     const Parameter *parameters; /* may be NULL */
     const Column *columns;       /* may be NULL */
     const char *media_type;      /* of what it writes, if that is not rows */
@@ -81,18 +82,17 @@ bool operation_may_ask(const Operation *operation);
 
 /* What a dry run gives, in place of the operation's columns and extras. */
 extern const Column dry_run_columns[];
-#define DRY_RUN_EXTRAS "suspended:array cautions:object needs_confirmation:boolean"
+#define DRY_RUN_EXTRAS                                                                             \
+    "suspended:array cautions:object needs_confirmation:boolean command_messages:array"
 
-#define FILE_PARAMETER(columns_text)                                                               \
-    {                                                                                              \
-        "file", PARAMETER_FILE, "a table with the columns " columns_text, .required = true,        \
-                                                                          .positional = true       \
-    }
 #define TENANT_FILTER                                                                              \
     {                                                                                              \
         "tenant", PARAMETER_TENANT, "only this tenant"                                             \
     }
 // clang-format off
+#define FILE_PARAMETER(columns_text, ...)                                                          \
+    {"file", PARAMETER_FILE, "a table with the columns " columns_text, .required = true,           \
+     .positional = true, __VA_ARGS__}
 #define OPTIONAL_REASON {"reason", PARAMETER_NAME, "why you are doing this, for the audit log", .placeholder = "TEXT"}
 #define REQUIRED_REASON(help)                                                                      \
     {"reason", PARAMETER_NAME, help, .placeholder = "TEXT", .required = true}

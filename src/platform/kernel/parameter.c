@@ -18,6 +18,8 @@ static bool parse(Argument *argument, const char *text, GError **error)
         return fail(error, ERROR_USAGE, "is empty; give a value");
     switch (argument->parameter.type) {
     case PARAMETER_TEXT:
+    case PARAMETER_MONEY:
+    case PARAMETER_SECRET:
     case PARAMETER_FILE:
         return true;
     case PARAMETER_NAME:

@@ -13,6 +13,8 @@ typedef enum {
     PARAMETER_SWITCH,
     PARAMETER_COUNT, /* from 1 */
     PARAMETER_GPUS,  /* a count of milligpus */
+    PARAMETER_MONEY, /* call_money() reads it, once the currency is known */
+    PARAMETER_SECRET,
     PARAMETER_CHOICE,
     PARAMETER_TIME,
     PARAMETER_MONTH,
@@ -22,7 +24,7 @@ typedef enum {
     PARAMETER_FILE, /* a path on the command line, and the body of a request */
 } ParameterType;
 
-typedef struct {
+typedef struct Parameter {
     const char *name; /* NULL ends a list of parameters */
     ParameterType type;
     const char *help;
@@ -31,6 +33,8 @@ typedef struct {
     const char *placeholder; /* for the value in help, where its type or name does not say */
     const char *media_type;  /* of a file that is no table */
     const char *former_name; /* a released name that still works; or NULL */
+    /* Of a table: the columns that the console's form for one row offers. May be NULL. */
+    const struct Parameter *row;
     bool required;
     bool positional; /* on the command line it has no flag */
     bool is_local;   /* the API does not take it */
@@ -41,6 +45,7 @@ typedef struct {
     Parameter parameter;
     char *text; /* NULL if it was not given */
     bool is_default;
+    bool is_wrong; /* the call's error is about this argument */
     union {
         bool is_on;
         int64_t count;

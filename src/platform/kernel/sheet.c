@@ -1,5 +1,6 @@
 #include "platform/kernel/sheet.h"
 
+#include "format/written_number.h"
 #include "model/name.h"
 #include "record/record.h"
 
@@ -105,15 +106,13 @@ static bool names_a_currency(const char *text)
                                 currency_find(text + size - code_size, &found, NULL));
 }
 
-/* Whether the amount is like ¥50,000, in a currency that is written with a decimal point. */
+/* In a file, where prices have many places, only the currency's mark rules out a decimal comma. */
 static bool has_grouping_comma(const Currency *currency, const char *amount, const char *mark,
                                bool is_in_heading)
 {
-    static const char *const codes[] = {"CNY", "GBP", "INR", "USD", NULL};
     bool is_marked = text_equal(currency->code, "CNY") ? mark || is_in_heading
                                                        : mark && !text_equal(mark, currency->code);
-    return is_marked && strchr(amount, ',') && g_strv_contains(codes, currency->code) &&
-           g_regex_match_simple("^[^0-9.,]*[1-9][0-9]{0,2},[0-9]{3}[^0-9.,]*$", amount, 0, 0);
+    return is_marked && written_money_has_grouping_comma(currency, amount);
 }
 
 int64_t sheet_money(const Sheet *sheet, TableRow *row, int column, int places, int64_t maximum)

@@ -18,6 +18,12 @@ enum {
     CACHED_ROWS_MAX = 100
 };
 
+Reply answer_refusal(const Call *call, const GError *error)
+{
+    json_auto_t *members = json_pack("{ss*}", "parameter", call_wrong_parameter(call));
+    return problem_with(problem_of_error(error), members);
+}
+
 /* Rows go to a file: memory stays flat, a slow client holds no snapshot open, and a failure part
  * of the way through can still be reported in the status. */
 static Reply answer_from_file(Call *call)
@@ -46,7 +52,7 @@ static Reply answer_from_file(Call *call)
                     g_strerror(errno));
     if (call->out)
         fclose(call->out);
-    return problem_of_error(error);
+    return answer_refusal(call, error);
 }
 
 /* For a reply that is small, and JSON. */

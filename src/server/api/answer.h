@@ -17,3 +17,5 @@ Reply answer_call(Context *context, const Request *request, Call *call);
 
 /* For events, which are stored in groups and not by their call. Status 0 means success. */
 Reply answer_log_reason(Context *context, Call *call);
+/* The error as a problem, which also names the wrong parameter if that is known. */
+Reply answer_refusal(const Call *call, const GError *error);

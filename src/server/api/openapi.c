@@ -9,7 +9,7 @@
 #include "server/api/identity.h"
 #include "server/api/problem.h"
 
-#define PROBLEM_MEMBERS "type:string title:string status:integer detail:string"
+#define PROBLEM_MEMBERS "type:string title:string status:integer detail:string parameter:string"
 
 static json_t *parameter_schema(const Parameter *parameter)
 {

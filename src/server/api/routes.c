@@ -116,8 +116,22 @@ static bool start_call(Request *request, const Operation *operation, GError **er
     return check_role(visit, operation->roles, error);
 }
 
-static Reply admit_call(Request *request, const Operation *operation, const GPtrArray *path_pairs)
+/* Browsers and proxies rewrite a path with a value such as ".." or "a/b". The segment "-" therefore
+ * stands for the query's parameter of that name, if the query has one. */
+static void drop_values_in_query(GPtrArray *path_pairs, const GPtrArray *query)
 {
+    for (guint end = path_pairs->len; end > 0; end -= 2)
+        for (guint i = 0; i < query->len; i += 2)
+            if (text_equal(path_pairs->pdata[end - 1], "-") &&
+                text_equal(path_pairs->pdata[end - 2], query->pdata[i])) {
+                g_ptr_array_remove_range(path_pairs, end - 2, 2);
+                break;
+            }
+}
+
+static Reply admit_call(Request *request, const Operation *operation, GPtrArray *path_pairs)
+{
+    drop_values_in_query(path_pairs, request->query);
     const Visit *visit = request->data;
     bool takes_file = operation_takes_file(operation);
     g_autoptr(GError) error = NULL;
@@ -127,7 +141,7 @@ static Reply admit_call(Request *request, const Operation *operation, const GPtr
                    arguments_from_pairs(visit->call, request->query, &error) &&
                    (!takes_file || complete(visit, NULL, &error))
                ? (Reply){0}
-               : problem_of_error(error);
+               : answer_refusal(visit->call, error);
 }
 
 /* A gateway takes any status but 200, 401 and 403 for a fault of its own, and sends its client's
@@ -251,7 +265,7 @@ Reply routes_answer(Context *context, Request *request)
     g_autoptr(GError) error = NULL;
     return operation_takes_file(visit->call->operation) || complete(visit, request->body, &error)
                ? answer_call(context, request, visit->call)
-               : problem_of_error(error);
+               : answer_refusal(visit->call, error);
 }
 
 Submission *routes_submission(const Request *request)

@@ -1,6 +1,7 @@
 #include "server/api/services.h"
 
 #include "platform/kernel/operation.h"
+#include "server/api/declarations.h"
 #include "server/api/identity.h"
 #include "server/api/openapi.h"
 #include "server/api/problem.h"
@@ -32,6 +33,8 @@ static Reply give_metrics(Context *context, const Request *request,
 const Service services[] = {
     {"GET", OPENAPI_ROUTE, "Describe every route", (1U << ROLE_COUNT) - 1, "application/json", NULL,
      describe_api},
+    {"GET", DECLARATIONS_ROUTE, "Describe each operation's parameters, for the console's forms",
+     FOR_READERS_AND_THE_TENANT, "application/json", "data:array", declarations_answer},
     {"GET", METRICS_ROUTE, "Give metrics to Prometheus", FOR_READERS, METRICS_MEDIA_TYPE, NULL,
      give_metrics},
     {"POST", LOGIN_ROUTE, "Log a browser in, with a credential or the secret of a link",

@@ -1,10 +1,12 @@
 /** Requests to the server that this page came from. */
 
-import { pathOf, type Query } from "../base/place";
+import type { Query } from "../base/place";
 import { Shared } from "../base/shared";
-import { login, type Login } from "../base/viewer";
+import { language, login, type Login } from "../base/viewer";
 import { say } from "../words/say";
+import { declarationOf, route } from "./declarations";
 
+const LOGIN_URL = "api/v1/login";
 const ATTEMPTS_MAX = 4;
 const OVERLOADED = [429, 503];
 
@@ -12,12 +14,26 @@ export interface Rows<Row> {
   data: Row[];
   next?: string;
   messages?: string[];
+  needs_person?: boolean;
+}
+
+/** What is wrong with one row of a file. */
+export interface Fault {
+  line: number;
+  column?: string | null;
+  text: string;
+}
+
+interface ProblemDetails {
+  parameter?: string;
+  faults?: Fault[];
 }
 
 export class Problem extends Error {
   constructor(
     message: string,
     readonly status = 0,
+    readonly details: ProblemDetails = {},
   ) {
     super(message);
   }
@@ -28,19 +44,20 @@ export const problemOf = (thrown: unknown): Problem =>
     ? thrown
     : new Problem(say("The server cannot be reached. Check your connection and try again."));
 
-export const route = (segments: (string | number)[], query: Query = {}): string =>
-  `api/v1/${pathOf(segments, query)}`;
-
 /** A proxy's error page is not JSON, so only its status is shown. */
 async function refusalOf(response: Response): Promise<Problem> {
-  const { detail } = (await response.json().catch(() => ({}))) as { detail?: string };
-  return new Problem(detail ?? `HTTP ${response.status}`, response.status);
+  const body = (await response.json().catch(() => ({}))) as ProblemDetails & { detail?: string };
+  return new Problem(body.detail ?? `HTTP ${response.status}`, response.status, body);
 }
 
 /** Only a GET is repeated, since a proxy's 503 does not say that nothing was stored. */
-async function send(url: string, options: RequestInit = {}): Promise<Response> {
+async function send(
+  url: string,
+  options: RequestInit & { headers?: Record<string, string> } = {},
+): Promise<Response> {
+  const headers = { "Accept-Language": language.value, ...options.headers };
   for (let attempt = 1; ; attempt++) {
-    const response = await fetch(url, options);
+    const response = await fetch(url, { ...options, headers });
     if (response.ok) return response;
     if (response.status === 401) login.set(null);
     if (options.method || attempt === ATTEMPTS_MAX || !OVERLOADED.includes(response.status))
@@ -58,12 +75,31 @@ export const changes = new Shared(0);
 
 const csrfHeader = () => ({ "Gpumeter-Csrf": login.value?.csrf ?? "" });
 
-export async function post<Row>(url: string, file?: Blob | string): Promise<Rows<Row>> {
+export interface Sending {
+  file?: Blob;
+  signal?: AbortSignal;
+  headers?: Record<string, string>;
+}
+
+/** Without a file, the values go in the body, so that no proxy logs a secret among them. */
+export async function post<Row>(
+  command: string,
+  values: Query,
+  { file, signal, headers }: Sending = {},
+): Promise<Rows<Row>> {
+  const isInUrl = ([name]: [string, unknown]) =>
+    Boolean(file) || name === "dry-run" || declarationOf(command).route.includes(`{${name}}`);
+  const pairs = Object.entries(values).filter(([, value]) => value || value === 0);
   try {
-    const response = await send(url, { method: "POST", headers: csrfHeader(), body: file });
+    const response = await send(route(command, Object.fromEntries(pairs.filter(isInUrl))), {
+      method: "POST",
+      headers: { ...csrfHeader(), ...headers },
+      body: file ?? JSON.stringify(Object.fromEntries(pairs.filter((pair) => !isInUrl(pair)))),
+      signal,
+    });
     return (await response.json()) as Rows<Row>;
   } finally {
-    changes.set(changes.value + 1);
+    if (!values["dry-run"]) changes.set(changes.value + 1);
   }
 }
 
@@ -77,17 +113,17 @@ export async function download(url: string, fileName: string): Promise<void> {
 
 /** Another tab may have logged in as someone else. */
 export async function findLogin(): Promise<void> {
-  const found = await get<Login>(route(["login"]));
+  const found = await get<Login>(LOGIN_URL);
   if (found.csrf !== login.value?.csrf) login.set(found);
 }
 
 /** Takes a credential, or the secret of a link. */
 export async function logIn(secret: string): Promise<void> {
   const headers = { Authorization: `Bearer ${encodeURIComponent(secret.trim())}` };
-  login.set((await (await send(route(["login"]), { method: "POST", headers })).json()) as Login);
+  login.set((await (await send(LOGIN_URL, { method: "POST", headers })).json()) as Login);
 }
 
 export async function logOut(): Promise<void> {
-  await send(route(["login"]), { method: "DELETE", headers: csrfHeader() });
+  await send(LOGIN_URL, { method: "DELETE", headers: csrfHeader() });
   login.set(null);
 }

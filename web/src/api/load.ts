@@ -1,5 +1,6 @@
 import { useEffect, useState } from "preact/hooks";
 import { useShared } from "../base/shared";
+import { language } from "../base/viewer";
 import { changes, get, problemOf, type Problem, type Rows } from "./client";
 
 export const LIVE_MS = 3000;
@@ -20,6 +21,7 @@ export function useLoad<Row, Extras = unknown>(
   const [state, setState] = useState<{ url: string; reply?: Reply; problem?: Problem }>({ url });
   const [retries, setRetries] = useState(0);
   const changeCount = useShared(changes);
+  const shownLanguage = useShared(language);
 
   useEffect(() => {
     const stop = new AbortController();
@@ -45,7 +47,7 @@ export function useLoad<Row, Extras = unknown>(
       stop.abort();
       clearTimeout(timer);
     };
-  }, [url, pauseMs, retries, changeCount]);
+  }, [url, pauseMs, retries, changeCount, shownLanguage]);
 
   return { ...(state.url === url && state), retry: () => setRetries(retries + 1) };
 }

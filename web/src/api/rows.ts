@@ -76,6 +76,7 @@ export interface DryRun {
   suspended: string[];
   cautions: { excess?: Decimal; factor?: Decimal; unpriced?: string };
   needs_confirmation: boolean;
+  command_messages: string[];
 }
 
 export interface Usage extends Span {

@@ -1,12 +1,27 @@
 import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
 import { findLogin } from "../api/client";
+import { declarations, DECLARATIONS_URL, type Declaration } from "../api/declarations";
+import { useLoad } from "../api/load";
 import { place } from "../base/place";
 import { useShared } from "../base/shared";
-import { language, locale, login, zone } from "../base/viewer";
+import { language, locale, login, zone, type Login } from "../base/viewer";
+import { Failure, Loading } from "../parts/states";
 import { LinkLanding, LoginPage } from "./login";
 import { Shell } from "./shell";
 import { viewAt } from "./views";
+
+function LoggedIn({ viewer, segments }: { viewer: Login; segments: string[] }): JSX.Element {
+  const { reply, problem, retry } = useLoad<Declaration>(DECLARATIONS_URL);
+  if (!reply)
+    return (
+      <main class="login">
+        {problem ? <Failure problem={problem} retry={retry} /> : <Loading />}
+      </main>
+    );
+  declarations.value = new Map(reply.data.map((each) => [each.command, each]));
+  return <Shell viewer={viewer}>{viewAt(segments, viewer.tenant)}</Shell>;
+}
 
 export function App(): JSX.Element {
   const { segments, query } = useShared(place);
@@ -24,9 +39,5 @@ export function App(): JSX.Element {
   if (segments[0] === "login" && query.link)
     return <LinkLanding secret={query.link} page={query.page} />;
   if (!viewer) return <LoginPage />;
-  return (
-    <Shell key={viewer.csrf} viewer={viewer}>
-      {viewAt(segments, viewer.tenant)}
-    </Shell>
-  );
+  return <LoggedIn key={viewer.csrf} viewer={viewer} segments={segments} />;
 }

@@ -5,7 +5,8 @@ import { replacePlace } from "../base/place";
 import { Shared, useShared } from "../base/shared";
 import { login } from "../base/viewer";
 import { useTask } from "../parts/actions";
-import { Heading, Sentence } from "../parts/layout";
+import { Heading } from "../parts/layout";
+import { Message } from "../parts/message";
 import { Failure, Loading } from "../parts/states";
 import { say } from "../words/say";
 import { LanguageChoice } from "./preferences";
@@ -49,7 +50,7 @@ function LoginForm(): JSX.Element {
       )}
       <p>{say("Customers: open this portal from your provider's site.")}</p>
       <p>
-        <Sentence text={say("Operators: `gpumeter login` prints a link that logs you in.")} />
+        <Message text={say("Operators: `gpumeter login` prints a link that logs you in.")} />
       </p>
       <label>
         {say("Or enter a credential")}

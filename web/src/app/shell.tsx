@@ -2,14 +2,15 @@
 
 import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
-import { logOut, route } from "../api/client";
+import { logOut } from "../api/client";
+import { route } from "../api/declarations";
 import { SLOWLY_MS, useLoad } from "../api/load";
 import type { Notice } from "../api/rows";
 import { linkTo, pathOf, place } from "../base/place";
-import { useShared } from "../base/shared";
 import type { Login } from "../base/viewer";
-import { announceFailure, outcome } from "../parts/actions";
-import { Sentence } from "../parts/layout";
+import { OpenForm } from "../forms/dialog";
+import { openForm } from "../forms/form";
+import { announceFailure, LastOutcome, outcome } from "../parts/outcome";
 import { AccountStatusBanner } from "../tenant/account_status";
 import { say, term } from "../words/say";
 import { LanguageChoice, ZoneChoice } from "./preferences";
@@ -19,7 +20,7 @@ const UNREAD_COUNTED = 99;
 
 function UnreadCount(): JSX.Element | null {
   const { reply } = useLoad<Notice>(
-    route(["inbox"], { unread: true, limit: UNREAD_COUNTED }),
+    route("inbox list", { unread: true, limit: UNREAD_COUNTED }),
     SLOWLY_MS,
   );
   return reply?.data.length ? (
@@ -44,22 +45,6 @@ function Menu({ viewer }: { viewer: Login }): JSX.Element {
   );
 }
 
-function Outcome(): JSX.Element {
-  const last = useShared(outcome);
-  return (
-    <div class="outcome" role="status">
-      {last && (
-        <div class={`banner ${last.isBad ? "bad" : "good"}`}>
-          <p>
-            <Sentence text={last.text} />
-          </p>
-          <button onClick={() => outcome.set(null)}>{say("Close")}</button>
-        </div>
-      )}
-    </div>
-  );
-}
-
 export function Shell({
   viewer,
   children,
@@ -76,6 +61,7 @@ export function Shell({
     if (shownPath.current !== path) main.current?.focus({ preventScroll: true });
     shownPath.current = path;
     outcome.set(null);
+    openForm.set(null);
     scrollTo(0, 0);
   }, [path, cursor]);
 
@@ -107,7 +93,8 @@ export function Shell({
         gpumeter {viewer.version} · <a href="openapi.json">API</a> ·{" "}
         <a href="licences.txt">{say("Licences")}</a>
       </footer>
-      <Outcome />
+      <OpenForm />
+      <LastOutcome />
     </div>
   );
 }

@@ -1,17 +1,19 @@
 import type { JSX } from "preact";
-import { post, route } from "../api/client";
+import { post } from "../api/client";
+import { route } from "../api/declarations";
 import { SLOWLY_MS } from "../api/load";
 import type { Notice } from "../api/rows";
 import { minute } from "../base/format";
 import { linkTo } from "../base/place";
 import { isOperator, language, login } from "../base/viewer";
-import { announceFailure } from "../parts/actions";
-import { Badge, Heading, Panel, Sentence } from "../parts/layout";
+import { announceFailure } from "../parts/outcome";
+import { Badge, Heading, Panel } from "../parts/layout";
+import { Message } from "../parts/message";
 import { Empty } from "../parts/states";
 import { Paged } from "../parts/table";
 import { say } from "../words/say";
 
-function Message({ notice }: { notice: Notice }): JSX.Element {
+function InboxMessage({ notice }: { notice: Notice }): JSX.Element {
   return (
     <article class="message">
       <div class="title">
@@ -20,7 +22,7 @@ function Message({ notice }: { notice: Notice }): JSX.Element {
         <small>{minute(notice.time)}</small>
       </div>
       <p>
-        <Sentence text={notice.text} />
+        <Message text={notice.text} />
       </p>
       {notice.finding && isOperator() && (
         <a href={linkTo(["findings", notice.finding])}>{say("Review the finding")}</a>
@@ -33,7 +35,7 @@ function Message({ notice }: { notice: Notice }): JSX.Element {
 function MarkRead({ notices }: { notices: Notice[] }): JSX.Element | null {
   const through = notices.find((notice) => notice.state === "unread")?.position;
   if (!through || login.value?.role === "viewer") return null;
-  const mark = () => post(route(["inbox", "read"], { through })).catch(announceFailure);
+  const mark = () => post("inbox read", { through }).catch(announceFailure);
   return <button onClick={() => void mark()}>{say("Mark as read")}</button>;
 }
 
@@ -42,7 +44,7 @@ export function InboxView(): JSX.Element {
     <>
       <Heading title={say("Inbox")} />
       <Paged<Notice>
-        from={["inbox"]}
+        of="inbox list"
         query={{ "newest-first": true, language: language.value }}
         pauseMs={SLOWLY_MS}
       >
@@ -56,7 +58,7 @@ export function InboxView(): JSX.Element {
           >
             {data.length === 0 && <Empty>{say("There are no messages.")}</Empty>}
             {data.map((notice) => (
-              <Message key={notice.position} notice={notice} />
+              <InboxMessage key={notice.position} notice={notice} />
             ))}
           </Panel>
         )}

@@ -1,19 +1,19 @@
 /** One invoice, correction or draft. Each line links to its sessions. */
 
 import type { JSX } from "preact";
-import { route } from "../api/client";
+import { route } from "../api/declarations";
 import { useLoad } from "../api/load";
 import type { Invoice, InvoiceLine } from "../api/rows";
 import { minute, money, percent, quantity } from "../base/format";
 import { linkTo } from "../base/place";
 import { isOperator, language } from "../base/viewer";
-import { Action, Download, REASON, REQUIRED_REASON } from "../parts/actions";
+import { Action, Download } from "../parts/actions";
 import { chosen } from "../parts/filters";
-import { Badge, Facts, Heading, Panel, Sentence } from "../parts/layout";
+import { Badge, Facts, Heading, Panel } from "../parts/layout";
+import { Message } from "../parts/message";
 import { tenantLink, TenantName } from "../parts/links";
 import { Loaded } from "../parts/states";
 import { Table, type Column } from "../parts/table";
-import { TRANSACTION_FIELDS } from "../tenant/balance";
 import { say, term } from "../words/say";
 
 type Shown = Invoice & { includes_tax: boolean };
@@ -69,7 +69,7 @@ function HoldBanner({ invoice }: { invoice: Invoice }): JSX.Element | null {
   return (
     <div class="banner warning">
       <p>
-        <strong>{term("held")}</strong> <Sentence text={reason ?? ""} />
+        <strong>{term("held")}</strong> <Message text={reason ?? ""} />
       </p>
       {finding && (
         <a class="button" href={linkTo(["findings", finding])}>
@@ -83,12 +83,12 @@ function HoldBanner({ invoice }: { invoice: Invoice }): JSX.Element | null {
       )}
       {APPROVABLE.includes(block) && (
         <Action
+          of="invoices approve"
           label="Approve"
           style="primary"
           about={say("This issues the correction, for {total}.", { total: money(total) })}
-          to={["approvals"]}
-          query={{ tenant, period, total }}
-          fields={[REASON]}
+          given={{ tenant, period, total }}
+          fields={[]}
         />
       )}
     </div>
@@ -98,41 +98,39 @@ function HoldBanner({ invoice }: { invoice: Invoice }): JSX.Element | null {
 function Files({ id, invoice }: { id: string; invoice: Invoice }): JSX.Element {
   const { number, tenant, period } = invoice;
   const name = number ?? `${invoice.status}-${tenant}-${period}`;
-  const url = (file: string, query = {}) =>
-    route(["invoices", number ?? id, file], { tenant, period, ...query });
+  const url = (command: string, query = {}) =>
+    route(command, { number: number ?? id, tenant, period, ...query });
   return (
     <>
       <Download
         label="PDF"
-        url={url("pdf", { language: language.value })}
+        url={url("invoices pdf", { language: language.value })}
         fileName={`${name}.pdf`}
       />
       <Download
         label="CSV by session"
-        url={url("statement", { format: "csv" })}
+        url={url("invoices statement", { format: "csv" })}
         fileName={`${name}.csv`}
       />
-      {number && <Download label="Proof" url={url("proof")} fileName={`${name}.proof`} />}
+      {number && <Download label="Proof" url={url("invoices proof")} fileName={`${name}.proof`} />}
       {number && Number(invoice.due) > 0 && (
         <Action
+          of="payments add"
           label="Record a payment"
           about={say("The amount due is {due}.", { due: money(invoice.due) })}
-          to={["payments"]}
-          hasDryRun
-          query={{ number }}
-          fields={TRANSACTION_FIELDS}
+          given={{ number }}
         />
       )}
       {number && invoice.kind === "invoice" && invoice.status !== "void" && (
         <Action
+          of="invoices void"
           label="Void the invoice"
           style="danger"
           about={say(
             "This issues a credit note for the invoice and all its corrections. What was paid is reserved for the new invoice, which is issued when you close the month again.",
           )}
-          to={["invoices", number, "void"]}
-          hasDryRun
-          fields={[{ ...REQUIRED_REASON, label: "Reason, which the tenant reads" }]}
+          given={{ number }}
+          fields={[{ name: "reason", label: "Reason, which the tenant reads" }]}
         />
       )}
     </>
@@ -234,7 +232,7 @@ function Document({
       </Panel>
       {number && (
         <p class="hint">
-          <Sentence
+          <Message
             text={say(
               "The proof file contains the signed evidence. `gpumeter verify --proof FILE` recalculates every amount from it, without a server.",
             )}
@@ -246,7 +244,11 @@ function Document({
 }
 
 export function InvoiceView({ id }: { id: string }): JSX.Element {
-  const url = route(["invoices", id], { ...chosen("tenant", "period"), language: language.value });
+  const url = route("invoices show", {
+    number: id,
+    ...chosen("tenant", "period"),
+    language: language.value,
+  });
   return (
     <Loaded from={useLoad<InvoiceLine, { document: Shown }>(url)}>
       {({ data, document }) => <Document id={id} invoice={document} lines={data} />}

@@ -1,9 +1,9 @@
 import type { JSX } from "preact";
-import { post, route } from "../api/client";
+import { route } from "../api/declarations";
 import type { Invoice } from "../api/rows";
 import { money } from "../base/format";
 import { linkTo } from "../base/place";
-import { Action, Download, REASON } from "../parts/actions";
+import { Action, Download } from "../parts/actions";
 import {
   ChoiceFilter,
   chosen,
@@ -32,13 +32,13 @@ function CloseMonth(): JSX.Element {
   const months = recentMonths().slice(1);
   return (
     <Action
+      of="close"
       label="Close a month"
       style="primary"
       about={say(
         "This recounts the month, and issues every tenant's invoice. An issued invoice never changes.",
       )}
-      fields={[{ name: "period", label: "Month", choices: months }, REASON]}
-      to={({ period = "", reason }) => post(route(["periods", period, "close"], { reason }))}
+      fields={[{ name: "period", choices: months }]}
     />
   );
 }
@@ -57,12 +57,12 @@ export function InvoicesView(): JSX.Element {
           <SwitchFilter name="held" label="Only on hold" />
           <Download
             label="CSV"
-            url={route(["invoices"], { ...filter, format: "csv" })}
+            url={route("invoices list", { ...filter, format: "csv" })}
             fileName="invoices.csv"
           />
         </Filters>
         <List
-          from={["invoices"]}
+          of="invoices list"
           query={{ "newest-first": true }}
           filter={filter}
           columns={invoiceColumns(true)}
@@ -81,7 +81,7 @@ export function TenantInvoices({ tenant }: { tenant: string }): JSX.Element {
       </a>
       <Download
         label="CSV"
-        url={route(["invoices"], { tenant, format: "csv" })}
+        url={route("invoices list", { tenant, format: "csv" })}
         fileName={`invoices-${tenant}.csv`}
       />
     </>
@@ -89,7 +89,7 @@ export function TenantInvoices({ tenant }: { tenant: string }): JSX.Element {
   return (
     <Panel actions={actions}>
       <List
-        from={["invoices"]}
+        of="invoices list"
         query={{ tenant, "newest-first": true }}
         columns={invoiceColumns(false)}
         empty="No month has been closed yet."

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { route } from "../api/client";
+import { route } from "../api/declarations";
 import type { AuditEntry } from "../api/rows";
 import { time } from "../base/format";
 import { language } from "../base/viewer";
@@ -42,12 +42,12 @@ export function AuditView(): JSX.Element {
           <TextFilter name="to" label="Up to (not including)" type="date" />
           <Download
             label="CSV"
-            url={route(["audit"], { ...filter, format: "csv" })}
+            url={route("audit list", { ...filter, format: "csv" })}
             fileName="audit.csv"
           />
         </Filters>
         <List
-          from={["audit"]}
+          of="audit list"
           query={{ "newest-first": true, language: language.value }}
           filter={filter}
           columns={COLUMNS}

@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import type { Change } from "../api/rows";
 import { time } from "../base/format";
 import { language } from "../base/viewer";
-import { Action, REASON, REQUIRED_REASON } from "../parts/actions";
+import { Action } from "../parts/actions";
 import { Badge, Heading, Panel } from "../parts/layout";
 import { List, type Column } from "../parts/table";
 import { say, term } from "../words/say";
@@ -10,15 +10,15 @@ import { say, term } from "../words/say";
 function Undo({ change }: { change: Change }): JSX.Element {
   return (
     <Action
+      of="changes undo"
       label="Undo"
       style="danger"
       title={`${say("Undo")}: ${change.summary}`}
       about={say(
         "Everyone is billed as if this change had never been made. The next reconciliation corrects the months that are invoiced.",
       )}
-      to={["changes", String(change.id), "undo"]}
-      hasDryRun
-      fields={[REQUIRED_REASON]}
+      given={{ id: change.id }}
+      fields={[]}
     />
   );
 }
@@ -26,15 +26,15 @@ function Undo({ change }: { change: Change }): JSX.Element {
 function Approve({ change }: { change: Change }): JSX.Element {
   return (
     <Action
+      of="changes approve"
       label="Approve"
       style="primary"
       title={`${say("Approve")}: ${change.summary}`}
       about={say(
         "This puts the change in force. The next reconciliation corrects the months that are invoiced.",
       )}
-      to={["changes", String(change.id), "approve"]}
-      hasDryRun
-      fields={[REASON]}
+      given={{ id: change.id }}
+      fields={[]}
     />
   );
 }
@@ -67,20 +67,14 @@ export function ChangesView(): JSX.Element {
     <>
       <Heading title={say("Changes")}>
         <Action
+          of="events retract"
           label="Retract an event"
           about={say("The event is no longer billed, and stays out if it is sent again.")}
-          to={["retractions"]}
-          hasDryRun
-          fields={[
-            { name: "id", label: "Event ID", isRequired: true },
-            { name: "source", label: "Source (empty for a row of a token file)" },
-            REQUIRED_REASON,
-          ]}
         />
       </Heading>
       <Panel hint={say("Each load, import, amendment, assignment and retraction can be undone.")}>
         <List
-          from={["changes"]}
+          of="changes list"
           query={{ "newest-first": true, language: language.value }}
           columns={COLUMNS}
           empty="There are no records."

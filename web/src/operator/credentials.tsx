@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import type { Credential } from "../api/rows";
 import { minute } from "../base/format";
 import { isAdmin } from "../base/viewer";
-import { Action, REASON } from "../parts/actions";
+import { Action } from "../parts/actions";
 import { Badge, Heading, Panel } from "../parts/layout";
 import { Empty } from "../parts/states";
 import { List, Table, type Column } from "../parts/table";
@@ -38,13 +38,14 @@ const COLUMNS: Column<Credential>[] = [
     (row) =>
       row.state === "active" && (
         <Action
+          of="credentials revoke"
           label="Revoke"
           style="danger"
           about={say(
             "The credential stops working at once, with the logins that it created. This cannot be undone.",
           )}
-          to={["access-tokens", row.id, "revoke"]}
-          fields={[REASON]}
+          given={{ id: row.id }}
+          fields={[]}
         />
       ),
     "buttons",
@@ -56,27 +57,21 @@ export function CredentialsView(): JSX.Element {
     <>
       <Heading title={say("Credentials")}>
         <Action<{ token: string }>
+          of="credentials create"
           label="Create a credential"
           style="primary"
           about={say("Choose the narrowest role that does the job. The secret is shown only once.")}
-          to={["access-tokens"]}
           fields={[
-            {
-              name: "role",
-              label: "Role",
-              choices: ROLES.map(([role]) => role),
-              termPrefix: ROLE_PREFIX,
-            },
-            { name: "tenant", label: "Tenant ID (only for the role Tenant)" },
-            { name: "hours", label: "Hours until it expires (empty for never)" },
-            REASON,
+            { name: "role", choices: ROLES.map(([role]) => role), termPrefix: ROLE_PREFIX },
+            "tenant",
+            "hours",
           ]}
           result={({ token }) => <pre tabIndex={0}>{token}</pre>}
         />
       </Heading>
       <Panel>
         {isAdmin() ? (
-          <List from={["access-tokens"]} columns={COLUMNS} empty="There are no records." />
+          <List of="credentials list" columns={COLUMNS} empty="There are no records." />
         ) : (
           <Empty>{say("Only an admin can see the credentials.")}</Empty>
         )}

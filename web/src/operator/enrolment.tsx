@@ -1,7 +1,8 @@
 import type { JSX } from "preact";
 import { login } from "../base/viewer";
-import { Action, REASON } from "../parts/actions";
-import { Panel, Sentence } from "../parts/layout";
+import { Action } from "../parts/actions";
+import { Panel } from "../parts/layout";
+import { Message } from "../parts/message";
 import { say } from "../words/say";
 
 function Commands({ credential }: { credential: string }): JSX.Element {
@@ -19,11 +20,11 @@ function Commands({ credential }: { credential: string }): JSX.Element {
 export function Invite(): JSX.Element {
   return (
     <Action<{ token: string }>
+      of="nodes invite"
       label="Invite a node"
       style="primary"
       about={say("This creates a credential with which one node can enrol. It is shown only once.")}
-      to={["invitations"]}
-      fields={[REASON]}
+      fields={[]}
       result={({ token }) => <Commands credential={token} />}
     />
   );
@@ -41,7 +42,7 @@ export function FirstNode(): JSX.Element {
         </li>
         <li>
           <p>
-            <Sentence
+            <Message
               text={say(
                 login.value?.role === "admin"
                   ? "Get an enrolment credential here, or with `gpumeter nodes invite`."
@@ -61,7 +62,7 @@ export function FirstNode(): JSX.Element {
         </li>
       </ol>
       <p class="hint">
-        <Sentence
+        <Message
           text={say(
             "No GPUs at hand? `gpumeter import jobs FILE` and `gpumeter import sacct FILE` bill from a scheduler's records, and `gpumeter import prometheus URL --from DATE` from dcgm-exporter's history.",
           )}

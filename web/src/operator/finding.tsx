@@ -1,14 +1,15 @@
 /** One finding, and what a reviewer can do about it. */
 
 import type { JSX } from "preact";
-import { route } from "../api/client";
+import { route } from "../api/declarations";
 import { SLOWLY_MS, useLoad } from "../api/load";
 import type { Finding } from "../api/rows";
 import { minute, money } from "../base/format";
 import { linkTo } from "../base/place";
 import { language } from "../base/viewer";
-import { Action, REQUIRED_REASON } from "../parts/actions";
-import { Badge, Facts, Heading, Panel, Sentence } from "../parts/layout";
+import { Action } from "../parts/actions";
+import { Badge, Facts, Heading, Panel } from "../parts/layout";
+import { Message } from "../parts/message";
 import { NodeName, tenantLink, TenantName, UNATTRIBUTED } from "../parts/links";
 import { LoadedRow } from "../parts/states";
 import { useWallet } from "../tenant/account_status";
@@ -69,7 +70,7 @@ function About({ finding, tenant }: { finding: Finding; tenant: string | null })
   return (
     <Panel>
       <p class="lead">
-        <Sentence text={finding.message} />
+        <Message text={finding.message} />
       </p>
       <Facts
         of={[
@@ -107,12 +108,12 @@ function Review({ finding }: { finding: Finding }): JSX.Element {
       >
         {isOpen && finding.code === "review.clock" && (
           <Action
+            of="reconcile"
             label="Trust the server's clock"
             about={say(
               "Check the server's date first. Every month that has ended by its clock may then be invoiced.",
             )}
-            to={["reconciliations"]}
-            query={{ "trust-clock": "true" }}
+            given={{ "trust-clock": "true" }}
             fields={[]}
           />
         )}
@@ -124,6 +125,7 @@ function Review({ finding }: { finding: Finding }): JSX.Element {
         {isOpen &&
           RESOLUTIONS.map(([as, label, about]) => (
             <Action
+              of="findings resolve"
               key={as}
               label={label}
               about={say(
@@ -131,10 +133,8 @@ function Review({ finding }: { finding: Finding }): JSX.Element {
                   ? "This freezes every tenant that still has an open high-severity finding. Dismiss the false alarms first."
                   : about,
               )}
-              to={["findings", "resolve"]}
-              hasDryRun
-              query={{ ids: finding.id, as }}
-              fields={[REQUIRED_REASON]}
+              given={{ ids: finding.id, as }}
+              fields={[]}
             />
           ))}
       </Heading>
@@ -156,7 +156,7 @@ function Review({ finding }: { finding: Finding }): JSX.Element {
 }
 
 export function FindingView({ id }: { id: string }): JSX.Element {
-  const url = route(["findings", id], { language: language.value });
+  const url = route("findings show", { id, language: language.value });
   return (
     <LoadedRow from={useLoad<Finding>(url, SLOWLY_MS)}>
       {(finding) => <Review finding={finding} />}

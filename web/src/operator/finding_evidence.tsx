@@ -1,7 +1,7 @@
 /** The charts and rows behind a finding. */
 
 import type { JSX } from "preact";
-import { route } from "../api/client";
+import { route } from "../api/declarations";
 import { useLoad } from "../api/load";
 import type { BaselineDay, Finding, Gap, Mismatch, Usage } from "../api/rows";
 import { minute, money, quantity } from "../base/format";
@@ -16,8 +16,9 @@ import {
   measureOf,
   usageDrawing,
 } from "../charts/drawings";
-import { Action, REQUIRED_REASON } from "../parts/actions";
-import { Panel, Sentence } from "../parts/layout";
+import { Action } from "../parts/actions";
+import { Panel } from "../parts/layout";
+import { Message } from "../parts/message";
 import { NodeName } from "../parts/links";
 import { Empty, Loaded } from "../parts/states";
 import { List, type Column } from "../parts/table";
@@ -39,7 +40,7 @@ function Days({ finding, tenant }: Props): JSX.Element {
   const toMs = Math.min(Date.parse(finding.end) + 7 * DAY_MS, fromMs + DAYS_CHARTED_MAX * DAY_MS);
   const query = { tenant, from: dateOf(fromMs), to: toMs < Date.now() && dateOf(toMs) };
   return (
-    <Loaded from={useLoad<BaselineDay>(route(["baselines", "days"], query))}>
+    <Loaded from={useLoad<BaselineDay>(route("baselines days", query))}>
       {({ data }) => {
         const measure = (data.find((day) => day.measure === measureIn(finding)) ?? data[0])
           ?.measure;
@@ -66,7 +67,7 @@ function Hours({ finding, tenant }: Props): JSX.Element {
   };
   const measure = measureIn(finding) === "tokens" ? "tokens" : "card_time";
   return (
-    <Loaded from={useLoad<Usage>(route(["usage"], query))}>
+    <Loaded from={useLoad<Usage>(route("usage", query))}>
       {({ data }) => {
         const rows = data.filter((row) => measureOf(row.meter) === measure);
         return (
@@ -83,14 +84,14 @@ function ResolveGap({ gap }: { gap: Gap }): JSX.Element {
   const choices = gap.kind === "leased" ? ["refund", "bill"] : ["bill", "waive"];
   return (
     <Action
+      of="gaps resolve"
       label="Decide"
       about={say("There is no evidence for session {session} during this gap.", {
         session: gap.session,
       })}
-      to={["gaps", "resolve"]}
-      hasDryRun
-      query={{ id: gap.id }}
-      fields={[{ name: "action", label: "Decision", choices, value: gap.action }, REQUIRED_REASON]}
+      given={{ id: gap.id }}
+      fields={[{ name: "action", choices }]}
+      values={{ action: gap.action }}
     />
   );
 }
@@ -120,7 +121,7 @@ const MISMATCH_COLUMNS: Column<Mismatch>[] = [
     "Description",
     (row) => (
       <span>
-        <Sentence text={row.message} />
+        <Message text={row.message} />
       </span>
     ),
     "wide",
@@ -154,7 +155,7 @@ export function FindingEvidence({
       {(kind === "gap" || kind === "zero") && (
         <Panel title={say("Gaps")}>
           <List
-            from={["gaps"]}
+            of="gaps list"
             query={span}
             name="gaps"
             columns={GAP_COLUMNS}
@@ -165,7 +166,7 @@ export function FindingEvidence({
       {(kind === "mismatch" || finding.cause === "double_counting") && (
         <Panel title={say("Mismatches")}>
           <List
-            from={["mismatches"]}
+            of="mismatches list"
             query={{ ...span, language: language.value }}
             name="mismatches"
             columns={MISMATCH_COLUMNS}
@@ -175,13 +176,14 @@ export function FindingEvidence({
       )}
       {finding.tenant && hasSpan && (
         <Panel title={say("Usage during the finding")}>
-          <UsageList from={["usage"]} query={span} />
+          <UsageList of="usage" query={span} />
         </Panel>
       )}
       {finding.action === "block" && kind !== "books" && finding.tenant && (
         <Panel title={say("Usage when the invoice was put on hold")}>
           <List<Usage>
-            from={["findings", finding.id, "snapshot"]}
+            of="findings snapshot"
+            query={{ id: finding.id }}
             name="snapshot"
             empty="There are no records."
             columns={[

@@ -53,7 +53,7 @@ export function FindingsView(): JSX.Element {
           <SwitchFilter name="all" label="Include closed findings" />
         </Filters>
         <List
-          from={["findings"]}
+          of="findings list"
           query={{ "newest-first": true, language: language.value, ...chosen("all") }}
           filter={chosen("tenant", "severity", "kind")}
           pauseMs={SLOWLY_MS}

@@ -1,10 +1,10 @@
 import type { JSX } from "preact";
-import { route } from "../api/client";
+import { route } from "../api/declarations";
 import { LIVE_MS, useLoad } from "../api/load";
 import type { NodeGap, SigningKey, NodeStatus } from "../api/rows";
 import { duration, minute, number, time, UNKNOWN } from "../base/format";
 import { linkTo } from "../base/place";
-import { Action, REASON } from "../parts/actions";
+import { Action } from "../parts/actions";
 import { chosen, Filters, SwitchFilter, TextFilter } from "../parts/filters";
 import { Badge, Facts, Heading, Panel } from "../parts/layout";
 import { NodeName } from "../parts/links";
@@ -38,7 +38,7 @@ export function NodesView(): JSX.Element {
         <TextFilter name="search" label="Name" />
         <SwitchFilter name="troubled" label="Only nodes with problems" />
       </Filters>
-      <Paged<NodeStatus> from={["nodes"]} query={filter} pauseMs={LIVE_MS}>
+      <Paged<NodeStatus> of="nodes list" query={filter} pauseMs={LIVE_MS}>
         {({ data }) =>
           data.length === 0 && !filter.search && !filter.troubled ? (
             <FirstNode />
@@ -70,13 +70,14 @@ const SIGNING_KEY_COLUMNS: Column<SigningKey>[] = [
     (row) =>
       row.state !== "revoked" && (
         <Action
+          of="signing-keys revoke"
           label="Revoke"
           style="danger"
           about={say(
             "The server will refuse any further batch with this signing key's signature. This cannot be undone.",
           )}
-          to={["keys", row.key, "revoke"]}
-          fields={[REASON]}
+          given={{ key: row.key }}
+          fields={[]}
         />
       ),
     "buttons",
@@ -95,25 +96,22 @@ function Node({ status }: { status: NodeStatus }): JSX.Element {
         {state !== "retired" && (
           <>
             <Action
+              of="nodes resend"
               label="Resend batches"
               about={say(
                 "The agent resends the batches that it still has for these days. Nothing is counted twice.",
               )}
-              to={["nodes", node, "resend"]}
-              fields={[
-                { name: "from", label: "From", type: "date" },
-                { name: "to", label: "Up to (not including)", type: "date" },
-                REASON,
-              ]}
+              given={{ node }}
             />
             <Action
+              of="nodes retire"
               label="Retire"
               style="danger"
               about={say(
                 "This revokes the node's signing keys. From then on, time without reports is not a gap.",
               )}
-              to={["nodes", node, "retire"]}
-              fields={[REASON]}
+              given={{ node }}
+              fields={[]}
             />
           </>
         )}
@@ -133,7 +131,8 @@ function Node({ status }: { status: NodeStatus }): JSX.Element {
       </Panel>
       <Panel title={say("Gaps")}>
         <List
-          from={["nodes", node, "gaps"]}
+          of="nodes gaps"
+          query={{ node }}
           name="gaps"
           columns={GAP_COLUMNS}
           empty="There are no gaps."
@@ -141,7 +140,7 @@ function Node({ status }: { status: NodeStatus }): JSX.Element {
       </Panel>
       <Panel title={say("Signing keys")}>
         <List
-          from={["keys"]}
+          of="signing-keys list"
           query={{ node }}
           name="keys"
           columns={SIGNING_KEY_COLUMNS}
@@ -154,7 +153,7 @@ function Node({ status }: { status: NodeStatus }): JSX.Element {
 
 export function NodeView({ id }: { id: string }): JSX.Element {
   return (
-    <LoadedRow from={useLoad<NodeStatus>(route(["nodes"], { node: id }), LIVE_MS)}>
+    <LoadedRow from={useLoad<NodeStatus>(route("nodes list", { node: id }), LIVE_MS)}>
       {(status) => <Node status={status} />}
     </LoadedRow>
   );

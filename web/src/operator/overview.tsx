@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { route } from "../api/client";
+import { route } from "../api/declarations";
 import { LIVE_MS, SLOWLY_MS, useLoad } from "../api/load";
 import type { Decimal, Overview, Reconciliation, Spender } from "../api/rows";
 import { minute, money, number, quantity, UNKNOWN } from "../base/format";
@@ -37,7 +37,7 @@ function AllocatedGpus({ now }: { now: Overview }): JSX.Element {
 }
 
 function LastReconciliation(): JSX.Element {
-  const url = route(["reconciliations"], { "newest-first": true, limit: 1 });
+  const url = route("reconciliations list", { "newest-first": true, limit: 1 });
   const { reply, problem } = useLoad<Reconciliation>(url, SLOWLY_MS);
   const last = reply?.data[0];
   return (
@@ -112,7 +112,7 @@ function Attention({ now }: { now: Overview }): JSX.Element {
 
 function Fleet({ now }: { now: Overview }): JSX.Element {
   const spending = useLoad<Spender, { spent: Decimal; burn_per_hour: Decimal }>(
-    route(["spending"], { limit: SPENDERS_SHOWN }),
+    route("spending", { limit: SPENDERS_SHOWN }),
     LIVE_MS,
   );
   const { reply } = spending;
@@ -174,7 +174,7 @@ export function OverviewView(): JSX.Element {
   return (
     <>
       <Heading title={say("Overview")} />
-      <LoadedRow from={useLoad<Overview>(route(["overview"], { limit: 1 }), LIVE_MS)}>
+      <LoadedRow from={useLoad<Overview>(route("overview", { limit: 1 }), LIVE_MS)}>
         {(now) => (now.nodes === 0 && now.tenants === 0 ? <FirstNode /> : <Fleet now={now} />)}
       </LoadedRow>
     </>

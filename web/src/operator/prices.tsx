@@ -1,10 +1,10 @@
 import type { JSX } from "preact";
-import { post, route } from "../api/client";
+import { post } from "../api/client";
+import { route } from "../api/declarations";
 import { useLoad } from "../api/load";
 import type { Price } from "../api/rows";
 import { duration, minute, money, number } from "../base/format";
-import type { Query } from "../base/place";
-import { Action, REASON } from "../parts/actions";
+import { Action } from "../parts/actions";
 import { ChoiceFilter, chosen, Filters, TextFilter } from "../parts/filters";
 import { Badge, Heading, Panel } from "../parts/layout";
 import { TenantName } from "../parts/links";
@@ -35,22 +35,15 @@ function EndPrice({ price }: { price: Price }): JSX.Element {
   const { meter, sku, tenant, plan } = price;
   return (
     <Action
+      of="prices end"
       label="End the price"
       title={[term(meter), sku, tenant ?? plan, term(price.class)].filter(Boolean).join(" · ")}
       about={say(
         "This ends the price with all its tiers, and the next most specific price then applies. A price that starts later is not ended.",
       )}
-      to={["prices", "end"]}
-      hasDryRun
-      query={{ meter, sku, tenant, plan, class: price.class }}
-      fields={[
-        {
-          name: "at",
-          label: "Ends at: a date, or a month such as 2026-12 (empty for now)",
-          value: price.status === "upcoming" ? (price.from_month ?? price.from ?? "") : "",
-        },
-        REASON,
-      ]}
+      given={{ meter, sku, tenant, plan, class: price.class }}
+      fields={[{ name: "at", type: "text" }]}
+      values={{ at: price.status === "upcoming" ? (price.from_month ?? price.from) : null }}
     />
   );
 }
@@ -70,48 +63,24 @@ const COLUMNS: Column<Price>[] = [
   ["Actions", (row) => canEnd(row) && <EndPrice price={row} />, "buttons"],
 ];
 
-function addPrice({ reason, ...cells }: Record<string, string>, query: Query) {
-  const line = (texts: string[]) =>
-    texts.map((text) => `"${text.replaceAll('"', '""')}"`).join(",");
-  return post(
-    route(["prices"], { ...query, reason }),
-    `${line(Object.keys(cells))}\n${line(Object.values(cells))}\n`,
-  );
-}
-
 export function PricesView(): JSX.Element {
-  const meters = useLoad<{ meter: string }>(route(["meters"])).reply?.data.map((row) => row.meter);
+  const meters = useLoad<{ meter: string }>(route("meters list")).reply?.data.map(
+    (row) => row.meter,
+  );
   const warning = say(
     "Changing a price for a month that is already invoiced leads to a credit note or a debit note.",
   );
   return (
     <>
       <Heading title={say("Prices")}>
+        <Action of="prices load" label="Import a file" about={warning} />
         <Action
-          label="Import a file"
-          about={warning}
-          to={["prices"]}
-          hasDryRun
-          fields={[{ name: "file", label: "CSV file", type: "file", isRequired: true }, REASON]}
-        />
-        <Action
+          of="prices load"
           label="Add a price"
           style="primary"
           about={warning}
-          to={addPrice}
-          hasDryRun
-          fields={[
-            { name: "meter", label: "Meter", choices: meters },
-            { name: "sku", label: "SKU, or * for any other", isRequired: true },
-            { name: "price", label: "Price, per hour or per million tokens", isRequired: true },
-            { name: "from", label: "From: a date, or a month such as 2026-12 (empty for always)" },
-            {
-              name: "until",
-              label: "Until: the first date or month without it (empty for no end)",
-            },
-            { name: "tenant", label: "Tenant ID (empty for all tenants)" },
-            REASON,
-          ]}
+          asRow="new"
+          fields={[{ name: "meter", choices: meters }, "sku", "price", "from", "until", "tenant"]}
         />
       </Heading>
       <Panel
@@ -124,7 +93,7 @@ export function PricesView(): JSX.Element {
           <ChoiceFilter name="status" label="Status" choices={STATUSES} />
         </Filters>
         <List
-          from={["prices"]}
+          of="prices list"
           filter={chosen("search", "status")}
           columns={COLUMNS}
           empty="There are no prices yet, so nothing can be billed."

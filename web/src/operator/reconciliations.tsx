@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import type { Comparison, Reconciliation } from "../api/rows";
 import { minute, number } from "../base/format";
 import { linkTo } from "../base/place";
-import { Action, REASON } from "../parts/actions";
+import { Action } from "../parts/actions";
 import { chosen, Filters, SwitchFilter, TextFilter } from "../parts/filters";
 import { Badge, Heading, Panel } from "../parts/layout";
 import { TenantName } from "../parts/links";
@@ -37,22 +37,18 @@ export function ReconciliationsView(): JSX.Element {
     <>
       <Heading title={say("Reconciliations")}>
         <Action
+          of="reconcile"
           label="Reconcile now"
           style="primary"
           about={say(
             "This applies late data, recounts usage from the evidence, and issues any corrections. Without dates, it covers yesterday and every day that has changed.",
           )}
-          to={["reconciliations"]}
-          fields={[
-            { name: "from", label: "From", type: "date" },
-            { name: "to", label: "Up to (not including)", type: "date" },
-            REASON,
-          ]}
+          fields={["from", "to"]}
         />
       </Heading>
       <Panel>
         <List
-          from={["reconciliations"]}
+          of="reconciliations list"
           query={{ "newest-first": true }}
           columns={RUN_COLUMNS}
           empty="No reconciliation has run yet."
@@ -110,7 +106,8 @@ export function ReconciliationView({ id }: { id: string }): JSX.Element {
           <SwitchFilter name="differences" label="Only differences" />
         </Filters>
         <List
-          from={["reconciliations", id]}
+          of="reconciliations show"
+          query={{ id }}
           filter={chosen("tenant", "differences")}
           columns={SUM_COLUMNS}
           empty="There was nothing to compare."

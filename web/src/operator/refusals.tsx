@@ -37,7 +37,7 @@ export function RefusalsView(): JSX.Element {
         )}
       >
         <List
-          from={["refusals"]}
+          of="refusals list"
           pauseMs={LIVE_MS}
           columns={COLUMNS}
           empty="No events have been refused."

@@ -3,7 +3,7 @@ import { SLOWLY_MS } from "../api/load";
 import type { Wallet } from "../api/rows";
 import { minute, money, number } from "../base/format";
 import { linkTo } from "../base/place";
-import { Action, REASON } from "../parts/actions";
+import { Action } from "../parts/actions";
 import { chosen, Filters, SwitchFilter, TextFilter } from "../parts/filters";
 import { Badge, Heading, Panel, Tabs } from "../parts/layout";
 import { tenantLink, TenantName } from "../parts/links";
@@ -28,13 +28,11 @@ export function TenantsView(): JSX.Element {
     <>
       <Heading title={say("Tenants")}>
         <Action
+          of="tenants load"
           label="Import a file"
           about={say(
             "The file needs the column tenant. It may also have name, email, timezone, tax_rate and prepaid.",
           )}
-          to={["tenants"]}
-          hasDryRun
-          fields={[{ name: "file", label: "CSV file", type: "file", isRequired: true }, REASON]}
         />
       </Heading>
       <Panel>
@@ -43,7 +41,7 @@ export function TenantsView(): JSX.Element {
           <SwitchFilter name="troubled" label="Only suspended or warned tenants" />
         </Filters>
         <List
-          from={["wallets"]}
+          of="wallets list"
           filter={chosen("search", "troubled")}
           columns={COLUMNS}
           pauseMs={SLOWLY_MS}
@@ -57,11 +55,12 @@ export function TenantsView(): JSX.Element {
 export function Unfreeze({ tenant }: { tenant: string }): JSX.Element {
   return (
     <Action
+      of="tenants unfreeze"
       label="Unfreeze"
       style="primary"
       about={say("This ends the freeze of {tenant}. Its findings do not change.", { tenant })}
-      to={["tenants", tenant, "unfreeze"]}
-      fields={[REASON]}
+      given={{ tenant }}
+      fields={[]}
     />
   );
 }
@@ -76,6 +75,7 @@ function TenantActions({ wallet: { tenant, state } }: { wallet: Wallet }): JSX.E
         {say("Audit log")}
       </a>
       <Action<{ url: string; expires: string }>
+        of="login"
         label="Create a portal link"
         about={say(
           "The link logs one browser in as {tenant}, and replaces any other login in that browser.",
@@ -83,17 +83,8 @@ function TenantActions({ wallet: { tenant, state } }: { wallet: Wallet }): JSX.E
             tenant,
           },
         )}
-        to={["links"]}
-        query={{ tenant, url: new URL(".", location.href).href }}
-        fields={[
-          {
-            name: "minutes",
-            label: "Link expires after (minutes)",
-            value: "10",
-            isRequired: true,
-          },
-          REASON,
-        ]}
+        given={{ tenant, url: new URL(".", location.href).href }}
+        fields={["minutes"]}
         result={({ url, expires }) => (
           <>
             <pre tabIndex={0}>{url}</pre>
@@ -107,14 +98,15 @@ function TenantActions({ wallet: { tenant, state } }: { wallet: Wallet }): JSX.E
         <Unfreeze tenant={tenant} />
       ) : (
         <Action
+          of="tenants freeze"
           label="Freeze"
           style="danger"
           about={say(
             "{tenant} is notified, and may not run jobs until you unfreeze it. Metering continues.",
             { tenant },
           )}
-          to={["tenants", tenant, "freeze"]}
-          fields={[REASON]}
+          given={{ tenant }}
+          fields={[]}
         />
       )}
     </>

@@ -125,12 +125,3 @@ export function Tabs(props: { of: [href: string, label: Phrase][]; current: stri
     </nav>
   );
 }
-
-/** The server's sentences have commands between backticks. */
-export function Sentence({ text }: { text: string }): JSX.Element {
-  return (
-    <>
-      {text.split("`").map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}
-    </>
-  );
-}

@@ -4,6 +4,7 @@ import type { ComponentChildren, JSX } from "preact";
 import type { Problem } from "../api/client";
 import type { Load } from "../api/load";
 import { say } from "../words/say";
+import { Message } from "./message";
 
 export function Loading(): JSX.Element {
   return (
@@ -23,7 +24,8 @@ export function Failure(props: { problem: Problem; retry?: () => void }): JSX.El
   return (
     <div class="banner bad" role="alert">
       <p>
-        <strong>{say(status === 404 ? "Not found" : "The request failed")}</strong> {message}
+        <strong>{say(status === 404 ? "Not found" : "The request failed")}</strong>{" "}
+        <Message text={message} />
       </p>
       {props.retry && !isLasting && <button onClick={props.retry}>{say("Try again")}</button>}
     </div>

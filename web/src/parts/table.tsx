@@ -1,5 +1,6 @@
 import type { ComponentChildren, JSX } from "preact";
-import { route, type Rows } from "../api/client";
+import { type Rows } from "../api/client";
+import { route } from "../api/declarations";
 import { useLoad } from "../api/load";
 import { linkWith, place, type Query } from "../base/place";
 import { say, type Phrase } from "../words/say";
@@ -56,7 +57,7 @@ export const CURSOR = "after";
 /** One page of a route. `name` tells apart the cursors of the lists in one view. */
 // eslint-disable-next-line @typescript-eslint/no-unnecessary-type-parameters -- as in useLoad
 export function Paged<Row, Extras = unknown>(props: {
-  from: (string | number)[];
+  of: string;
   query?: Query;
   name?: string;
   pauseMs?: number;
@@ -64,7 +65,7 @@ export function Paged<Row, Extras = unknown>(props: {
 }): JSX.Element {
   const cursor = props.name ? `${CURSOR}-${props.name}` : CURSOR;
   const after = place.value.query[cursor];
-  const url = route(props.from, { ...props.query, limit: PAGE_ROWS, after });
+  const url = route(props.of, { ...props.query, limit: PAGE_ROWS, after });
   return (
     <Loaded from={useLoad<Row, Extras>(url, props.pauseMs)}>
       {(reply) => (
@@ -92,7 +93,7 @@ export function Paged<Row, Extras = unknown>(props: {
 
 /** `empty` is for when there is nothing at all, and not when `filter` leaves nothing. */
 export function List<Row>(props: {
-  from: (string | number)[];
+  of: string;
   query?: Query;
   filter?: Query;
   name?: string;

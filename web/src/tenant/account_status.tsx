@@ -1,7 +1,8 @@
 /** A tenant's account status, spending and balance. */
 
 import type { JSX } from "preact";
-import { route, type Rows } from "../api/client";
+import { type Rows } from "../api/client";
+import { route } from "../api/declarations";
 import { LIVE_MS, useLoad, type Load } from "../api/load";
 import type { Wallet } from "../api/rows";
 import { money, number } from "../base/format";
@@ -9,7 +10,7 @@ import { Figure, toneOf } from "../parts/layout";
 import { say, term, type Phrase } from "../words/say";
 
 export function useWallet(tenant: string, pauseMs = LIVE_MS): Load<Rows<Wallet>> {
-  return useLoad<Wallet>(route(["wallets"], { tenant }), pauseMs);
+  return useLoad<Wallet>(route("wallets list", { tenant }), pauseMs);
 }
 
 const WARNINGS = new Map<string, Phrase>([

@@ -3,18 +3,12 @@ import type { WalletTransaction } from "../api/rows";
 import { minute, money } from "../base/format";
 import { linkTo } from "../base/place";
 import { isAdmin } from "../base/viewer";
-import { Action, REASON, type Field } from "../parts/actions";
+import { Action } from "../parts/actions";
 import { Facts, Panel } from "../parts/layout";
 import { LoadedRow } from "../parts/states";
 import { List, type Column } from "../parts/table";
 import { say, term } from "../words/say";
 import { useWallet, WalletFigures } from "./account_status";
-
-export const TRANSACTION_FIELDS: Field[] = [
-  { name: "amount", label: "Amount", isRequired: true },
-  { name: "id", label: "Reference (each is recorded only once)", isRequired: true },
-  { name: "note", label: "Comment" },
-];
 
 /** The id comes from the transaction's number, so a second press adds nothing. */
 function Reverse({ transaction }: { transaction: WalletTransaction }): JSX.Element | null {
@@ -22,20 +16,19 @@ function Reverse({ transaction }: { transaction: WalletTransaction }): JSX.Eleme
   if (!["payment", "top_up"].includes(kind) || Number(amount) <= 0) return null;
   return (
     <Action
+      of={document ? "payments add" : "wallets top-up"}
       label="Reverse"
       style="danger"
       about={say(
         "This records {amount} as taken back, and both entries stay in the list. Record the right amount afterwards, with a new reference.",
         { amount: money(amount) },
       )}
-      to={[document ? "payments" : "top-ups"]}
-      hasDryRun
-      query={{
+      given={{
         ...(document ? { number: document } : { tenant }),
         amount: `-${amount}`,
         id: `reversal of ${number}`,
       }}
-      fields={[{ name: "comment", label: "Comment" }, REASON]}
+      fields={["comment"]}
     />
   );
 }
@@ -61,24 +54,20 @@ const COLUMNS: Column<WalletTransaction>[] = [
 ];
 
 function MoneyActions({ tenant }: { tenant: string }): JSX.Element {
-  const expiry: Field = { name: "expires", label: "Expires", type: "date" };
   return (
     <>
       <Action
+        of="wallets top-up"
         label="Record a top-up"
         about={say("Money that the tenant has paid in advance.")}
-        to={["top-ups"]}
-        hasDryRun
-        query={{ tenant }}
-        fields={TRANSACTION_FIELDS}
+        given={{ tenant }}
       />
       <Action
+        of="wallets grant"
         label="Grant credit"
         about={say("Granted credit pays for usage, and cannot be refunded.")}
-        to={["grants"]}
-        hasDryRun
-        query={{ tenant }}
-        fields={[...TRANSACTION_FIELDS, expiry]}
+        given={{ tenant }}
+        fields={["amount", "id", "comment", "expires"]}
       />
     </>
   );
@@ -112,7 +101,7 @@ export function BalanceSection({ tenant }: { tenant: string }): JSX.Element {
       </LoadedRow>
       <Panel title={say("Wallet transactions")} actions={<MoneyActions tenant={tenant} />}>
         <List<WalletTransaction>
-          from={["payments"]}
+          of="payments list"
           query={{ tenant }}
           columns={[
             ...COLUMNS,

@@ -1,7 +1,7 @@
 /** One session: what it cost, and the signed records behind that. */
 
 import type { JSX } from "preact";
-import { route } from "../api/client";
+import { route } from "../api/declarations";
 import { useLoad } from "../api/load";
 import type { SessionCost, SignedRecord } from "../api/rows";
 import { hours, minute, money, number, percent, time } from "../base/format";
@@ -75,9 +75,8 @@ export function SessionSection({
   session: string;
 }): JSX.Element {
   const costs = useLoad<SessionCost, SessionTotals>(
-    route(["sessions"], { tenant, session, period: chosenMonth() }),
+    route("sessions list", { tenant, session, period: chosenMonth() }),
   );
-  const evidence = ["sessions", "evidence"];
   return (
     <>
       <div class="heading">
@@ -113,13 +112,13 @@ export function SessionSection({
         actions={
           <Download
             label="CSV"
-            url={route(evidence, { tenant, session, format: "csv" })}
+            url={route("sessions evidence", { tenant, session, format: "csv" })}
             fileName="evidence.csv"
           />
         }
       >
         <List
-          from={evidence}
+          of="sessions evidence"
           query={{ tenant, session }}
           columns={EVIDENCE_COLUMNS}
           empty="There are no records."

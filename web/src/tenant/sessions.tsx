@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { route } from "../api/client";
+import { route } from "../api/declarations";
 import type { Decimal, SessionCost } from "../api/rows";
 import { hours, minute, money, number, percent, quantity } from "../base/format";
 import { linkWith } from "../base/place";
@@ -69,7 +69,7 @@ export function SessionsSection({ tenant }: { tenant: string }): JSX.Element {
         <ChoiceFilter name="order" label="Sort by" choices={["newest", "cost"]} usual="newest" />
         <Download
           label="CSV"
-          url={route(["sessions"], { ...query, format: "csv" })}
+          url={route("sessions list", { ...query, format: "csv" })}
           fileName={`sessions-${tenant}.csv`}
         />
       </Filters>
@@ -87,7 +87,7 @@ export function SessionsSection({ tenant }: { tenant: string }): JSX.Element {
           </a>
         </div>
       )}
-      <Paged<SessionCost, SessionTotals> from={["sessions"]} query={query}>
+      <Paged<SessionCost, SessionTotals> of="sessions list" query={query}>
         {({ data, period, provisional, count, sum }) => (
           <>
             {count > 0 && (

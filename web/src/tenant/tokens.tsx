@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { route } from "../api/client";
+import { route } from "../api/declarations";
 import type { Decimal, EventSum } from "../api/rows";
 import { number, UNKNOWN } from "../base/format";
 import { Download } from "../parts/actions";
@@ -63,12 +63,12 @@ export function TokensSection({ tenant }: { tenant: string }): JSX.Element {
         <MonthFilter />
         <Download
           label="CSV"
-          url={route(["event-sums"], { ...query, ...filter, format: "csv" })}
+          url={route("events sum", { ...query, ...filter, format: "csv" })}
           fileName={`tokens-${tenant}.csv`}
         />
       </Filters>
       <List
-        from={["event-sums"]}
+        of="events sum"
         query={query}
         filter={filter}
         columns={COLUMNS}

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
-import { route } from "../api/client";
+import { route } from "../api/declarations";
 import { SLOWLY_MS, useLoad } from "../api/load";
 import type { BaselineDay, Usage } from "../api/rows";
 import { quantity } from "../base/format";
@@ -43,7 +43,7 @@ const drawingOf = ({ rows, window, fromMs }: ChartProps, days: BaselineDay[] = [
   usageDrawing(rows, days, window, [fromMs, Date.now()]);
 
 function ChartWithBaseline(props: ChartProps & { tenant: string; measure: string }): JSX.Element {
-  const url = route(["baselines", "days"], { tenant: props.tenant, from: dateOf(props.fromMs) });
+  const url = route("baselines days", { tenant: props.tenant, from: dateOf(props.fromMs) });
   return (
     <Loaded from={useLoad<BaselineDay>(url)}>
       {({ data }) => (
@@ -70,7 +70,7 @@ function UsageChart({ tenant }: { tenant: string }): JSX.Element {
     window,
     from: window === "day" ? dateOf(fromMs) : new Date(fromMs).toISOString(),
   };
-  const usage = useLoad<Usage>(route(["usage"], query), SLOWLY_MS);
+  const usage = useLoad<Usage>(route("usage", query), SLOWLY_MS);
 
   const measures = [...new Set(usage.reply?.data.map((row) => measureOf(row.meter)))].sort();
   const measure = meter ?? measures[0] ?? "card_time";
@@ -89,7 +89,7 @@ function UsageChart({ tenant }: { tenant: string }): JSX.Element {
       actions={
         <Download
           label="CSV"
-          url={route(["usage"], { ...query, format: "csv" })}
+          url={route("usage", { ...query, format: "csv" })}
           fileName={`usage-${tenant}.csv`}
         />
       }
@@ -113,10 +113,7 @@ function UsageChart({ tenant }: { tenant: string }): JSX.Element {
   );
 }
 
-export function UsageList(props: {
-  from: (string | number)[];
-  query?: Record<string, string>;
-}): JSX.Element {
+export function UsageList(props: { of: string; query?: Record<string, string> }): JSX.Element {
   return (
     <List<Usage>
       {...props}
@@ -140,7 +137,7 @@ export function UsageSection({ tenant }: { tenant: string }): JSX.Element {
       </LoadedRow>
       <UsageChart tenant={tenant} />
       <Panel title={say("This month so far")}>
-        <UsageList from={["usage"]} query={{ tenant, window: "running" }} />
+        <UsageList of="usage" query={{ tenant, window: "running" }} />
       </Panel>
     </>
   );

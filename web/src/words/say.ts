@@ -2,6 +2,7 @@
 
 import { language } from "../base/viewer";
 import { CHINESE } from "./chinese";
+import { COMMANDS, PARAMETERS, type Labels } from "./labels";
 import { TERMS } from "./terms";
 
 /** A phrase is named by its English, so tsc finds any that has no Chinese. */
@@ -16,3 +17,10 @@ export function say(phrase: Phrase, values: Record<string, string | number> = {}
 export function term(code: string | null): string {
   return TERMS.get(code ?? "")?.[language.value === "zh" ? 1 : 0] ?? code ?? "";
 }
+
+const inLanguage = (label: Labels[string]) => label?.[language.value === "zh" ? 1 : 0];
+
+export const commandLabel = (command: string): string => inLanguage(COMMANDS[command]) ?? command;
+
+export const parameterLabel = (command: string, name: string): string =>
+  inLanguage(PARAMETERS[`${command} ${name}`] ?? PARAMETERS[name]) ?? name;

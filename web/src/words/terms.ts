@@ -12,6 +12,12 @@ const NAMES: Record<string, [english: string, chinese: string]> = {
   "role.enrol": ["Enrolment", "节点注册"],
   "(server)": ["The server", "服务器"],
 
+  // Choices in forms
+  "language.en": ["English", "English"],
+  "language.zh": ["中文", "中文"],
+  dmy: ["Day, month, year", "日/月/年"],
+  mdy: ["Month, day, year", "月/日/年"],
+
   // Refused events
   "refusal.refused": ["The whole request", "整个请求"],
   "refusal.partial": ["Only the invalid events", "仅无效事件"],

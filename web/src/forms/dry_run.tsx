@@ -3,8 +3,9 @@
 import type { JSX } from "preact";
 import type { DryRun, MonthEffect } from "../api/rows";
 import { money, number } from "../base/format";
+import { Message } from "../parts/message";
+import { Table, type Column } from "../parts/table";
 import { say } from "../words/say";
-import { Table, type Column } from "./table";
 
 const SHOWN_MAX = 10;
 
@@ -59,7 +60,7 @@ function warningsOf({ data, suspended, cautions }: DryRun): string[] {
   ].filter((warning) => typeof warning === "string");
 }
 
-export function DryRunSummary({ dryRun }: { dryRun: DryRun }): JSX.Element {
+export function DryRunSummary({ of, dryRun }: { of: string; dryRun: DryRun }): JSX.Element {
   const { data } = dryRun;
   const rows = [...data.filter(isInvoiced), ...data.filter((row) => !isInvoiced(row))];
   return (
@@ -69,6 +70,16 @@ export function DryRunSummary({ dryRun }: { dryRun: DryRun }): JSX.Element {
           <strong>{say("Nothing has been changed yet.")}</strong> {warningsOf(dryRun).join(" ")}
         </p>
       </div>
+      {dryRun.command_messages.length > 0 && (
+        <div class="messages">
+          <p class="hint">{say("If you go on, the result will be:")}</p>
+          {dryRun.command_messages.slice(0, SHOWN_MAX).map((text) => (
+            <p key={text}>
+              <Message text={text} of={of} isPlain />
+            </p>
+          ))}
+        </div>
+      )}
       {rows.length > 0 && <Table rows={rows.slice(0, SHOWN_MAX)} columns={COLUMNS} />}
       {rows.length > SHOWN_MAX && (
         <p>{say("And {count} more.", { count: number(rows.length - SHOWN_MAX) })}</p>

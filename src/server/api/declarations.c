@@ -1,0 +1,68 @@
+#include "server/api/declarations.h"
+
+#include "platform/kernel/operation.h"
+#include "server/admin/registry.h"
+
+static const char *const parameter_types[] = {
+    [PARAMETER_TEXT] = "text",       [PARAMETER_NAME] = "text",
+    [PARAMETER_LONG_NAME] = "text",  [PARAMETER_TENANT] = "text",
+    [PARAMETER_SWITCH] = "switch",   [PARAMETER_COUNT] = "count",
+    [PARAMETER_GPUS] = "decimal",    [PARAMETER_MONEY] = "money",
+    [PARAMETER_SECRET] = "secret",   [PARAMETER_CHOICE] = "choice",
+    [PARAMETER_TIME] = "time",       [PARAMETER_MONTH] = "month",
+    [PARAMETER_ZONE] = "zone",       [PARAMETER_LANGUAGE] = "language",
+    [PARAMETER_PUBLIC_KEY] = "text", [PARAMETER_FILE] = "file",
+};
+
+static const char *type_of(const Parameter *parameter)
+{
+    const char *type = parameter_types[parameter->type];
+    return type ? type : "text";
+}
+
+static json_t *describe_parameter(const Parameter *parameter)
+{
+    json_t *choices = parameter->choices ? json_array() : NULL;
+    for (const char *const *choice = parameter->choices; choice && *choice; choice++)
+        json_array_append_new(choices, json_string(*choice));
+    return json_pack("{ss ss ss* sb sb so* ss*}", "name", parameter->name, "type",
+                     type_of(parameter), "help", parameter->help, "required", parameter->required,
+                     "positional", parameter->positional, "choices", choices, "default",
+                     parameter->default_text);
+}
+
+static json_t *describe_row(const Operation *operation)
+{
+    if (!operation_takes_file(operation) || !operation->parameters[0].row)
+        return NULL;
+    json_t *row = json_array();
+    for (const Parameter *column = operation->parameters[0].row; column->name; column++)
+        json_array_append_new(row, describe_parameter(column));
+    return row;
+}
+
+static json_t *describe_operation(const Operation *operation, const Caller *caller)
+{
+    json_t *described = json_array();
+    g_autoptr(GArray) parameters = operation_parameters(operation);
+    for (guint i = 0; i < parameters->len; i++)
+        if (!g_array_index(parameters, Parameter, i).is_local)
+            json_array_append_new(described,
+                                  describe_parameter(&g_array_index(parameters, Parameter, i)));
+    return json_pack("{ss ss ss ss sb sb so so*}", "command", operation->command, "summary",
+                     operation->summary, "method", operation->method, "route", operation->route,
+                     "allowed", (operation->roles & 1U << caller->role) != 0, "has_no_page",
+                     operation->has_no_page, "parameters", described, "row",
+                     describe_row(operation));
+}
+
+Reply declarations_answer(Context *context G_GNUC_UNUSED, const Request *request G_GNUC_UNUSED,
+                          const Caller *caller)
+{
+    json_t *described = json_array();
+    for (const Operation *const *operation = operations; *operation; operation++)
+        if ((*operation)->route)
+            json_array_append_new(described, describe_operation(*operation, caller));
+    json_auto_t *body = json_pack("{so}", "data", described);
+    return (Reply){200, "application/json", .text = json_dumps(body, JSON_COMPACT)};
+}

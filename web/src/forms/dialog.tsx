@@ -1,0 +1,180 @@
+/** The open form. It first does a dry run, and asks again if that shows anything to weigh. */
+
+import type { JSX, TargetedSubmitEvent } from "preact";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { problemOf, type Problem, type Rows } from "../api/client";
+import { declarationOf, takes } from "../api/declarations";
+import type { DryRun } from "../api/rows";
+import { useShared } from "../base/shared";
+import { Message } from "../parts/message";
+import { announceFailure, outcome, OutcomeBanner, type Outcome } from "../parts/outcome";
+import { say } from "../words/say";
+import { DryRunSummary } from "./dry_run";
+import { fieldsOf, labelOf, openForm, type Field, type Form } from "./form";
+import { Input } from "./inputs";
+import { joinedDryRun, outcomeOf, requestsOf, sendAll, type Request } from "./requests";
+
+type Step =
+  | { is: "filling"; problem?: Problem }
+  | { is: "trying" }
+  | { is: "asking"; requests: Request[]; dryRun: DryRun }
+  | { is: "sending" }
+  | { is: "finished"; reply: Rows<unknown>; outcome: Outcome };
+
+/** By the name of the field. Empty if the problem is about no field of this form. */
+function errorsOf(form: Form, fields: Field[], problem?: Problem): Record<string, string> {
+  if (!problem) return {};
+  const { parameter, faults = [] } = problem.details;
+  const errors = form.asRow
+    ? faults.map(({ column, text }) => [column, text] as const)
+    : [[faults.length > 0 ? "file" : parameter, problem.message] as const];
+  const isPlaced = errors.every(([name]) => fields.some((field) => field.name === name));
+  return isPlaced ? (Object.fromEntries(errors) as Record<string, string>) : {};
+}
+
+const movesMoney = (form: Form) =>
+  declarationOf(form.of).parameters.some(({ type }) => type === "money");
+
+function Fields(props: { form: Form; problem?: Problem }): JSX.Element {
+  const { form, problem } = props;
+  const fields = fieldsOf(form);
+  const errors = errorsOf(form, fields, problem);
+  const inputs = (test: (field: Field) => boolean) =>
+    fields
+      .filter(test)
+      .map((field) => (
+        <Input key={field.name} of={form.of} field={field} error={errors[field.name]} />
+      ));
+  return (
+    <>
+      {inputs(({ name, isFolded }) => name !== "reason" && !isFolded)}
+      {form.extra}
+      {fields.some(({ isFolded }) => isFolded) && (
+        <details open={Boolean(problem)}>
+          <summary>{say("Encoding, time zone and date order")}</summary>
+          {inputs(({ isFolded }) => isFolded)}
+        </details>
+      )}
+      {inputs(({ name }) => name === "reason")}
+      {problem && Object.keys(errors).length === 0 && (
+        <OutcomeBanner of={form.of} state="failed" messages={[problem.message]} />
+      )}
+    </>
+  );
+}
+
+function Dialog({ form }: { form: Form }): JSX.Element {
+  const dialog = useRef<HTMLDialogElement>(null);
+  const [trial] = useState(() => new AbortController());
+  const [step, setStep] = useState<Step>({ is: "filling" });
+  useLayoutEffect(() => {
+    dialog.current?.showModal();
+    return () => trial.abort();
+  }, [trial]);
+  useLayoutEffect(() => {
+    dialog.current?.querySelector<HTMLElement>("[aria-invalid=true]")?.focus();
+    dialog.current?.querySelector("[role=alert]")?.scrollIntoView({ block: "nearest" });
+  }, [step]);
+
+  // A request cannot be called back, so its result is announced even if the dialog has closed.
+  const send = async (requests: Request[], approve?: boolean) => {
+    setStep({ is: "sending" });
+    try {
+      const sent = await sendAll(form.of, requests, { approve }, {});
+      const [reply] = sent.replies;
+      if (form.result && reply && !trial.signal.aborted)
+        setStep({ is: "finished", reply, outcome: outcomeOf(form, sent) });
+      else {
+        outcome.set(outcomeOf(form, sent));
+        dialog.current?.close();
+      }
+    } catch (thrown) {
+      if (trial.signal.aborted) announceFailure(thrown);
+      setStep({ is: "filling", problem: problemOf(thrown) });
+    }
+  };
+  const tryFirst = async (requests: Request[]) => {
+    setStep({ is: "trying" });
+    const dryRun = joinedDryRun(
+      await sendAll<DryRun>(form.of, requests, { "dry-run": true }, { signal: trial.signal }),
+    );
+    const hasEffects = dryRun.data.length > 0 || dryRun.suspended.length > 0;
+    if (dryRun.needs_confirmation || hasEffects || movesMoney(form) || form.of === "close")
+      setStep({ is: "asking", requests, dryRun });
+    else if (!trial.signal.aborted) await send(requests);
+  };
+  const onSubmit = (event: TargetedSubmitEvent<HTMLFormElement>) => {
+    event.preventDefault();
+    if (step.is !== "filling") return;
+    outcome.set(null);
+    const requests = requestsOf(form, new FormData(event.currentTarget));
+    (takes(form.of, "dry-run") ? tryFirst : send)(requests).catch((thrown: unknown) =>
+      setStep({ is: "filling", problem: problemOf(thrown) }),
+    );
+  };
+
+  const title = form.title ?? labelOf(form);
+  const isBusy = step.is === "trying" || step.is === "sending";
+  const canBeLeft = !(step.is === "sending" && form.result);
+  return (
+    <dialog
+      ref={dialog}
+      aria-label={title}
+      onCancel={(event) => canBeLeft || event.preventDefault()}
+      onClose={() => openForm.value === form && openForm.set(null)}
+    >
+      <form onSubmit={onSubmit} onInput={() => step.is === "asking" && setStep({ is: "filling" })}>
+        <h2>{title}</h2>
+        {step.is === "finished" ? (
+          <>
+            {step.outcome.state !== "done" && <OutcomeBanner {...step.outcome} />}
+            {form.result?.(step.reply.data[0], step.reply)}
+          </>
+        ) : (
+          <>
+            <p>{form.about ?? <Message text={declarationOf(form.of).summary} isPlain />}</p>
+            <fieldset inert={isBusy}>
+              <Fields form={form} problem={step.is === "filling" ? step.problem : undefined} />
+            </fieldset>
+          </>
+        )}
+        {step.is === "asking" && <DryRunSummary of={form.of} dryRun={step.dryRun} />}
+        <div class="actions">
+          {step.is === "asking" ? (
+            <button
+              key="confirm"
+              type="button"
+              class={step.dryRun.needs_confirmation ? "danger" : "primary"}
+              // A person who has seen the warning about the factor has approved the change.
+              onClick={() => void send(step.requests, Boolean(step.dryRun.cautions.factor))}
+            >
+              {say("Make this change")}
+            </button>
+          ) : (
+            step.is !== "finished" && (
+              <button key="submit" class={form.style ?? "primary"} aria-disabled={isBusy}>
+                {isBusy ? say(step.is === "trying" ? "Checking…" : "Working…") : labelOf(form)}
+              </button>
+            )
+          )}
+          {canBeLeft && (
+            <button key="close" type="button" onClick={() => dialog.current?.close()}>
+              {say(
+                step.is === "finished"
+                  ? "Close"
+                  : step.is === "sending"
+                    ? "Continue in the background"
+                    : "Cancel",
+              )}
+            </button>
+          )}
+        </div>
+      </form>
+    </dialog>
+  );
+}
+
+export function OpenForm(): JSX.Element | null {
+  const form = useShared(openForm);
+  return form && <Dialog key={form} form={form} />;
+}

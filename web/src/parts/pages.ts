@@ -1,0 +1,23 @@
+/** The page that shows what a command shows, for the commands that the server's messages name. */
+
+import type { Query } from "../base/place";
+
+type Page = [segments: string[], query?: Query];
+
+export const PAGES: Record<string, ((values: Record<string, string>) => Page) | undefined> = {
+  "audit list": (values) => [["audit"], values],
+  "changes list": () => [["changes"]],
+  "credentials list": () => [["credentials"]],
+  "findings list": (values) => [["findings"], values],
+  "findings show": ({ id = "" }) => [["findings", id]],
+  "invoices list": (values) => [["invoices"], values],
+  "invoices show": ({ number = "" }) => [["invoices", number]],
+  "nodes list": () => [["nodes"]],
+  "prices list": () => [["prices"]],
+  "reconciliations list": () => [["reconciliations"]],
+  "reconciliations show": ({ id = "" }) => [["reconciliations", id]],
+  "refusals list": () => [["refusals"]],
+  "rules list": () => [["rules"]],
+  "tenants list": () => [["tenants"]],
+  "wallets list": () => [["tenants"]],
+};
