@@ -32,7 +32,9 @@ function errorsOf(form: Form, fields: Field[], problem?: Problem): Record<string
   return isPlaced ? (Object.fromEntries(errors) as Record<string, string>) : {};
 }
 
+/** These move money even when no month's total changes. */
 const movesMoney = (form: Form) =>
+  form.of === "close" ||
   declarationOf(form.of).parameters.some(({ type }) => type === "money");
 
 function Fields(props: { form: Form; problem?: Problem }): JSX.Element {
@@ -98,8 +100,7 @@ function Dialog({ form }: { form: Form }): JSX.Element {
     const dryRun = joinedDryRun(
       await sendAll<DryRun>(form.of, requests, { "dry-run": true }, { signal: trial.signal }),
     );
-    const hasEffects = dryRun.data.length > 0 || dryRun.suspended.length > 0;
-    if (dryRun.needs_confirmation || hasEffects || movesMoney(form) || form.of === "close")
+    if (dryRun.needs_confirmation || dryRun.data.length > 0 || movesMoney(form))
       setStep({ is: "asking", requests, dryRun });
     else if (!trial.signal.aborted) await send(requests);
   };

@@ -80,6 +80,7 @@ export function PricesView(): JSX.Element {
           style="primary"
           about={warning}
           asRow="new"
+          values={{ meter: "card_time" }}
           fields={[{ name: "meter", choices: meters }, "sku", "price", "from", "until", "tenant"]}
         />
       </Heading>
