@@ -40,7 +40,7 @@ static void add_line(GString *text, const Phrase *catalogue, const char *code,
     g_string_append_printf(text, "%s%s", text->len ? "\n" : "", line);
 }
 
-char *notice_text(const Phrase *catalogue, const char *arguments, bool is_for_tenant)
+char *notice_text(const Phrase *catalogue, const char *arguments)
 {
     static const char *const details[] = {"stake", "hours", "clue", "sessions",
                                           "nodes", "keys",  "skus", "spared"};
@@ -54,6 +54,6 @@ char *notice_text(const Phrase *catalogue, const char *arguments, bool is_for_te
     }
     const char *remedy = words_argument(all, "remedy");
     if (*remedy)
-        add_line(text, catalogue, is_for_tenant ? "remedy.for_tenant" : remedy, arguments);
+        add_line(text, catalogue, remedy, arguments);
     return g_string_free(text, false);
 }

@@ -21,5 +21,5 @@ NoticeCodes notice_general_codes(const Finding *finding);
 char *notice_arguments(const Finding *finding, const char *name, const char *remedy,
                        const Currency *currency);
 
-/* The lines under the title. A tenant is not shown the operator's commands. */
-char *notice_text(const Phrase *catalogue, const char *arguments, bool is_for_tenant);
+/* The lines under the title, for operators only. status_message.h has what a tenant reads. */
+char *notice_text(const Phrase *catalogue, const char *arguments);

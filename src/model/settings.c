@@ -81,7 +81,13 @@ const Setting settings_table[SETTINGS_COUNT] = {
     {"issuer_email", SETTING_TEXT, "none", offsetof(Settings, issuer_email),
      "your email address for billing questions, as printed on invoices and corrections"},
     {"payment_instructions", SETTING_TEXT, "none", offsetof(Settings, payment_instructions),
-     "how to pay you, such as a bank account, as printed on invoices and corrections"},
+     "how to pay you, such as a bank account, as printed on invoices and corrections and as told "
+     "to a tenant that has to pay"},
+    {"payment_url", SETTING_TEXT, "none", offsetof(Settings, payment_url),
+     "the page at which a tenant pays or tops up online, in which {tenant} stands for its id"},
+    {"support_contact", SETTING_TEXT, "none", offsetof(Settings, support_contact),
+     "whom a tenant should ask about its account, such as an address and a phone number; none for "
+     "issuer_email"},
     {"console_url", SETTING_TEXT, "none", offsetof(Settings, console_url),
      "the URL at which browsers reach the server, for the links that `login` creates"},
     {"detect_seconds", SETTING_COUNT, "30", offsetof(Settings, detect_seconds),

@@ -34,7 +34,7 @@ typedef struct {
     int64_t grace_amount; /* in millionths of the currency's unit, or SETTING_NONE */
     const Language *language;
     SettingText issuer_name, issuer_address, issuer_tax_id, issuer_email, payment_instructions;
-    SettingText console_url;
+    SettingText payment_url, support_contact, console_url;
     bool simulated;
 
     bool daily_limit_is_firm, expect_agents, freeze_on_any_spike, notify_only;
@@ -68,7 +68,7 @@ typedef struct {
 } Setting;
 
 enum {
-    SETTINGS_COUNT = 48,
+    SETTINGS_COUNT = 50,
     SETTING_PLACES = 6,
     SETTING_NONE = -1,
 };

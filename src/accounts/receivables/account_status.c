@@ -2,15 +2,10 @@
 
 #define CLOCK_SKEW_MAX_MS (5 * MINUTE_MS)
 
-/* The burn rate changes with each job. So that the warning does not flap, it lasts at least a day.
- */
-static bool is_low(Conditions stored, const Tenant *tenant, const Balance *balance,
-                   const Settings *settings, int64_t now_ms)
+static bool is_low(const Tenant *tenant, const Balance *balance, const Settings *settings)
 {
-    return balance->was_funded &&
-           (now_ms - stored.since_ms[CONDITION_LOW_BALANCE] < DAY_MS ||
-            balance_net(balance) <= tenant->low_balance ||
-            balance_lasts_ms(balance) < settings->low_balance_hours * HOUR_MS);
+    return balance_net(balance) <= tenant->low_balance ||
+           balance_lasts_ms(balance) < settings->low_balance_hours * HOUR_MS;
 }
 
 static bool has_grace_ended(int64_t lasted_ms, const Currency *currency, const Balance *balance,
@@ -41,7 +36,7 @@ Conditions account_status_conditions(Conditions stored, const Tenant *tenant,
         [CONDITION_OVER_BUDGET] = has_budget && balance->spent >= tenant->monthly_budget,
         [CONDITION_EMPTY] = is_empty && balance->was_funded,
         [CONDITION_LOW_BALANCE] =
-            tenant->is_prepaid && is_low(stored, tenant, balance, settings, now_ms),
+            tenant->is_prepaid && balance->was_funded && is_low(tenant, balance, settings),
         [CONDITION_NEAR_BUDGET] =
             has_budget && (Wide)balance->spent * 100 >=
                               (Wide)tenant->monthly_budget * settings->budget_warning_percent,
@@ -52,4 +47,20 @@ Conditions account_status_conditions(Conditions stored, const Tenant *tenant,
         if (applies[kind])
             now.since_ms[kind] = stored.since_ms[kind] ? stored.since_ms[kind] : now_ms;
     return now;
+}
+
+int64_t account_status_advised_top_up(const Tenant *tenant, const Currency *currency,
+                                      const Balance *balance, const Settings *settings)
+{
+    /* True-ups and expiring grants leave no formula for the least amount, so this bisects. */
+    int64_t too_little = 0, enough = MONEY_MAX;
+    Balance after = *balance;
+    while (enough - too_little > 1) {
+        int64_t middle = too_little + (enough - too_little) / 2;
+        after.available = balance->available + middle;
+        *(is_low(tenant, &after, settings) ? &too_little : &enough) = middle;
+    }
+    int64_t unit = power_of_ten(currency->minor_places);
+    Wide advised = enough + (Wide)MAX(balance->burn_per_hour, 0) * (DAY_MS / HOUR_MS);
+    return (int64_t)MIN((advised + unit - 1) / unit * unit, MONEY_MAX);
 }

@@ -25,3 +25,8 @@ static inline bool account_status_is_empty(const Tenant *tenant, const Balance *
 Conditions account_status_conditions(Conditions stored, const Tenant *tenant,
                                      const Currency *currency, const Balance *balance,
                                      const Settings *settings, int64_t now_ms);
+
+/* The least top-up after which the balance is not low, plus a day at the burn rate, rounded up to a
+ * whole unit of the currency. With $100 at $10 an hour, and a warning at 24 hours, it is $380. */
+int64_t account_status_advised_top_up(const Tenant *tenant, const Currency *currency,
+                                      const Balance *balance, const Settings *settings);

@@ -3,6 +3,8 @@
 #include "accounts/receivables/balance_flow.h"
 #include "accounts/receivables/grace_starts.h"
 #include "accounts/receivables/hook_events_flow.h"
+#include "accounts/receivables/status_report_flow.h"
+#include "accounts/receivables/told_status_sql.h"
 #include "accounts/receivables/unreadable_usage_flow.h"
 #include "accounts/receivables/unused_accounts_sql.h"
 #include "accounts/receivables/wallets_sql.h"
@@ -66,6 +68,12 @@ bool account_status_find(Context *context, const char *tenant, AccountStatus *st
     }
     evaluate(context, status);
     return true;
+}
+
+StatusFacts account_status_facts(const Context *context, const AccountStatus *status)
+{
+    return (StatusFacts){&status->tenant, status->currency,   &status->balance,
+                         &status->now,    &context->settings, context->now_ms};
 }
 
 /* The arguments of the status messages, which hooks get too. The caller frees them. */
@@ -133,7 +141,9 @@ static GArray *untold_hooks(const Context *context, const AccountStatus *status)
 static bool needs_update(const Context *context, const AccountStatus *status)
 {
     g_autoptr(GArray) untold = untold_hooks(context, status);
-    return has_changed(status) || untold->len > 0;
+    ToldStatus told = store_get_told_status(context->store, status->tenant.id, &status->stored);
+    return has_changed(status) || untold->len > 0 ||
+           told_status_advance(&told, &status->now, context->now_ms);
 }
 
 static bool has_begun(const AccountStatus *status, ConditionKind kind)
@@ -141,10 +151,8 @@ static bool has_begun(const AccountStatus *status, ConditionKind kind)
     return status->now.since_ms[kind] && !status->stored.since_ms[kind];
 }
 
-static void store_and_announce(Context *context, const AccountStatus *status)
+static void tell_hooks(Context *context, const AccountStatus *status, ToldStatus *told)
 {
-    const char *tenant = status->tenant.id;
-    store_put_conditions(context->store, tenant, &status->now);
     bool is_suspended = conditions_suspend(&status->now);
     if (is_suspended != conditions_suspend(&status->stored))
         announce(context, NULL, is_suspended ? EVENT_SUSPENDED : EVENT_RESUMED, status,
@@ -154,8 +162,23 @@ static void store_and_announce(Context *context, const AccountStatus *status)
         announce(context, &g_array_index(untold, Hook, i), EVENT_SUSPENDED, status,
                  conditions_most_severe(&status->now));
     for (ConditionKind kind = CONDITION_EMPTY; kind < CONDITION_KINDS; kind++)
-        if (has_begun(status, kind) && (!is_suspended || kind == CONDITION_UNPRICED))
+        if (has_begun(status, kind) &&
+            (kind != CONDITION_LOW_BALANCE || told_status_warn_hooks(told, context->now_ms)) &&
+            (!is_suspended || kind == CONDITION_UNPRICED))
             announce(context, NULL, "tenant.warned", status, kind);
+}
+
+static void store_and_announce(Context *context, const AccountStatus *status, ToldStatus told,
+                               int64_t finding)
+{
+    const char *tenant = status->tenant.id;
+    store_put_conditions(context->store, tenant, &status->now);
+    tell_hooks(context, status, &told);
+    ToldStatus before = told;
+    const char *title = told_status_advance(&told, &status->now, context->now_ms);
+    store_put_told_status(context->store, tenant, &told);
+    if (title)
+        status_report_send(context, account_status_facts(context, status), &before, title, finding);
     if (has_begun(status, CONDITION_UNPRICED)) {
         raise_review(context, "standing.unpriced", "tenant", tenant, "meter",
                      status->balance.unpriced_meter, "sku", status->balance.unpriced_sku);
@@ -172,14 +195,15 @@ void account_status_update(Context *context, const char *tenant, bool was_topped
     if (!account_status_find(context, tenant, &status) ||
         !(needs_update(context, &status) || was_topped_up))
         return;
+    ToldStatus told = store_get_told_status(context->store, tenant, &status.stored);
     if (was_topped_up) {
-        status.stored.since_ms[CONDITION_LOW_BALANCE] = 0;
+        status.stored.since_ms[CONDITION_LOW_BALANCE] = told.hooks_warned_ms = 0;
         evaluate(context, &status);
     }
-    store_and_announce(context, &status);
+    store_and_announce(context, &status, told, 0);
 }
 
-bool account_status_freeze(Context *context, const char *tenant, bool is_frozen)
+bool account_status_freeze(Context *context, const char *tenant, bool is_frozen, int64_t finding)
 {
     account_lock_months(context->store, tenant);
     AccountStatus status;
@@ -188,7 +212,8 @@ bool account_status_freeze(Context *context, const char *tenant, bool is_frozen)
         return false;
     status.now.since_ms[CONDITION_FROZEN] = is_frozen ? context->now_ms : 0;
     audit(context, is_frozen ? "tenant.frozen" : "tenant.unfrozen", "tenant", tenant);
-    store_and_announce(context, &status);
+    store_and_announce(context, &status,
+                       store_get_told_status(context->store, tenant, &status.stored), finding);
     return true;
 }
 

@@ -1,12 +1,13 @@
-/* Keeps each account's status up to date, and sends each change to the hooks.
+/* Keeps each account's status up to date, and tells the hooks and the tenant of each change.
  *
  * gpumeter stops no job itself: a hook does that, in the scheduler or the gateway. The conditions
  * are worked out again and compared with the stored ones. A change sends `tenant.suspended`,
  * `tenant.resumed` or `tenant.warned`. The new conditions and the messages are written in one
- * transaction, so no change is lost or queued twice, and the outbox delivers the messages later. */
+ * transaction, so no change is lost or queued twice, and the outbox delivers the messages later.
+ * told_status.h says which changes the tenant is told of, and when. */
 #pragma once
 
-#include "accounts/receivables/account_status.h"
+#include "accounts/receivables/status_report.h"
 #include "platform/kernel/context.h"
 #include "platform/notify/hook.h"
 
@@ -23,14 +24,19 @@ bool account_status_find(Context *context, const char *tenant, AccountStatus *st
 /* The same, with a balance for every tenant. */
 AccountStatus account_status_with_balance(Context *context, const Tenant *tenant);
 
+/* Borrows the status. The facts lack the unpaid documents. */
+StatusFacts account_status_facts(const Context *context, const AccountStatus *status);
+
 /* The most severe condition, as a sentence; empty if there is none. The caller frees it. */
 char *account_status_reason(const Context *context, const AccountStatus *status);
 
-/* Inside a write transaction. After a top-up, a balance that is still low warns again. */
+/* Inside a write transaction. After a top-up, hooks are warned again of a balance that is still
+ * low. */
 void account_status_update(Context *context, const char *tenant, bool was_topped_up);
 
-/* Inside a write transaction. Freezes or unfreezes the tenant. False if nothing changed. */
-bool account_status_freeze(Context *context, const char *tenant, bool is_frozen);
+/* Inside a write transaction. Freezes or unfreezes the tenant, because of the finding with this id
+ * or, with 0, by an operator's decision. False if nothing changed. */
+bool account_status_freeze(Context *context, const char *tenant, bool is_frozen, int64_t finding);
 
 /* Updates every tenant whose account status has changed. If a write fails, it still checks the
  * rest, so that their grace periods start; see grace_starts.h. */

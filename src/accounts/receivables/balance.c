@@ -37,6 +37,12 @@ int64_t balance_lasts_ms(const Balance *balance)
     return burn == 0 ? NEVER_MS : (int64_t)MIN(passed_ms + left / burn, NEVER_MS);
 }
 
+int64_t balance_runs_out_ms(const Balance *balance, int64_t now_ms)
+{
+    int64_t lasts_ms = balance_lasts_ms(balance);
+    return lasts_ms < INSTANT_MAX_MS - now_ms ? now_ms + lasts_ms : NEVER_MS;
+}
+
 bool balance_ends_with_true_up(const Balance *balance)
 {
     Commitment month = balance->commitments[0];

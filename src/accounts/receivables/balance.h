@@ -61,6 +61,9 @@ static inline int64_t balance_net(const Balance *balance)
  * hours and its commitment is still $100 away, or if all of it is a grant that expires then. */
 int64_t balance_lasts_ms(const Balance *balance);
 
+/* The instant at which that time ends, or NEVER_MS if it is beyond the accepted years. */
+int64_t balance_runs_out_ms(const Balance *balance, int64_t now_ms);
+
 /* Whether the current month's true-up is what will use up the balance. */
 bool balance_ends_with_true_up(const Balance *balance);
 

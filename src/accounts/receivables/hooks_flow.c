@@ -88,7 +88,7 @@ static void test_once(Context *context, const Hook *hook, const char *recipient,
     Notice notice = {.code = NOTICE_TEST, .arguments = "{\"message\": \"finding.test\"}"};
     g_autofree char *body = outbox_message_body(
         context, type,
-        hook_is_channel(hook) ? notice_data(context, &notice, hook->language, recipient, false)
+        hook_is_channel(hook) ? notice_data(context, &notice, hook->language, recipient)
                               : json_object());
     ShortText id = outbox_new_message_id();
     g_autoptr(GError) failure = NULL;

@@ -22,6 +22,7 @@ static const Column wallet_columns[] = {
     {"name", .programs_only = true},
     {"prepaid", .programs_only = true},
     {"true_up", COLUMN_MONEY, .programs_only = true},
+    {"runs_out", COLUMN_TIME, .programs_only = true},
     {0},
 };
 
@@ -34,7 +35,8 @@ static bool give_wallet(Call *call, const Tenant *tenant)
         call_say(call,
                  "The balance of %s may be too high, because some archived usage cannot be read.",
                  tenant->id);
-    int64_t lasts_ms = balance_lasts_ms(&balance);
+    int64_t lasts_ms = balance_lasts_ms(&balance),
+            runs_out_ms = balance_runs_out_ms(&balance, call->now_ms);
     return call_cells(
         call, TEXT_CELL(tenant->id), TEXT_CELL(condition_name(conditions_most_severe(&status.now))),
         MONEY_CELL(balance.on_ledger, currency), MONEY_CELL(balance.unbilled, currency),
@@ -47,7 +49,10 @@ static bool give_wallet(Call *call, const Tenant *tenant)
         tenant->monthly_budget ? MONEY_CELL(tenant->monthly_budget, currency) : NO_CELL,
         TEXT_CELL(currency->code), TEXT_CELL(tenant->name),
         TEXT_CELL(tenant->is_prepaid ? "yes" : "no"),
-        MONEY_CELL(balance.commitments[0].amount, currency));
+        MONEY_CELL(balance.commitments[0].amount, currency),
+        runs_out_ms == NEVER_MS || !tenant->is_prepaid
+            ? NO_CELL
+            : TIME_CELL(runs_out_ms, context_zone(call->context, tenant->timezone)));
 }
 
 static bool is_wanted(const Call *call, const Tenant *tenant)

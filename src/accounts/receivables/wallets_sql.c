@@ -42,7 +42,9 @@ QUERY(insert_condition, condition_shape,
       "INSERT INTO conditions ({columns}, tenant) VALUES ({values}, $3)");
 QUERY(select_limited, text_shape,
       "SELECT id FROM tenants WHERE is_prepaid <> 0 OR monthly_budget > 0"
-      " UNION SELECT tenant FROM conditions ORDER BY 1");
+      " UNION SELECT tenant FROM conditions"
+      " UNION SELECT tenant FROM told_statuses WHERE of_funds <> 'ok' OR of_budget <> 'ok'"
+      " ORDER BY 1");
 
 void store_add_wallet_transaction(Store *store, const WalletTransaction *transaction)
 {

@@ -145,7 +145,7 @@ static bool show_finding(Call *call, GError **error)
     const char *remedy = finding.state == FINDING_OPEN ? finding_notice_codes(&finding).remedy : "";
     g_autofree char *arguments =
         notice_arguments(&finding, "", remedy, tenant_currency(call->context, finding.tenant));
-    g_autofree char *text = notice_text(call_words(call), arguments, false);
+    g_autofree char *text = notice_text(call_words(call), arguments);
     table_writer_remark(call->writer,
                         "Finding %" PRId64 "%s%s: %s, %s, %s%s%s\nFrom %s to %s\n\n%s", finding.id,
                         *finding.tenant ? " on " : "", finding.tenant, finding.kind,

@@ -72,7 +72,7 @@ static void act(Context *context, FindingChange *change, Responses *responses)
     if (change->response == RESPONSE_CORRECT && change->severity > SEVERITY_LOW)
         store_put_counter(context->store, RECOUNT_COUNTER, 1);
     bool freezes = change->response == RESPONSE_FREEZE;
-    bool has_frozen = freezes && account_status_freeze(context, finding->tenant, true);
+    bool has_frozen = freezes && account_status_freeze(context, finding->tenant, true, finding->id);
     responses->frozen += has_frozen;
     if (change->severity == SEVERITY_LOW ||
         (freezes && !has_frozen && change->update == INCIDENT_ESCALATES))

@@ -15,7 +15,7 @@
 
 static bool change_freeze(Context *context, const char *tenant, bool is_frozen)
 {
-    bool changed = account_status_freeze(context, tenant, is_frozen);
+    bool changed = account_status_freeze(context, tenant, is_frozen, 0);
     if (changed)
         notices_send_freeze(context, tenant, is_frozen);
     return changed;

@@ -70,6 +70,7 @@ QUERY(select_snapshot, snapshot_shape,
 QUERY(insert_notice, notice_shape, "INSERT INTO inbox ({columns}) VALUES ({values})");
 QUERY(select_notices, notice_shape,
       "SELECT {columns} FROM inbox WHERE tenant = $1 AND position > $2 ORDER BY position");
+QUERY(count_unread, integer_shape, "SELECT count(*) FROM inbox WHERE tenant = $1 AND read_ms = 0");
 QUERY(mark_read, NULL,
       "UPDATE inbox SET read_ms = $3 WHERE tenant = $1 AND position <= $2 AND read_ms = 0");
 
@@ -135,6 +136,13 @@ GArray *store_list_notices(Store *store, const char *tenant, int64_t after_posit
 {
     return sql_list(store, &select_notices, WITH(TEXT(tenant), INTEGER(after_position)),
                     sizeof(Notice));
+}
+
+int64_t store_count_unread_notices(Store *store, const char *tenant)
+{
+    int64_t count = 0;
+    sql_get(store, &count_unread, WITH(TEXT(tenant)), &count);
+    return count;
 }
 
 int64_t store_read_notices(Store *store, const char *tenant, int64_t last_position, int64_t now_ms)

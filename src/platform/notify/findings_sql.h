@@ -29,5 +29,7 @@ void store_add_notice(Store *store, const Notice *notice);
 /* An array of Notice in order, from the one after this position. */
 GArray *store_list_notices(Store *store, const char *tenant, int64_t after_position);
 
+int64_t store_count_unread_notices(Store *store, const char *tenant);
+
 /* Marks the notices up to this position as read, and returns how many were unread. */
 int64_t store_read_notices(Store *store, const char *tenant, int64_t last_position, int64_t now_ms);

@@ -26,16 +26,15 @@ static bool list_notices(Call *call, GError **error)
     Tenant tenant = tenant_default("");
     if (call_argument(call, "tenant") && !call_tenant(call, &tenant, error))
         return false;
-    const Argument *chosen = call_argument(call, "language");
-    const Language *language = chosen ? chosen->language : language_find(tenant.language, NULL);
-    const Phrase *catalogue = (language ? language : settings->language)->catalogue;
+    StatusReader reader = call_status_reader(call, &tenant);
     bool descends = call_is_on(call, "newest-first");
     g_autoptr(GArray) notices =
         store_list_notices(call->context->store, tenant.id, descends ? 0 : call_first_number(call));
     for (guint i = 0; i < notices->len; i++) {
         const Notice *notice = &g_array_index(notices, Notice, descends ? notices->len - 1 - i : i);
-        g_autofree char *title = words_render(catalogue, notice->code, notice->arguments);
-        g_autofree char *text = notice_text(catalogue, notice->arguments, *tenant.id);
+        g_autofree char *title = words_render(reader.catalogue, notice->code, notice->arguments);
+        g_autofree char *text = *tenant.id ? status_message_text(reader, notice->arguments)
+                                           : notice_text(reader.catalogue, notice->arguments);
         if (call->format == FORMAT_TABLE)
             text[strcspn(text, "\n")] = '\0';
         if (!(notice->read_ms && call_is_on(call, "unread")) &&
@@ -59,12 +58,29 @@ const Operation inbox_list_operation = {
     .parameters = (const Parameter[]){WHOSE_INBOX,
                                       {"unread", PARAMETER_SWITCH, "only unread notices"},
                                       NEWEST_FIRST,
-                                      {"language", PARAMETER_LANGUAGE,
-                                       "the language of the notices; the reader's own by default",
-                                       .placeholder = "en|zh"},
+                                      READER_PARAMETERS,
                                       {0}},
     .columns = columns,
     .handle = list_notices,
+};
+
+static bool count_unread(Call *call, GError **error G_GNUC_UNUSED)
+{
+    int64_t count =
+        store_count_unread_notices(call->context->store, call_text_or_empty(call, "tenant"));
+    call_cells(call, COUNT_CELL(count));
+    return true;
+}
+
+const Operation inbox_count_operation = {
+    .command = "inbox count",
+    .summary = "Count the unread notices in the operators' inbox, or in a tenant's",
+    .method = "GET",
+    .route = "/api/v1/inbox/count",
+    .roles = FOR_READERS_AND_THE_TENANT,
+    .parameters = (const Parameter[]){WHOSE_INBOX, {0}},
+    .columns = (const Column[]){{"unread", COLUMN_COUNT}, {0}},
+    .handle = count_unread,
 };
 
 typedef struct {

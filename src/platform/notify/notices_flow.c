@@ -1,5 +1,6 @@
 #include "platform/notify/notices_flow.h"
 
+#include "model/status_message.h"
 #include "platform/notify/findings_sql.h"
 #include "platform/notify/outbox_flow.h"
 #include "platform/notify/outbox_sql.h"
@@ -16,13 +17,10 @@ GStrv notices_split_recipients(const char *list)
     return g_strv_builder_end(recipients);
 }
 
-json_t *notice_data(const Context *context, const Notice *notice, const char *language_code,
-                    const char *recipient, bool is_for_tenant)
+static json_t *data_of(const Notice *notice, const Language *language, const char *recipient,
+                       const char *text)
 {
-    const Language *own = language_find(language_code, NULL),
-                   *language = own ? own : context->settings.language;
     g_autofree char *title = words_render(language->catalogue, notice->code, notice->arguments);
-    g_autofree char *text = notice_text(language->catalogue, notice->arguments, is_for_tenant);
     json_auto_t *arguments = json_loads(notice->arguments, 0, NULL);
     return json_pack("{ss ss ss sI ss ss ss ss ss ss}", "tenant",
                      words_argument(arguments, "tenant"), "name", words_argument(arguments, "name"),
@@ -32,36 +30,30 @@ json_t *notice_data(const Context *context, const Notice *notice, const char *la
                      "language", language->code, "title", title, "text", text);
 }
 
+json_t *notice_data(const Context *context, const Notice *notice, const char *language_code,
+                    const char *recipient)
+{
+    const Language *own = language_find(language_code, NULL),
+                   *language = own ? own : context->settings.language;
+    g_autofree char *text = notice_text(language->catalogue, notice->arguments);
+    return data_of(notice, language, recipient, text);
+}
+
 static void send_through(Context *context, const Hook *channel, const Notice *notice,
-                         const Tenant *tenant, bool tells_tenant)
+                         const Tenant *tenant)
 {
     g_auto(GStrv) operators = notices_split_recipients(channel->recipients);
     if (!*operators && !channel->tells_tenants)
         outbox_put(context, channel, notice->code, tenant->id,
-                   notice_data(context, notice, channel->language, "", false));
+                   notice_data(context, notice, channel->language, ""));
     for (char **each = operators; *each; each++)
         outbox_put(context, channel, notice->code, tenant->id,
-                   notice_data(context, notice, channel->language, *each, false));
-
-    const char *const addresses[] = {[TENANTS_UNTOLD] = "",
-                                     [TENANTS_BY_EMAIL] = tenant->email,
-                                     [TENANTS_BY_PHONE] = tenant->phone};
-    g_auto(GStrv) own =
-        notices_split_recipients(tells_tenant ? NAME_IN(addresses, channel->tells_tenants) : "");
-    for (char **each = own; *each; each++)
-        if (!g_strv_contains((const char *const *)operators, *each))
-            outbox_put(context, channel, notice->code, tenant->id,
-                       notice_data(context, notice, tenant->language, *each, true));
+                   notice_data(context, notice, channel->language, *each));
 }
 
 static void notify(Context *context, Notice notice, const Tenant *tenant)
 {
-    bool tells_tenant =
-        text_equal(notice.code, NOTICE_FROZEN) || text_equal(notice.code, NOTICE_UNFROZEN);
     store_add_notice(context->store, &notice);
-    notice.tenant = tenant->id;
-    if (tells_tenant)
-        store_add_notice(context->store, &notice);
     /* The notice that a channel has failed goes through the others only. */
     json_auto_t *arguments = json_loads(notice.arguments, 0, NULL);
     const char *failed = words_argument(arguments, "channel");
@@ -70,7 +62,7 @@ static void notify(Context *context, Notice notice, const Tenant *tenant)
         const Hook *hook = &g_array_index(hooks, Hook, i);
         if (hook_is_channel(hook) && notice.severity >= hook->severity &&
             !text_equal(hook->name, failed))
-            send_through(context, hook, &notice, tenant, tells_tenant);
+            send_through(context, hook, &notice, tenant);
     }
 }
 
@@ -101,4 +93,41 @@ void notices_send_freeze(Context *context, const char *tenant_id, bool is_frozen
            (Notice){0, "", context->now_ms, 0, SEVERITY_HIGH,
                     is_frozen ? NOTICE_FROZEN : NOTICE_UNFROZEN, arguments},
            &tenant);
+}
+
+/* The caller frees the text, which ends with the way to the portal. */
+static char *text_for_channels(Context *context, const Tenant *tenant, const Language *language,
+                               const Notice *notice)
+{
+    const Settings *settings = &context->settings;
+    StatusReader reader = {settings, tenant->id, language->catalogue,
+                           context_zone(context, tenant->timezone)};
+    g_autofree char *text = status_message_text(reader, notice->arguments),
+                    *arguments = words_arguments("url", settings->console_url.text),
+                    *portal = words_render(language->catalogue, "status.portal", arguments);
+    return g_strjoin("\n", text, *settings->console_url.text ? portal : NULL, NULL);
+}
+
+void notices_send_status(Context *context, const Tenant *tenant, const Notice *notice)
+{
+    store_add_notice(context->store, notice);
+    bool is_freeze = !g_str_has_prefix(notice->code, STATUS_NOTICE_PREFIX);
+    const char *const addresses[] = {[TENANTS_UNTOLD] = "",
+                                     [TENANTS_BY_EMAIL] = tenant->email,
+                                     [TENANTS_BY_PHONE] = is_freeze ? tenant->phone : ""};
+    const Language *language = status_message_language(&context->settings, tenant);
+    g_autofree char *text = text_for_channels(context, tenant, language, notice);
+    g_autoptr(GArray) hooks = store_list_hooks(context->store);
+    for (guint i = 0; i < hooks->len; i++) {
+        const Hook *channel = &g_array_index(hooks, Hook, i);
+        if (!hook_is_channel(channel))
+            continue;
+        /* The channel's operators get a notice of their own about a freeze. */
+        g_auto(GStrv) told = notices_split_recipients(is_freeze ? channel->recipients : "");
+        g_auto(GStrv) own = notices_split_recipients(NAME_IN(addresses, channel->tells_tenants));
+        for (char **each = own; *each; each++)
+            if (!g_strv_contains((const char *const *)told, *each))
+                outbox_put(context, channel, notice->code, tenant->id,
+                           data_of(notice, language, *each, text));
+    }
 }

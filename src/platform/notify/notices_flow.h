@@ -1,19 +1,23 @@
-/* Notifies people through the inbox and every channel, inside the caller's write transaction. A
- * tenant is notified only of its own freezes. */
+/* Notifies people through the inbox and every channel, inside the caller's write transaction. The
+ * operators hear of findings and freezes, and a tenant only of its own account's status. */
 #pragma once
 
 #include "model/notice.h"
+#include "model/tenant.h"
 #include "platform/kernel/context.h"
 #include "platform/notify/hook.h"
 
 void notices_send_finding(Context *context, const Finding *finding, NoticeCodes codes);
 
-/* Reports that an operator has frozen or unfrozen a tenant. The notice leaves out the reason. */
+/* Tells the operators that one of them has frozen or unfrozen a tenant. */
 void notices_send_freeze(Context *context, const char *tenant, bool is_frozen);
 
-/* The data of a message that carries the notice. An empty language means the store's. */
+/* Tells a tenant of a change of its account's status. Only a freeze and its end also go by SMS. */
+void notices_send_status(Context *context, const Tenant *tenant, const Notice *notice);
+
+/* The data of a message that carries an operators' notice. An empty language means the store's. */
 json_t *notice_data(const Context *context, const Notice *notice, const char *language_code,
-                    const char *recipient, bool is_for_tenant);
+                    const char *recipient);
 
 /* Splits a list at commas and semicolons. */
 GStrv notices_split_recipients(const char *list);

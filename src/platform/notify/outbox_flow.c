@@ -1,6 +1,7 @@
 #include "platform/notify/outbox_flow.h"
 
 #include "model/notice.h"
+#include "model/status_message.h"
 #include "platform/db/state.h"
 #include "platform/notify/outbox_sql.h"
 
@@ -31,7 +32,8 @@ void outbox_put(Context *context, const Hook *hook, const char *type, const char
                        hook->name,
                        type,
                        tenant,
-                       g_strv_contains(ordered, type),
+                       g_strv_contains(ordered, type) ||
+                           g_str_has_prefix(type, STATUS_NOTICE_PREFIX),
                        body,
                        context->now_ms,
                        .next_ms = context->now_ms,

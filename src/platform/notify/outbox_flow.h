@@ -3,10 +3,10 @@
  * A message is stored in the transaction of the event that it reports, so neither exists without
  * the other. sending_flow.h explains how it is then delivered.
  *
- * Suspensions, resumptions and the notices of freezes are ordered: each waits for the earlier ones
- * with the same hook, tenant and recipient. Otherwise a retried suspension could arrive after the
- * resumption that ended it. Such a message is blocked when it is added, and unblocked when the one
- * before it is delivered or given up.
+ * Suspensions, resumptions and the notices of account status are ordered: each waits for the
+ * earlier ones with the same hook, tenant and recipient. Otherwise a retried suspension could
+ * arrive after the resumption that ended it. Such a message is blocked when it is added, and
+ * unblocked when the one before it is delivered or given up.
  *
  * A suspension is urgent, and so are the tenant's messages that wait before it. Each hook thus has
  * two queues, and a sender compares only their heads, however long they are. Urgent messages go

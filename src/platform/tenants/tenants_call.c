@@ -37,3 +37,14 @@ bool call_tenant(const Call *call, Tenant *tenant, GError **error)
            fail(error, ERROR_NOT_FOUND, "there is no tenant \"%s\"; see `gpumeter tenants list`",
                 id);
 }
+
+StatusReader call_status_reader(const Call *call, const Tenant *tenant)
+{
+    const Settings *settings = &call->context->settings;
+    const Argument *language = call_argument(call, "language"),
+                   *zone = call_argument(call, "timezone");
+    return (StatusReader){
+        settings, tenant->id,
+        (language ? language->language : status_message_language(settings, tenant))->catalogue,
+        zone ? zone->zone : context_zone(call->context, tenant->timezone)};
+}

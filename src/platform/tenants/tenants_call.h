@@ -1,6 +1,7 @@
 /* What the commands that name tenants have in common. */
 #pragma once
 
+#include "model/status_message.h"
 #include "model/tenant.h"
 #include "platform/kernel/operation.h"
 
@@ -10,3 +11,12 @@ MUST_USE bool tenants_warn_of_lookalikes(void *data, GError **error);
 
 /* Loads the tenant that the parameter `tenant` names. Call it inside a transaction. */
 MUST_USE bool call_tenant(const Call *call, Tenant *tenant, GError **error);
+
+// clang-format off
+#define READER_PARAMETERS                                                                          \
+    {"language", PARAMETER_LANGUAGE, "the language of the text; the reader's own by default", .placeholder = "en|zh"}, \
+    {"timezone", PARAMETER_ZONE, "the zone of the times in a tenant's text; its own by default"}
+// clang-format on
+
+/* The tenant as a reader, with the language and the zone that READER_PARAMETERS choose. */
+StatusReader call_status_reader(const Call *call, const Tenant *tenant);

@@ -91,7 +91,7 @@ static void carry_freezes(Context *context, Store *replaced)
             continue;
         if (store_ensure_tenant(context->store, tenant))
             audit(context, "tenant.created", "tenant", tenant);
-        account_status_freeze(context, tenant, true);
+        account_status_freeze(context, tenant, true, 0);
     }
 }
 

@@ -54,11 +54,13 @@
         OPERATION(conflicts_list) OPERATION(counters_list)                                         \
     GROUP("Stop and resume tenants")                                                               \
         OPERATION(tenants_access) OPERATION(tenants_freeze) OPERATION(tenants_unfreeze)            \
+        OPERATION(tenants_status)                                                                  \
         OPERATION(bursts_add) OPERATION(bursts_list) OPERATION(bursts_remove)                      \
         OPERATION(hooks_add) OPERATION(hooks_list) OPERATION(hooks_test) OPERATION(hooks_remove)   \
     GROUP("Notifications")                                                                         \
         OPERATION(notify_add) OPERATION(notify_list) OPERATION(notify_test)                        \
         OPERATION(notify_remove) OPERATION(inbox_list) OPERATION(inbox_read)                       \
+        OPERATION(inbox_count)                                                                     \
         OPERATION(outbox_list) OPERATION(outbox_send) OPERATION(outbox_retry)                      \
     GROUP("Proofs and audit")                                                                      \
         OPERATION(invoices_proof) OPERATION(proofs_verify) OPERATION(verify)                       \

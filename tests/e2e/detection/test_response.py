@@ -1,5 +1,7 @@
 """One incident of each severity from end to end, and what keeps honest tenants from a freeze."""
 
+import re
+
 import pytest
 
 from batch_format import allocation
@@ -104,6 +106,11 @@ def test_high_freezes_and_tells_everyone_once(blank, mail, new_receiver, meter):
         chinese
     ]
     assert blank.columns("title", "inbox", "list") == [(english,)]
+    assert "daily mean" in mail.text("ops@example.com")
+    (told,) = server.request("GET", "/api/v1/inbox?language=en", token).json["data"]
+    assert told["text"].startswith("This account was frozen because of unusual usage.")
+    for text in told["text"], mail.text("it@acme.example"):
+        assert not re.search(r"\d|leak|泄露", re.sub(r"\d{4}-\d\d-\d\d \d\d:\d\d", "", text))
 
     blank.run("wallets", "top-up", "acme", "--amount", 1000, "--id", 1)
     assert is_frozen(blank)
