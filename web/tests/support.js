@@ -198,6 +198,7 @@ export const upload = (...lines) => ({
 /** Presses a button, fills its dialog in and sends it. */
 export async function act(within, name, fields = {}) {
   await button(within, name).first().click();
+  await pageOf(within).getByRole("dialog").waitFor();
   await fill(pageOf(within), fields);
   await button(pageOf(within).getByRole("dialog"), name).click();
 }

@@ -14,7 +14,7 @@ import { announceFailure, LastOutcome, outcome } from "../parts/outcome";
 import { AccountStatusBanner } from "../tenant/account_status";
 import { say, term } from "../words/say";
 import { LanguageChoice, ZoneChoice } from "./preferences";
-import { CONSOLE_MENU, PORTAL_MENU } from "./views";
+import { CONSOLE_MENU, menuSegmentOf, PORTAL_MENU } from "./views";
 
 const UNREAD_COUNTED = 99;
 
@@ -29,7 +29,8 @@ function UnreadCount(): JSX.Element | null {
 }
 
 function Menu({ viewer }: { viewer: Login }): JSX.Element {
-  const [current = ""] = place.value.segments;
+  const [page = ""] = place.value.segments;
+  const current = viewer.tenant ? page : menuSegmentOf(page);
   return (
     <nav class="menu" aria-label={say("Menu")}>
       {(viewer.tenant ? PORTAL_MENU : CONSOLE_MENU).map(([segment, label]) => (

@@ -1,6 +1,7 @@
 /** Which view each URL shows. */
 
 import type { JSX } from "preact";
+import { linkTo } from "../base/place";
 import { InboxView } from "../common/inbox";
 import { InvoiceView } from "../common/invoice";
 import { InvoicesView } from "../common/invoices";
@@ -16,33 +17,58 @@ import { ReconciliationsView, ReconciliationView } from "../operator/reconciliat
 import { RefusalsView } from "../operator/refusals";
 import { RulesView } from "../operator/rules";
 import { TenantsView, TenantView } from "../operator/tenants";
-import { Heading } from "../parts/layout";
+import { Heading, Tabs } from "../parts/layout";
 import { Empty } from "../parts/states";
 import { TENANT_TABS, tenantSection } from "../tenant/sections";
 import { say, type Phrase } from "../words/say";
 
-type MenuItem = [
+type Page = [
   segment: string,
   label: Phrase,
   list: () => JSX.Element,
   one?: (props: { id: string }) => JSX.Element,
 ];
 
-export const CONSOLE_MENU: MenuItem[] = [
-  ["", "Overview", OverviewView],
-  ["tenants", "Tenants", TenantsView],
-  ["nodes", "Nodes", NodesView, NodeView],
-  ["findings", "Review queue", FindingsView, FindingView],
-  ["invoices", "Invoices", InvoicesView, InvoiceView],
-  ["prices", "Prices", PricesView],
-  ["changes", "Changes", ChangesView],
-  ["rules", "Rules", RulesView],
-  ["reconciliations", "Reconciliations", ReconciliationsView, ReconciliationView],
-  ["refusals", "Refused events", RefusalsView],
-  ["credentials", "Credentials", CredentialsView],
-  ["audit", "Audit log", AuditView],
-  ["inbox", "Inbox", InboxView],
+/** The menu names the first page of each group, and the group's pages are tabs. */
+// prettier-ignore
+const GROUPS: [Page, ...Page[]][] = [
+  [["", "Overview", OverviewView]],
+  [
+    ["tenants", "Tenants", TenantsView],
+  ],
+  [
+    ["nodes", "Nodes", NodesView, NodeView],
+    ["refusals", "Refused events", RefusalsView],
+  ],
+  [
+    ["findings", "Review queue", FindingsView, FindingView],
+    ["rules", "Rules", RulesView],
+  ],
+  [
+    ["invoices", "Invoices", InvoicesView, InvoiceView],
+  ],
+  [
+    ["prices", "Prices", PricesView],
+  ],
+  [
+    ["reconciliations", "Reconciliations", ReconciliationsView, ReconciliationView],
+  ],
+  [
+    ["changes", "Changes", ChangesView],
+    ["audit", "Audit log", AuditView],
+  ],
+  [
+    ["credentials", "Credentials", CredentialsView],
+  ],
+  [["inbox", "Inbox", InboxView]],
 ];
+
+export const CONSOLE_MENU = GROUPS.map(([first]) => first);
+
+const groupOf = (segment: string) => GROUPS.find((group) => group.some(([own]) => own === segment));
+
+/** The segment of the menu item to which a page belongs. */
+export const menuSegmentOf = (segment: string): string => groupOf(segment)?.[0][0] ?? segment;
 
 export const PORTAL_MENU: [segment: string, label: Phrase][] = [...TENANT_TABS, ["inbox", "Inbox"]];
 
@@ -57,9 +83,21 @@ function consoleView([first = "", id, ...rest]: string[]): JSX.Element | undefin
       )
     );
   }
-  const [, , List, One] = CONSOLE_MENU.find(([segment]) => segment === first) ?? [];
-  if (rest.length > 0) return undefined;
-  return id ? One && <One id={id} /> : List && <List />;
+  const group = groupOf(first) ?? [];
+  const [, , List, One] = group.find(([segment]) => segment === first) ?? [];
+  if (rest.length > 0 || !List) return undefined;
+  if (id) return One && <One id={id} />;
+  return (
+    <>
+      {group.length > 1 && (
+        <Tabs
+          of={group.map(([segment, label]) => [linkTo([segment]), label])}
+          current={linkTo([first])}
+        />
+      )}
+      <List />
+    </>
+  );
 }
 
 function portalView(segments: string[], tenant: string): JSX.Element | undefined {
