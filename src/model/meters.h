@@ -129,6 +129,7 @@ typedef struct {
     int64_t leased_from_ms;      /* its lease's start, or 0 */
     int64_t allocated_milligpus; /* of a sample: those of its allocation */
     const char *api_key;
+    const char *event_source; /* of an event, whose id is in `session` */
 } Use;
 
 typedef void (*UseVisitor)(const Use *use, void *context);

@@ -27,6 +27,7 @@ POLICY = [
         invoices invoices/{number} drafts arrears invoices/{number}/pdf
         invoices/{number}/statement invoices/{number}/proof adjustments wallets payments
         exports/focus account-status inbox/count"""),
+        invoices/{number}/breakdown exports/focus"""),
     ("admin viewer", "GET", """
         checklist daily-spending gpus gpu-counts
         settings overview spending meters aliases owners conflicts counters holds mismatches

@@ -66,14 +66,19 @@ void lines_add_all(GArray *lines, const GArray *others, int sign)
     g_array_set_size(lines, count);
 }
 
+Wide lines_price_divisor(const Line *line, const Currency *currency)
+{
+    return (Wide)line->meter->steps_per_priced_unit *
+           power_of_ten(PRICE_PLACES - currency->minor_places);
+}
+
 bool lines_set_amount(Line *line, const Currency *currency)
 {
     Wide product;
     line->amount = 0;
     if (__builtin_mul_overflow(line->quantity, (Wide)MAX(line->price_nanos, 0), &product))
         return false;
-    Wide amount = divide_rounded(product, (Wide)line->meter->steps_per_priced_unit *
-                                              power_of_ten(PRICE_PLACES - currency->minor_places));
+    Wide amount = divide_rounded(product, lines_price_divisor(line, currency));
     bool fits = amount <= MONEY_MAX && amount >= -MONEY_MAX;
     line->amount = fits ? (int64_t)amount : 0;
     return fits;

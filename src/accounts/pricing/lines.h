@@ -13,6 +13,9 @@ guint lines_add_from(GArray *lines, guint first, Line line);
 /* The same for an array of Line, in linear time. A sign of -1 subtracts them. */
 void lines_add_all(GArray *lines, const GArray *others, int sign);
 
+/* What divides a quantity times its price into an amount. The line must have a meter. */
+Wide lines_price_divisor(const Line *line, const Currency *currency);
+
 /* Sets the amount to the quantity times the price, rounded once to the currency's minor unit.
  * Returns false, and sets it to 0, if it would pass MONEY_MAX. */
 MUST_USE bool lines_set_amount(Line *line, const Currency *currency);

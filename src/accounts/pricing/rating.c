@@ -112,7 +112,7 @@ static guint index_of_lot(Rating *rating, Lot lot)
 }
 
 /* A SKU is shown in the spelling that sorts first, whichever came first. */
-static void add_lot(Rating *rating, Lot part, Wide quantity, const char *session)
+static void add_lot(Rating *rating, Lot part, int64_t length_ms, Wide quantity, const char *session)
 {
     guint index = index_of_lot(rating, part);
     Lot *lot = &g_array_index(rating->lots, Lot, index);
@@ -121,7 +121,7 @@ static void add_lot(Rating *rating, Lot part, Wide quantity, const char *session
     lot->first_ms = MIN(lot->first_ms, part.first_ms);
     lot->quantity += quantity;
     if (rating->observe)
-        rating->observe(index, quantity, session, rating->observer);
+        rating->observe(index, (Range){part.first_ms, part.first_ms + length_ms}, quantity, session, rating->observer);
 }
 
 /* A session is rounded once, even if a variant's price starts while it runs. */
@@ -150,11 +150,11 @@ void rating_add(Rating *rating, const Use *use)
         Lot part = lot_at(rating, use->meter, use->model, price_class, rest.from_ms);
         Range piece = range_overlap(rest, part.price.range);
         int64_t refunded = refunds ? refunds_at(refunds, &piece) : 0;
-        Wide length_ms = piece.to_ms - piece.from_ms;
-        add_lot(rating, part, use->amount * length_ms, use->session);
+        int64_t length_ms = piece.to_ms - piece.from_ms;
+        add_lot(rating, part, length_ms, (Wide)use->amount * length_ms, use->session);
         part.kind = LINE_REFUND;
         if (refunded > 0)
-            add_lot(rating, part, MIN(refunded, use->amount) * length_ms, use->session);
+            add_lot(rating, part, length_ms, (Wide)MIN(refunded, use->amount) * length_ms, use->session);
         rest.from_ms = piece.to_ms;
     }
 }
@@ -168,7 +168,7 @@ static Lot lot_of_sum(const Rating *rating, const Usage *usage)
 void rating_add_sum(Rating *rating, const Usage *usage)
 {
     if (usage->quantity > 0)
-        add_lot(rating, lot_of_sum(rating, usage), usage->quantity, usage->session);
+        add_lot(rating, lot_of_sum(rating, usage), 1, usage->quantity, usage->session);
 }
 
 void rating_add_forecast(Rating *rating, const Usage *usage)
@@ -176,7 +176,7 @@ void rating_add_forecast(Rating *rating, const Usage *usage)
     Lot part = lot_of_sum(rating, usage);
     part.priced_from_ms = part.from_ms = rating->period.to_ms;
     if (usage->quantity > 0)
-        add_lot(rating, part, usage->quantity, usage->session);
+        add_lot(rating, part, 1, usage->quantity, usage->session);
 }
 
 static void round_session(const SessionTime *session_time, void *data)
@@ -190,7 +190,7 @@ static void round_session(const SessionTime *session_time, void *data)
                         : 0;
     part.kind = LINE_ROUNDING;
     if (quantity > 0)
-        add_lot(rating, part, quantity, session_time->session);
+        add_lot(rating, part, 1, quantity, session_time->session);
 }
 
 static int64_t discount_on(int64_t amount, const Contract *contract)

@@ -23,10 +23,12 @@ typedef struct {
     Range period;
 
     /* The caller may set these before it adds usage. A cut is an instant at which lots are
-     * split although the price stays the same, so that the cost up to it can be found. */
+     * split although the price stays the same, so that the cost up to it can be found.
+     * The observer is told of all that is added to a lot. The quantity is spread evenly over the
+     * span; a sum, or the rounding of a session, has a span of one millisecond. */
     SessionSource sessions;
     const GArray *cuts; /* of int64_t, rising; for rating_amount_before() */
-    void (*observe)(guint lot, Wide quantity, const char *session, void *observer);
+    void (*observe)(guint lot, Range span, Wide quantity, const char *session, void *observer);
     void *observer;
 
     /* The results. */

@@ -83,16 +83,18 @@ static const Column line_columns[] = {
     {"per"},
     {"amount", COLUMN_MONEY},
     {"note"},
+    {"line", COLUMN_COUNT, .programs_only = true},
     {0},
 };
 
-static void show_line(Call *call, const Presented *shown, const Line *line)
+static void show_line(Call *call, const Presented *shown, guint index)
 {
+    const Line *line = &g_array_index(shown->lines, Line, index);
     const Currency *currency = &shown->currency;
     const char *number = shown->document.number;
     if (line_is_amount(line)) {
         call_cells(call, TEXT_CELL(number), TEXT_CELL(line_name(line)), NO_CELL, NO_CELL, NO_CELL,
-                   NO_CELL, NO_CELL, MONEY_CELL(line->amount, currency), TEXT_CELL(line->label));
+                   NO_CELL, NO_CELL, MONEY_CELL(line->amount, currency), TEXT_CELL(line->label), COUNT_CELL(index + 1));
         return;
     }
     bool priced = line->price_nanos >= 0;
@@ -101,7 +103,7 @@ static void show_line(Call *call, const Presented *shown, const Line *line)
                QUANTITY_CELL(line->quantity, line->meter), UNIT_CELL(line->meter),
                priced ? PRICE_CELL(line->price_nanos, currency) : NO_CELL,
                priced ? TEXT_CELL(line->meter->priced_unit) : NO_CELL,
-               priced ? MONEY_CELL(line->amount, currency) : NO_CELL, TEXT_CELL(detail));
+               priced ? MONEY_CELL(line->amount, currency) : NO_CELL, TEXT_CELL(detail), COUNT_CELL(index + 1));
 }
 
 static bool show_document(Call *call, GError **error)
@@ -116,7 +118,7 @@ static bool show_document(Call *call, GError **error)
     json_object_set_new(call->extras, "document", summary);
     show_heading(call, &shown, words_argument(summary, "reason"));
     for (guint i = 0; i < shown.lines->len; i++)
-        show_line(call, &shown, &g_array_index(shown.lines, Line, i));
+        show_line(call, &shown, i);
     show_totals(call, &shown);
     return true;
 }

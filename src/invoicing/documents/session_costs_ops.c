@@ -1,11 +1,16 @@
-#include "invoicing/documents/live_statement_flow.h"
+#include "invoicing/documents/statement_flow.h"
 #include "invoicing/documents/session_cost.h"
 #include "metering/evidence/quarantine_flow.h"
 #include "model/price.h"
 #include "platform/kernel/call.h"
 #include "platform/tenants/tenants_call.h"
 
-static const char *const orders[] = {"newest", "cost", NULL};
+enum {
+    ORDER_NEWEST,
+    ORDER_COST,
+    ORDER_IDLE_COST
+};
+static const char *const orders[] = {"newest", "cost", "idle_cost", NULL};
 
 static bool has_line(const void *call)
 {
@@ -33,13 +38,14 @@ static const Column columns[] = {
     {"line_quantity", COLUMN_QUANTITY, .applies = has_line},
     {"line_unit", COLUMN_UNIT, .applies = has_line},
     {"line_amount", COLUMN_MONEY, .applies = has_line},
+    {"idle_total", COLUMN_MONEY, .programs_only = true},
     {0},
 };
 
 static const char *kind_of(const Share *share)
 {
-    return share->kind == SHARE_AMOUNT  ? line_kinds[share->line_kind].name
-           : share->kind == SHARE_NAMED ? "session"
+    return share->id.kind == SHARE_AMOUNT  ? line_kinds[share->line_kind].name
+           : share->id.kind == SHARE_SESSION ? "session"
                                         : "events";
 }
 
@@ -53,12 +59,15 @@ static int compare_ranked(gconstpointer left_item, gconstpointer right_item)
     const Ranked *left = left_item, *right = right_item;
     int order = compare_int64(left->rank, right->rank);
     order = order ? order : strcmp(kind_of(left->share), kind_of(right->share));
-    return order ? order : strcmp(left->share->name, right->share->name);
+    return order ? order : strcmp(left->share->id.name, right->share->id.name);
 }
 
 static int64_t rank_of(const Call *call, const Share *share)
 {
-    if (call_argument(call, "order")->choice == 0)
+    int order = call_argument(call, "order")->choice;
+    if (order == ORDER_IDLE_COST) /* A session that nobody sampled comes last. */
+        return share->sampled > 0 ? -share->idle_total : 1;
+    if (order == ORDER_NEWEST)
         return range_is_empty(share->span) ? 0 : -share->span.from_ms;
     return has_line(call) ? -share->line_amount : -share->totals.total;
 }
@@ -71,7 +80,7 @@ static bool give_share(Call *call, const Ranked *ranked, const Account *account,
     const Share *share = ranked->share;
     bool is_used = !range_is_empty(share->span), has_gpus = share->gpu_time > 0;
     return call_cells(
-        call, COUNT_CELL(ranked->rank), TEXT_CELL(kind_of(share)), TEXT_CELL(share->name),
+        call, COUNT_CELL(ranked->rank), TEXT_CELL(kind_of(share)), TEXT_CELL(share->id.name),
         is_used ? TIME_CELL(share->span.from_ms, zone) : NO_CELL,
         is_used ? TIME_CELL(share->span.to_ms, zone) : NO_CELL,
         has_gpus ? QUANTITY_CELL(share->gpu_time, &meter_gpu_time) : NO_CELL,
@@ -80,7 +89,8 @@ static bool give_share(Call *call, const Ranked *ranked, const Account *account,
         share->sampled > 0 ? MONEY_CELL(share->idle_amount, currency) : NO_CELL,
         MONEY_CELL(share->totals.subtotal, currency), MONEY_CELL(share->totals.tax, currency),
         MONEY_CELL(share->totals.total, currency), QUANTITY_CELL(share->line_quantity, line_meter),
-        UNIT_CELL(line_meter), MONEY_CELL(share->line_amount, currency));
+        UNIT_CELL(line_meter), MONEY_CELL(share->line_amount, currency),
+ share->sampled > 0 ? MONEY_CELL(share->idle_total, currency) : NO_CELL);
 }
 
 static bool is_of_meter_and_sku(const Call *call, const Line *line)
@@ -100,7 +110,7 @@ static bool has_line_at(const Call *call, const GArray *lines, int64_t nanos)
 
 /* Leaves *meter as it is if the month has no such line. If no line has the given price any more,
  * because it was corrected, this takes all lines of the meter and SKU. */
-static bool split_line(const Call *call, LiveStatement *live, const Meter **meter, GError **error)
+static bool split_line(const Call *call, MonthStatement *live, const Meter **meter, GError **error)
 {
     const char *sku = call_text(call, "sku"), *price = call_text(call, "price");
     int64_t nanos = -1;
@@ -125,11 +135,11 @@ static bool split_line(const Call *call, LiveStatement *live, const Meter **mete
     return true;
 }
 
-static const Share *share_named(const LiveStatement *live, const char *session)
+static const Share *share_named(const MonthStatement *live, const char *session)
 {
-    for (guint i = 0; i < live->shares->len; i++) {
-        const Share *share = live->shares->pdata[i];
-        if (share->kind == SHARE_NAMED && text_equal(share->name, session))
+    for (guint i = 0; i < statement_shares(live->statement)->len; i++) {
+        const Share *share = statement_shares(live->statement)->pdata[i];
+        if (share->id.kind == SHARE_SESSION && text_equal(share->id.name, session))
             return share;
     }
     return NULL;
@@ -146,21 +156,21 @@ static bool find_part(Month month, SessionPart *part, void *data)
     const PartSearch *search = data;
     if (!month_has_evidence(search->context->store, month, NULL))
         return false;
-    g_autoptr(LiveStatement) live = live_statement_new(search->context, search->account, month);
+    g_autoptr(MonthStatement) live = month_statement_live(search->context, search->account->tenant.id, month, (Split){.sessions = true}, true);
     const Share *share = share_named(live, search->session);
     if (share)
         *part = (SessionPart){share->span, share->totals.total};
     return share != NULL;
 }
 
-static void give_whole_cost(Call *call, const Account *account, const LiveStatement *live,
+static void give_whole_cost(Call *call, const Account *account, const MonthStatement *live,
                             Month month)
 {
     const Share *share =
         call_argument(call, "session") ? share_named(live, call_text(call, "session")) : NULL;
     Wide others =
         share ? session_cost_in_other_months(&account->calendar, month, share->span, find_part,
-                                             &(PartSearch){call->context, account, share->name})
+                                             &(PartSearch){call->context, account, share->id.name})
               : 0;
     if (others == 0)
         return;
@@ -180,15 +190,15 @@ static bool list_sessions(Call *call, GError **error)
     Month month = period ? period->month : calendar_month_at(&account.calendar, call->now_ms);
     if (!month_has_evidence(call->context->store, month, error))
         return false;
-    g_autoptr(LiveStatement) live = live_statement_new(call->context, &account, month);
+    g_autoptr(MonthStatement) live = month_statement_live(call->context, tenant.id, month, (Split){.sessions = true}, true);
     const Meter *line_meter = &meter_gpu_time;
     if (!split_line(call, live, &line_meter, error))
         return false;
     g_autoptr(GArray) rows = g_array_new(false, false, sizeof(Ranked));
     Wide sum = 0;
-    for (guint i = 0; i < live->shares->len; i++) {
-        const Share *share = live->shares->pdata[i];
-        if (!call_finds(call, share->name) || !call_selects(call, "session", share->name) ||
+    for (guint i = 0; i < statement_shares(live->statement)->len; i++) {
+        const Share *share = statement_shares(live->statement)->pdata[i];
+        if (!call_finds(call, share->id.name) || !call_selects(call, "session", share->id.name) ||
             (has_line(call) && share->line_quantity == 0))
             continue;
         g_array_append_vals(rows, &(Ranked){share, rank_of(call, share)}, 1);
@@ -212,7 +222,7 @@ static const Parameter parameters[] = {
     {"period", PARAMETER_MONTH, "the month, such as 2026-03 (default: the current month)"},
     {"session", PARAMETER_NAME, "only the session with this id"},
     SEARCH("id"),
-    {"order", PARAMETER_CHOICE, "whether to list the newest or the most expensive sessions first",
+    {"order", PARAMETER_CHOICE, "whether to list the newest sessions first, or those with the highest cost or idle cost",
      orders, "newest"},
     {"meter", PARAMETER_NAME,
      "only the sessions on the bill's line with this meter and the given SKU, with their part of "

@@ -1,72 +1,67 @@
 #include "invoicing/documents/statement.h"
 
-#include "accounts/pricing/tiers.h"
-
-/* What one share has in one lot. */
-typedef struct {
-    Share *share;
-    guint lot;
-    Wide quantity;
-} LotShare;
+#include "invoicing/documents/lot_shares.h"
+#include "invoicing/documents/part_amounts.h"
 
 struct Statement {
     Rating *rating;
-    bool by_api_key;
+    Split split;
     GPtrArray *shares;
-    GHashTable *by_name, *lot_shares;
+    GHashTable *by_id;
+    LotShares *lot_shares;
+    GArray *parts;
     Share *current; /* of the use that is being added */
     GStringChunk *strings;
 };
 
-static guint lot_share_hash(gconstpointer key)
-{
-    return g_direct_hash(((const LotShare *)key)->share) + ((const LotShare *)key)->lot;
-}
-
-static gboolean lot_share_equal(gconstpointer left_key, gconstpointer right_key)
-{
-    const LotShare *left = left_key, *right = right_key;
-    return left->share == right->share && left->lot == right->lot;
-}
-
-static Share *add_share(Statement *statement, ShareKind kind, const char *name)
+static Share *add_share(Statement *statement, ShareId id)
 {
     Share *share = g_new(Share, 1);
-    *share = (Share){kind, g_string_chunk_insert(statement->strings, name), .span = NO_TIME};
+    *share = (Share){share_id_keep(id, statement->strings), .span = NO_TIME};
     g_ptr_array_add(statement->shares, share);
     return share;
 }
 
-static Share *share_of(Statement *statement, const char *name)
+static ShareId id_of(Split split, const Use *use)
 {
-    Share *share = g_hash_table_lookup(statement->by_name, name);
+    if (use->meter->is_timed)
+        return split.sessions && *use->session ? (ShareId){SHARE_SESSION, use->session, "", ""}
+                                               : (ShareId){SHARE_OTHER, "", "", ""};
+    const char *key = split.api_keys && use->api_key ? use->api_key : "";
+    bool is_apart = split.events_of && text_equal(split.events_of, key);
+    return (ShareId){*key ? SHARE_API_KEY : SHARE_OTHER, key, is_apart ? use->event_source : "",
+                     is_apart ? use->session : ""};
+}
+
+static Share *share_of(Statement *statement, const Use *use)
+{
+    ShareId id = id_of(statement->split, use);
+    Share *share = g_hash_table_lookup(statement->by_id, &id);
     if (!share) {
-        share = add_share(statement, *name ? SHARE_NAMED : SHARE_OTHER, name);
-        g_hash_table_insert(statement->by_name, (char *)share->name, share);
+        share = add_share(statement, id);
+        g_hash_table_insert(statement->by_id, &share->id, share);
     }
     return share;
 }
 
 /* If no use is being added, the quantity comes from the rounding of a session. */
-static void observe(guint lot, Wide quantity, const char *session, void *data)
+static void observe(guint lot, Range span, Wide quantity, const char *session, void *data)
 {
     Statement *statement = data;
-    LotShare key = {statement->current ? statement->current
-                                       : share_of(statement, statement->by_api_key ? "" : session),
-                    lot};
-    if (!g_hash_table_contains(statement->lot_shares, &key))
-        g_hash_table_add(statement->lot_shares, g_memdup2(&key, sizeof key));
-    ((LotShare *)g_hash_table_lookup(statement->lot_shares, &key))->quantity += quantity;
+    Share *share = statement->current
+                       ? statement->current
+                       : share_of(statement, &(Use){.session = session, .meter = &meter_gpu_time});
+    lot_shares_add(statement->lot_shares, lot, share, span, quantity);
 }
 
-Statement *statement_new(Rating *rating, bool by_api_key)
+Statement *statement_new(Rating *rating, Split split)
 {
     Statement *statement = g_new(Statement, 1);
     *statement = (Statement){rating,
-                             by_api_key,
+                             split,
                              g_ptr_array_new_with_free_func(g_free),
-                             g_hash_table_new(g_str_hash, g_str_equal),
-                             g_hash_table_new_full(lot_share_hash, lot_share_equal, g_free, NULL),
+                             g_hash_table_new(share_id_hash, share_id_equal),
+                             lot_shares_new(rating),
                              .strings = g_string_chunk_new(4096)};
     rating->observe = observe;
     rating->observer = statement;
@@ -75,8 +70,9 @@ Statement *statement_new(Rating *rating, bool by_api_key)
 
 void statement_free(Statement *statement)
 {
-    g_hash_table_unref(statement->lot_shares);
-    g_hash_table_unref(statement->by_name);
+    g_clear_pointer(&statement->parts, g_array_unref);
+    lot_shares_free(statement->lot_shares);
+    g_hash_table_unref(statement->by_id);
     g_ptr_array_unref(statement->shares);
     g_string_chunk_free(statement->strings);
     g_free(statement);
@@ -100,9 +96,7 @@ void statement_add(Statement *statement, const Use *use)
 {
     Range span = range_overlap(use->span, statement->rating->period);
     if (!range_is_empty(span)) {
-        statement->current = share_of(statement, statement->by_api_key  ? use->api_key
-                                                 : use->meter->is_timed ? use->session
-                                                                        : "");
+        statement->current = share_of(statement, use);
         remember_use(statement->current, use, span);
     }
     rating_add(statement->rating, use);
@@ -111,106 +105,78 @@ void statement_add(Statement *statement, const Use *use)
 
 void statement_add_sum(Statement *statement, const Usage *sum, Wide sampled)
 {
-    statement->current = share_of(statement, sum->meter->is_timed ? sum->session : "");
+    statement->current = share_of(statement, &(Use){.session = sum->session, .meter = sum->meter});
     statement->current->sampled += sampled;
     statement->current->idle += MAX(0, sampled - sum->quantity);
     rating_add_sum(statement->rating, sum);
     statement->current = NULL;
 }
 
-#define ALL_LINES G_MAXUINT
-
-/* Each lot's part of the amounts of all lines, or of one. The caller frees the array. */
-static int64_t *amounts_of_lots(const Rating *rating, guint only_line)
+/* Takes the parts of one line of usage. A line that is too large has no amount. */
+static void price_parts(const Line *line, const Currency *currency, LinePart *parts, guint count)
 {
-    int64_t *amounts = g_new0(int64_t, rating->lots->len + 1);
-    guint count = rating->portions->len;
-    const Portion *portions = (const Portion *)rating->portions->data;
-    g_autofree Wide *weights = g_new(Wide, count + 1);
-    g_autofree int64_t *parts = g_new(int64_t, count + 1);
-    for (guint line = 0; line < rating->lines->len; line++) {
-        const Line *whole = &g_array_index(rating->lines, Line, line);
-        for (guint i = 0; i < count; i++)
-            weights[i] = portions[i].line == line ? ABS(portions[i].quantity) : 0;
-        bool counts = !line_is_amount(whole) && (only_line == ALL_LINES || only_line == line);
-        lines_apportion(counts ? whole->amount : 0, weights, count, parts);
-        for (guint i = 0; i < count; i++)
-            amounts[portions[i].lot] += parts[i];
-    }
-    return amounts;
-}
-
-static int compare_shares(const Share *left, const Share *right)
-{
-    int order = compare_int64(left->kind, right->kind);
-    return order ? order : strcmp(left->name, right->name);
-}
-
-static int compare_share_slots(gconstpointer left, gconstpointer right)
-{
-    return compare_shares(*(const Share *const *)left, *(const Share *const *)right);
-}
-
-static int compare_lot_shares(const void *left_slot, const void *right_slot)
-{
-    const LotShare *left = *(const LotShare *const *)left_slot;
-    const LotShare *right = *(const LotShare *const *)right_slot;
-    int order = compare_int64(left->lot, right->lot);
-    return order ? order : compare_shares(left->share, right->share);
-}
-
-static bool lot_is_on_line(const Rating *rating, guint lot, guint line)
-{
-    for (guint i = 0; i < rating->portions->len; i++)
-        if (g_array_index(rating->portions, Portion, i).lot == lot &&
-            g_array_index(rating->portions, Portion, i).line == line)
-            return true;
-    return false;
-}
-
-static void share_out_lots(const Statement *statement, guint only_line)
-{
-    g_autofree int64_t *amounts = amounts_of_lots(statement->rating, only_line);
-    guint count = 0;
-    g_autofree LotShare **all =
-        (LotShare **)g_hash_table_get_keys_as_array(statement->lot_shares, &count);
-    qsort(all, count, sizeof *all, compare_lot_shares);
-    g_autofree Wide *weights = g_new(Wide, count + 1);
-    g_autofree int64_t *parts = g_new(int64_t, count + 1);
-    for (guint first = 0, end = 0; first < count; first = end) {
-        guint lot = all[first]->lot;
-        for (; end < count && all[end]->lot == lot; end++)
-            weights[end] = all[end]->quantity;
-        lines_apportion(amounts[lot], weights + first, end - first, parts + first);
-        const Lot *shared = &g_array_index(statement->rating->lots, Lot, lot);
-        bool is_gpu_time = shared->kind == LINE_USAGE && shared->meter == &meter_gpu_time;
-        bool is_on_line = lot_is_on_line(statement->rating, lot, only_line);
-        for (guint i = first; i < end; i++) {
-            Share *share = all[i]->share;
-            if (only_line == ALL_LINES) {
-                share->amount += parts[i];
-                share->gpu_amount += is_gpu_time ? parts[i] : 0;
-            } else if (is_on_line) {
-                share->line_amount += parts[i];
-                share->line_quantity += weights[i];
-            }
-        }
+    if (line->amount == 0)
+        return;
+    g_autofree Wide *numerators = g_new(Wide, count);
+    for (guint i = 0; i < count; i++)
+        numerators[i] = parts[i].quantity * line->price_nanos;
+    part_amounts_round(parts, numerators, count, lines_price_divisor(line, currency), line->amount);
+    for (guint i = 0; i < count; i++) {
+        parts[i].share->amount += parts[i].amount;
+        parts[i].share->gpu_amount += line_is_usage_of(line, &meter_gpu_time) ? parts[i].amount : 0;
     }
 }
 
-static void spread_amount(const GPtrArray *shares, int64_t amount)
+static void price_usage(Statement *statement, const Currency *currency)
 {
-    g_autofree Wide *weights = g_new(Wide, shares->len + 1);
-    g_autofree int64_t *parts = g_new(int64_t, shares->len + 1);
-    for (guint i = 0; i < shares->len; i++)
-        weights[i] = MAX(0, ((const Share *)shares->pdata[i])->amount);
-    lines_apportion(amount, weights, shares->len, parts);
-    for (guint i = 0; i < shares->len; i++) {
-        Share *share = shares->pdata[i];
+    LinePart *parts = (LinePart *)statement->parts->data;
+    for (guint first = 0, end = 0; first < statement->parts->len; first = end) {
+        while (end < statement->parts->len && parts[end].line == parts[first].line)
+            end++;
+        price_parts(&g_array_index(statement->rating->lines, Line, parts[first].line), currency,
+                    parts + first, end - first);
+    }
+}
+
+/* The amount is a fraction of what the shares cost so far, so they do not add up to zero. */
+static void spread_amount(Statement *statement, guint line, int64_t amount)
+{
+    guint count = statement->shares->len;
+    g_autofree LinePart *parts = g_new(LinePart, count);
+    g_autofree Wide *numerators = g_new(Wide, count);
+    Wide cost = 0;
+    for (guint i = 0; i < count; i++)
+        cost += ((const Share *)statement->shares->pdata[i])->amount;
+    for (guint i = 0; i < count; i++) {
+        Share *share = statement->shares->pdata[i];
+        parts[i] = (LinePart){line, share, share->span};
+        numerators[i] = (Wide)share->amount * (cost < 0 ? -amount : amount);
+    }
+    part_amounts_round(parts, numerators, count, ABS(cost), amount);
+    for (guint i = 0; i < count; i++) {
+        Share *share = parts[i].share;
         if (share->amount > 0)
             share->gpu_amount +=
-                (int64_t)divide_rounded((Wide)parts[i] * share->gpu_amount, share->amount);
-        share->amount += parts[i];
+                (int64_t)divide_rounded((Wide)parts[i].amount * share->gpu_amount, share->amount);
+        share->amount += parts[i].amount;
+    }
+    g_array_append_vals(statement->parts, parts, count);
+}
+
+static void share_out_amounts(Statement *statement)
+{
+    const GArray *lines = statement->rating->lines;
+    for (guint i = 0; i < lines->len; i++) {
+        const Line *line = &g_array_index(lines, Line, i);
+        if (line_kinds[line->kind].is_spread && line->amount != 0) {
+            spread_amount(statement, i, line->amount);
+        } else if (line_is_amount(line)) {
+            Share *share = add_share(statement, (ShareId){SHARE_AMOUNT, line->label, "", ""});
+            share->line_kind = line->kind;
+            share->amount = line->amount;
+            g_array_append_vals(statement->parts,
+                                &(LinePart){i, share, NO_TIME, line->quantity, line->amount}, 1);
+        }
     }
 }
 
@@ -224,34 +190,57 @@ static void share_out_tax(const GPtrArray *shares, Tax tax)
         Totals before = totals_of(so_far, tax), after = totals_of(so_far += share->amount, tax);
         share->totals = (Totals){after.subtotal - before.subtotal, after.tax - before.tax,
                                  after.total - before.total};
-        Wide idle = MIN(share->idle, share->gpu_time);
-        int64_t parts[2] = {0};
-        lines_apportion(totals_of(share->gpu_amount, tax).subtotal,
-                        (Wide[]){share->gpu_time - idle, idle}, 2, parts);
-        share->idle_amount = parts[1];
     }
 }
 
-const GPtrArray *statement_shares(Statement *statement, Tax tax)
+/* A session that was idle throughout, and has no other cost, has all of its cost as idle cost. */
+static void price_idle_time(Share *share, Tax tax)
 {
-    g_ptr_array_sort(statement->shares, compare_share_slots);
-    share_out_lots(statement, ALL_LINES);
-    const GArray *lines = statement->rating->lines;
-    for (guint i = 0; i < lines->len; i++) {
-        const Line *line = &g_array_index(lines, Line, i);
-        if (line_kinds[line->kind].is_spread) {
-            spread_amount(statement->shares, line->amount);
-        } else if (line_is_amount(line)) {
-            Share *share = add_share(statement, SHARE_AMOUNT, line->label);
-            share->line_kind = line->kind;
-            share->amount = line->amount;
-        }
-    }
+    Totals gpus = share->gpu_amount == share->amount ? share->totals
+                                                     : totals_of(share->gpu_amount, tax);
+    Wide idle = MIN(share->idle, share->gpu_time), weights[] = {share->gpu_time - idle, idle};
+    int64_t without_tax[2], with_tax[2];
+    lines_apportion(gpus.subtotal, weights, 2, without_tax);
+    lines_apportion(gpus.total, weights, 2, with_tax);
+    share->idle_amount = without_tax[1];
+    share->idle_total = with_tax[1];
+}
+
+static int compare_shares(gconstpointer left, gconstpointer right)
+{
+    return share_id_compare(&(*(const Share *const *)left)->id,
+                            &(*(const Share *const *)right)->id);
+}
+
+void statement_finish(Statement *statement, MonthTerms terms, Tax tax)
+{
+    rating_finish(statement->rating, terms);
+    g_ptr_array_sort(statement->shares, compare_shares);
+    statement->parts = lot_shares_split(statement->lot_shares);
+    price_usage(statement, terms.currency);
+    share_out_amounts(statement);
     share_out_tax(statement->shares, tax);
+    for (guint i = 0; i < statement->shares->len; i++)
+        price_idle_time(statement->shares->pdata[i], tax);
+}
+
+const GPtrArray *statement_shares(const Statement *statement)
+{
     return statement->shares;
+}
+
+const GArray *statement_parts(const Statement *statement)
+{
+    return statement->parts;
 }
 
 void statement_split_line(Statement *statement, guint line)
 {
-    share_out_lots(statement, line);
+    for (guint i = 0; i < statement->parts->len; i++) {
+        const LinePart *part = &g_array_index(statement->parts, LinePart, i);
+        if (part->line == line) {
+            part->share->line_quantity += part->quantity;
+            part->share->line_amount += part->amount;
+        }
+    }
 }

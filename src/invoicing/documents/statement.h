@@ -1,49 +1,23 @@
-/* A statement splits a month's bill over its sessions or its API keys, to the last minor unit.
+/* A statement splits a month's bill over its sessions and its API keys, to the last minor unit.
  *
- * It observes a rating, and records how much of each lot belongs to each share. Each lot's amount
- * is then split by those quantities, so all users of a lot pay its mean price whichever tier they
- * fell in. If 110 hours cost $320 over two tiers, a session with 11 of them has $32. The discount
- * and the tax are split by cost. A true-up or an adjustment is a share of its own. */
+ * It observes a rating, and splits each line into parts: lot_shares.h finds their quantities, and
+ * part_amounts.h their amounts. The discount is split by cost. A true-up or an adjustment is a
+ * share of its own. A share costs the sum of its parts, and the tax is split by that. */
 #pragma once
 
 #include "accounts/pricing/rating.h"
+#include "invoicing/documents/share.h"
 
-typedef enum {
-    SHARE_NAMED,  /* a session or an API key */
-    SHARE_OTHER,  /* all usage that has no such name */
-    SHARE_AMOUNT, /* a commitment's true-up, or an adjustment */
-} ShareKind;
-
+/* What gets a share of its own. All other usage is one share. */
 typedef struct {
-    ShareKind kind;
-    const char *name;
-    LineKind line_kind; /* of an amount */
-    Range span;
-    Wide gpu_time, tokens[TOKEN_KINDS];
-    Wide sampled, idle; /* the GPU time whose busy time is known, and the idle part of that */
-    int64_t idle_amount;
-    Totals totals;
-
-    Wide line_quantity; /* in the lots of the line that statement_split_line() was given */
-    int64_t line_amount;
-
-    int64_t amount, gpu_amount; /* as the lines have them, with tax or without */
-} Share;
-
-enum {
-    IDLE_PLACES = 4
-};
-
-/* The share must have sampled GPU time. */
-static inline Wide share_idle_fraction(const Share *share)
-{
-    return divide_rounded(share->idle * power_of_ten(IDLE_PLACES), share->sampled);
-}
+    bool sessions, api_keys;
+    const char *events_of; /* each event with this API key, which may be empty; or NULL */
+} Split;
 
 typedef struct Statement Statement;
 
 /* Takes over the rating's observer. */
-Statement *statement_new(Rating *rating, bool by_api_key);
+Statement *statement_new(Rating *rating, Split split);
 void statement_free(Statement *statement);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Statement, statement_free)
 
@@ -54,8 +28,14 @@ void statement_add(Statement *statement, const Use *use);
  */
 void statement_add_sum(Statement *statement, const Usage *sum, Wide sampled);
 
-/* Once the rating is finished: pointers to Share, whose totals add up to those of the rating. */
-const GPtrArray *statement_shares(Statement *statement, Tax tax);
+/* In place of rating_finish(), and only once. The three functions below need it. */
+void statement_finish(Statement *statement, MonthTerms terms, Tax tax);
 
-/* After that, splits one of the rating's lines into each share's line_quantity and line_amount. */
+/* Pointers to Share, whose totals add up to those of the rating. */
+const GPtrArray *statement_shares(const Statement *statement);
+
+/* An array of LinePart, in order of line and share, which add up to each of the rating's lines. */
+const GArray *statement_parts(const Statement *statement);
+
+/* Adds the parts of one line to each share's line_quantity and line_amount. */
 void statement_split_line(Statement *statement, guint line);

@@ -1,7 +1,9 @@
 #include "format/cell.h"
 #include "invoicing/documents/invoices_call.h"
 #include "invoicing/documents/statement_flow.h"
+#include "metering/evidence/quarantine_flow.h"
 #include "platform/kernel/call.h"
+#include "platform/kernel/epochs_sql.h"
 #include "platform/kernel/operation.h"
 
 static const char *const splits[] = {"session", "key", NULL};
@@ -35,18 +37,11 @@ static const Column columns[] = {
     {0},
 };
 
-typedef struct {
-    Call *call;
-    const Presented *shown;
-} Listing;
-
-static void give_share(const Share *share, void *data)
+static void give_share(Call *call, const Presented *shown, const Share *share)
 {
-    Call *call = ((Listing *)data)->call;
-    const Presented *shown = ((Listing *)data)->shown;
     const Currency *currency = &shown->currency;
-    const char *kind = share->kind == SHARE_AMOUNT  ? line_kinds[share->line_kind].name
-                       : share->kind == SHARE_NAMED ? splits[is_by_api_key(call)]
+    const char *kind = share->id.kind == SHARE_AMOUNT  ? line_kinds[share->line_kind].name
+                       : share->id.kind != SHARE_OTHER ? splits[is_by_api_key(call)]
                        : is_by_api_key(call)        ? "no_key"
                                                     : "events";
     bool is_used = !range_is_empty(share->span), has_gpus = share->gpu_time > 0,
@@ -54,8 +49,8 @@ static void give_share(const Share *share, void *data)
     Cell tokens[TOKEN_KINDS] = {0};
     for (int i = 0; is_used && i < TOKEN_KINDS; i++)
         tokens[i] = COUNT_CELL(share->tokens[i]);
-    if (call_selects(call, "name", share->name))
-        call_cells(call, TEXT_CELL(kind), TEXT_CELL(share->name),
+    if (call_selects(call, "name", share->id.name))
+        call_cells(call, TEXT_CELL(kind), TEXT_CELL(share->id.name),
                    is_used ? TIME_CELL(share->span.from_ms, shown->zone) : NO_CELL,
                    is_used ? TIME_CELL(share->span.to_ms, shown->zone) : NO_CELL,
                    has_gpus ? QUANTITY_CELL(share->gpu_time, &meter_gpu_time) : NO_CELL,
@@ -66,6 +61,38 @@ static void give_share(const Share *share, void *data)
                    tokens[TOKENS_CACHE_WRITE], MONEY_CELL(share->totals.subtotal, currency),
                    MONEY_CELL(share->totals.tax, currency),
                    MONEY_CELL(share->totals.total, currency));
+}
+
+static int64_t billed_up_to(const Account *account, const Document *last)
+{
+    int64_t total = 0;
+    for (guint i = 0; i < account->documents->len; i++) {
+        const Document *document = &g_array_index(account->documents, Document, i);
+        if (text_equal(document->period, last->period) && document->revision <= last->revision)
+            total += document->total;
+    }
+    return total;
+}
+
+/* For an issued document, the shares add up to it and the month's earlier documents. For a draft or
+ * a document on hold, they are of the month so far. */
+static bool give_shares(Call *call, const Presented *shown, GError **error)
+{
+    const Document *document = &shown->document;
+    if (!month_has_evidence(call->context->store, month_of_period(document->period), error))
+        return false;
+    bool is_issued = document_is_issued(document);
+    g_autoptr(MonthStatement) month =
+        month_statement_recounted(call->context, document, is_issued ? document->epoch : EPOCH_LATEST,
+                                  (Split){is_by_session(call), is_by_api_key(call)});
+    if (is_issued && totals_of(month->rating.amount, document->tax_terms).total !=
+                         billed_up_to(&month->account, document))
+        return fail(error, ERROR_SYSTEM,
+                    "the evidence no longer gives the total of %s; run `verify`", document->number);
+    const GPtrArray *shares = statement_shares(month->statement);
+    for (guint i = 0; i < shares->len; i++)
+        give_share(call, shown, shares->pdata[i]);
+    return true;
 }
 
 static bool give_statement(Call *call, GError **error)
@@ -81,8 +108,7 @@ static bool give_statement(Call *call, GError **error)
     if (document_is_correction(&shown.document))
         call_say(call, "This is the whole month: invoice %s with its corrections up to this one.",
                  shown.document.corrects);
-    return statement_visit(call->context, &shown.document, is_by_api_key(call), give_share,
-                           &(Listing){call, &shown}, error);
+    return give_shares(call, &shown, error);
 }
 
 static const Parameter parameters[] = {
@@ -95,7 +121,7 @@ static const Parameter parameters[] = {
 
 const Operation invoices_statement_operation = {
     .command = "invoices statement",
-    .summary = "Break an invoice down by session, with the cost of idle GPUs, or by API key",
+    .summary = "Split a billed month by session, with the cost of idle GPUs, or by API key",
     .method = "GET",
     .route = "/api/v1/invoices/{number}/statement",
     .roles = FOR_READERS_AND_THE_TENANT,

@@ -60,7 +60,8 @@ void claim_visit_uses(const Claim *claim, Range range, UseVisitor visit, void *c
                .is_open = record->span.to_ms == NEVER_MS,
                .leased_from_ms = record->type == RECORD_LEASE ? record->span.from_ms : 0,
                .allocated_milligpus = claim->allocated_milligpus,
-               .api_key = record_is_event(record) ? event_api_key(record) : ""};
+               .api_key = record_is_event(record) ? event_api_key(record) : "",
+               .event_source = record_is_event(record) ? event_source(record) : ""};
     if (!claim->counts || range_is_empty(use.span))
         return;
     Figure figures[METERS_PER_RECORD_MAX] = {0};

@@ -31,7 +31,8 @@
         OPERATION(events_sum)                                                                      \
     GROUP("Close a month and invoice")                                                             \
         OPERATION(close) OPERATION(invoices_drafts) OPERATION(invoices_list)                       \
-        OPERATION(invoices_show) OPERATION(invoices_pdf) OPERATION(invoices_statement)             \
+        OPERATION(invoices_show) OPERATION(invoices_pdf) OPERATION(invoices_breakdown)             \
+        OPERATION(invoices_statement)                                                              \
     GROUP("Correct a bill")                                                                        \
         OPERATION(sessions_assign) OPERATION(sessions_classify) OPERATION(adjustments_add)         \
         OPERATION(adjustments_list) OPERATION(late_data_list) OPERATION(late_data_admit)           \

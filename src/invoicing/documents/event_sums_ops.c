@@ -1,4 +1,4 @@
-#include "accounts/receivables/account_flow.h"
+#include "invoicing/documents/statement_flow.h"
 #include "metering/live/event_reading_flow.h"
 #include "platform/kernel/call.h"
 #include "platform/tenants/tenants_call.h"
@@ -8,19 +8,24 @@ typedef struct {
     const char *sku, *api_key;
     int64_t requests, unknown_requests;
     Wide tokens[TOKEN_KINDS], parts[TOKEN_PARTS];
+    int64_t amount;
+    bool is_priced;
 } Sum;
 
 typedef struct {
     Store *store;
     Skus *skus;
     GTree *sums;
+    Call *call;
+    const Currency *currency;
+    Sum total; /* of the sums that the search finds */
 } Summing;
 
 static int compare_sums(gconstpointer left_item, gconstpointer right_item,
                         gpointer data G_GNUC_UNUSED)
 {
     const Sum *left = left_item, *right = right_item;
-    int order = strcmp(left->sku, right->sku);
+    int order = sku_compare(left->sku, right->sku);
     return order ? order : strcmp(left->api_key, right->api_key);
 }
 
@@ -46,18 +51,60 @@ static void add_event(const Record *event, void *data)
         sum->parts[part] += event_token_part(event, part);
 }
 
-static gboolean give_sum(gpointer key, gpointer value G_GNUC_UNUSED, gpointer call)
+static void add_amounts(GTree *sums, const MonthStatement *month)
+{
+    const GArray *parts = statement_parts(month->statement);
+    for (guint i = 0; i < parts->len; i++) {
+        const LinePart *part = &g_array_index(parts, LinePart, i);
+        const Line *line = &g_array_index(month->rating.lines, Line, part->line);
+        Sum *sum = !line_is_amount(line) && meter_counts_tokens(line->meter)
+                       ? g_tree_lookup(sums, &(Sum){line->sku, part->share->id.name})
+                       : NULL;
+        if (sum) {
+            sum->amount += part->amount;
+            sum->is_priced |= line->price_nanos >= 0;
+        }
+    }
+}
+
+static void add_to_total(Sum *total, const Sum *sum)
+{
+    total->requests += sum->requests;
+    total->amount += sum->amount;
+    for (int kind = 0; kind < TOKEN_KINDS; kind++)
+        total->tokens[kind] += sum->tokens[kind];
+}
+
+/* Goes on after the page is full, for the total. */
+static gboolean give_sum(gpointer key, gpointer value G_GNUC_UNUSED, gpointer data)
 {
     const Sum *sum = key;
-    return (call_finds(call, sum->sku) || call_finds(call, sum->api_key)) &&
-           !call_cells(
-               call, TEXT_CELL(sum->sku), TEXT_CELL(sum->api_key), COUNT_CELL(sum->requests),
+    Summing *summing = data;
+    Call *call = summing->call;
+    const char *sku = call_text(call, "sku");
+    if ((sku && sku_compare(sku, sum->sku) != 0) ||
+        !(call_finds(call, sum->sku) || call_finds(call, sum->api_key)))
+        return false;
+    add_to_total(&summing->total, sum);
+    call_cells(call, TEXT_CELL(sum->sku), TEXT_CELL(sum->api_key), COUNT_CELL(sum->requests),
                COUNT_CELL(sum->tokens[TOKENS_INPUT]), COUNT_CELL(sum->tokens[TOKENS_OUTPUT]),
                COUNT_CELL(sum->tokens[TOKENS_CACHE_READ]),
                COUNT_CELL(sum->tokens[TOKENS_CACHE_WRITE]), COUNT_CELL(sum->unknown_requests),
                COUNT_CELL(sum->parts[PART_REASONING]), COUNT_CELL(sum->parts[PART_AUDIO_INPUT]),
                COUNT_CELL(sum->parts[PART_AUDIO_OUTPUT]),
-               COUNT_CELL(sum->parts[PART_CACHE_WRITE_1H]));
+               COUNT_CELL(sum->parts[PART_CACHE_WRITE_1H]),
+               sum->is_priced ? MONEY_CELL(sum->amount, summing->currency) : NO_CELL);
+    return false;
+}
+
+static json_t *total_json(const Sum *total, const Currency *currency)
+{
+    json_t *json = json_pack("{sI ss}", "requests", (json_int_t)total->requests, "amount",
+                             money_format(currency, total->amount).text);
+    for (int kind = 0; kind < TOKEN_KINDS; kind++)
+        json_object_set_new(json, token_meters[kind].name,
+                            json_string(decimal_format(total->tokens[kind], 1, 0).text));
+    return json;
 }
 
 static bool sum_events(Call *call, GError **error)
@@ -65,13 +112,24 @@ static bool sum_events(Call *call, GError **error)
     Tenant tenant;
     if (!call_tenant(call, &tenant, error))
         return false;
-    g_auto(Account) account = account_load(call->context, tenant.id);
+    Context *context = call->context;
+    g_auto(Account) account = account_load(context, tenant.id);
     const Argument *period = call_argument(call, "period");
     Month month = period ? period->month : calendar_month_at(&account.calendar, call->now_ms);
     g_autoptr(GTree) sums = g_tree_new_full(compare_sums, NULL, g_free, NULL);
-    events_visit(call->context->store, tenant.id, calendar_month(&account.calendar, month),
-                 add_event, &(Summing){call->context->store, account.tariff.skus, sums});
-    g_tree_foreach(sums, give_sum, call);
+    Summing summing = {context->store, account.tariff.skus, sums, call, account.currency};
+    events_visit(context->store, tenant.id, calendar_month(&account.calendar, month), add_event,
+                 &summing);
+    if (g_tree_nnodes(sums) > 0) {
+        g_autoptr(MonthStatement) live =
+            month_statement_live(context, tenant.id, month, (Split){.api_keys = true}, true);
+        add_amounts(sums, live);
+    }
+    g_tree_foreach(sums, give_sum, &summing);
+    json_object_update_new(call->extras,
+                           json_pack("{ss sb so}", "period", month_format(month).text, "provisional",
+                                     !account_invoice(&account, month), "total",
+                                     total_json(&summing.total, account.currency)));
     return true;
 }
 
@@ -88,12 +146,13 @@ static const Column columns[] = {
     {"audio_input_tokens", COLUMN_DECIMAL},
     {"audio_output_tokens", COLUMN_DECIMAL},
     {"cache_write_1h_tokens", COLUMN_DECIMAL},
+    {"amount", COLUMN_MONEY},
     {0},
 };
 
 const Operation events_sum_operation = {
     .command = "events sum",
-    .summary = "Add up a tenant's tokens in a month, by model and API key",
+    .summary = "Add up a tenant's tokens in a month and their cost, by model and API key",
     .method = "GET",
     .route = "/api/v1/event-sums",
     .roles = FOR_READERS_AND_THE_TENANT,
@@ -102,8 +161,10 @@ const Operation events_sum_operation = {
             {"tenant", PARAMETER_TENANT, "the tenant whose tokens you want to add up",
              .required = true},
             {"period", PARAMETER_MONTH, "the month to add up; by default the current month"},
+            {"sku", PARAMETER_NAME, "only the model with exactly this SKU"},
             SEARCH("model or API key"),
             {0}},
     .columns = columns,
+    .extras = "period:string provisional:boolean total:object",
     .handle = sum_events,
 };

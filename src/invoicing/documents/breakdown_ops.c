@@ -1,0 +1,133 @@
+#include "invoicing/documents/breakdown_flow.h"
+#include "invoicing/documents/invoices_call.h"
+#include "platform/kernel/call.h"
+
+static bool lists_events(const void *call)
+{
+    return call_is_on(call, "events");
+}
+
+static const Column columns[] = {
+    {"number", .programs_only = true},
+    {"line", COLUMN_COUNT},
+    {"meter"},
+    {"sku"},
+    {"kind", .programs_only = true},
+    {"name"},
+    {"source", .applies = lists_events},
+    {"id", .applies = lists_events},
+    {"start", COLUMN_TIME, .programs_only = true},
+    {"end", COLUMN_TIME, .programs_only = true},
+    {"quantity", COLUMN_QUANTITY},
+    {"unit", COLUMN_UNIT},
+    {"price", COLUMN_PRICE},
+    {"per", .programs_only = true},
+    {"amount", COLUMN_MONEY},
+    {0},
+};
+
+static const char *kind_of(const BreakdownRow *row)
+{
+    static const char *const kinds[] = {
+        [SHARE_SESSION] = "session", [SHARE_API_KEY] = "key", [SHARE_OTHER] = "no_key"};
+    return row->id.kind == SHARE_AMOUNT ? line_name(&row->priced) : kinds[row->id.kind];
+}
+
+static void give_row(Call *call, const Presented *shown, const BreakdownRow *row)
+{
+    const Line *line = &row->priced;
+    bool is_usage = !line_is_amount(line), is_priced = line->price_nanos >= 0,
+         has_span = !range_is_empty(row->span);
+    call_cells(call, TEXT_CELL(shown->document.number),
+               row->line == BREAKDOWN_NO_LINE ? NO_CELL : COUNT_CELL(row->line + 1),
+               TEXT_CELL(line_name(line)), is_usage ? TEXT_CELL(line->sku) : NO_CELL,
+               TEXT_CELL(kind_of(row)), TEXT_CELL(row->id.name), TEXT_CELL(row->id.event_source),
+               TEXT_CELL(row->id.event_id),
+               has_span ? TIME_CELL(row->span.from_ms, shown->zone) : NO_CELL,
+               has_span ? TIME_CELL(row->span.to_ms, shown->zone) : NO_CELL,
+               is_usage ? QUANTITY_CELL(line->quantity, line->meter) : NO_CELL,
+               is_usage ? UNIT_CELL(line->meter) : NO_CELL,
+               is_usage && is_priced ? PRICE_CELL(line->price_nanos, &shown->currency) : NO_CELL,
+               is_usage && is_priced ? TEXT_CELL(line->meter->priced_unit) : NO_CELL,
+               is_priced ? MONEY_CELL(line->amount, &shown->currency) : NO_CELL);
+}
+
+/* With this row, the amounts of a whole document add up to its total. */
+static void give_tax(Call *call, const Presented *shown)
+{
+    Cell cells[G_N_ELEMENTS(columns) - 1] = {TEXT_CELL(shown->document.number), NO_CELL,
+                                             TEXT_CELL("tax"), NO_CELL, TEXT_CELL("tax")};
+    cells[G_N_ELEMENTS(cells) - 1] = MONEY_CELL(shown->document.tax, &shown->currency);
+    call_row(call, cells);
+}
+
+static bool is_selected(const Call *call, const BreakdownRow *row)
+{
+    const Argument *line = call_argument(call, "line");
+    return (!line || line->count - 1 == row->line) && call_selects(call, "name", row->id.name) &&
+           (call_finds(call, row->id.name) || call_finds(call, row->id.event_id)) &&
+           (!lists_events(call) || *row->id.event_id);
+}
+
+static bool is_whole(const Call *call)
+{
+    return !call_argument(call, "line") && !call_argument(call, "name") &&
+           !call_argument(call, "search") && !lists_events(call);
+}
+
+static bool give_breakdown(Call *call, GError **error)
+{
+    g_auto(Presented) shown = {0};
+    if (!invoices_find(call, &shown, error))
+        return false;
+    const Argument *line = call_argument(call, "line");
+    if (line && line->count > shown.lines->len)
+        return fail(error, ERROR_NOT_FOUND,
+                    "the document has no line %s, since its last is %u; see `invoices show`",
+                    line->text, shown.lines->len);
+    g_autoptr(Breakdown) breakdown = breakdown_load(
+        call->context, &shown, lists_events(call) ? call_text_or_empty(call, "name") : NULL, error);
+    if (!breakdown)
+        return false;
+    g_autoptr(GArray) rows = breakdown_rows(breakdown);
+    Wide sum = 0;
+    int count = 0;
+    for (guint i = 0; i < rows->len; i++) {
+        const BreakdownRow *row = &g_array_index(rows, BreakdownRow, i);
+        if (is_selected(call, row)) {
+            give_row(call, &shown, row);
+            sum += row->priced.amount;
+            count++;
+        }
+    }
+    if (is_whole(call) && !shown.document.tax_terms.is_included && shown.document.tax != 0) {
+        give_tax(call, &shown);
+        sum += shown.document.tax;
+        count++;
+    }
+    json_object_update_new(call->extras, json_pack("{si ss}", "count", count, "sum",
+                                                   money_format(&shown.currency, sum).text));
+    return true;
+}
+
+static const Parameter parameters[] = {
+    DOCUMENT_CHOICE,
+    {"line", PARAMETER_COUNT, "only this line of the document, counted from 1"},
+    {"name", PARAMETER_NAME, "only this session or API key"},
+    SEARCH("session, API key or event id"),
+    {"events", PARAMETER_SWITCH,
+     "give a row for each event of the named API key, or with no name for each that has no key"},
+    {0},
+};
+
+const Operation invoices_breakdown_operation = {
+    .command = "invoices breakdown",
+    .summary = "Break each line of a document down into the sessions or API keys that it bills",
+    .method = "GET",
+    .route = "/api/v1/invoices/{number}/breakdown",
+    .roles = FOR_READERS_AND_THE_TENANT,
+    .parameters = parameters,
+    .columns = columns,
+    .extras = "count:integer sum:string",
+    .handle = give_breakdown,
+};
