@@ -82,6 +82,7 @@ def main(program: Path, folder: Path) -> None:
     whole.measure("`verify`", "verify")
     whole.measure("one proof", "invoices", "proof", "INV-000001")
     whole.measure("one statement", "invoices", "statement", "INV-000001")
+    whole.measure("one breakdown", "invoices", "breakdown", "INV-000001")
     whole.measure("one PDF", "invoices", "pdf", "INV-000001")
 
 

@@ -189,6 +189,15 @@ class Gpumeter:
             for column in "subtotal", "tax", "total":
                 assert add_up(shares, column) == add_up(billed, column)
 
+    def check_breakdown(self, *document):
+        """Gives the rows, after checking that they add up to each line."""
+        rows = self.rows("invoices", "breakdown", *document)
+        for line in self.rows("invoices", "show", *document):
+            own = [row for row in rows if row["line"] == line["line"]]
+            for column in "quantity", "amount":
+                assert sum(Decimal(row[column] or 0) for row in own) == Decimal(line[column] or 0)
+        return rows
+
     def check_whole(self):
         """Whatever a test has done, the recount agrees with the live meter, and all verifies."""
         if self.is_damaged or not self.exists():
@@ -206,6 +215,8 @@ class Gpumeter:
         for document in documents[-1:]:
             if document["number"] and not self.sql("SELECT 1 FROM evidence WHERE kind = 7"):
                 self.check_proof(document["number"])
+                rows = self.rows("invoices", "breakdown", document["number"])
+                assert sum(Decimal(row["amount"] or 0) for row in rows) == Decimal(document["total"])
                 self.check_statement(document, documents)
 
     def sql(self, statement, *parameters):

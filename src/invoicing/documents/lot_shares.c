@@ -103,9 +103,13 @@ void lot_shares_add(LotShares *shares, guint lot, Share *share, Range span, Wide
     }
     own->span = range_hull(own->span, span);
     own->quantity += quantity;
-    for (Wide rate = usage->pieces ? quantity / (span.to_ms - span.from_ms) : 0; rate > 0;
-         rate -= INT64_MAX)
+    if (!usage->pieces)
+        return;
+    int64_t length_ms = span.to_ms - span.from_ms, rest = (int64_t)(quantity % length_ms);
+    for (Wide rate = quantity / length_ms; rate > 0; rate -= INT64_MAX)
         add_piece(usage->pieces, (Piece){own, span, (int64_t)MIN(rate, INT64_MAX)});
+    if (rest > 0)
+        add_piece(usage->pieces, (Piece){own, {span.to_ms - 1, span.to_ms}, rest});
 }
 
 static Wide piece_before(const Piece *piece, int64_t instant_ms)

@@ -34,6 +34,8 @@ def test_the_store_its_segments_and_the_proof(blank, kept):
         blank.run("rebuild")
     # An hour at 2.49 with 20% of tax; and 6 hours, and 2 million tokens at 1.
     assert blank.documents("tenant total") == [("alice", "2.99"), ("bolt", "16.94")]
+    assert blank.columns("meter kind amount", "invoices", "breakdown", "--tenant", "bolt") == [
+        ("card_time", "session", "14.94"), ("input_tokens", "no_key", "2.00")]
     assert ("approval_factor", "none") in blank.columns("setting value", "settings", "list")
 
 
