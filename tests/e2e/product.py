@@ -216,7 +216,8 @@ class Gpumeter:
             if document["number"] and not self.sql("SELECT 1 FROM evidence WHERE kind = 7"):
                 self.check_proof(document["number"])
                 rows = self.rows("invoices", "breakdown", document["number"])
-                assert sum(Decimal(row["amount"] or 0) for row in rows) == Decimal(document["total"])
+                billed = [row for row in rows if row["amount"]]
+                assert add_up(billed, "amount") == Decimal(document["total"])
                 self.check_statement(document, documents)
 
     def sql(self, statement, *parameters):

@@ -121,7 +121,8 @@ static void add_lot(Rating *rating, Lot part, int64_t length_ms, Wide quantity, 
     lot->first_ms = MIN(lot->first_ms, part.first_ms);
     lot->quantity += quantity;
     if (rating->observe)
-        rating->observe(index, (Range){part.first_ms, part.first_ms + length_ms}, quantity, session, rating->observer);
+        rating->observe(index, (Range){part.first_ms, part.first_ms + length_ms}, quantity, session,
+                        rating->observer);
 }
 
 /* A session is rounded once, even if a variant's price starts while it runs. */
@@ -154,7 +155,8 @@ void rating_add(Rating *rating, const Use *use)
         add_lot(rating, part, length_ms, (Wide)use->amount * length_ms, use->session);
         part.kind = LINE_REFUND;
         if (refunded > 0)
-            add_lot(rating, part, length_ms, (Wide)MIN(refunded, use->amount) * length_ms, use->session);
+            add_lot(rating, part, length_ms, (Wide)MIN(refunded, use->amount) * length_ms,
+                    use->session);
         rest.from_ms = piece.to_ms;
     }
 }

@@ -114,8 +114,8 @@ static int compare_rows(gconstpointer left_item, gconstpointer right_item)
     const Line *first = &left->priced, *second = &right->priced;
     int order = compare_int64(left->line, right->line);
     order = order ? order : compare_int64(ABS(second->amount), ABS(first->amount));
-    order = order ? order
-                  : (first->quantity < second->quantity) - (first->quantity > second->quantity);
+    order =
+        order ? order : (first->quantity < second->quantity) - (first->quantity > second->quantity);
     order = order ? order : share_id_compare(&left->id, &right->id);
     order = order ? order : strcmp(line_name(first), line_name(second));
     order = order ? order : strcmp(first->sku, second->sku);

@@ -1,14 +1,14 @@
 /* A breakdown gives each line of one document as rows, which add up to the line exactly.
  *
  * A document bills the month as it was then, less the month as the document before it had billed
- * it. So its breakdown is the parts of one statement, less those of another. A debit note for a late
- * job has a row for that job alone.
+ * it. So its breakdown is the parts of one statement, less those of another. A debit note for a
+ * late job has a row for that job alone.
  *
  * Under graduated tiers, a change can move other usage between lines. Take $3 an hour, or $1 above
- * 100 hours, and an invoice for one job of 110 hours. A late job of 10 hours ran before that one. It
- * takes 10 hours at $3, and moves 10 hours of the first job from $3 to $1. The line for $3 is
- * unchanged, so the debit note leaves it out. Its two rows add up to nothing, and go under the note's
- * line for the same meter and SKU, which so shows its cause:
+ * 100 hours, and an invoice for one job of 110 hours. A late job of 10 hours ran before that one.
+ * It takes 10 hours at $3, and moves 10 hours of the first job from $3 to $1. The line for $3 is
+ * unchanged, so the debit note leaves it out. Its two rows add up to nothing, and go under the
+ * note's line for the same meter and SKU, which so shows its cause:
  *
  *   late    10 hours at $3    $30
  *   first  -10 hours at $3   -$30
@@ -35,8 +35,10 @@ Breakdown *breakdown_new(const GArray *lines);
 void breakdown_free(Breakdown *breakdown);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Breakdown, breakdown_free)
 
-/* Adds the parts of a finished statement, or subtracts them if the sign is -1. Copies their text. */
-void breakdown_add(Breakdown *breakdown, const Rating *rating, const Statement *statement, int sign);
+/* Adds the parts of a finished statement, or subtracts them if the sign is -1. Copies their text.
+ */
+void breakdown_add(Breakdown *breakdown, const Rating *rating, const Statement *statement,
+                   int sign);
 
 /* Whether the rows add up to the document's lines. */
 bool breakdown_adds_up(const Breakdown *breakdown);

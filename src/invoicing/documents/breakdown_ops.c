@@ -33,32 +33,55 @@ static const char *kind_of(const BreakdownRow *row)
     return row->id.kind == SHARE_AMOUNT ? line_name(&row->priced) : kinds[row->id.kind];
 }
 
-static void give_row(Call *call, const Presented *shown, const BreakdownRow *row)
+typedef struct {
+    Call *call;
+    const Presented *shown;
+    int count;
+    Wide sum;
+} Listing;
+
+static void give_cells(Listing *listing, const Cell *cells, int64_t amount)
 {
+    call_row(listing->call, cells);
+    if (call_matches(listing->call, cells)) {
+        listing->count++;
+        listing->sum += amount;
+    }
+}
+
+static void give_row(Listing *listing, const BreakdownRow *row)
+{
+    const Presented *shown = listing->shown;
     const Line *line = &row->priced;
     bool is_usage = !line_is_amount(line), is_priced = line->price_nanos >= 0,
          has_span = !range_is_empty(row->span);
-    call_cells(call, TEXT_CELL(shown->document.number),
-               row->line == BREAKDOWN_NO_LINE ? NO_CELL : COUNT_CELL(row->line + 1),
-               TEXT_CELL(line_name(line)), is_usage ? TEXT_CELL(line->sku) : NO_CELL,
-               TEXT_CELL(kind_of(row)), TEXT_CELL(row->id.name), TEXT_CELL(row->id.event_source),
-               TEXT_CELL(row->id.event_id),
-               has_span ? TIME_CELL(row->span.from_ms, shown->zone) : NO_CELL,
-               has_span ? TIME_CELL(row->span.to_ms, shown->zone) : NO_CELL,
-               is_usage ? QUANTITY_CELL(line->quantity, line->meter) : NO_CELL,
-               is_usage ? UNIT_CELL(line->meter) : NO_CELL,
-               is_usage && is_priced ? PRICE_CELL(line->price_nanos, &shown->currency) : NO_CELL,
-               is_usage && is_priced ? TEXT_CELL(line->meter->priced_unit) : NO_CELL,
-               is_priced ? MONEY_CELL(line->amount, &shown->currency) : NO_CELL);
+    Cell cells[] = {TEXT_CELL(shown->document.number),
+                    row->line == BREAKDOWN_NO_LINE ? NO_CELL : COUNT_CELL(row->line + 1),
+                    TEXT_CELL(line_name(line)),
+                    is_usage ? TEXT_CELL(line->sku) : NO_CELL,
+                    TEXT_CELL(kind_of(row)),
+                    TEXT_CELL(row->id.name),
+                    TEXT_CELL(row->id.event_source),
+                    TEXT_CELL(row->id.event_id),
+                    has_span ? TIME_CELL(row->span.from_ms, shown->zone) : NO_CELL,
+                    has_span ? TIME_CELL(row->span.to_ms, shown->zone) : NO_CELL,
+                    is_usage ? QUANTITY_CELL(line->quantity, line->meter) : NO_CELL,
+                    is_usage ? UNIT_CELL(line->meter) : NO_CELL,
+                    is_usage && is_priced ? PRICE_CELL(line->price_nanos, &shown->currency)
+                                          : NO_CELL,
+                    is_usage && is_priced ? TEXT_CELL(line->meter->priced_unit) : NO_CELL,
+                    is_priced ? MONEY_CELL(line->amount, &shown->currency) : NO_CELL};
+    give_cells(listing, cells, line->amount);
 }
 
 /* With this row, the amounts of a whole document add up to its total. */
-static void give_tax(Call *call, const Presented *shown)
+static void give_tax(Listing *listing)
 {
+    const Presented *shown = listing->shown;
     Cell cells[G_N_ELEMENTS(columns) - 1] = {TEXT_CELL(shown->document.number), NO_CELL,
                                              TEXT_CELL("tax"), NO_CELL, TEXT_CELL("tax")};
     cells[G_N_ELEMENTS(cells) - 1] = MONEY_CELL(shown->document.tax, &shown->currency);
-    call_row(call, cells);
+    give_cells(listing, cells, shown->document.tax);
 }
 
 static bool is_selected(const Call *call, const BreakdownRow *row)
@@ -90,23 +113,15 @@ static bool give_breakdown(Call *call, GError **error)
     if (!breakdown)
         return false;
     g_autoptr(GArray) rows = breakdown_rows(breakdown);
-    Wide sum = 0;
-    int count = 0;
-    for (guint i = 0; i < rows->len; i++) {
-        const BreakdownRow *row = &g_array_index(rows, BreakdownRow, i);
-        if (is_selected(call, row)) {
-            give_row(call, &shown, row);
-            sum += row->priced.amount;
-            count++;
-        }
-    }
-    if (is_whole(call) && !shown.document.tax_terms.is_included && shown.document.tax != 0) {
-        give_tax(call, &shown);
-        sum += shown.document.tax;
-        count++;
-    }
-    json_object_update_new(call->extras, json_pack("{si ss}", "count", count, "sum",
-                                                   money_format(&shown.currency, sum).text));
+    Listing listing = {call, &shown};
+    for (guint i = 0; i < rows->len; i++)
+        if (is_selected(call, &g_array_index(rows, BreakdownRow, i)))
+            give_row(&listing, &g_array_index(rows, BreakdownRow, i));
+    if (is_whole(call) && !shown.document.tax_terms.is_included && shown.document.tax != 0)
+        give_tax(&listing);
+    json_object_update_new(call->extras,
+                           json_pack("{si ss}", "count", listing.count, "sum",
+                                     money_format(&shown.currency, listing.sum).text));
     return true;
 }
 

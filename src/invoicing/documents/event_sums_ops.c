@@ -85,15 +85,22 @@ static gboolean give_sum(gpointer key, gpointer value G_GNUC_UNUSED, gpointer da
     if ((sku && sku_compare(sku, sum->sku) != 0) ||
         !(call_finds(call, sum->sku) || call_finds(call, sum->api_key)))
         return false;
-    add_to_total(&summing->total, sum);
-    call_cells(call, TEXT_CELL(sum->sku), TEXT_CELL(sum->api_key), COUNT_CELL(sum->requests),
-               COUNT_CELL(sum->tokens[TOKENS_INPUT]), COUNT_CELL(sum->tokens[TOKENS_OUTPUT]),
-               COUNT_CELL(sum->tokens[TOKENS_CACHE_READ]),
-               COUNT_CELL(sum->tokens[TOKENS_CACHE_WRITE]), COUNT_CELL(sum->unknown_requests),
-               COUNT_CELL(sum->parts[PART_REASONING]), COUNT_CELL(sum->parts[PART_AUDIO_INPUT]),
-               COUNT_CELL(sum->parts[PART_AUDIO_OUTPUT]),
-               COUNT_CELL(sum->parts[PART_CACHE_WRITE_1H]),
-               sum->is_priced ? MONEY_CELL(sum->amount, summing->currency) : NO_CELL);
+    Cell cells[] = {TEXT_CELL(sum->sku),
+                    TEXT_CELL(sum->api_key),
+                    COUNT_CELL(sum->requests),
+                    COUNT_CELL(sum->tokens[TOKENS_INPUT]),
+                    COUNT_CELL(sum->tokens[TOKENS_OUTPUT]),
+                    COUNT_CELL(sum->tokens[TOKENS_CACHE_READ]),
+                    COUNT_CELL(sum->tokens[TOKENS_CACHE_WRITE]),
+                    COUNT_CELL(sum->unknown_requests),
+                    COUNT_CELL(sum->parts[PART_REASONING]),
+                    COUNT_CELL(sum->parts[PART_AUDIO_INPUT]),
+                    COUNT_CELL(sum->parts[PART_AUDIO_OUTPUT]),
+                    COUNT_CELL(sum->parts[PART_CACHE_WRITE_1H]),
+                    sum->is_priced ? MONEY_CELL(sum->amount, summing->currency) : NO_CELL};
+    call_row(call, cells);
+    if (call_matches(call, cells))
+        add_to_total(&summing->total, sum);
     return false;
 }
 
@@ -127,8 +134,8 @@ static bool sum_events(Call *call, GError **error)
     }
     g_tree_foreach(sums, give_sum, &summing);
     json_object_update_new(call->extras,
-                           json_pack("{ss sb so}", "period", month_format(month).text, "provisional",
-                                     !account_invoice(&account, month), "total",
+                           json_pack("{ss sb so}", "period", month_format(month).text,
+                                     "provisional", !account_invoice(&account, month), "total",
                                      total_json(&summing.total, account.currency)));
     return true;
 }

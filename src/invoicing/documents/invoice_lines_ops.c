@@ -94,7 +94,8 @@ static void show_line(Call *call, const Presented *shown, guint index)
     const char *number = shown->document.number;
     if (line_is_amount(line)) {
         call_cells(call, TEXT_CELL(number), TEXT_CELL(line_name(line)), NO_CELL, NO_CELL, NO_CELL,
-                   NO_CELL, NO_CELL, MONEY_CELL(line->amount, currency), TEXT_CELL(line->label), COUNT_CELL(index + 1));
+                   NO_CELL, NO_CELL, MONEY_CELL(line->amount, currency), TEXT_CELL(line->label),
+                   COUNT_CELL(index + 1));
         return;
     }
     bool priced = line->price_nanos >= 0;
@@ -103,7 +104,8 @@ static void show_line(Call *call, const Presented *shown, guint index)
                QUANTITY_CELL(line->quantity, line->meter), UNIT_CELL(line->meter),
                priced ? PRICE_CELL(line->price_nanos, currency) : NO_CELL,
                priced ? TEXT_CELL(line->meter->priced_unit) : NO_CELL,
-               priced ? MONEY_CELL(line->amount, currency) : NO_CELL, TEXT_CELL(detail), COUNT_CELL(index + 1));
+               priced ? MONEY_CELL(line->amount, currency) : NO_CELL, TEXT_CELL(detail),
+               COUNT_CELL(index + 1));
 }
 
 static bool show_document(Call *call, GError **error)

@@ -9,7 +9,7 @@ typedef struct {
     guint last_piece;
     Range span;
     Wide quantity;
-    Wide taken;               /* by the lot's portions so far */
+    Wide taken;              /* by the lot's portions so far */
     Wide before_cut, at_cut; /* its quantity before the present cut, and in that millisecond */
 } LotShare;
 

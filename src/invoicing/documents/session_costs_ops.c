@@ -1,16 +1,11 @@
-#include "invoicing/documents/statement_flow.h"
 #include "invoicing/documents/session_cost.h"
+#include "invoicing/documents/statement_flow.h"
 #include "metering/evidence/quarantine_flow.h"
 #include "model/price.h"
 #include "platform/kernel/call.h"
 #include "platform/tenants/tenants_call.h"
 
-enum {
-    ORDER_NEWEST,
-    ORDER_COST,
-    ORDER_IDLE_COST
-};
-static const char *const orders[] = {"newest", "cost", "idle_cost", NULL};
+static const char *const orders[] = {"newest", "cost", NULL};
 
 static bool has_line(const void *call)
 {
@@ -44,9 +39,9 @@ static const Column columns[] = {
 
 static const char *kind_of(const Share *share)
 {
-    return share->id.kind == SHARE_AMOUNT  ? line_kinds[share->line_kind].name
+    return share->id.kind == SHARE_AMOUNT    ? line_kinds[share->line_kind].name
            : share->id.kind == SHARE_SESSION ? "session"
-                                        : "events";
+                                             : "events";
 }
 
 typedef struct {
@@ -64,14 +59,12 @@ static int compare_ranked(gconstpointer left_item, gconstpointer right_item)
 
 static int64_t rank_of(const Call *call, const Share *share)
 {
-    int order = call_argument(call, "order")->choice;
-    if (order == ORDER_IDLE_COST) /* A session that nobody sampled comes last. */
-        return share->sampled > 0 ? -share->idle_total : 1;
-    if (order == ORDER_NEWEST)
+    if (call_argument(call, "order")->choice == 0)
         return range_is_empty(share->span) ? 0 : -share->span.from_ms;
     return has_line(call) ? -share->line_amount : -share->totals.total;
 }
 
+/* Returns whether the row counts towards the list's total. */
 static bool give_share(Call *call, const Ranked *ranked, const Account *account,
                        const Meter *line_meter)
 {
@@ -79,18 +72,25 @@ static bool give_share(Call *call, const Ranked *ranked, const Account *account,
     const Zone *zone = account->calendar.zone;
     const Share *share = ranked->share;
     bool is_used = !range_is_empty(share->span), has_gpus = share->gpu_time > 0;
-    return call_cells(
-        call, COUNT_CELL(ranked->rank), TEXT_CELL(kind_of(share)), TEXT_CELL(share->id.name),
-        is_used ? TIME_CELL(share->span.from_ms, zone) : NO_CELL,
-        is_used ? TIME_CELL(share->span.to_ms, zone) : NO_CELL,
-        has_gpus ? QUANTITY_CELL(share->gpu_time, &meter_gpu_time) : NO_CELL,
-        has_gpus ? UNIT_CELL(&meter_gpu_time) : NO_CELL,
-        share->sampled > 0 ? DECIMAL_CELL(share_idle_fraction(share), IDLE_PLACES) : NO_CELL,
-        share->sampled > 0 ? MONEY_CELL(share->idle_amount, currency) : NO_CELL,
-        MONEY_CELL(share->totals.subtotal, currency), MONEY_CELL(share->totals.tax, currency),
-        MONEY_CELL(share->totals.total, currency), QUANTITY_CELL(share->line_quantity, line_meter),
-        UNIT_CELL(line_meter), MONEY_CELL(share->line_amount, currency),
- share->sampled > 0 ? MONEY_CELL(share->idle_total, currency) : NO_CELL);
+    Cell cells[] = {COUNT_CELL(ranked->rank),
+                    TEXT_CELL(kind_of(share)),
+                    TEXT_CELL(share->id.name),
+                    is_used ? TIME_CELL(share->span.from_ms, zone) : NO_CELL,
+                    is_used ? TIME_CELL(share->span.to_ms, zone) : NO_CELL,
+                    has_gpus ? QUANTITY_CELL(share->gpu_time, &meter_gpu_time) : NO_CELL,
+                    has_gpus ? UNIT_CELL(&meter_gpu_time) : NO_CELL,
+                    share->sampled > 0 ? DECIMAL_CELL(share_idle_fraction(share), IDLE_PLACES)
+                                       : NO_CELL,
+                    share->sampled > 0 ? MONEY_CELL(share->idle_amount, currency) : NO_CELL,
+                    MONEY_CELL(share->totals.subtotal, currency),
+                    MONEY_CELL(share->totals.tax, currency),
+                    MONEY_CELL(share->totals.total, currency),
+                    QUANTITY_CELL(share->line_quantity, line_meter),
+                    UNIT_CELL(line_meter),
+                    MONEY_CELL(share->line_amount, currency),
+                    share->sampled > 0 ? MONEY_CELL(share->idle_total, currency) : NO_CELL};
+    call_row(call, cells);
+    return call_matches(call, cells);
 }
 
 static bool is_of_meter_and_sku(const Call *call, const Line *line)
@@ -156,7 +156,8 @@ static bool find_part(Month month, SessionPart *part, void *data)
     const PartSearch *search = data;
     if (!month_has_evidence(search->context->store, month, NULL))
         return false;
-    g_autoptr(MonthStatement) live = month_statement_live(search->context, search->account->tenant.id, month, (Split){.sessions = true}, true);
+    g_autoptr(MonthStatement) live = month_statement_live(
+        search->context, search->account->tenant.id, month, (Split){.sessions = true}, true);
     const Share *share = share_named(live, search->session);
     if (share)
         *part = (SessionPart){share->span, share->totals.total};
@@ -190,30 +191,34 @@ static bool list_sessions(Call *call, GError **error)
     Month month = period ? period->month : calendar_month_at(&account.calendar, call->now_ms);
     if (!month_has_evidence(call->context->store, month, error))
         return false;
-    g_autoptr(MonthStatement) live = month_statement_live(call->context, tenant.id, month, (Split){.sessions = true}, true);
+    g_autoptr(MonthStatement) live =
+        month_statement_live(call->context, tenant.id, month, (Split){.sessions = true}, true);
     const Meter *line_meter = &meter_gpu_time;
     if (!split_line(call, live, &line_meter, error))
         return false;
     g_autoptr(GArray) rows = g_array_new(false, false, sizeof(Ranked));
-    Wide sum = 0;
     for (guint i = 0; i < statement_shares(live->statement)->len; i++) {
         const Share *share = statement_shares(live->statement)->pdata[i];
         if (!call_finds(call, share->id.name) || !call_selects(call, "session", share->id.name) ||
             (has_line(call) && share->line_quantity == 0))
             continue;
         g_array_append_vals(rows, &(Ranked){share, rank_of(call, share)}, 1);
-        sum += has_line(call) ? share->line_amount : share->totals.total;
     }
     g_array_sort(rows, compare_ranked);
-    for (guint i = 0;
-         i < rows->len && give_share(call, &g_array_index(rows, Ranked, i), &account, line_meter);
-         i++)
-        continue;
+    Wide sum = 0;
+    int count = 0;
+    for (guint i = 0; i < rows->len; i++) {
+        const Ranked *row = &g_array_index(rows, Ranked, i);
+        if (give_share(call, row, &account, line_meter)) {
+            sum += has_line(call) ? row->share->line_amount : row->share->totals.total;
+            count++;
+        }
+    }
     give_whole_cost(call, &account, live, month);
     json_object_update_new(call->extras,
                            json_pack("{ss sb si ss}", "period", month_format(month).text,
                                      "provisional", !account_invoice(&account, month), "count",
-                                     rows->len, "sum", money_format(account.currency, sum).text));
+                                     count, "sum", money_format(account.currency, sum).text));
     return true;
 }
 
@@ -222,7 +227,7 @@ static const Parameter parameters[] = {
     {"period", PARAMETER_MONTH, "the month, such as 2026-03 (default: the current month)"},
     {"session", PARAMETER_NAME, "only the session with this id"},
     SEARCH("id"),
-    {"order", PARAMETER_CHOICE, "whether to list the newest sessions first, or those with the highest cost or idle cost",
+    {"order", PARAMETER_CHOICE, "whether to list the newest or the most expensive sessions first",
      orders, "newest"},
     {"meter", PARAMETER_NAME,
      "only the sessions on the bill's line with this meter and the given SKU, with their part of "

@@ -196,8 +196,8 @@ static void share_out_tax(const GPtrArray *shares, Tax tax)
 /* A session that was idle throughout, and has no other cost, has all of its cost as idle cost. */
 static void price_idle_time(Share *share, Tax tax)
 {
-    Totals gpus = share->gpu_amount == share->amount ? share->totals
-                                                     : totals_of(share->gpu_amount, tax);
+    Totals gpus =
+        share->gpu_amount == share->amount ? share->totals : totals_of(share->gpu_amount, tax);
     Wide idle = MIN(share->idle, share->gpu_time), weights[] = {share->gpu_time - idle, idle};
     int64_t without_tax[2], with_tax[2];
     lines_apportion(gpus.subtotal, weights, 2, without_tax);

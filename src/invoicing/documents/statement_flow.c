@@ -10,7 +10,8 @@
 #include "platform/kernel/epochs_sql.h"
 
 /* Takes over the account. */
-static MonthStatement *start(Context *context, Account account, Month month, int64_t epoch, Split split, Range period)
+static MonthStatement *start(Context *context, Account account, Month month, int64_t epoch,
+                             Split split, Range period)
 {
     MonthStatement *made = g_new(MonthStatement, 1);
     *made = (MonthStatement){rating_new(&account.tariff, period), .account = account,
@@ -43,7 +44,8 @@ static void add_use(const Use *use, void *statement)
 static void add_event(const Record *event, void *data)
 {
     const MonthStatement *live = data;
-    Claim claim = {event, record_covers(event), live->account.tenant.id, event->session, event->sku, true};
+    Claim claim = {event,          record_covers(event), live->account.tenant.id,
+                   event->session, event->sku,           true};
     claim_visit_uses(&claim, live->rating.period, add_use, live->statement);
 }
 
@@ -78,7 +80,8 @@ static Wide sampled_gpu_time(const Usage *sum, GHashTable *observed)
                : 0;
 }
 
-static void add_sums(Context *context, const char *tenant, Statement *statement, Range interval, bool with_events)
+static void add_sums(Context *context, const char *tenant, Statement *statement, Range interval,
+                     bool with_events)
 {
     g_autoptr(GHashTable) observed = observe(context->store, tenant, interval);
     g_autoptr(Tally) sampled = tally_new((Windows){WINDOWS_NONE}, true),

@@ -42,8 +42,8 @@ static void give_share(Call *call, const Presented *shown, const Share *share)
     const Currency *currency = &shown->currency;
     const char *kind = share->id.kind == SHARE_AMOUNT  ? line_kinds[share->line_kind].name
                        : share->id.kind != SHARE_OTHER ? splits[is_by_api_key(call)]
-                       : is_by_api_key(call)        ? "no_key"
-                                                    : "events";
+                       : is_by_api_key(call)           ? "no_key"
+                                                       : "events";
     bool is_used = !range_is_empty(share->span), has_gpus = share->gpu_time > 0,
          is_sampled = share->sampled > 0;
     Cell tokens[TOKEN_KINDS] = {0};
@@ -82,9 +82,9 @@ static bool give_shares(Call *call, const Presented *shown, GError **error)
     if (!month_has_evidence(call->context->store, month_of_period(document->period), error))
         return false;
     bool is_issued = document_is_issued(document);
-    g_autoptr(MonthStatement) month =
-        month_statement_recounted(call->context, document, is_issued ? document->epoch : EPOCH_LATEST,
-                                  (Split){is_by_session(call), is_by_api_key(call)});
+    g_autoptr(MonthStatement) month = month_statement_recounted(
+        call->context, document, is_issued ? document->epoch : EPOCH_LATEST,
+        (Split){is_by_session(call), is_by_api_key(call)});
     if (is_issued && totals_of(month->rating.amount, document->tax_terms).total !=
                          billed_up_to(&month->account, document))
         return fail(error, ERROR_SYSTEM,

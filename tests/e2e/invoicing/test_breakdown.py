@@ -56,7 +56,8 @@ def test_a_key_has_its_cost_and_its_requests_as_each_document_billed_them(gpumet
     gpumeter.run("reconcile")
     line = "invoices", "breakdown", "INV-000001", "--line", 1
     assert gpumeter.columns("sku kind name quantity amount", *line) == [
-        ("llama-70b", "key", "web", "3007000", "3.01"), ("llama-70b", "no_key", "", "500000", "0.50")]
+        ("llama-70b", "key", "web", "3007000", "3.01"),
+        ("llama-70b", "no_key", "", "500000", "0.50")]
     assert gpumeter.columns("id amount", *line, "--events", "--name", "web") == [
         ("r2", "2.00"), ("r1", "1.01")]
     assert gpumeter.columns("id amount", *line, "--events") == [("r3", "0.50")]

@@ -64,7 +64,8 @@ class Model:
     def lots(self, meter):
         """In the order in which tiers count them, each (its line's meter, price, uses)."""
         uses = self.requests if meter == "input_tokens" else [
-            (name, start * 1000, end * 1000, rate) for name, (rate, start, end) in self.jobs.items()]
+            (name, start * 1000, end * 1000, rate)
+            for name, (rate, start, end) in self.jobs.items()]
         starts = sorted(self.prices[meter])
         for start, until in zip(starts, [*starts[1:], LAST]):
             price, low, high = self.prices[meter][start], max(start, FIRST) * 1000, until * 1000
@@ -136,10 +137,11 @@ class Operator:
         meter = meter or chance.choice(list(STEPS))
         start = chance.choice([0, FIRST + chance.randrange(10**5)]) if start is None else start
         minimum, step = chance.choice([0, 7200]), chance.choice([1, 900])
+        aboves = [0, *sorted(chance.sample(range(1, 60), chance.choice([0, 1, 2, 2])))]
         price = self.model.prices[meter][start] = {
-            "tiers": [(above, Fraction(chance.randrange(1, 50_000), 100))
-                      for above in [0, *sorted(chance.sample(range(1, 60), chance.choice([0, 1, 2, 2])))]],
-            "is_volume": chance.random() < 0.25, "minimum_ms": minimum * 1000, "step_ms": step * 1000}
+            "tiers": [(above, Fraction(chance.randrange(1, 50_000), 100)) for above in aboves],
+            "is_volume": chance.random() < 0.25,
+            "minimum_ms": minimum * 1000, "step_ms": step * 1000}
         rounding = f"{minimum},{step}" if meter == "card_time" else ","
         self.gpumeter.run("prices", "load", "-", stdin="\n".join([
             "meter,sku,from,tier_mode,minimum_seconds,increment_seconds,above,price",
@@ -150,7 +152,8 @@ class Operator:
         lines = []
         for name in (f"job-{number}" for number in self.chance.sample(range(10), 3)):
             start = FIRST + self.chance.randrange(10**5)
-            end, milligpus = start + self.chance.randrange(1, 40_000), self.chance.choice([250, 3000])
+            end = start + self.chance.randrange(1, 40_000)
+            milligpus = self.chance.choice([250, 3000])
             self.model.jobs[name] = milligpus, start, end
             lines.append(f"{name},acme,H100,{milligpus / 1000},{start},{end}")
         self.gpumeter.jobs(*lines, flags=["--amend"])
@@ -158,11 +161,12 @@ class Operator:
     def requests(self):
         lines = []
         for _ in range(5):
-            key, count = self.chance.choice(["key-a", "key-b", "key-c"]), self.chance.randrange(10**7)
+            key, count = "key-" + self.chance.choice("abc"), self.chance.randrange(10**7)
             time = FIRST + self.chance.randrange(20) * 5000
             self.model.requests.append((key, time * 1000, time * 1000 + 1, count))
             lines.append(f"{self.chance.getrandbits(64)},acme,llama,{time},{count},0,{key}")
-        self.gpumeter.run("import", "tokens", "-", stdin="\n".join([TOKENS.strip() + ",api_key", *lines]))
+        self.gpumeter.run("import", "tokens", "-",
+                          stdin="\n".join([TOKENS.strip() + ",api_key", *lines]))
 
     def contract(self):
         discount, commitment = self.chance.choice([0, 7, 33]), self.chance.choice([0, 300])
@@ -197,7 +201,7 @@ def test_each_line_is_the_sum_of_its_rows_and_each_session_of_its_documents(blan
     for step in "jobs", "requests", "contract", "price", "jobs":
         getattr(operator, step)()
     assert added_up(blank.check_breakdown(*DRAFT)) == operator.model.rows()
-    steps = ["price", "price", "jobs", "jobs", "requests", "contract", "adjustment", "mistake", "void"]
+    steps = ["price", "jobs"] * 2 + ["requests", "contract", "adjustment", "mistake", "void"]
     for step in [None, *chance.sample(steps, 7)]:
         if step:
             getattr(operator, step)()

@@ -68,8 +68,10 @@ def test_an_uninvoiced_month_and_an_open_finding_keep_theirs(site):
 def test_a_rebuild_after_expiry_refunds_nothing(site, is_sealed):
     site.run("settings", "set", "evidence_months", 1)
     settle(site, "2026-01")
+    breakdown = site.check_breakdown("INV-000001")
     if is_sealed:
         site.run("archive")
+        assert site.rows("invoices", "breakdown", "INV-000001") == breakdown
     usage = site.rows("usage", "--window", "day")
     assert expire(site)[0] == "2026-01"
     assert site.sql("SELECT count(*) FROM evidence WHERE kind IN (1, 3)") == [
@@ -82,7 +84,8 @@ def test_a_rebuild_after_expiry_refunds_nothing(site, is_sealed):
     assert site.documents("tenant period total") == BILLS
     assert [row["quantity"] for row in site.rows("usage", "--window", "day")] == [
         row["quantity"] for row in usage]
-    assert "final" in site.run("invoices", "proof", "INV-000001", status=1).stderr
+    for command in "proof", "breakdown":
+        assert "final" in site.run("invoices", command, "INV-000001", status=1).stderr
     assert site.run("invoices", "pdf", "INV-000001", "--output", site.folder / "first.pdf")
 
 
