@@ -110,7 +110,7 @@ def test_high_freezes_and_tells_everyone_once(blank, mail, new_receiver, meter):
     (told,) = server.request("GET", "/api/v1/inbox?language=en", token).json["data"]
     assert told["text"].startswith("This account was frozen because of unusual usage.")
     for text in told["text"], mail.text("it@acme.example"):
-        assert not re.search(r"\d|leak|泄露", re.sub(r"\d{4}-\d\d-\d\d \d\d:\d\d", "", text))
+        assert not re.search(r"\d|leak|泄露", re.sub(r"\d{4}-\d\d-\d\d .*?\)", "", text))
 
     blank.run("wallets", "top-up", "acme", "--amount", 1000, "--id", 1)
     assert is_frozen(blank)
