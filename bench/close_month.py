@@ -20,7 +20,7 @@ PRICES = {
 
 
 class Store:
-    def __init__(self, program: Path, folder: Path) -> None:
+    def __init__(self, program: Path, folder: Path | str) -> None:
         self.command = [str(program), "--store", str(folder)]
 
     def run(self, *words: str, file: str = "") -> str:

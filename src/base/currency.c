@@ -34,12 +34,10 @@ bool currency_find(const char *code, Currency *currency, GError **error)
 {
     g_autofree char *upper = g_ascii_strup(code, -1);
     for (size_t places = 0; places < G_N_ELEMENTS(codes_by_places); places++) {
-        for (const char *known = codes_by_places[places]; *known; known += 4) {
-            if (strlen(upper) == 3 && strncmp(known, upper, 3) == 0) {
-                *currency = (Currency){.minor_places = (int)places, .sign = sign_of(upper)};
-                g_strlcpy(currency->code, upper, sizeof currency->code);
-                return true;
-            }
+        if (strlen(upper) == 3 && !strchr(upper, ' ') && strstr(codes_by_places[places], upper)) {
+            *currency = (Currency){.minor_places = (int)places, .sign = sign_of(upper)};
+            g_strlcpy(currency->code, upper, sizeof currency->code);
+            return true;
         }
     }
     return fail(error, ERROR_INPUT, "is not an ISO 4217 currency code, such as USD, EUR or CNY");

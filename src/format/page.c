@@ -181,8 +181,11 @@ bool page_matches(const Page *page, const Cell *cells)
     return row_filter_matches(page->filter, cells);
 }
 
-bool page_reads(const Page *page, int column)
+bool page_reads(const Page *page, const char *name)
 {
+    int column = 0;
+    while (!text_equal(page->order.columns[column].name, name))
+        column++;
     for (size_t i = 0; i < page->order.sort_count; i++)
         if (page->order.sort[i].column == column)
             return true;

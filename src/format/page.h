@@ -44,8 +44,8 @@ void page_end(Page *page);
 bool page_is_sorted(const Page *page);
 bool page_matches(const Page *page, const Cell *cells);
 
-/* Whether the page's sort or conditions depend on the column. */
-bool page_reads(const Page *page, int column);
+/* Whether the page's sort or conditions depend on the column, which must exist. */
+bool page_reads(const Page *page, const char *name);
 
 /* Whether the page would show the row, as far as it knows yet. Only the key columns and those that
  * it reads need their values. */

@@ -140,7 +140,7 @@ static bool note_lost(const Document *document, void *data G_GNUC_UNUSED)
 
 static bool find_lost(void *store, GError **error G_GNUC_UNUSED)
 {
-    store_visit_documents(store, "", false, note_lost, NULL);
+    store_visit_documents(store, note_lost, NULL);
     return true;
 }
 

@@ -4,6 +4,7 @@
 #include "platform/db/sql.h"
 
 static const StoredField document_shape[] = {
+    COLUMN(Document, details),
     COLUMN(Document, tenant),
     COLUMN(Document, period),
     COLUMN(Document, revision),
@@ -21,7 +22,6 @@ static const StoredField document_shape[] = {
     COLUMN(Document, total),
     COLUMN(Document, made_ms),
     COLUMN(Document, due_ms),
-    COLUMN(Document, details),
     COLUMN_AS("block_code", Document, hold_code),
     COLUMN_AS("block_arguments", Document, hold_arguments),
     COLUMN_AS("round", Document, epoch),
@@ -30,6 +30,9 @@ static const StoredField document_shape[] = {
     COLUMN(Document, evidence),
     {0},
 };
+
+/* All but the details, which are long. */
+#define LISTED_SHAPE (document_shape + 1)
 
 typedef struct {
     const char *key;
@@ -66,9 +69,13 @@ QUERY(select_documents_of, document_shape,
 QUERY(select_documents_in, document_shape,
       "SELECT {columns} FROM documents WHERE tenant = $1 AND period = $2 ORDER BY revision");
 QUERY(select_documents, document_shape,
-      "SELECT {columns} FROM documents WHERE period >= $1 ORDER BY period, tenant, revision");
-QUERY(select_documents_back, document_shape,
-      "SELECT {columns} FROM documents WHERE period <= $1 ORDER BY period DESC, tenant, revision");
+      "SELECT {columns} FROM documents ORDER BY period, tenant, revision");
+QUERY(select_listed_in, LISTED_SHAPE,
+      "SELECT {columns} FROM documents WHERE period = $1 ORDER BY tenant, revision");
+QUERY(select_next_period, text_shape,
+      "SELECT period FROM documents WHERE period > $1 ORDER BY period LIMIT 1");
+QUERY(select_previous_period, text_shape,
+      "SELECT period FROM documents WHERE period < $1 ORDER BY period DESC LIMIT 1");
 QUERY(select_periods_on_hold, text_shape,
       "SELECT DISTINCT period FROM documents WHERE block_code = '" HOLD_FINDING "'");
 
@@ -128,15 +135,38 @@ GArray *store_list_documents_in(Store *store, const char *tenant, const char *pe
                     sizeof(Document));
 }
 
-void store_visit_documents(Store *store, const char *first_period, bool backwards,
-                           DocumentVisitor visit, void *context)
+void store_visit_documents(Store *store, DocumentVisitor visit, void *context)
 {
-    const char *first = backwards && !*first_period ? "9999" : first_period;
-    g_auto(ResultSet) results = result_set_open(
-        store, backwards ? &select_documents_back : &select_documents, WITH(TEXT(first)));
+    g_auto(ResultSet) results = result_set_open(store, &select_documents, WITH_NOTHING);
     Document document;
     while (result_set_next(&results, &document) && visit(&document, context))
         continue;
+}
+
+char *store_next_document_period(Store *store, const char *period, bool backwards)
+{
+    const char *next = NULL;
+    sql_get(store, backwards ? &select_previous_period : &select_next_period, WITH(TEXT(period)),
+            &next);
+    return g_strdup(next);
+}
+
+bool store_visit_tenants_documents(Store *store, const char *period, TenantDocumentsVisitor visit,
+                                   void *context)
+{
+    g_autoptr(GArray) group = g_array_new(false, false, sizeof(Document));
+    g_auto(ResultSet) results = result_set_open(store, &select_listed_in, WITH(TEXT(period)));
+    for (Document row = {.details = ""}; result_set_next(&results, &row);) {
+        if (group->len > 0 && !text_equal(row.tenant, g_array_index(group, Document, 0).tenant)) {
+            if (!visit(group, context))
+                return false;
+            g_array_set_size(group, 0);
+            store_forget_text(store);
+        }
+        result_set_keep_text(&results, &row);
+        g_array_append_val(group, row);
+    }
+    return group->len == 0 || visit(group, context);
 }
 
 GArray *store_list_months_on_hold(Store *store)

@@ -21,9 +21,20 @@ GArray *store_list_documents_in(Store *store, const char *tenant, const char *pe
 /* Returns whether to go on. */
 typedef bool (*DocumentVisitor)(const Document *document, void *context);
 
-/* In order of period, tenant and revision, from this period on; backwards, the periods descend. */
-void store_visit_documents(Store *store, const char *first_period, bool backwards,
-                           DocumentVisitor visit, void *context);
+/* In order of period, tenant and revision. */
+void store_visit_documents(Store *store, DocumentVisitor visit, void *context);
+
+/* The nearest period after this one, or before it, that has a document; or NULL. The caller frees
+ * it. */
+char *store_next_document_period(Store *store, const char *period, bool backwards);
+
+/* Takes an array of Document: one tenant's for one month, in order of revision. */
+typedef bool (*TenantDocumentsVisitor)(const GArray *documents, void *context);
+
+/* In order of tenant, and without their details. False if the visitor has stopped it. It forgets
+ * the text of earlier rows as it goes. */
+bool store_visit_tenants_documents(Store *store, const char *period, TenantDocumentsVisitor visit,
+                                   void *context);
 
 /* An array of Range: one day of each month in which a finding has put a document on hold. */
 GArray *store_list_months_on_hold(Store *store);

@@ -21,42 +21,62 @@ typedef bool (*EntryVisitor)(const LedgerEntry *entry, const Currency *currency,
 typedef struct {
     EntryVisitor visit;
     void *context;
+    Currency currency; /* of the last entry */
     GError *failure;
 } Reading;
 
 static bool read_entry(const LedgerEntry *entry, void *data)
 {
     Reading *reading = data;
-    Currency currency;
-    return stored_currency_find(entry->currency, entry->document, &currency, &reading->failure) &&
-           reading->visit(entry, &currency, reading->context);
+    Currency *currency = &reading->currency;
+    bool is_same = *currency->code && text_equal(entry->currency, currency->code);
+    return (is_same ||
+            stored_currency_find(entry->currency, entry->document, currency, &reading->failure)) &&
+           reading->visit(entry, currency, reading->context);
 }
 
-/* Visits the entries after this position, each with the currency that it was posted in. */
-static bool visit_entries(const Call *call, int64_t after_position, EntryVisitor visit,
-                          void *context, GError **error)
+/* Visits the entries after this position, or with `newest-first` those before it. Each comes with
+ * the currency that it was posted in. */
+static bool visit_entries(const Call *call, int64_t position, EntryVisitor visit, void *context,
+                          GError **error)
 {
     Reading reading = {visit, context};
-    store_visit_ledger(call->context->store, after_position, read_entry, &reading);
+    if (call_is_on(call, "newest-first"))
+        store_visit_ledger_back(call->context->store, position, read_entry, &reading);
+    else
+        store_visit_ledger(call->context->store, position, read_entry, &reading);
     if (reading.failure)
         g_propagate_error(error, reading.failure);
     return !reading.failure;
 }
 
+typedef struct {
+    Call *call;
+    const char *tenant; /* or NULL */
+    bool needs_hash;    /* to tell whether a row is on the page */
+} Listing;
+
 static bool list_entry(const LedgerEntry *entry, const Currency *currency, void *data)
 {
-    Call *call = data;
-    return !call_selects(call, "tenant", entry->tenant) ||
-           call_cells(call, COUNT_CELL(entry->position),
-                      TIME_CELL(entry->time_ms, call->context->settings.zone),
-                      TEXT_CELL(entry->document), TEXT_CELL(entry->tenant),
-                      TEXT_CELL(entry->account), MONEY_CELL(entry->amount, currency),
-                      TEXT_CELL(entry->currency), TEXT_CELL(digest_format(entry->hash).text));
+    const Listing *listing = data;
+    Call *call = listing->call;
+    if (listing->tenant && !text_equal(listing->tenant, entry->tenant))
+        return true;
+    ShortText hash = {{0}};
+    const Cell cells[] = {
+        COUNT_CELL(entry->position), TIME_CELL(entry->time_ms, call->context->settings.zone),
+        TEXT_CELL(entry->document),  TEXT_CELL(entry->tenant),
+        TEXT_CELL(entry->account),   MONEY_CELL(entry->amount, currency),
+        TEXT_CELL(entry->currency),  TEXT_CELL(hash.text)};
+    if (listing->needs_hash || page_may_show(call->page, cells))
+        hash = digest_format(entry->hash);
+    return call_row(call, cells);
 }
 
 static bool list_ledger(Call *call, GError **error)
 {
-    return visit_entries(call, call_first_number(call), list_entry, call, error);
+    Listing listing = {call, call_text(call, "tenant"), page_reads(call->page, "hash")};
+    return visit_entries(call, call_first_number(call), list_entry, &listing, error);
 }
 
 const Operation ledger_list_operation = {
@@ -65,48 +85,77 @@ const Operation ledger_list_operation = {
     .method = "GET",
     .route = "/api/v1/ledger",
     .roles = FOR_READERS,
-    .parameters = (const Parameter[]){TENANT_FILTER, {0}},
+    .parameters = (const Parameter[]){TENANT_FILTER, NEWEST_FIRST, {0}},
     .columns = columns,
     .handle = list_ledger,
 };
 
 typedef struct {
-    Wide amount;
+    const char *account, *tenant;
     Currency currency;
+    Wide amount;
 } AccountBalance;
 
-/* Each key is an account, a tenant and a currency, with line breaks between them. */
-static bool add_to_balance(const LedgerEntry *entry, const Currency *currency, void *balances)
+typedef struct {
+    Store *store;
+    GHashTable *found;   /* a set of AccountBalance */
+    GPtrArray *balances; /* owns them */
+} Balances;
+
+static guint hash_balance(gconstpointer item)
 {
-    g_autofree char *key = g_strjoin("\n", entry->account, entry->tenant, currency->code, NULL);
-    AccountBalance *balance = g_tree_lookup(balances, key);
-    if (!balance)
-        g_tree_insert(balances, g_steal_pointer(&key), balance = g_new0(AccountBalance, 1));
-    *balance = (AccountBalance){balance->amount + entry->amount, *currency};
+    const AccountBalance *balance = item;
+    return g_str_hash(balance->tenant) * 31 + g_str_hash(balance->account);
+}
+
+static int compare_balances(const AccountBalance *left, const AccountBalance *right)
+{
+    int order = strcmp(left->account, right->account);
+    order = order ? order : strcmp(left->tenant, right->tenant);
+    return order ? order : strcmp(left->currency.code, right->currency.code);
+}
+
+static gboolean is_same_balance(gconstpointer left, gconstpointer right)
+{
+    return compare_balances(left, right) == 0;
+}
+
+static int compare_balance_slots(gconstpointer left, gconstpointer right)
+{
+    return compare_balances(*(AccountBalance *const *)left, *(AccountBalance *const *)right);
+}
+
+static bool add_to_balance(const LedgerEntry *entry, const Currency *currency, void *data)
+{
+    const Balances *all = data;
+    AccountBalance wanted = {entry->account, entry->tenant, *currency};
+    AccountBalance *balance = g_hash_table_lookup(all->found, &wanted);
+    if (!balance) {
+        balance = g_new(AccountBalance, 1);
+        *balance = (AccountBalance){store_keep_text(all->store, entry->account),
+                                    store_keep_text(all->store, entry->tenant), *currency};
+        g_hash_table_add(all->found, balance);
+        g_ptr_array_add(all->balances, balance);
+    }
+    balance->amount += entry->amount;
     return true;
-}
-
-static gboolean give_balance(gpointer key, gpointer value, gpointer data)
-{
-    Call *call = data;
-    const AccountBalance *balance = value;
-    g_auto(GStrv) names = g_strsplit(key, "\n", 3);
-    return call_selects(call, "tenant", names[1]) &&
-           !call_cells(call, TEXT_CELL(names[0]), TEXT_CELL(names[1]),
-                       MONEY_CELL(balance->amount, &balance->currency));
-}
-
-static int compare_keys(gconstpointer left, gconstpointer right, gpointer data G_GNUC_UNUSED)
-{
-    return strcmp(left, right);
 }
 
 static bool list_balances(Call *call, GError **error)
 {
-    g_autoptr(GTree) balances = g_tree_new_full(compare_keys, NULL, g_free, g_free);
-    if (!visit_entries(call, 0, add_to_balance, balances, error))
+    g_autoptr(GHashTable) found = g_hash_table_new(hash_balance, is_same_balance);
+    g_autoptr(GPtrArray) balances = g_ptr_array_new_with_free_func(g_free);
+    if (!visit_entries(call, 0, add_to_balance, &(Balances){call->context->store, found, balances},
+                       error))
         return false;
-    g_tree_foreach(balances, give_balance, call);
+    g_ptr_array_sort(balances, compare_balance_slots);
+    for (guint i = 0; i < balances->len; i++) {
+        const AccountBalance *balance = balances->pdata[i];
+        if (call_selects(call, "tenant", balance->tenant) &&
+            !call_cells(call, TEXT_CELL(balance->account), TEXT_CELL(balance->tenant),
+                        MONEY_CELL(balance->amount, &balance->currency)))
+            break;
+    }
     return true;
 }
 

@@ -227,13 +227,23 @@ const Operation payments_add_operation = {
 
 static bool list_transaction(const WalletTransaction *transaction, void *call)
 {
-    return !call_selects(call, "tenant", transaction->tenant) || give_row(call, transaction);
+    return give_row(call, transaction);
 }
 
 static bool list_transactions(Call *call, GError **error G_GNUC_UNUSED)
 {
-    store_visit_wallet_transactions(call->context->store, call_first_number(call), list_transaction,
-                                    call);
+    Store *store = call->context->store;
+    bool descends = call_is_on(call, "newest-first");
+    if (call_argument(call, "tenant")) {
+        g_autoptr(GArray) own = store_list_wallet_transactions(store, call_text(call, "tenant"));
+        for (guint i = 0; i < own->len; i++)
+            give_row(call, &g_array_index(own, WalletTransaction, descends ? own->len - 1 - i : i));
+    } else if (descends) {
+        store_visit_wallet_transactions_back(store, call_first_number(call), list_transaction,
+                                             call);
+    } else {
+        store_visit_wallet_transactions(store, call_first_number(call), list_transaction, call);
+    }
     return true;
 }
 
@@ -243,7 +253,7 @@ const Operation payments_list_operation = {
     .method = "GET",
     .route = "/api/v1/payments",
     .roles = FOR_READERS_AND_THE_TENANT,
-    .parameters = (const Parameter[]){TENANT_FILTER, {0}},
+    .parameters = (const Parameter[]){TENANT_FILTER, NEWEST_FIRST, {0}},
     .columns = columns,
     .handle = list_transactions,
 };

@@ -1,7 +1,9 @@
 #include "accounts/receivables/account_status_flow.h"
+#include "accounts/receivables/recent_balances_call.h"
 #include "accounts/receivables/wallets_sql.h"
 #include "model/name.h"
 #include "platform/kernel/call.h"
+#include "platform/tenants/currency_flow.h"
 #include "platform/tenants/tenants_call.h"
 #include "platform/tenants/tenants_sql.h"
 
@@ -26,9 +28,9 @@ static const Column wallet_columns[] = {
     {0},
 };
 
-static bool give_wallet(Call *call, const Tenant *tenant)
+static bool give_wallet(Call *call, AccountStatus status)
 {
-    AccountStatus status = account_status_with_balance(call->context, tenant);
+    const Tenant *tenant = &status.tenant;
     const Currency *currency = status.currency;
     Balance balance = status.balance;
     if (balance.is_incomplete)
@@ -55,15 +57,22 @@ static bool give_wallet(Call *call, const Tenant *tenant)
             : TIME_CELL(runs_out_ms, context_zone(call->context, tenant->timezone)));
 }
 
-static bool is_wanted(const Call *call, const Tenant *tenant)
+static bool is_wanted(const Call *call, const Tenant *tenant, const Conditions *stored)
 {
     if (text_equal(tenant->id, UNATTRIBUTED) ||
         !(call_finds(call, tenant->id) || call_finds(call, tenant->name)))
         return false;
-    if (!call_is_on(call, "troubled"))
-        return true;
-    Conditions stored = store_get_conditions(call->context->store, tenant->id);
-    return conditions_most_severe(&stored) != CONDITION_KINDS;
+    return !call_is_on(call, "troubled") || conditions_most_severe(stored) != CONDITION_KINDS;
+}
+
+static AccountStatus recent_status(BalanceReader *reader, const Tenant *tenant, Conditions stored)
+{
+    Context *context = reader->context;
+    AccountStatus status = {*tenant, tenant_currency(context, tenant->id), stored,
+                            .balance = balance_reader_get(reader, tenant->id)};
+    status.now = account_status_conditions(stored, tenant, status.currency, &status.balance,
+                                           &context->settings, context->now_ms);
+    return status;
 }
 
 static bool list_wallets(Call *call, GError **error)
@@ -72,15 +81,24 @@ static bool list_wallets(Call *call, GError **error)
     if (call_argument(call, "tenant")) {
         if (!call_tenant(call, &only, error))
             return false;
-        give_wallet(call, &only);
+        give_wallet(call, account_status_with_balance(call->context, &only));
         return true;
     }
+    BalanceReader reader;
+    bool is_recent = call_start_recent_balances(call, &reader);
+    g_autoptr(GHashTable) conditions = store_get_all_conditions(call->context->store);
     g_autoptr(GArray) tenants = store_list_tenants(call->context->store, call_first_text(call));
     for (guint i = 0; i < tenants->len; i++) {
         const Tenant *tenant = &g_array_index(tenants, Tenant, i);
-        if (is_wanted(call, tenant) && !give_wallet(call, tenant))
+        const Conditions *found = g_hash_table_lookup(conditions, tenant->id);
+        Conditions stored = found ? *found : (Conditions){0};
+        if (is_wanted(call, tenant, &stored) &&
+            !give_wallet(call, is_recent ? recent_status(&reader, tenant, stored)
+                                         : account_status_with_balance(call->context, tenant)))
             break;
     }
+    if (is_recent)
+        call_end_recent_balances(call, &reader);
     return true;
 }
 
@@ -95,8 +113,10 @@ const Operation wallets_list_operation = {
                             SEARCH("id or name"),
                             {"troubled", PARAMETER_SWITCH,
                              "only the tenants that were suspended or warned at the last check"},
+                            RECENT_BALANCES,
                             {0}},
     .columns = wallet_columns,
+    .extras = RECENT_BALANCES_EXTRAS,
     .handle = list_wallets,
 };
 

@@ -17,10 +17,21 @@ void store_visit_wallet_transactions(Store *store, int64_t after_position,
                                                    void *context),
                                      void *context);
 
+/* The same, from the one before this position back to the first. */
+void store_visit_wallet_transactions_back(Store *store, int64_t before_position,
+                                          bool (*visit)(const WalletTransaction *transaction,
+                                                        void *context),
+                                          void *context);
+
+/* A table of int64_t by document number: the sum of the transactions that name the document. */
+GHashTable *store_sum_paid_by_document(Store *store);
+
 /* An array of text: the tenants with a grant that expires in the range. */
 GArray *store_list_grantees(Store *store, Range range);
 
 Conditions store_get_conditions(Store *store, const char *tenant);
+/* A table of Conditions by tenant, for the tenants that are in any. */
+GHashTable *store_get_all_conditions(Store *store);
 void store_put_conditions(Store *store, const char *tenant, const Conditions *conditions);
 
 /* An array of text, in order: the tenants that are prepaid, have a budget or are in a condition. */

@@ -51,7 +51,7 @@ static bool export_focus(Call *call, GError **error)
         return fail(error, ERROR_CONFLICT,
                     "FOCUS must name the provider; run `settings set issuer_name NAME`");
     Listing listing = {call};
-    store_visit_documents(call->context->store, "", false, give_document, &listing);
+    store_visit_documents(call->context->store, give_document, &listing);
     if (listing.failure)
         g_propagate_error(error, listing.failure);
     return !listing.failure;

@@ -119,7 +119,7 @@ json_t *invoices_summary(const Call *call, const Presented *shown)
     return summary;
 }
 
-static bool give_row(Call *call, const Presented *shown)
+bool invoices_give_row(Call *call, const Presented *shown)
 {
     g_auto(DocumentRow) row = document_row(call, shown);
     return call_row(call, row.cells);
@@ -129,50 +129,6 @@ static bool is_selected(const Call *call, const Document *document)
 {
     return call_selects(call, "tenant", document->tenant) &&
            call_selects(call, "period", document->period);
-}
-
-typedef struct {
-    Call *call;
-    int64_t overdue_at_ms; /* 0 to list those that are not overdue too */
-    GError *failure;
-} Listing;
-
-static bool list_document(const Document *document, void *data)
-{
-    Listing *listing = data;
-    Call *call = listing->call;
-    const Argument *period = call_argument(call, "period");
-    if (period && !text_equal(month_format(period->month).text, document->period))
-        return false;
-    if (!is_selected(call, document) ||
-        (call_is_on(call, "held") && document_is_issued(document)) ||
-        !(call_finds(call, document->number) || call_finds(call, document->tenant) ||
-          call_finds(call, document->tenant_name)))
-        return true;
-    store_forget_text(call->context->store);
-    g_auto(Presented) shown = {0};
-    if (!presented_load(call->context, document, false, &shown, &listing->failure))
-        return false;
-    bool is_overdue = shown.due > 0 && document->due_ms <= listing->overdue_at_ms;
-    return (listing->overdue_at_ms && !is_overdue) || give_row(call, &shown);
-}
-
-static bool list_documents(Listing listing, const char *first_period, bool backwards,
-                           GError **error)
-{
-    store_visit_documents(listing.call->context->store, first_period, backwards, list_document,
-                          &listing);
-    if (listing.failure)
-        g_propagate_error(error, listing.failure);
-    return !listing.failure;
-}
-
-bool invoices_list(Call *call, GError **error)
-{
-    const Argument *period = call_argument(call, "period");
-    return list_documents((Listing){call},
-                          period ? month_format(period->month).text : call_first_text(call),
-                          call_is_on(call, "newest-first"), error);
 }
 
 static Presented draft_for(const Call *call, const Tenant *tenant)
@@ -239,13 +195,6 @@ bool invoices_write(Call *call, const Presented *shown, const char *extension,
     return is_made;
 }
 
-bool invoices_list_overdue(Call *call, GError **error)
-{
-    Listing listing = {call, call->now_ms};
-    return call_instant(call, "at", call->context->settings.zone, &listing.overdue_at_ms, error) &&
-           list_documents(listing, call_first_text(call), false, error);
-}
-
 static int compare_periods(gconstpointer left, gconstpointer right)
 {
     return strcmp(((const Presented *)left)->document.period,
@@ -268,7 +217,7 @@ bool invoices_list_drafts(Call *call, GError **error G_GNUC_UNUSED)
     }
     g_array_sort(drafts, compare_periods); /* The current month depends on a tenant's zone. */
     for (guint i = 0; i < drafts->len; i++)
-        give_row(call, &g_array_index(drafts, Presented, i));
+        invoices_give_row(call, &g_array_index(drafts, Presented, i));
     if (drafts->len > 0)
         invoices_warn_of_no_issuer(call);
     return true;

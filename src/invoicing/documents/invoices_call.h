@@ -6,12 +6,13 @@
 
 extern const Column invoices_columns[];
 
-/* Gives the documents that the call's `tenant` and `period` select, inside a transaction. */
-MUST_USE bool invoices_list(Call *call, GError **error);
-MUST_USE bool invoices_list_overdue(Call *call, GError **error);
+/* Gives a row with those columns. False once the page needs no more. */
+bool invoices_give_row(Call *call, const Presented *shown);
+
+/* Gives the drafts that the call's `tenant` and `period` select, inside a transaction. */
 MUST_USE bool invoices_list_drafts(Call *call, GError **error);
 
-/* A document's row of those lists, as a JSON object. */
+/* A document's row of the lists, as a JSON object. */
 json_t *invoices_summary(const Call *call, const Presented *shown);
 
 #define LATEST "latest"

@@ -1,4 +1,5 @@
 
+#include "invoicing/documents/invoice_lists_call.h"
 #include "invoicing/documents/invoices_call.h"
 #include "model/name.h"
 #include "platform/kernel/operation.h"

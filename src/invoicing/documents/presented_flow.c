@@ -32,24 +32,18 @@ static void link_void_notes(Presented *shown, const GArray *month)
     }
 }
 
-bool presented_load(Context *context, const Document *document, bool with_lines, Presented *shown,
-                    GError **error)
+bool presented_in_month(Context *context, const Document *document, const GArray *month,
+                        const GArray *dues_of_month, Presented *shown, GError **error)
 {
     Currency currency;
     if (!stored_currency_find(document->currency, document->number, &currency, error))
         return false;
     *shown = present(context, document,
                      document_is_issued(document) ? STATUS_ISSUED : STATUS_ON_HOLD, currency);
-    shown->lines = with_lines ? store_list_lines(context->store, document) : NULL;
-    g_autoptr(GArray) month =
-        store_list_documents_in(context->store, document->tenant, document->period);
-    g_autoptr(GArray) transactions =
-        store_list_wallet_transactions(context->store, document->tenant);
-    g_autoptr(GArray) all = dues_of(month, transactions);
     for (guint i = 0; i < month->len; i++) {
         if (g_array_index(month, Document, i).revision != document->revision)
             continue;
-        Dues dues = g_array_index(all, Dues, i);
+        Dues dues = g_array_index(dues_of_month, Dues, i);
         shown->paid = dues.paid;
         shown->due = dues.due;
         shown->reserved = dues.reserved;
@@ -58,6 +52,20 @@ bool presented_load(Context *context, const Document *document, bool with_lines,
                                                         : shown->status;
     }
     link_void_notes(shown, month);
+    return true;
+}
+
+bool presented_load(Context *context, const Document *document, bool with_lines, Presented *shown,
+                    GError **error)
+{
+    g_autoptr(GArray) month =
+        store_list_documents_in(context->store, document->tenant, document->period);
+    g_autoptr(GArray) transactions =
+        store_list_wallet_transactions(context->store, document->tenant);
+    g_autoptr(GArray) dues = dues_of(month, transactions);
+    if (!presented_in_month(context, document, month, dues, shown, error))
+        return false;
+    shown->lines = with_lines ? store_list_lines(context->store, document) : NULL;
     return true;
 }
 

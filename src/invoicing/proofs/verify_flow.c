@@ -266,7 +266,7 @@ void verify_store(Context *context, GArray *checks)
 
     books.chain = (Chain){CHAIN_LEDGER, checks};
     store_visit_ledger(context->store, INT64_MIN, take_ledger_entry, &books);
-    store_visit_documents(context->store, "", false, check_document, &books);
+    store_visit_documents(context->store, check_document, &books);
     store_visit_wallet_transactions(context->store, INT64_MIN, check_transaction, &books);
     check_head(context, &books.chain);
     g_hash_table_foreach(documents, flag_missing_document, checks);

@@ -1,3 +1,4 @@
+#include "invoicing/documents/invoice_lists_call.h"
 #include "invoicing/documents/invoices_call.h"
 #include "invoicing/documents/issuing_flow.h"
 #include "invoicing/reconcile/follow_up_call.h"

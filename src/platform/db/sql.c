@@ -116,17 +116,22 @@ bool result_set_next(ResultSet *results, void *row)
     return !store->failure;
 }
 
-/* Reads a row whose text outlasts the query. */
-static bool next_kept(ResultSet *results, void *row)
+void result_set_keep_text(const ResultSet *results, void *row)
 {
-    if (!result_set_next(results, row))
-        return false;
     for (const StoredField *field = results->shape; field->column; field++) {
         g_assert(field->type != STORED_BLOB);
         const char **text = (const char **)((char *)row + field->offset);
         if (field->type == STORED_TEXT)
             *text = **text ? g_string_chunk_insert(results->store->strings, *text) : "";
     }
+}
+
+/* Reads a row whose text outlasts the query. */
+static bool next_kept(ResultSet *results, void *row)
+{
+    if (!result_set_next(results, row))
+        return false;
+    result_set_keep_text(results, row);
     return true;
 }
 

@@ -111,5 +111,7 @@ typedef struct {
 
 ResultSet result_set_open(Store *store, const Query *query, Parameters parameters);
 bool result_set_next(ResultSet *results, void *row);
+/* Makes the text of the row that was just read last as long as that of sql_list(). */
+void result_set_keep_text(const ResultSet *results, void *row);
 void result_set_close(ResultSet *results);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ResultSet, result_set_close)

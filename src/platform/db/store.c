@@ -32,6 +32,11 @@ void store_forget_text(Store *store)
     g_string_chunk_clear(store->strings);
 }
 
+bool store_has_failed(const Store *store)
+{
+    return store->failure != NULL;
+}
+
 void store_abort_with(Store *store, const GError *error)
 {
     if (!store->failure)

@@ -30,6 +30,9 @@ const char *store_keep_text(Store *store, const char *text);
 /* Frees the text of all rows returned so far, to keep a long transaction small. */
 void store_forget_text(Store *store);
 
+/* Whether the transaction is aborted, so that rows may have been missing. */
+bool store_has_failed(const Store *store);
+
 /* Aborts the transaction with a copy of this error, for a caller that cannot return one. */
 void store_abort_with(Store *store, const GError *error);
 

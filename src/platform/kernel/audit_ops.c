@@ -19,18 +19,12 @@ static const Column columns[] = {
 typedef struct {
     Call *call;
     Range range;
+    bool needs_text; /* to tell whether a row is on the page */
 } Listing;
 
-static bool list_entry(const AuditEntry *entry, void *data)
+static bool give_entry(Call *call, const AuditEntry *entry)
 {
-    Call *call = ((Listing *)data)->call;
-    if (!range_contains(((Listing *)data)->range, entry->time_ms) ||
-        !call_selects(call, "actor", entry->actor) ||
-        !g_str_has_prefix(entry->code, call_text_or_empty(call, "code")))
-        return true;
     json_auto_t *arguments = json_loads(entry->arguments, 0, NULL);
-    if (!call_selects(call, "tenant", words_argument(arguments, "tenant")))
-        return true;
     g_autofree char *message = words_render_in(call_words(call), entry->code, entry->arguments,
                                                &call->context->settings.store_currency);
     return call_cells(
@@ -41,9 +35,49 @@ static bool list_entry(const AuditEntry *entry, void *data)
         TEXT_CELL(entry->arguments), TEXT_CELL(digest_format(entry->hash).text));
 }
 
+static bool is_of_chosen_tenant(const Call *call, const AuditEntry *entry)
+{
+    const char *tenant = call_text(call, "tenant");
+    if (!tenant)
+        return true;
+    /* JSON writes an id as it is, unless it has a character to escape. */
+    if (!strstr(entry->arguments, tenant) && !strchr(entry->arguments, '\\'))
+        return false;
+    json_auto_t *arguments = json_loads(entry->arguments, 0, NULL);
+    return text_equal(words_argument(arguments, "tenant"), tenant);
+}
+
+/* Wording an entry is slow, so an entry that the page will not show is offered without its text. */
+static bool list_entry(const AuditEntry *entry, void *data)
+{
+    const Listing *listing = data;
+    Call *call = listing->call;
+    if (!range_contains(listing->range, entry->time_ms) ||
+        !call_selects(call, "actor", entry->actor) ||
+        !g_str_has_prefix(entry->code, call_text_or_empty(call, "code")) ||
+        !is_of_chosen_tenant(call, entry))
+        return true;
+    const Cell brief[G_N_ELEMENTS(columns)] = {
+        COUNT_CELL(entry->position),
+        TIME_CELL(entry->time_ms, call->context->settings.zone),
+        TEXT_CELL(entry->actor),
+        NO_CELL,
+        NO_CELL,
+        NO_CELL,
+        NO_CELL,
+        TEXT_CELL(entry->code),
+        TEXT_CELL(entry->arguments)};
+    return listing->needs_text || page_may_show(call->page, brief) ? give_entry(call, entry)
+                                                                   : call_row(call, brief);
+}
+
 static bool list_audit(Call *call, GError **error)
 {
     Listing listing = {call};
+    for (const char *const *name =
+             (const char *const[]){"message", "reason", "before", "after", "hash", NULL};
+         *name; name++)
+        listing.needs_text |= page_reads(call->page, *name);
     if (!call_range(call, call->context->settings.zone, &listing.range, error))
         return false;
     store_visit_audit(call->context->store, call_first_number(call),

@@ -30,6 +30,8 @@ QUERY(upsert_head, head_shape,
 QUERY(insert_ledger, ledger_shape, "INSERT INTO ledger ({columns}) VALUES ({values})");
 QUERY(select_ledger, ledger_shape,
       "SELECT {columns} FROM ledger WHERE position > $1 ORDER BY position");
+QUERY(select_ledger_back, ledger_shape,
+      "SELECT {columns} FROM ledger WHERE position < $1 ORDER BY position DESC");
 QUERY(insert_audit, audit_shape, "INSERT INTO audit ({columns}) VALUES ({values})");
 QUERY(select_audit, audit_shape,
       "SELECT {columns} FROM audit WHERE position > $1 ORDER BY position");
@@ -83,6 +85,16 @@ void store_visit_ledger(Store *store, int64_t after_position,
 {
     g_auto(ResultSet) results =
         result_set_open(store, &select_ledger, WITH(INTEGER(after_position)));
+    LedgerEntry entry;
+    while (result_set_next(&results, &entry) && visit(&entry, context))
+        continue;
+}
+
+void store_visit_ledger_back(Store *store, int64_t before_position,
+                             bool (*visit)(const LedgerEntry *entry, void *context), void *context)
+{
+    g_auto(ResultSet) results =
+        result_set_open(store, &select_ledger_back, WITH(INTEGER(before_position)));
     LedgerEntry entry;
     while (result_set_next(&results, &entry) && visit(&entry, context))
         continue;

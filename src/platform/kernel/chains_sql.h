@@ -24,6 +24,8 @@ bool store_get_audit_entry(Store *store, int64_t position, AuditEntry *entry);
 /* A visitor returns true to continue. Entries come in order, from the one after this position. */
 void store_visit_ledger(Store *store, int64_t after_position,
                         bool (*visit)(const LedgerEntry *entry, void *context), void *context);
+void store_visit_ledger_back(Store *store, int64_t before_position,
+                             bool (*visit)(const LedgerEntry *entry, void *context), void *context);
 void store_visit_audit(Store *store, int64_t after_position, bool backwards,
                        bool (*visit)(const AuditEntry *entry, void *context), void *context);
 

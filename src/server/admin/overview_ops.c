@@ -1,4 +1,5 @@
 #include "accounts/receivables/balance_flow.h"
+#include "accounts/receivables/recent_balances_call.h"
 #include "model/name.h"
 #include "platform/kernel/call.h"
 #include "platform/tenants/currency_flow.h"
@@ -81,6 +82,12 @@ static int compare_spenders(gconstpointer left, gconstpointer right)
     return compare_int64(((const Spender *)right)->spent, ((const Spender *)left)->spent);
 }
 
+static Balance present_spending(Context *context, const char *tenant)
+{
+    g_auto(Account) account = account_load(context, tenant);
+    return balance_of_current_month(context, &account);
+}
+
 static bool list_spending(Call *call, GError **error G_GNUC_UNUSED)
 {
     Context *context = call->context;
@@ -88,16 +95,20 @@ static bool list_spending(Call *call, GError **error G_GNUC_UNUSED)
     g_autoptr(GArray) tenants = store_list_tenants(context->store, "");
     g_autoptr(GArray) spenders = g_array_new(false, false, sizeof(Spender));
     Wide spent = 0, burn_per_hour = 0;
+    BalanceReader reader;
+    bool is_recent = call_start_recent_balances(call, &reader);
     for (guint i = 0; i < tenants->len; i++) {
         const Tenant *tenant = &g_array_index(tenants, Tenant, i);
         if (text_equal(tenant->id, UNATTRIBUTED))
             continue;
-        g_auto(Account) account = account_load(context, tenant->id);
-        Balance balance = balance_of_current_month(context, &account);
+        Balance balance = is_recent ? balance_reader_get(&reader, tenant->id)
+                                    : present_spending(context, tenant->id);
         if (balance.spent || balance.burn_per_hour)
             g_array_append_vals(spenders, &(Spender){tenant, balance.spent, balance.burn_per_hour},
                                 1);
     }
+    if (is_recent)
+        call_end_recent_balances(call, &reader);
     g_array_sort(spenders, compare_spenders);
     for (guint i = 0; i < spenders->len; i++) {
         const Spender *spender = &g_array_index(spenders, Spender, i);
@@ -129,10 +140,11 @@ const Operation spending_operation = {
     .method = "GET",
     .route = "/api/v1/spending",
     .roles = FOR_READERS,
+    .parameters = (const Parameter[]){RECENT_BALANCES, {0}},
     .columns =
         (const Column[]){
             {"tenant"}, {"name"}, {"spent", COLUMN_MONEY}, {"burn_per_hour", COLUMN_MONEY}, {0}},
-    .extras = "spent:string burn_per_hour:string time:string",
+    .extras = "spent:string burn_per_hour:string time:string " RECENT_BALANCES_EXTRAS,
     .urgency = URGENCY_LOW,
     .handle = list_spending,
 };

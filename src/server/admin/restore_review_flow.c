@@ -78,7 +78,7 @@ char *restore_review_losses(Context *restored, Store *replaced, const char *fold
 {
     g_autoptr(GString) numbers = g_string_new(NULL);
     Losses losses = {restored->store, numbers};
-    store_visit_documents(replaced, "", false, count_document, &losses);
+    store_visit_documents(replaced, count_document, &losses);
     store_visit_wallet_transactions(replaced, 0, count_transaction, &losses);
     store_visit_audit(replaced, INT64_MAX, true, count_audit_entry, &losses);
     g_autoptr(GArray) credentials = store_list_credentials(replaced);

@@ -1,6 +1,7 @@
 #include "server/serve/scheduled_jobs.h"
 
 #include "accounts/receivables/account_status_flow.h"
+#include "accounts/receivables/recent_balances_flow.h"
 #include "base/log.h"
 #include "invoicing/reconcile/shared_recount_flow.h"
 #include "platform/notify/sending_flow.h"
@@ -15,6 +16,7 @@ enum {
     SCHEDULE_SECONDS = 60,
     STATUS_CHECK_SECONDS = 5,
     HEARTBEAT_SECONDS = 3,
+    BALANCES_PAUSE_SECONDS_MIN = 10,
 };
 
 /* Each has its own threads, so that none holds up another. */
@@ -23,6 +25,7 @@ typedef enum {
     JOB_SCHEDULE,
     JOB_RECOUNT,
     JOB_ACCOUNT_STATUS,
+    JOB_BALANCES,
     JOB_DETECT,
     JOB_DELIVERY,
     JOB_HOOK_DELIVERY,
@@ -37,6 +40,7 @@ struct ScheduledJobs {
     int64_t second, status_checked_second;
     int64_t status_passes; /* only that job's */
     gint status_pause_seconds;
+    int64_t balances_due_ms; /* only that job's, on the monotonic clock */
     gint is_stopping;
     int64_t detected_ms, detection_took_ms; /* only the detector's, on the monotonic clock */
     ClockCheck clock; /* only the heartbeat's, which sets the next three from it */
@@ -143,7 +147,27 @@ static void update_account_statuses(Context *context, void **items, size_t count
         (gint)MAX(STATUS_CHECK_SECONDS, 4 * (clock_monotonic_ms() - start_ms) / SECOND_MS));
 }
 
-/* It too takes a quarter of a core at most. */
+/* It rests for nine times as long as it ran, and so takes a tenth of a core at most. */
+static void refresh_recent_balances(Context *context, void **items, size_t count G_GNUC_UNUSED)
+{
+    ScheduledJobs *jobs = items[0];
+    int64_t start_ms = clock_monotonic_ms();
+    if (start_ms < jobs->balances_due_ms || !clock_allows(context, &jobs->has_time))
+        return;
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GPtrArray) tenants = recent_balances_begin_pass(context, &error);
+    while (tenants && tenants->len > 0 && !g_atomic_int_get(&jobs->is_stopping) &&
+           clock_allows(context, &jobs->has_time) &&
+           recent_balances_continue_pass(context, tenants, &error))
+        continue;
+    if (error)
+        report_failure(jobs, context->actor, error);
+    int64_t end_ms = clock_monotonic_ms();
+    jobs->balances_due_ms =
+        end_ms + MAX(BALANCES_PAUSE_SECONDS_MIN * SECOND_MS, 9 * (end_ms - start_ms));
+}
+
+/* It takes a quarter of a core at most. */
 static void detect_anomalies(Context *context, void **items, size_t count G_GNUC_UNUSED)
 {
     ScheduledJobs *jobs = items[0];
@@ -189,6 +213,7 @@ ScheduledJobs *scheduled_jobs_start(const char *location, Metrics *metrics, Read
         [JOB_HEARTBEAT] = {"heartbeat", 1, 1, 1, send_heartbeat},
         [JOB_RECOUNT] = {"recount", 1, 1, 1, recount, .has_low_priority = true},
         [JOB_ACCOUNT_STATUS] = {"limits", 1, 1, 1, update_account_statuses},
+        [JOB_BALANCES] = {"balances", 1, 1, 1, refresh_recent_balances, .has_low_priority = true},
         [JOB_DETECT] = {"detector", 1, 1, 1, detect_anomalies},
         [JOB_DELIVERY] = {"outbox", DELIVERY_WORKERS, 1, 1, deliver_messages},
         [JOB_HOOK_DELIVERY] = {"outbox", 1, 1, 1, deliver_suspensions},
@@ -228,6 +253,7 @@ void scheduled_jobs_tick(ScheduledJobs *jobs)
         pool_offer(jobs->pools[JOB_ACCOUNT_STATUS], jobs))
         jobs->status_checked_second = jobs->second;
     pool_offer(jobs->pools[JOB_RECOUNT], jobs);
+    pool_offer(jobs->pools[JOB_BALANCES], jobs);
     pool_offer(jobs->pools[JOB_DETECT], jobs);
     pool_offer(jobs->pools[JOB_DELIVERY], jobs);
     pool_offer(jobs->pools[JOB_HOOK_DELIVERY], jobs);
@@ -238,5 +264,6 @@ void scheduled_jobs_stop(ScheduledJobs *jobs)
     g_atomic_int_set(&jobs->is_stopping, true);
     for (ScheduledJob job = 0; job < JOB_KINDS; job++)
         g_clear_pointer(&jobs->pools[job], pool_stop);
+    recent_balances_stop();
     g_free(jobs);
 }

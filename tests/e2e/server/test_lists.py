@@ -10,6 +10,7 @@ from urllib.parse import urlencode
 import pytest
 
 from product import assert_problem
+from receivers import wait_for
 from test_routes import Site
 
 COMPARISONS = {"=": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le,
@@ -126,3 +127,34 @@ def test_a_command_sorts_filters_and_exports_for_a_spreadsheet(gpumeter):
     # The totals of a document still follow its lines.
     assert (gpumeter.run("invoices", "show", "INV-000001", "--sort", "amount").stdout
             == gpumeter.run("invoices", "show", "INV-000001").stdout)
+
+
+@pytest.mark.engine
+def test_many_tenants_are_sorted_by_what_they_owe_and_a_payment_counts_at_once(gpumeter):
+    """Past 50 tenants a server caches balances, and past 120 it reads all payments at once."""
+    gpumeter.prices("card_time,H100,1")
+    gpumeter.run("settings", "set", "daily_card_hours", 0)
+    gpumeter.jobs(*(f"job-{i},t{i:03},H100,{i},2026-01-05T10:00Z,2026-01-05T11:00Z"
+                    for i in range(1, 126)))
+    gpumeter.close("2026-01")
+    gpumeter.run("payments", "add", "INV-000124", "--amount", "100.50", "--id", "first")
+    gpumeter.run("payments", "add", "INV-000124", "--amount", "20", "--id", "second")
+    gpumeter.run("adjustments", "add", "--tenant", "t123", "--period", "2026-01", "--amount=-3",
+                 "--reason", "goodwill")
+    flags = "--where", "tenant>=t123", "--sort", "due"
+    assert gpumeter.documents("tenant kind paid due", *flags) == [
+        ("t123", "credit_note", "0.00", "0.00"), ("t124", "invoice", "120.50", "3.50"),
+        ("t123", "invoice", "0.00", "120.00"), ("t125", "invoice", "0.00", "125.00")]
+
+    server, token = gpumeter.serve(), gpumeter.credential("viewer")
+
+    def debtors():
+        return server.request("GET", "/api/v1/wallets?recent=true&sort=-due&limit=2", token).json
+
+    wait_for(lambda: "as_of" in debtors())
+    assert [(row["tenant"], row["due"]) for row in debtors()["data"]] == [
+        ("t125", "125.00"), ("t122", "122.00")]
+    gpumeter.run("payments", "add", "INV-000125", "--amount", "125", "--id", "third")
+    gpumeter.run("tenants", "freeze", "t121")
+    assert [(row["tenant"], row["due"], row["state"]) for row in debtors()["data"]] == [
+        ("t122", "122.00", "ok"), ("t121", "121.00", "frozen")]

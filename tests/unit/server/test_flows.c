@@ -77,7 +77,7 @@ static void remember_readings(const Batch *batch G_GNUC_UNUSED, void *books)
 static bool read_books(void *data, GError **error G_GNUC_UNUSED)
 {
     Books *books = data;
-    store_visit_documents(books->store, "", false, count_document, books);
+    store_visit_documents(books->store, count_document, books);
     store_visit_ledger(books->store, 0, count_receivable, books);
     store_visit_audit(books->store, 0, false, count_replay, books);
     books->replays = store_get_intake_count(books->store, "node-1", "replay").count;

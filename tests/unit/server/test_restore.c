@@ -21,7 +21,7 @@ static bool add_number(const Document *document, void *numbers)
 static bool list_numbers(void *data, GError **error G_GNUC_UNUSED)
 {
     const Listing *listing = data;
-    store_visit_documents(listing->store, "", false, add_number, listing->numbers);
+    store_visit_documents(listing->store, add_number, listing->numbers);
     return true;
 }
 
