@@ -58,6 +58,16 @@ sources_in(common_sources base model record)
 add_library(common STATIC ${common_sources})
 target_link_libraries(common PUBLIC PkgConfig::COMMON ${CMAKE_DL_LIBS})
 
+# The strings of a .po file are C strings already, so each entry only needs braces and commas.
+file(GLOB catalogues CONFIGURE_DEPENDS src/model/messages/*.po)
+add_custom_command(OUTPUT generated/messages.inc DEPENDS ${catalogues} VERBATIM
+                   COMMAND ${CMAKE_COMMAND} -E make_directory generated
+                   COMMAND sed -n -e [[s/^msgctxt \(.*\)/{\1,/p]] -e [[s/^msgid \(.*\)/\1,/p]]
+                           -e [[s/^msgstr \(.*\)/\1},/p]] ${catalogues} > generated/messages.inc)
+target_sources(common PRIVATE generated/messages.inc)
+set_source_files_properties(src/model/message_catalogue.c PROPERTIES
+                            INCLUDE_DIRECTORIES ${CMAKE_BINARY_DIR}/generated)
+
 sources_in(format_sources format)
 add_library(format STATIC ${format_sources})
 target_link_libraries(format PUBLIC common PkgConfig::ZLIB csv)

@@ -6,7 +6,8 @@
 #include <jansson.h>
 
 enum {
-    NUMBER_LENGTH_MAX = 40
+    NUMBER_LENGTH_MAX = 40,
+    LANGUAGE_RANGES_MAX = 32,
 };
 
 char *words_pack(const char *const *names_and_values)
@@ -34,6 +35,31 @@ const Language *language_find(const char *name, GError **error)
             return &languages[i];
     g_set_error(error, ERROR_DOMAIN, ERROR_INPUT, "is neither en nor zh");
     return NULL;
+}
+
+const Language *language_choose(const char *accepted)
+{
+    const Language *chosen = NULL;
+    double chosen_weight = 0;
+    g_auto(GStrv) ranges = g_strsplit(accepted, ",", LANGUAGE_RANGES_MAX);
+    for (char **range = ranges; *range; range++) {
+        const char *quality = strstr(g_strstrip(*range), "q=");
+        double weight = quality ? g_ascii_strtod(quality + strlen("q="), NULL) : 1;
+        g_autofree char *primary_tag = g_strndup(*range, strcspn(*range, "-_; "));
+        const Language *language = language_find(primary_tag, NULL);
+        if (language && weight > chosen_weight) {
+            chosen = language;
+            chosen_weight = weight;
+        }
+    }
+    return chosen;
+}
+
+Wording language_wording(const Language *language)
+{
+    return !language                        ? WORDING_AS_WRITTEN
+           : language->catalogue == chinese ? WORDING_CHINESE
+                                            : WORDING_ENGLISH;
 }
 
 const char *words_find(const Phrase *catalogue, const char *code)
@@ -73,6 +99,10 @@ static void fill(GString *sentence, const Phrase *catalogue, const json_t *argum
         g_autofree char *code = g_strconcat("term.", text, NULL);
         const char *term = find_or_english(catalogue, code);
         g_string_append(sentence, term ? term : text);
+    } else if (text && form == '&') {
+        g_autofree char *message =
+            message_translate(text, catalogue == chinese ? WORDING_CHINESE : WORDING_AS_WRITTEN);
+        g_string_append(sentence, message);
     } else if (text && form && is_number(text)) {
         bool is_money = form == '$' || text_equal(words_argument(arguments, "measure"),
                                                   measure_names[MEASURE_AMOUNT]);

@@ -3,21 +3,16 @@
  *
  *     {name}    is the argument as it is stored;
  *     {@name}   is the phrase whose code is "term." and the argument, or else the argument;
+ *     {&name}   is an English message, such as an agent's trouble, which messages.h translates;
  *     {$name}   is an amount in the argument "currency": 1234.50 becomes $1,234.50;
  *     {#name}   is a figure in the argument "measure": like {$name} for spending, else 1,234.5. */
 #pragma once
 
 #include "base/currency.h"
+#include "model/messages.h"
+#include "model/phrases.h"
 
 #include <jansson.h>
-
-typedef struct {
-    const char *code;
-    const char *template;
-} Phrase;
-
-/* Each ends with a NULL code. */
-extern const Phrase english[], chinese[];
 
 typedef struct {
     const char *code, *tag; /* the tag follows BCP 47 */
@@ -26,6 +21,13 @@ typedef struct {
 
 /* Takes "en" or "zh", also as people write them: "zh-CN", "English". */
 MUST_USE const Language *language_find(const char *name, GError **error);
+
+/* The language that an Accept-Language header prefers, such as "zh-TW, en;q=0.8". NULL if it names
+ * none of ours. */
+const Language *language_choose(const char *accepted);
+
+/* For messages.h. Takes NULL for a reader who chose no language. */
+Wording language_wording(const Language *language);
 
 /* A phrase's template, or NULL if the catalogue lacks it. */
 const char *words_find(const Phrase *catalogue, const char *code);

@@ -12,6 +12,15 @@ const Phrase chinese[] = {
     {HOLD_APPROVAL, "等待审批；请执行 `invoices approve`"},
     {HOLD_UNEXPLAINED, "差额原因不明；请执行 `verify`，确认无误后再执行 `invoices approve`"},
 
+    {"close.unknown_requests", "{sku} 的部分请求没有给出 Token 数，未计费"},
+    {"close.open_lease", "租用记录 {id} 没有结束时间，已计费至月底"},
+    {"close.unpriced_meter", "{meter} 没有任何价格，未计费"},
+    {"close.slice_priced_as_any", "MIG 切片 {sku} 没有自己的价格，已像整卡一样按 * 的价格计费"},
+    {"close.lookalike_priced_as_any", "型号“{sku}”按 * 的价格计费，但与另有价格的“{other}”相似；"
+                                      "若为同一种 GPU，请通过 `aliases load` 导入别名"},
+    {"close.unmatched",
+     "代理观测到的 {hours} 卡时不属于任何租用记录，未计费；见 `mismatches list`"},
+
     {"mismatch.duplicate", "另一代理或批次也报告了 {device} 的同一时段，只计一次"},
     {"mismatch.unmatched", "该用量不属于任何租用记录，且可能与 {lease} 是同一笔用量，故未计费"},
     {"mismatch.beyond_lease", "代理观测到的 GPU 时长多于租用记录的计费时长"},
@@ -257,6 +266,15 @@ const Phrase chinese[] = {
     {"review.held_note", "{tenant} 在 {period} 的更正通知单被暂缓，原因见 `invoices list`"},
     {"review.refund",
      "{session} 的中断 {id} 已退费，但 {node} 随后补报了该时段；可用 `adjustments add` 收回退费"},
+    {"standing.frozen", "{tenant} 已被冻结，须由运营人员解除"},
+    {"standing.no_funds", "{tenant} 的预付余额为 {$balance}；充值后即可恢复"},
+    {"standing.over_budget", "{tenant} 本月已消费 {$spent}，预算为 {$budget}"},
+    {"standing.grace", "{tenant} 的预付余额为 {$balance}，将于 {grace_ends} 停用"},
+    {"standing.low_balance", "{tenant} 的预付余额只剩 {$balance}"},
+    {"standing.true_up",
+     "{tenant} 的预付余额为 {$balance}，不足以支付本月的承诺消费；目前的差额为 {$true_up}"},
+    {"standing.near_budget", "{tenant} 已消费 {$spent}，月度预算为 {$budget}"},
+    {"standing.ok", ""},
     {"standing.unpriced", "{tenant} 在 {sku} 上使用的 {meter} 没有定价，余额和消费额均未计入"},
 
     /* What a tenant is told of its account's status. */

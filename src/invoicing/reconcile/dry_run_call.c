@@ -126,8 +126,10 @@ bool dry_run_report(Call *call, const DryRunResult *result, GError **error)
                                                    operation_may_ask(call->operation) &&
                                                        dry_run_needs_confirmation(result)));
     json_t *said = json_array();
-    for (guint i = 0; i < result->messages->len; i++)
-        json_array_append_new(said, json_string(result->messages->pdata[i]));
+    for (guint i = 0; i < result->messages->len; i++) {
+        g_autofree char *message = call_translate(call, result->messages->pdata[i]);
+        json_array_append_new(said, json_string(message));
+    }
     json_object_set_new(call->extras, "command_messages", said);
     if (result->stopped.first)
         call_say(call, FACTOR_CAUTION " The change would wait for approval.",

@@ -1,6 +1,7 @@
 #include "platform/kernel/call.h"
 
 #include "format/written_number.h"
+#include "model/messages.h"
 #include "platform/db/transaction.h"
 #include "platform/kernel/audit_flow.h"
 #include "platform/kernel/chains_sql.h"
@@ -210,10 +211,20 @@ bool call_finds(const Call *call, const char *text)
     return strstr(whole, g_strstrip(part)) != NULL;
 }
 
-const Phrase *call_words(const Call *call)
+const Language *call_language(const Call *call)
 {
     const Argument *language = call_argument(call, "language");
-    return language ? language->language->catalogue : english;
+    return language ? language->language : call->language;
+}
+
+const Phrase *call_words(const Call *call)
+{
+    return call_language(call) ? call_language(call)->catalogue : english;
+}
+
+char *call_translate(const Call *call, const char *english_text)
+{
+    return message_translate(english_text, language_wording(call_language(call)));
 }
 
 static Shown shown_as(const Call *call)
@@ -318,14 +329,28 @@ bool call_start_rows(Call *call, const Column *columns, Shown shown, GError **er
     return start_page(call, columns, error);
 }
 
+static void add_messages(Call *call)
+{
+    json_t *texts = json_array(), *coded = json_array();
+    for (guint i = 0; i < call->messages->len; i++) {
+        json_t *message =
+            message_describe(call->messages->pdata[i], language_wording(call->language));
+        json_array_append(texts, json_object_get(message, "text"));
+        json_object_del(message, "text");
+        json_array_append_new(coded, message);
+    }
+    json_object_set_new(call->extras, "messages", texts);
+    json_object_set_new(call->extras, "message_codes", coded);
+}
+
 void call_end_rows(Call *call)
 {
     page_end(call->page);
-    json_auto_t *messages = json_array();
-    for (guint i = 0; i < call->messages->len; i++)
-        json_array_append_new(messages, json_string(call->messages->pdata[i]));
-    if (call->messages->len > 0)
-        json_object_set(call->extras, "messages", messages);
+    if (call->messages->len > 0 && call->format == FORMAT_JSON)
+        add_messages(call);
+    if (operation_has_state(call->operation))
+        json_object_set_new(call->extras, "state",
+                            json_string(call->needs_person ? STATE_NEEDS_ATTENTION : STATE_DONE));
     if (call->needs_person)
         json_object_set_new(call->extras, "needs_person", json_true());
     if (call->operation->store_use == STORE_READ && call_is_on(call, "count")) {

@@ -9,6 +9,7 @@
 #include "format/page.h"
 #include "format/table_writer.h"
 #include "model/tenant.h"
+#include "model/words.h"
 #include "platform/kernel/caller.h"
 #include "platform/kernel/context.h"
 #include "platform/kernel/operation.h"
@@ -38,6 +39,7 @@ struct Call {
     const char *origin;   /* the address by which a request came, such as https://host */
     const char *editor;   /* see Context; may be NULL */
     int64_t based_on;     /* the audit position of the caller's page, or 0; see stale_edit_flow.h */
+    const Language *language; /* that a request chose for its messages; NULL if it chose none */
     int64_t now_ms;
     Context *context; /* NULL if the operation opens no store */
     InputFile file;   /* its name and content, borrowed */
@@ -116,8 +118,13 @@ bool call_selects(const Call *call, const char *name, const char *value);
 /* Whether the text contains the argument `search`, in any letter case. */
 bool call_finds(const Call *call, const char *text);
 
-/* The message catalogue that the argument `language` selects. */
+/* The argument `language`, or else the request's language, or NULL. With none, the catalogue is
+ * the English one. */
+const Language *call_language(const Call *call);
 const Phrase *call_words(const Call *call);
+
+/* An English message in that language, or as it is if there is none. The caller frees it. */
+char *call_translate(const Call *call, const char *english_text);
 
 /* Takes a cell for each column, and rows in key order. False once the page needs no more. */
 bool call_row(Call *call, const Cell *cells);
@@ -131,5 +138,6 @@ bool call_matches(const Call *call, const Cell *cells);
 const char *call_first_text(const Call *call);
 int64_t call_first_number(const Call *call);
 
-/* Adds a message for the user. It goes to standard error, or to the JSON member "messages". */
+/* Adds a message for the user. It goes to standard error, or to the JSON member "messages".
+ * model/messages.h says how it gets its code and its Chinese. */
 void call_say(Call *call, const char *format, ...) G_GNUC_PRINTF(2, 3);

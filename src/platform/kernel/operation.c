@@ -120,3 +120,9 @@ GArray *operation_parameters(const Operation *operation)
     append_all(all, operation->columns || operation_has_dry_run(operation) ? of_columns : NULL);
     return all;
 }
+
+bool operation_has_state(const Operation *operation)
+{
+    return operation->method ? !text_equal(operation->method, "GET")
+                             : operation->store_use != STORE_READ;
+}

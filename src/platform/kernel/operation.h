@@ -80,6 +80,11 @@ bool operation_takes_file(const Operation *operation);
 bool operation_has_dry_run(const Operation *operation);
 bool operation_may_ask(const Operation *operation);
 
+/* Whether its JSON result has the member "state", with one of these values. */
+bool operation_has_state(const Operation *operation);
+#define STATE_DONE "done"
+#define STATE_NEEDS_ATTENTION "needs_attention"
+
 /* What a dry run gives, in place of the operation's columns and extras. */
 extern const Column dry_run_columns[];
 #define DRY_RUN_EXTRAS                                                                             \

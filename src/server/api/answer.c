@@ -91,7 +91,8 @@ static char *cache_key(const Call *call)
         if (argument != limit && argument->text && !argument->is_default)
             return NULL;
     }
-    return g_strdup_printf("%s %d", call->operation->route, (int)limit->count);
+    return g_strdup_printf("%s %d %s", call->operation->route, (int)limit->count,
+                           call->language ? call->language->code : "");
 }
 
 static Reply answer_through_cache(Call *call, RecentReplies *recent, const char *key)
@@ -141,6 +142,7 @@ Reply answer_log_reason(Context *context, Call *call)
 
 Reply answer_call(Context *context, const Request *request, Call *call)
 {
+    call->language = request_language(request);
     g_autofree char *origin = identity_origin(request), *key = cache_key(call);
     call->origin = origin;
     call->format = FORMAT_JSON;

@@ -1,7 +1,7 @@
 #include "server/api/cloud_events.h"
 
 #include "metering/ingest/events_call.h"
-#include "platform/kernel/parameter.h"
+#include "platform/kernel/operation.h"
 #include "server/api/event_body.h"
 #include "server/api/problem.h"
 #include "server/api/shared.h"
@@ -92,8 +92,9 @@ static Reply list_invalid(const Events *events)
                       invalid->problem, "field", text_or_null(invalid->field), "detail", detail));
     }
     json_int_t refused = events_count_refused(events);
-    json_auto_t *body = json_pack("{sI sI so}", "accepted", (json_int_t)events->count - refused,
-                                  "refused", refused, "data", rows);
+    json_auto_t *body =
+        json_pack("{sI sI so ss}", "accepted", (json_int_t)events->count - refused, "refused",
+                  refused, "data", rows, "state", refused > 0 ? STATE_NEEDS_ATTENTION : STATE_DONE);
     return (Reply){200, "application/json", .text = json_dumps(body, 0)};
 }
 

@@ -20,7 +20,7 @@ typedef struct {
 } Submission;
 
 /* The members of the reply to a request that keeps its valid events, and those of its rows. */
-#define KEPT_EVENTS_MEMBERS "accepted:integer refused:integer"
+#define KEPT_EVENTS_MEMBERS "accepted:integer refused:integer state:string"
 #define INVALID_EVENT_MEMBERS                                                                      \
     "position:integer source:string id:string problem:string field:string detail:string"
 

@@ -20,49 +20,52 @@ static const char *type_of(const Parameter *parameter)
     return type ? type : "text";
 }
 
-static json_t *describe_parameter(const Parameter *parameter)
+static json_t *describe_parameter(const Parameter *parameter, Wording wording)
 {
+    g_autofree char *help = parameter->help ? message_translate(parameter->help, wording) : NULL;
     json_t *choices = parameter->choices ? json_array() : NULL;
     for (const char *const *choice = parameter->choices; choice && *choice; choice++)
         json_array_append_new(choices, json_string(*choice));
     return json_pack("{ss ss ss* sb sb so* ss*}", "name", parameter->name, "type",
-                     type_of(parameter), "help", parameter->help, "required", parameter->required,
+                     type_of(parameter), "help", help, "required", parameter->required,
                      "positional", parameter->positional, "choices", choices, "default",
                      parameter->default_text);
 }
 
-static json_t *describe_row(const Operation *operation)
+static json_t *describe_row(const Operation *operation, Wording wording)
 {
     if (!operation_takes_file(operation) || !operation->parameters[0].row)
         return NULL;
     json_t *row = json_array();
     for (const Parameter *column = operation->parameters[0].row; column->name; column++)
-        json_array_append_new(row, describe_parameter(column));
+        json_array_append_new(row, describe_parameter(column, wording));
     return row;
 }
 
-static json_t *describe_operation(const Operation *operation, const Caller *caller)
+static json_t *describe_operation(const Operation *operation, const Caller *caller, Wording wording)
 {
+    g_autofree char *summary = message_translate(operation->summary, wording);
     json_t *described = json_array();
     g_autoptr(GArray) parameters = operation_parameters(operation);
     for (guint i = 0; i < parameters->len; i++)
         if (!g_array_index(parameters, Parameter, i).is_local)
-            json_array_append_new(described,
-                                  describe_parameter(&g_array_index(parameters, Parameter, i)));
+            json_array_append_new(
+                described, describe_parameter(&g_array_index(parameters, Parameter, i), wording));
     return json_pack("{ss ss ss ss sb sb so so*}", "command", operation->command, "summary",
-                     operation->summary, "method", operation->method, "route", operation->route,
-                     "allowed", (operation->roles & 1U << caller->role) != 0, "has_no_page",
+                     summary, "method", operation->method, "route", operation->route, "allowed",
+                     (operation->roles & 1U << caller->role) != 0, "has_no_page",
                      operation->has_no_page, "parameters", described, "row",
-                     describe_row(operation));
+                     describe_row(operation, wording));
 }
 
-Reply declarations_answer(Context *context G_GNUC_UNUSED, const Request *request G_GNUC_UNUSED,
+Reply declarations_answer(Context *context G_GNUC_UNUSED, const Request *request,
                           const Caller *caller)
 {
+    Wording wording = language_wording(request_language(request));
     json_t *described = json_array();
     for (const Operation *const *operation = operations; *operation; operation++)
         if ((*operation)->route)
-            json_array_append_new(described, describe_operation(*operation, caller));
+            json_array_append_new(described, describe_operation(*operation, caller, wording));
     json_auto_t *body = json_pack("{so}", "data", described);
     return (Reply){200, "application/json", .text = json_dumps(body, JSON_COMPACT)};
 }

@@ -113,6 +113,12 @@ int request_count_headers(const Request *request, const char *name)
     return headers.count;
 }
 
+const Language *request_language(const Request *request)
+{
+    const char *accepted = request_header(request, "Accept-Language");
+    return accepted ? language_choose(accepted) : NULL;
+}
+
 ShortText request_client(const Request *request)
 {
     return daemons_client_address(((const Exchange *)request)->connection);
@@ -170,6 +176,7 @@ static enum MHD_Result send_reply(Exchange *exchange)
     const Reply *reply = &exchange->reply;
     if (!client_enter(exchange->client, CLIENT_READS))
         return MHD_NO;
+    problem_translate(&exchange->reply, request_language(&exchange->request));
     const char *text = reply->text ? reply->text : reply->constant;
     uint64_t size = reply->file ? (uint64_t)ftello(reply->file) : strlen(text);
     client_allow_bytes(exchange->client, size);

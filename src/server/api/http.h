@@ -15,6 +15,7 @@
 #pragma once
 
 #include "base/text.h"
+#include "model/words.h"
 #include "server/api/clients.h"
 #include "server/api/listener.h"
 #include "server/api/reply.h"
@@ -43,6 +44,8 @@ const char *request_header(const Request *request, const char *name);
 const char *request_cookie(const Request *request, const char *name);
 
 int request_count_headers(const Request *request, const char *name);
+/* From the header Accept-Language. NULL if that names no language of ours. */
+const Language *request_language(const Request *request);
 
 ShortText request_client(const Request *request); /* its address */
 

@@ -9,7 +9,9 @@
 #include "server/api/identity.h"
 #include "server/api/problem.h"
 
-#define PROBLEM_MEMBERS "type:string title:string status:integer detail:string parameter:string"
+#define PROBLEM_MEMBERS                                                                            \
+    "type:string title:string status:integer detail:string parameter:string "                      \
+    "code:string arguments:object faults:array"
 
 static json_t *parameter_schema(const Parameter *parameter)
 {
@@ -53,6 +55,9 @@ static json_t *result_schema(const Column *columns, const char *extras)
                                      "type", "string", "needs_person", "type", "boolean"));
     json_object_set_new(json_object_get(schema, "properties"), "matching",
                         json_pack("{ss}", "type", "integer"));
+    json_object_set_new(json_object_get(schema, "properties"), "message_codes",
+                        json_pack("{ss so}", "type", "array", "items",
+                                  object_schema("code:string arguments:object faults:array")));
     return schema;
 }
 
@@ -158,11 +163,16 @@ static void allow_dry_run(json_t *response)
 static void add_operation(json_t *paths, const Operation *operation)
 {
     bool has_rows = operation->columns && !operation->media_type;
-    json_t *entry = add_route(
-        paths,
-        &(Service){operation->method, operation->route, operation->summary, operation->roles,
-                   has_rows ? "application/json" : operation->media_type},
-        has_rows ? result_schema(operation->columns, operation->extras) : NULL);
+    json_t *schema = has_rows ? result_schema(operation->columns, operation->extras) : NULL;
+    if (has_rows && operation_has_state(operation))
+        json_object_set_new(
+            json_object_get(schema, "properties"), "state",
+            json_pack("{ss s[ss]}", "type", "string", "enum", STATE_DONE, STATE_NEEDS_ATTENTION));
+    json_t *entry = add_route(paths,
+                              &(Service){operation->method, operation->route, operation->summary,
+                                         operation->roles,
+                                         has_rows ? "application/json" : operation->media_type},
+                              schema);
     json_t *responses = json_object_get(entry, "responses");
     if (has_rows)
         json_object_update_new(json_object_get(json_object_get(responses, "200"), "content"),

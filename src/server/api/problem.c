@@ -1,16 +1,25 @@
 #include "server/api/problem.h"
 
 #include "base/log.h"
+#include "model/messages.h"
+
+static void set_message(json_t *body, const char *english_text, const Language *language)
+{
+    json_auto_t *message = message_describe(english_text, language_wording(language));
+    json_object_set(body, "detail", json_object_get(message, "text"));
+    json_object_del(message, "text");
+    json_object_update(body, message);
+}
 
 Reply problem(unsigned status, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *raw_detail = g_strdup_vprintf(format, arguments);
+    g_autofree char *detail = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    g_autofree char *detail = g_utf8_make_valid(raw_detail, -1);
-    json_auto_t *body = json_pack("{ss ss si ss}", "type", "about:blank", "title",
-                                  http_status_name(status), "status", status, "detail", detail);
+    json_auto_t *body = json_pack("{ss ss si}", "type", "about:blank", "title",
+                                  http_status_name(status), "status", status);
+    set_message(body, detail, NULL);
     return (Reply){status, PROBLEM_MEDIA_TYPE, .text = json_dumps(body, 0)};
 }
 
@@ -21,6 +30,17 @@ Reply problem_with(Reply reply, json_t *members)
     g_free(reply.text);
     reply.text = json_dumps(body, 0);
     return reply;
+}
+
+void problem_translate(Reply *reply, const Language *language)
+{
+    if (!language || g_strcmp0(reply->content_type, PROBLEM_MEDIA_TYPE) != 0)
+        return;
+    json_auto_t *body = json_loads(reply->text, 0, NULL);
+    g_autofree char *detail = g_strdup(words_argument(body, "detail"));
+    set_message(body, detail, language);
+    g_free(reply->text);
+    reply->text = json_dumps(body, 0);
 }
 
 Reply problem_of_error(const GError *error)

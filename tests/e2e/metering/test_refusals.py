@@ -83,7 +83,7 @@ def test_a_sender_can_have_the_valid_events_kept_and_the_others_returned(gpumete
         ("partial", "not_json", "", "1", "1", "5", "", "")]
 
     assert keep_valid(gateway, good("a", 5), good("b", 1000)).json == dict(
-        accepted=2, refused=0, data=[])
+        accepted=2, refused=0, data=[], state="done")
     assert gpumeter.quantity(meter="input_tokens") == 1112
 
 

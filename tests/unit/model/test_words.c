@@ -2,18 +2,11 @@
 #include "model/words.h"
 #include "support.h"
 
-/* These are the remarks of `close` and the reasons of an account's status. */
-static bool is_only_shown_in_english(const char *code)
-{
-    return g_str_has_prefix(code, "close.") ||
-           (g_str_has_prefix(code, "standing.") && !text_equal(code, "standing.unpriced"));
-}
-
 TEST(every_sentence_is_in_both_catalogues_once)
 {
     for (const Phrase *phrase = english; phrase->code; phrase++) {
         assert_ptr_equal(words_find(english, phrase->code), phrase->template);
-        if (!words_find(chinese, phrase->code) && !is_only_shown_in_english(phrase->code))
+        if (!words_find(chinese, phrase->code))
             fail_msg("%s has no Chinese sentence", phrase->code);
     }
     /* A term that English lacks is shown as it is stored, which is English already. */
