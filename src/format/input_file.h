@@ -39,11 +39,12 @@ MUST_USE GBytes *input_text(const InputFile *file, GError **error);
 
 /* Tells a person how far a long task has come. `report` may be NULL. */
 typedef struct {
-    void (*report)(const char *phase, size_t done, size_t total);
+    void (*report)(void *watcher, const char *phase, size_t done, size_t total);
+    void *watcher;
 } Progress;
 
 static inline void progress_report(Progress progress, const char *phase, size_t done, size_t total)
 {
     if (progress.report)
-        progress.report(phase, done, total);
+        progress.report(progress.watcher, phase, done, total);
 }

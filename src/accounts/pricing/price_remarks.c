@@ -87,17 +87,40 @@ static void remark_on_later(Sheet *sheet, const Price *stated, const Price *late
                    from.text, amount.text, later->sku, undo);
 }
 
-static void remark_on_leaps(Sheet *sheet, GHashTable *stated, const GArray *stored,
-                            int64_t change_id)
+/* A new price takes nothing over from the one before it. */
+static void remark_on_dropped_terms(Sheet *sheet, const Price *row, Schedule old, Schedule new)
+{
+    if (old.tiers->minimum_seconds && !new.tiers->minimum_seconds)
+        faults_add(
+            &sheet->remarks, row->position, NULL,
+            "the price before this one for %s has a minimum of %s seconds, and this one has none",
+            row->sku, decimal_format(old.tiers->minimum_seconds, 1, 0).text);
+    if (old.tiers->increment_seconds && !new.tiers->increment_seconds)
+        faults_add(
+            &sheet->remarks, row->position, NULL,
+            "the price before this one for %s has steps of %s seconds, and this one has none",
+            row->sku, decimal_format(old.tiers->increment_seconds, 1, 0).text);
+    if (old.count > 1 && new.count == 1)
+        faults_add(&sheet->remarks, row->position, NULL,
+                   "the price before this one for %s has tiers, and this one has none", row->sku);
+}
+
+static void remark_on_predecessors(Sheet *sheet, GHashTable *stated, const GArray *stored,
+                                   int64_t change_id)
 {
     g_autoptr(GArray) schedules = prices_sort_schedules(stored);
     for (guint i = 1; change_id && i < schedules->len; i++) {
-        const Price *before = g_array_index(schedules, Schedule, i - 1).tiers,
-                    *price = g_array_index(schedules, Schedule, i).tiers;
+        Schedule old = g_array_index(schedules, Schedule, i - 1),
+                 new = g_array_index(schedules, Schedule, i);
+        const Price *before = old.tiers, *price = new.tiers;
         const Price *row = g_hash_table_lookup(stated, price);
+        if (!row || price->change_id != change_id || !price_has_same_scope(before, price) ||
+            price->nanos == PRICE_END_ROW)
+            continue;
+        if (before->change_id != change_id)
+            remark_on_dropped_terms(sheet, row, old, new);
         int64_t lower = MIN(before->nanos, price->nanos), higher = MAX(before->nanos, price->nanos);
-        if (row && price->change_id == change_id && price_has_same_scope(before, price) &&
-            lower > 0 && higher / lower >= LEAP_FACTOR)
+        if (lower > 0 && higher / lower >= LEAP_FACTOR)
             faults_add(&sheet->remarks, row->position, NULL,
                        "the price of %s for %s follows one of %s", amount_of(sheet, price).text,
                        price->sku, amount_of(sheet, before).text);
@@ -108,7 +131,7 @@ void price_remarks_add(Sheet *sheet, const GArray *stored, int64_t change_id)
 {
     g_autoptr(GHashTable) stated = stated_prices(sheet);
     g_autoptr(GPtrArray) rows = current_rows(stored);
-    remark_on_leaps(sheet, stated, stored, change_id);
+    remark_on_predecessors(sheet, stated, stored, change_id);
     for (guint i = 1; i < rows->len; i++) {
         const Price *price = g_hash_table_lookup(stated, rows->pdata[i - 1]);
         const Price *later = rows->pdata[i];

@@ -5,7 +5,8 @@
 #include "platform/kernel/sheet.h"
 
 /* Adds a remark to the sheet for each price over which a stored row that the file lacks wins. Adds
- * one too for each price of this change that is five times its predecessor, or a fifth of it. */
+ * one too for each price of this change that is five times its predecessor or a fifth of it, or
+ * that lacks its predecessor's tiers, minimum or increment. */
 void price_remarks_add(Sheet *sheet, const GArray *stored, int64_t change_id);
 
 /* Adds a fault for each end row that has no price to end, which is most likely a slip. */

@@ -1,5 +1,6 @@
 #include "accounts/pricing/import_prices_flow.h"
 #include "accounts/pricing/price_file.h"
+#include "accounts/pricing/price_row.h"
 #include "accounts/pricing/prices_sql.h"
 #include "metering/live/meters_flow.h"
 #include "model/price_dates.h"
@@ -37,26 +38,6 @@ static bool load_prices(Call *call, GError **error)
     return feeds && loading_run(call, &loader, error);
 }
 
-static const Parameter price_row[] = {
-    {"meter", PARAMETER_NAME, "what is measured", .required = true},
-    {"sku", PARAMETER_NAME, "a GPU model or a language model, or * for any other",
-     .required = true},
-    {"price", PARAMETER_MONEY, "for each hour, or for each million tokens", .required = true},
-    {"from", PARAMETER_TEXT,
-     "a date, or a month such as 2026-12 (default: always, including the past)"},
-    {"until", PARAMETER_TEXT, "the first date or month without this price (default: no end)"},
-    {"tenant", PARAMETER_TENANT, "the one tenant that it is for (default: all)"},
-    {"plan", PARAMETER_NAME, "the one plan that it is for (default: all)"},
-    {"class", PARAMETER_CHOICE, "the class of sessions that it is for", class_names},
-    {"minimum_seconds", PARAMETER_COUNT, "a shorter session is billed for this long"},
-    {"increment_seconds", PARAMETER_COUNT,
-     "a session's length is rounded up to a multiple of this"},
-    {"tier_mode", PARAMETER_CHOICE,
-     "graduated prices each tier's part, and volume prices all at the highest tier reached",
-     tier_mode_names},
-    {0},
-};
-
 static const Parameter load_parameters[] = {
     FILE_PARAMETER(PRICE_COLUMNS, .row = price_row),
     {0},
@@ -93,7 +74,7 @@ static const Column columns[] = {
     {"increment_seconds", COLUMN_COUNT},
     {"currency", .programs_only = true},
     {"until", COLUMN_TIME},
-    {"status"},
+    {"status", .choices = price_status_names},
     {"from_month", .programs_only = true},
     {"until_month", .programs_only = true},
     {"change", COLUMN_COUNT},
@@ -115,7 +96,7 @@ static void give_price(Call *call, const Price *price, bool is_tiered, PriceStat
     ShortText until = month_format((Month)price->until_month);
     const char *from_month = price->from_month ? from.text : NULL;
     const char *until_month = price->until_month ? until.text : NULL;
-    const char *tier_mode = price->is_volume ? "volume" : "graduated";
+    const char *tier_mode = tier_mode_names[price->is_volume != 0];
     call_cells(call, COUNT_CELL(price->position), TEXT_CELL(price->meter->name),
                TEXT_CELL(price->sku), PRICE_CELL(price->nanos, currency),
                TEXT_CELL(price->meter->priced_unit),

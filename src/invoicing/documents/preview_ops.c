@@ -1,4 +1,5 @@
 #include "accounts/pricing/price_file.h"
+#include "accounts/pricing/price_row.h"
 #include "format/cell.h"
 #include "invoicing/documents/preview_flow.h"
 #include "metering/evidence/quarantine_flow.h"
@@ -43,7 +44,7 @@ const Operation prices_preview_operation = {
     .roles = FOR_READERS,
     .parameters =
         (const Parameter[]){
-            FILE_PARAMETER(PRICE_COLUMNS),
+            FILE_PARAMETER(PRICE_COLUMNS, .row = price_row),
             {"period", PARAMETER_MONTH,
              "the month to price, such as 2026-03; prices that start after it count as in force",
              .required = true},

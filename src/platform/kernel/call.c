@@ -39,7 +39,8 @@ Call *call_copy(const Call *call)
     copy->extras = json_object();
     copy->cautions = json_object();
     copy->messages = g_ptr_array_new_with_free_func(g_free);
-    copy->progress = (Progress){0};
+    if (!call->caller) /* A bar would be drawn over the question that follows a dry run. */
+        copy->progress = (Progress){0};
     copy->fetched.free = NULL;
     return copy;
 }

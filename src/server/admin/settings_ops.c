@@ -5,12 +5,27 @@
 #include "platform/kernel/settings_flow.h"
 #include "platform/kernel/setup_flow.h"
 
-static const Column columns[] = {{"setting"}, {"value"}, {"meaning"}, {0}};
+static const Column columns[] = {
+    {"setting"},
+    {"value"},
+    {"meaning"},
+    {"type", .programs_only = true},
+    {"default", .programs_only = true},
+    {"fixed", .programs_only = true},
+    {0},
+};
+
+static const char *const type_names[] = {
+    [SETTING_CURRENCY] = "currency", [SETTING_ZONE] = "zone",     [SETTING_COUNT] = "count",
+    [SETTING_LIMIT] = "limit",       [SETTING_SWITCH] = "switch", [SETTING_LANGUAGE] = "language",
+    [SETTING_TEXT] = "text"};
 
 static bool give_row(Call *call, const Settings *settings, const Setting *setting)
 {
     return call_cells(call, TEXT_CELL(setting->name),
-                      TEXT_CELL(settings_get(settings, setting).text), TEXT_CELL(setting->help));
+                      TEXT_CELL(settings_get(settings, setting).text), TEXT_CELL(setting->help),
+                      TEXT_CELL(type_names[setting->type]), TEXT_CELL(setting->default_text),
+                      TEXT_CELL(setting->is_fixed ? "yes" : "no"));
 }
 
 static void give_rows(Call *call, const Settings *settings)
@@ -96,7 +111,8 @@ static bool set_setting(Call *call, GError **error)
     const Setting *setting = setting_find(name, &unknown);
     if (!setting)
         return fail(error, ERROR_USAGE, "%s", unknown->message);
-    return set_from_text(&(Settings){0}, setting, name, text, error) &&
+    return (set_from_text(&(Settings){0}, setting, name, text, error) ||
+            call_blame(call, "value")) &&
            setting_change(call->context, name, text, error) &&
            give_row(call, &call->context->settings, setting);
 }

@@ -6,6 +6,7 @@
 #include "platform/kernel/call.h"
 #include "server/api/identity.h"
 #include "server/api/problem.h"
+#include "server/api/progress.h"
 #include "server/api/request_body.h"
 #include "server/api/shared.h"
 
@@ -144,6 +145,8 @@ Reply answer_call(Context *context, const Request *request, Call *call)
 {
     call->language = request_language(request);
     g_autofree char *origin = identity_origin(request), *key = cache_key(call);
+    g_autoptr(Watch) watch = watch_start(request, call->caller);
+    call->progress = watch_progress(watch);
     call->origin = origin;
     call->format = FORMAT_JSON;
     enter_context(call, context);

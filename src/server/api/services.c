@@ -5,6 +5,7 @@
 #include "server/api/identity.h"
 #include "server/api/openapi.h"
 #include "server/api/problem.h"
+#include "server/api/progress.h"
 #include "server/api/shared.h"
 
 static Reply describe_api(Context *context G_GNUC_UNUSED, const Request *request G_GNUC_UNUSED,
@@ -35,6 +36,9 @@ const Service services[] = {
      describe_api},
     {"GET", DECLARATIONS_ROUTE, "Describe each operation's parameters, for the console's forms",
      FOR_READERS_AND_THE_TENANT, "application/json", "data:array", declarations_answer},
+    {"GET", PROGRESS_ROUTE,
+     "Show how far the import with the same header " PROGRESS_HEADER " has come", FOR_READERS,
+     "application/json", PROGRESS_MEMBERS, progress_answer},
     {"GET", METRICS_ROUTE, "Give metrics to Prometheus", FOR_READERS, METRICS_MEDIA_TYPE, NULL,
      give_metrics},
     {"POST", LOGIN_ROUTE, "Log a browser in, with a credential or the secret of a link",

@@ -13,6 +13,7 @@ typedef struct {
     Readiness *readiness;
     GMutex lock;
     GHashTable *tenant_requests; /* how many each tenant has under way */
+    GSList *watches;             /* of the requests whose progress can be asked for */
     const SignOn *sign_on;       /* NULL if it is off */
 } Api;
 

@@ -21,7 +21,7 @@ typedef enum {
 
 #define CLEAR_LINE "\r\033[K"
 
-static void show_progress(const char *phase, size_t done, size_t total)
+static void show_progress(void *watcher G_GNUC_UNUSED, const char *phase, size_t done, size_t total)
 {
     static const char bar[] = "##############################";
     int width = sizeof bar - 1;

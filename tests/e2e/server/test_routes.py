@@ -18,7 +18,8 @@ pytestmark = pytest.mark.engine
 ROLES = "admin", "viewer", "ingest", "events", "leases", "payments", "tenant", "enrol"
 OPEN = {"/", "/console.js", "/console.css", "/icon.svg", "/licences.txt", "/healthz",
         "/readyz", "/api/v1/batches"}
-NOT_COMMANDS = {"/api/v1/operations": {"admin", "viewer", "tenant"},
+NOT_COMMANDS = {"/api/v1/progress": {"admin", "viewer"},
+                "/api/v1/operations": {"admin", "viewer", "tenant"},
                 "/openapi.json": set(ROLES), "/metrics": {"admin", "viewer"},
                 "/api/v1/login": {"admin", "viewer", "tenant"}}
 

@@ -66,8 +66,12 @@ async function send(
   }
 }
 
-export async function get<Reply>(url: string, signal?: AbortSignal): Promise<Reply> {
-  return (await (await send(url, { signal })).json()) as Reply;
+export async function get<Reply>(
+  url: string,
+  signal?: AbortSignal,
+  headers?: Record<string, string>,
+): Promise<Reply> {
+  return (await (await send(url, { signal, headers })).json()) as Reply;
 }
 
 /** Counts the changes made from this page, so that the views reload after each. */

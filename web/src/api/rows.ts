@@ -285,6 +285,8 @@ export interface SigningKey {
 }
 
 export interface Price {
+  position: number;
+  change: number | null;
   meter: string;
   sku: string;
   price: Decimal;

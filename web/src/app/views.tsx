@@ -7,15 +7,22 @@ import { InvoiceView } from "../common/invoice";
 import { InvoicesView } from "../common/invoices";
 import { AuditView } from "../operator/audit";
 import { ChangesView } from "../operator/changes";
+import { ChannelsView, HooksView, OutboxView } from "../operator/channels";
+import { ContractsView } from "../operator/contracts";
 import { CredentialsView } from "../operator/credentials";
 import { FindingView } from "../operator/finding";
 import { FindingsView } from "../operator/findings";
+import { ImportsView } from "../operator/imports";
+import { MaintenanceView } from "../operator/maintenance";
+import { AliasesView, MetersView } from "../operator/meters";
 import { NodesView, NodeView } from "../operator/nodes";
 import { OverviewView } from "../operator/overview";
+import { OwnersView } from "../operator/owners";
 import { PricesView } from "../operator/prices";
 import { ReconciliationsView, ReconciliationView } from "../operator/reconciliations";
 import { RefusalsView } from "../operator/refusals";
 import { RulesView } from "../operator/rules";
+import { SettingsView } from "../operator/settings";
 import { TenantsView, TenantView } from "../operator/tenants";
 import { Heading, Tabs } from "../parts/layout";
 import { Empty } from "../parts/states";
@@ -35,6 +42,10 @@ const GROUPS: [Page, ...Page[]][] = [
   [["", "Overview", OverviewView]],
   [
     ["tenants", "Tenants", TenantsView],
+    ["owners", "Owners", OwnersView],
+  ],
+  [
+    ["imports", "Imports", ImportsView],
   ],
   [
     ["nodes", "Nodes", NodesView, NodeView],
@@ -49,6 +60,9 @@ const GROUPS: [Page, ...Page[]][] = [
   ],
   [
     ["prices", "Prices", PricesView],
+    ["contracts", "Contracts", ContractsView],
+    ["aliases", "Aliases", AliasesView],
+    ["meters", "Meters", MetersView],
   ],
   [
     ["reconciliations", "Reconciliations", ReconciliationsView, ReconciliationView],
@@ -58,7 +72,12 @@ const GROUPS: [Page, ...Page[]][] = [
     ["audit", "Audit log", AuditView],
   ],
   [
+    ["settings", "Settings", SettingsView],
     ["credentials", "Credentials", CredentialsView],
+    ["hooks", "Hooks", HooksView],
+    ["channels", "Channels", ChannelsView],
+    ["outbox", "Outbox", OutboxView],
+    ["maintenance", "Maintenance", MaintenanceView],
   ],
   [["inbox", "Inbox", InboxView]],
 ];

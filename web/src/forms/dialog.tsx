@@ -12,6 +12,7 @@ import { say } from "../words/say";
 import { DryRunSummary } from "./dry_run";
 import { fieldsOf, labelOf, openForm, type Field, type Form } from "./form";
 import { Input } from "./inputs";
+import { newProgressHeader, ProgressBar } from "./progress";
 import { joinedDryRun, outcomeOf, requestsOf, sendAll, type Request } from "./requests";
 
 type Step =
@@ -32,10 +33,17 @@ function errorsOf(form: Form, fields: Field[], problem?: Problem): Record<string
   return isPlaced ? (Object.fromEntries(errors) as Record<string, string>) : {};
 }
 
-/** These move money even when no month's total changes. */
-const movesMoney = (form: Form) =>
-  form.of === "close" ||
-  declarationOf(form.of).parameters.some(({ type }) => type === "money");
+const isImport = ({ of, asRow }: Form) =>
+  !asRow && (takes(of, "file") || of === "import prometheus");
+
+/** These are summed up first even when no month's total changes. */
+function movesMoney(form: Form): boolean {
+  const { parameters, row = [] } = declarationOf(form.of);
+  const hasAmount = [...parameters, ...row.filter(({ required }) => required)].some(
+    ({ type }) => type === "money",
+  );
+  return hasAmount || isImport(form) || form.of === "close";
+}
 
 function Fields(props: { form: Form; problem?: Problem }): JSX.Element {
   const { form, problem } = props;
@@ -68,6 +76,7 @@ function Fields(props: { form: Form; problem?: Problem }): JSX.Element {
 function Dialog({ form }: { form: Form }): JSX.Element {
   const dialog = useRef<HTMLDialogElement>(null);
   const [trial] = useState(() => new AbortController());
+  const [progressHeader] = useState(newProgressHeader);
   const [step, setStep] = useState<Step>({ is: "filling" });
   useLayoutEffect(() => {
     dialog.current?.showModal();
@@ -82,7 +91,7 @@ function Dialog({ form }: { form: Form }): JSX.Element {
   const send = async (requests: Request[], approve?: boolean) => {
     setStep({ is: "sending" });
     try {
-      const sent = await sendAll(form.of, requests, { approve }, {});
+      const sent = await sendAll(form.of, requests, { approve }, { headers: progressHeader });
       const [reply] = sent.replies;
       if (form.result && reply && !trial.signal.aborted)
         setStep({ is: "finished", reply, outcome: outcomeOf(form, sent) });
@@ -98,7 +107,12 @@ function Dialog({ form }: { form: Form }): JSX.Element {
   const tryFirst = async (requests: Request[]) => {
     setStep({ is: "trying" });
     const dryRun = joinedDryRun(
-      await sendAll<DryRun>(form.of, requests, { "dry-run": true }, { signal: trial.signal }),
+      await sendAll<DryRun>(
+        form.of,
+        requests,
+        { "dry-run": true },
+        { signal: trial.signal, headers: progressHeader },
+      ),
     );
     if (dryRun.needs_confirmation || dryRun.data.length > 0 || movesMoney(form))
       setStep({ is: "asking", requests, dryRun });
@@ -140,6 +154,7 @@ function Dialog({ form }: { form: Form }): JSX.Element {
           </>
         )}
         {step.is === "asking" && <DryRunSummary of={form.of} dryRun={step.dryRun} />}
+        {isBusy && isImport(form) && <ProgressBar key={step.is} header={progressHeader} />}
         <div class="actions">
           {step.is === "asking" ? (
             <button

@@ -17,6 +17,8 @@ export interface Adjustment extends Partial<Parameter> {
   termPrefix?: string;
   /** Values that are offered while typing. */
   suggestions?: string[];
+  /** Is sent if the field is left empty. */
+  whenEmpty?: string;
 }
 
 export interface Field extends Parameter, Omit<Adjustment, keyof Parameter | "label"> {
@@ -36,6 +38,8 @@ export interface Form<Row = unknown> {
   values?: Query;
   /** The fields and their order, if not all. The reason is always there. */
   fields?: (string | Adjustment)[];
+  /** Changes some fields, and leaves the choice and the order of them all as it is. */
+  adjustments?: Adjustment[];
   /** Asks for one row of the operation's file. An edit sends only the cells that have changed. */
   asRow?: "new" | "edit";
   /** More controls, and the rows of the file that they make of the one row. */
@@ -56,7 +60,7 @@ export const labelOf = (form: Pick<Form, "of" | "label">): string =>
   form.label ? say(form.label) : commandLabel(form.of);
 
 /** The console sets these itself. */
-const UNASKED = ["format", "limit", "after", "dry-run", "approve", "based-on"];
+const UNASKED = ["format", "limit", "after", "dry-run", "approve", "sort", "where", "count", "bom"];
 const OF_FILES = ["timezone", "encoding", "date-order"];
 
 /** With `asRow`, these are the row's columns, and then the operation's own parameters. */
@@ -70,7 +74,9 @@ export function fieldsOf(form: Form): Field[] {
   ).filter(({ name }) => !UNASKED.includes(name) && !(form.given && name in form.given));
   const isGivenByEach = (name: string) => form.each?.some((one) => name in one.given);
   const chosen = (form.fields ?? declared.map(({ name }) => name)).map((field) =>
-    typeof field === "string" ? { name: field } : field,
+    typeof field === "string"
+      ? (form.adjustments?.find(({ name }) => name === field) ?? { name: field })
+      : field,
   );
   if (!chosen.some(({ name }) => name === "reason")) chosen.push({ name: "reason" });
   return chosen.flatMap(({ label, ...adjustment }: Adjustment) => {

@@ -28,7 +28,7 @@ function csvOf(rows: Values[]): Blob {
 function requestOf(form: Form, given: Query, data: FormData): Request {
   const fields = fieldsOf(form).filter(({ type }) => type !== "file");
   const values = { ...given };
-  for (const field of fields) values[field.name] = valueOf(field, data);
+  for (const field of fields) values[field.name] = valueOf(field, data) || field.whenEmpty;
   if (!form.asRow) return { values, file: (data.get("file") as File | null) ?? undefined };
 
   const row: Values = {};

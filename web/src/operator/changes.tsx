@@ -62,6 +62,18 @@ const COLUMNS: Column<Change>[] = [
   ],
 ];
 
+export function ChangeList({ kinds = [] }: { kinds?: string[] }): JSX.Element {
+  const where = kinds.map((kind) => `kind=${kind}`).join("\n");
+  return (
+    <List
+      of="changes list"
+      query={{ "newest-first": true, language: language.value, where }}
+      columns={COLUMNS}
+      empty="There are no records."
+    />
+  );
+}
+
 export function ChangesView(): JSX.Element {
   return (
     <>
@@ -73,12 +85,7 @@ export function ChangesView(): JSX.Element {
         />
       </Heading>
       <Panel hint={say("Each load, import, amendment, assignment and retraction can be undone.")}>
-        <List
-          of="changes list"
-          query={{ "newest-first": true, language: language.value }}
-          columns={COLUMNS}
-          empty="There are no records."
-        />
+        <ChangeList />
       </Panel>
     </>
   );

@@ -1,15 +1,18 @@
 import type { JSX } from "preact";
 import { post } from "../api/client";
-import { route } from "../api/declarations";
+import { may, route } from "../api/declarations";
 import { useLoad } from "../api/load";
-import type { Price } from "../api/rows";
+import type { Decimal, Price } from "../api/rows";
 import { duration, minute, money, number } from "../base/format";
+import { openForm, type Form } from "../forms/form";
 import { Action } from "../parts/actions";
-import { ChoiceFilter, chosen, Filters, TextFilter } from "../parts/filters";
+import { ChoiceFilter, chosen, Filters, recentMonths, TextFilter } from "../parts/filters";
 import { Badge, Heading, Panel } from "../parts/layout";
 import { TenantName } from "../parts/links";
-import { List, type Column } from "../parts/table";
+import { announceFailure } from "../parts/outcome";
+import { List, Table, type Column } from "../parts/table";
 import { say, term } from "../words/say";
+import { priceForm, scopeOf, successorForm } from "./price_form";
 
 function termsOf(price: Price): string {
   const { plan, above, minimum_seconds, increment_seconds } = price;
@@ -31,24 +34,36 @@ function dateOf(time: string | null, month: string | null): string | null {
   return month ? say("Start of {month}", { month }) : time && minute(time);
 }
 
-function EndPrice({ price }: { price: Price }): JSX.Element {
-  const { meter, sku, tenant, plan } = price;
+const titleOf = ({ meter, sku, tenant, plan, class: priceClass }: Price) =>
+  [term(meter), sku, tenant ?? plan, term(priceClass)].filter(Boolean).join(" · ");
+
+const WARNING =
+  "Changing a price for a month that is already invoiced leads to a credit note or a debit note.";
+
+function PriceActions({ price }: { price: Price }): JSX.Element | null {
+  const change = async () =>
+    openForm.set({ ...(await successorForm(price)), title: titleOf(price), about: say(WARNING) });
+  if (!may("prices load")) return null;
   return (
-    <Action
-      of="prices end"
-      label="End the price"
-      title={[term(meter), sku, tenant ?? plan, term(price.class)].filter(Boolean).join(" · ")}
-      about={say(
-        "This ends the price with all its tiers, and the next most specific price then applies. A price that starts later is not ended.",
-      )}
-      given={{ meter, sku, tenant, plan, class: price.class }}
-      fields={[{ name: "at", type: "text" }]}
-      values={{ at: price.status === "upcoming" ? (price.from_month ?? price.from) : null }}
-    />
+    <div class="actions">
+      <button onClick={() => void change().catch(announceFailure)}>
+        {say("Change the price")}
+      </button>
+      <Action
+        of="prices end"
+        title={titleOf(price)}
+        about={say(
+          "This ends the price with all its tiers, and the next most specific price then applies. A price that starts later is not ended.",
+        )}
+        given={scopeOf(price)}
+        fields={[{ name: "at", type: "text" }]}
+        values={{ at: price.status === "upcoming" ? (price.from_month ?? price.from) : null }}
+      />
+    </div>
   );
 }
 
-const canEnd = (price: Price) =>
+const canChange = (price: Price) =>
   ["in_force", "upcoming"].includes(price.status) && !Number(price.above);
 
 const COLUMNS: Column<Price>[] = [
@@ -60,28 +75,74 @@ const COLUMNS: Column<Price>[] = [
   ["Terms", termsOf],
   ["Price", (row) => `${money(row.price)} / ${term(row.per)}`, "number"],
   ["Status", (row) => <Badge code={row.status} />],
-  ["Actions", (row) => canEnd(row) && <EndPrice price={row} />, "buttons"],
+  ["Actions", (row) => canChange(row) && <PriceActions price={row} />, "buttons"],
 ];
+
+interface Previewed {
+  tenant: string;
+  before: Decimal | null;
+  after: Decimal | null;
+  change: Decimal | null;
+  note: string | null;
+}
+
+const PREVIEW_COLUMNS: Column<Previewed>[] = [
+  [
+    "Tenant",
+    (row) => (
+      <span>
+        {row.tenant} <small>{row.note && say("on hold")}</small>
+      </span>
+    ),
+  ],
+  ["Total before", (row) => money(row.before), "number"],
+  ["Total after", (row) => money(row.after), "number"],
+  ["Difference", (row) => money(row.change), "number"],
+];
+
+const PREVIEW_ROWS_MAX = 50;
+
+function Preview(form: Omit<Form<Previewed>, "of">): JSX.Element {
+  return (
+    <Action<Previewed>
+      {...form}
+      of="prices preview"
+      given={{ sort: "-change", limit: PREVIEW_ROWS_MAX }}
+      values={{ ...form.values, period: recentMonths()[1] }}
+      result={(_, { data, next }) => (
+        <>
+          <Table
+            rows={data}
+            columns={PREVIEW_COLUMNS}
+            empty={say("There is no usage in this period.")}
+          />
+          {next && (
+            <p class="hint">
+              {say("Only the {count} largest rises are shown.", { count: PREVIEW_ROWS_MAX })}
+            </p>
+          )}
+        </>
+      )}
+    />
+  );
+}
 
 export function PricesView(): JSX.Element {
   const meters = useLoad<{ meter: string }>(route("meters list")).reply?.data.map(
     (row) => row.meter,
   );
-  const warning = say(
-    "Changing a price for a month that is already invoiced leads to a credit note or a debit note.",
-  );
   return (
     <>
       <Heading title={say("Prices")}>
-        <Action of="prices load" label="Import a file" about={warning} />
+        <Preview label="Preview a file" />
+        <Preview label="Preview a price" {...priceForm(meters)} />
+        <Action of="prices load" about={say(WARNING)} />
         <Action
           of="prices load"
           label="Add a price"
           style="primary"
-          about={warning}
-          asRow="new"
-          values={{ meter: "card_time" }}
-          fields={[{ name: "meter", choices: meters }, "sku", "price", "from", "until", "tenant"]}
+          about={say(WARNING)}
+          {...priceForm(meters)}
         />
       </Heading>
       <Panel
@@ -95,6 +156,7 @@ export function PricesView(): JSX.Element {
         </Filters>
         <List
           of="prices list"
+          query={{ sort: "status,meter,sku" }}
           filter={chosen("search", "status")}
           columns={COLUMNS}
           empty="There are no prices yet, so nothing can be billed."
