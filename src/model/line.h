@@ -29,13 +29,14 @@ static inline bool line_is_amount(const Line *line)
 
 static inline bool line_is_usage_of(const Line *line, const Meter *meter)
 {
-    return line->kind == LINE_USAGE && line->meter == meter;
+    return line->kind == LINE_USAGE && meter_hourly(line->meter) == meter;
 }
 
 /* What output and the ledger call the line: its kind's name, or for usage its meter's. */
 const char *line_name(const Line *line);
 
-/* The same, but with the whole definition of a meter that an operator has defined. */
+/* The same, but with the whole definition of a meter that an operator has defined, and with
+ * "/month" if the line's price is per month. */
 const char *line_key(const Line *line);
 
 /* Sets the line's kind and meter. False if the text is no line's key. */

@@ -5,11 +5,11 @@
 #include "model/line_kind.h"
 #include "model/name.h"
 
-#define TIMED_METER(meter_name, base_unit, steps)                                                  \
+#define TIMED_METER(meter_name, base_unit, steps, ...)                                             \
     {                                                                                              \
         .name = (meter_name), .key = (meter_name), .unit = base_unit "-seconds",                   \
         .steps_per_unit = SECOND_MS * (steps), .priced_unit = base_unit "-hour",                   \
-        .steps_per_priced_unit = HOUR_MS * (steps), .is_timed = true,                              \
+        .steps_per_priced_unit = HOUR_MS * (steps), .is_timed = true, __VA_ARGS__                  \
     }
 
 #define TOKEN_METER(meter_name, fallback)                                                          \
@@ -30,6 +30,12 @@ const Meter meter_gpu_time = TIMED_METER("card_time", "GPU", 1000);
 const Meter meter_sm_active = TIMED_METER("sm_active", "GPU", 1000);
 const Meter meter_gpu_busy = TIMED_METER("gpu_busy", "GPU", 1000);
 const Meter meter_memory = TIMED_METER("memory", "GiB", 1024);
+const Meter resource_meters[RESOURCE_KINDS] = {
+    [RESOURCE_CPU] = TIMED_METER("cpu_time", "core", CPU_STEPS_PER_CORE, .sku = "cpu"),
+    [RESOURCE_RAM] = TIMED_METER("ram", "GiB", RAM_STEPS_PER_GIB, .sku = "ram"),
+    [RESOURCE_STORAGE] = TIMED_METER("storage", "GiB", STORAGE_STEPS_PER_GIB, .sku = "storage"),
+};
+
 const Meter token_meters[TOKEN_KINDS] = {
     [TOKENS_INPUT] = TOKEN_METER("input_tokens", NULL),
     [TOKENS_OUTPUT] = TOKEN_METER("output_tokens", NULL),
@@ -61,6 +67,9 @@ static const Meter *const built_in_meters[] = {
     &token_part_meters[PART_AUDIO_INPUT],
     &token_part_meters[PART_AUDIO_OUTPUT],
     &token_part_meters[PART_CACHE_WRITE_1H],
+    &resource_meters[RESOURCE_CPU],
+    &resource_meters[RESOURCE_RAM],
+    &resource_meters[RESOURCE_STORAGE],
 };
 
 enum {
@@ -99,6 +108,20 @@ static const Meter *intern(Meter meter)
         g_hash_table_insert(defined, (char *)meter.key, g_memdup2(&meter, sizeof meter));
     G_UNLOCK(defined);
     return find_defined(meter.key);
+}
+
+const Meter *meter_monthly(const Meter *hourly)
+{
+    g_assert(hourly->is_timed && !hourly->hourly);
+    g_autofree char *key = g_strconcat(hourly->key, MONTHLY_KEY_ENDING, NULL);
+    g_autofree char *unit =
+        g_strdup_printf("%.*s-month", (int)strcspn(hourly->unit, "-"), hourly->unit);
+    Meter twin = *hourly;
+    twin.key = g_intern_string(key);
+    twin.priced_unit = g_intern_string(unit);
+    twin.steps_per_priced_unit *= MONTH_HOURS;
+    twin.hourly = hourly;
+    return intern(twin);
 }
 
 static bool check_definition(const char *name, const char *unit, int64_t per, GError **error)
@@ -144,6 +167,11 @@ const Meter *meter_of_key(const char *key)
     meter = meter ? meter : find_defined(key);
     if (meter)
         return meter;
+    if (!strchr(key, ':') && g_str_has_suffix(key, MONTHLY_KEY_ENDING)) {
+        g_autofree char *name = g_strndup(key, strlen(key) - strlen(MONTHLY_KEY_ENDING));
+        meter = find_built_in(name, BUILT_IN_COUNT);
+        return meter && meter->is_timed ? meter_monthly(meter) : NULL;
+    }
     g_auto(GStrv) parts = g_strsplit(key, ":", 3);
     int64_t per = 0;
     return g_strv_length(parts) == 3 && decimal_parse(parts[1], 0, METER_PER_MAX, &per, NULL)

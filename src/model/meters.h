@@ -7,6 +7,7 @@
 
 #include "base/decimal.h"
 #include "base/instant.h"
+#include "model/split.h"
 
 typedef struct Meter Meter;
 struct Meter {
@@ -19,12 +20,52 @@ struct Meter {
     const Meter *priced_like; /* whose price applies where it has none of its own, or NULL */
     bool is_timed;            /* it accrues over a span, rather than at an instant */
     const Meter *part_of;     /* what it counts as where it has no price of its own, or NULL */
+    const char *sku;          /* the only one that a resource has; NULL for other meters */
+    const Meter *hourly;      /* NULL, unless this is that meter as a price per month has it */
 };
 
 /* Steps: a thousandth of a GPU for a millisecond. */
 extern const Meter meter_gpu_time, meter_sm_active, meter_gpu_busy;
 /* Steps: a MiB for a millisecond. */
 extern const Meter meter_memory;
+
+/* What a lease reserves besides GPUs. Steps: one step of the amount for a millisecond. */
+enum {
+    RESOURCE_CPU,
+    RESOURCE_RAM,
+    RESOURCE_STORAGE,
+    RESOURCE_KINDS
+};
+extern const Meter resource_meters[RESOURCE_KINDS];
+
+/* The steps of an amount. A step of RAM makes every MiB exact, and every hundredth of a GiB. */
+#define CPU_STEPS_PER_CORE INT64_C(1000)
+#define RAM_STEPS_PER_GIB INT64_C(25600)
+#define STORAGE_STEPS_PER_GIB INT64_C(1000)
+#define RESOURCE_STEPS_MAX INT64_C(100000000000)
+
+static inline bool meter_is_resource(const Meter *meter)
+{
+    return meter->sku != NULL;
+}
+
+/* Whether it counts what was held, and so follows from leases and allocations without any sample.
+ */
+static inline bool meter_is_reserved(const Meter *meter)
+{
+    return meter == &meter_gpu_time || meter_is_resource(meter);
+}
+
+/* A price per month is for 730 hours. Such a price, and the lines that it makes, have a twin of the
+ * timed meter, with the same name and another priced unit. Usage always has the hourly one. */
+#define MONTH_HOURS 730
+#define MONTHLY_KEY_ENDING "/month"
+const Meter *meter_monthly(const Meter *hourly);
+
+static inline const Meter *meter_hourly(const Meter *meter)
+{
+    return meter->hourly ? meter->hourly : meter;
+}
 
 /* The four counts of a request, which do not overlap. Steps: a token. */
 enum {
@@ -130,6 +171,13 @@ typedef struct {
     int64_t allocated_milligpus; /* of a sample: those of its allocation */
     const char *api_key;
     const char *event_source; /* of an event, whose id is in `session` */
+    const SplitPart *part; /* of a timed meter: which of the milliseconds are the tenant's */
 } Use;
+
+/* The tenant's quantity in a piece of the use's span. */
+static inline Wide use_quantity(const Use *use, Range piece)
+{
+    return (Wide)use->amount * split_length_ms(use->part, piece);
+}
 
 typedef void (*UseVisitor)(const Use *use, void *context);

@@ -15,6 +15,7 @@ struct PriceBook {
     GArray *prices, *plans;
     GArray *ends_ms;       /* of the prices that have one, in order */
     GHashTable *timelines; /* worked out on first use */
+    GHashTable *meters;    /* the set of those that have a price */
 };
 
 static guint timeline_hash(gconstpointer key)
@@ -63,6 +64,10 @@ PriceBook *price_book_new(GArray *prices, const GArray *plans)
     if (plans)
         g_array_append_vals(book->plans, plans->data, plans->len);
     book->timelines = g_hash_table_new_full(timeline_hash, timeline_equal, timeline_free, NULL);
+    book->meters = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < prices->len; i++)
+        g_hash_table_add(book->meters,
+                         (Meter *)meter_hourly(g_array_index(prices, Price, i).meter));
     return book;
 }
 
@@ -72,7 +77,13 @@ void price_book_free(PriceBook *book)
     g_array_unref(book->plans);
     g_array_unref(book->ends_ms);
     g_hash_table_unref(book->timelines);
+    g_hash_table_unref(book->meters);
     g_free(book);
+}
+
+bool price_book_has_meter(const PriceBook *book, const Meter *meter)
+{
+    return g_hash_table_contains(book->meters, meter);
 }
 
 enum {
@@ -103,7 +114,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Selection, selection_clear)
 
 static bool is_candidate(const Selection *selection, const Price *price)
 {
-    return price->meter == selection->meter && price->above == 0 &&
+    return meter_hourly(price->meter) == selection->meter && price->above == 0 &&
            (text_is_empty(price->plan) || text_equal(price->plan, selection->plan));
 }
 
@@ -221,6 +232,7 @@ static Timeline *timeline_new(const PriceBook *book, Timeline key)
 
 static PriceSpan span_at(PriceBook *book, Timeline key, int64_t instant_ms)
 {
+    key.meter = meter_hourly(key.meter);
     Timeline *timeline = g_hash_table_lookup(book->timelines, &key);
     if (!timeline) {
         timeline = timeline_new(book, key);

@@ -46,8 +46,8 @@ static inline const char *class_name(int64_t price_class)
 /* One tier of a schedule. In any array of prices, a schedule's tiers are adjacent and rise from 0.
  */
 typedef struct {
-    int64_t position; /* in the order of loading */
-    const Meter *meter;
+    int64_t position;   /* in the order of loading */
+    const Meter *meter; /* its monthly twin, if the price is per month */
     const char *sku;    /* or ANY_SKU */
     const char *tenant; /* empty for all */
     int64_t from_ms;    /* 0 for always */
@@ -134,6 +134,9 @@ static inline const Meter *price_book_billed_meter(PriceBook *book, const Meter 
                ? meter->part_of
                : meter;
 }
+
+/* Whether any price, of any time, is for this meter. */
+bool price_book_has_meter(const PriceBook *book, const Meter *meter);
 
 /* The first later instant at which any price starts or ends, or NEVER_MS. */
 int64_t price_book_next_change_ms(const PriceBook *book, int64_t instant_ms);

@@ -9,7 +9,7 @@ static int compare_schedules(gconstpointer left_item, gconstpointer right_item)
 {
     const Price *left = ((const Schedule *)left_item)->tiers;
     const Price *right = ((const Schedule *)right_item)->tiers;
-    int order = strcmp(left->meter->key, right->meter->key);
+    int order = strcmp(meter_hourly(left->meter)->key, meter_hourly(right->meter)->key);
     order = order ? order : sku_compare(left->sku, right->sku);
     order = order ? order : g_strcmp0(left->tenant, right->tenant);
     order = order ? order : g_strcmp0(left->plan, right->plan);

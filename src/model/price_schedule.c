@@ -14,13 +14,18 @@ Schedule schedule_at(const GArray *prices, guint index)
     return schedule;
 }
 
+static bool is_monthly(const Price *price)
+{
+    return price->meter && price->meter->hourly;
+}
+
 bool schedule_equal(Schedule left, Schedule right)
 {
     for (size_t i = 0; i < MIN(left.count, right.count); i++) {
         const Price *one = &left.tiers[i], *other = &right.tiers[i];
-        if (one->nanos != other->nanos || one->above != other->above ||
-            one->price_class != other->price_class || one->is_volume != other->is_volume ||
-            one->minimum_seconds != other->minimum_seconds ||
+        if (one->nanos != other->nanos || is_monthly(one) != is_monthly(other) ||
+            one->above != other->above || one->price_class != other->price_class ||
+            one->is_volume != other->is_volume || one->minimum_seconds != other->minimum_seconds ||
             one->increment_seconds != other->increment_seconds)
             return false;
     }
@@ -53,6 +58,8 @@ char *schedule_describe(Schedule schedule)
         g_string_append(text, decimal_format(tier->nanos, power_of_ten(PRICE_PLACES), 0).text);
     }
     Price first = schedule.count > 0 ? *schedule.tiers : (Price){0};
+    if (is_monthly(&first))
+        g_string_append(text, " (per month)");
     if (first.is_volume)
         g_string_append(text, " (volume)");
     if (first.minimum_seconds > 0)
@@ -64,7 +71,7 @@ char *schedule_describe(Schedule schedule)
 
 bool price_has_same_scope(const Price *left, const Price *right)
 {
-    return left->meter == right->meter && sku_compare(left->sku, right->sku) == 0 &&
-           left->price_class == right->price_class && text_equal(left->tenant, right->tenant) &&
-           text_equal(left->plan, right->plan);
+    return meter_hourly(left->meter) == meter_hourly(right->meter) &&
+           sku_compare(left->sku, right->sku) == 0 && left->price_class == right->price_class &&
+           text_equal(left->tenant, right->tenant) && text_equal(left->plan, right->plan);
 }

@@ -3,7 +3,7 @@
 PricedSku priced_sku_find(Skus *skus, PriceBook *prices, const Meter *meter, const char *model,
                           PriceClass price_class, int64_t instant_ms)
 {
-    if (!meter->is_timed)
+    if (!meter->is_timed || meter_is_resource(meter))
         return (PricedSku){skus_find(skus, meter, model), NEVER_MS};
     const GpuSkus *gpu = skus_of_gpu(skus, model);
     PricedSku found = {gpu->first_sku, NEVER_MS};

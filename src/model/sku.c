@@ -282,6 +282,8 @@ bool skus_have_first_rules(const Skus *skus, int64_t instant_ms, int64_t *until_
 
 const char *skus_find(Skus *skus, const Meter *meter, const char *model)
 {
+    if (meter_is_resource(meter))
+        return meter->sku;
     if (!meter->is_timed) {
         g_autofree char *key = g_hash_table_size(skus->aliases) > 0 ? sku_model_key(model) : NULL;
         const char *alias = key ? aliased(skus, key) : NULL;

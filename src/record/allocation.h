@@ -43,12 +43,24 @@ typedef struct {
     const char *tenant;
     const char *lease;    /* the id of the lease that it belongs to, or empty */
     int64_t match_status; /* a MatchStatus */
+    const char *split;    /* NULL or empty, unless the tenant pays only its part of this one */
 } Attribution;
+
+static inline Payers attribution_payers(Attribution attribution)
+{
+    return (Payers){attribution.tenant, attribution.split};
+}
+
+static inline const SplitPart *attribution_part(Attribution attribution)
+{
+    return split_part_of(attribution.split, attribution.tenant);
+}
 
 static inline bool attribution_equal(Attribution left, Attribution right)
 {
     return left.match_status == right.match_status && text_equal(left.tenant, right.tenant) &&
-           text_equal(left.lease, right.lease);
+           text_equal(left.lease, right.lease) &&
+           split_parts(left.split) == split_parts(right.split);
 }
 
 /* A longer allocation is stored in parts, which bounds how far a search by time must read. */

@@ -14,6 +14,15 @@ bool lease_names_gpu(const LeaseRecord *lease, const char *device);
 /* Fails if the lease is for more GPUs than it names. */
 MUST_USE bool lease_check(const LeaseRecord *lease, GError **error);
 
+/* Whether it reserves anything besides GPUs. */
+static inline bool lease_has_resources(const LeaseRecord *lease)
+{
+    for (int kind = 0; kind < RESOURCE_KINDS; kind++)
+        if (lease->resources[kind] > 0)
+            return true;
+    return false;
+}
+
 /* A job or a lease that names no cluster may be of any. */
 static inline bool clusters_agree(const char *left, const char *right)
 {

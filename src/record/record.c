@@ -35,14 +35,16 @@ typedef enum {
     NAME_ZONE,
     NAME_TENANT,
     NAME_LABELS,
+    NAME_SPLIT,
     NAME_REASON,
 } TextName;
 
 G_STATIC_ASSERT(NAME_REASON + 1 == RECORD_TEXT_FIELDS);
 
 /* An import keeps one of these in memory for each row of its file. */
-G_STATIC_ASSERT(sizeof(LeaseRecord) <= 120);
+G_STATIC_ASSERT(sizeof(LeaseRecord) <= 144);
 G_STATIC_ASSERT(sizeof(Record) <= 176);
+
 
 typedef struct {
     FieldKind kind;
@@ -97,7 +99,10 @@ static const Field layouts[][FIELDS_MAX] = {
         OPTIONAL_TEXT(lease.cluster, NAME_CLUSTER),
         OPTIONAL_TEXT(lease.node, NAME_NODE),
         {FIELD_TEXT, offsetof(Record, lease.gpus), 0, LONG_NAME_BYTES_MAX, NAME_GPUS},
-        LABELS(lease.labels)},
+        LABELS(lease.labels),
+        NUMBER(lease.resources[RESOURCE_CPU], 0, RESOURCE_STEPS_MAX, .version = 2),
+        NUMBER(lease.resources[RESOURCE_RAM], 0, RESOURCE_STEPS_MAX, .version = 2),
+        NUMBER(lease.resources[RESOURCE_STORAGE], 0, RESOURCE_STEPS_MAX, .version = 2)},
     [RECORD_REQUEST] = {
         START, SESSION,
         TOKENS(request.tokens[TOKENS_INPUT]),
@@ -130,7 +135,8 @@ static const Field layouts[][FIELDS_MAX] = {
         START,
         OPTIONAL_TEXT(mapping.tenant, NAME_TENANT),
         OPTIONAL_TEXT(mapping.cluster, NAME_CLUSTER),
-        NUMBER(mapping.revision, 0, INT32_MAX)},
+        NUMBER(mapping.revision, 0, INT32_MAX),
+        {FIELD_TEXT, offsetof(Record, mapping.split), 0, LONG_NAME_BYTES_MAX, NAME_SPLIT, .version = 2}},
     [RECORD_ASSIGNMENT] = {
         START, SESSION,
         NUMBER(assignment.revision, 0, INT32_MAX)},
@@ -483,6 +489,14 @@ static bool decode_number(WireReader *reader, Record *record, const Field *field
     return true;
 }
 
+static bool fields_agree(const Record *record)
+{
+    if (record->type == RECORD_MAPPING)
+        return !*record->mapping.split ||
+               split_is_valid(record->mapping.split, record->mapping.tenant);
+    return record->type != RECORD_REQUEST || request_parts_fit(&record->request);
+}
+
 void record_decode(WireReader *reader, GStringChunk *strings, RecordStream *stream)
 {
     int64_t type = wire_take_unsigned(reader);
@@ -499,7 +513,6 @@ void record_decode(WireReader *reader, GStringChunk *strings, RecordStream *stre
         if (mask & 1)
             require_version(stream, field);
     }
-    if (!valid || mask != 0 ||
-        (type == RECORD_REQUEST && !request_parts_fit(&stream->last.request)))
+    if (!valid || mask != 0 || !fields_agree(&stream->last))
         wire_break(reader);
 }

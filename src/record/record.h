@@ -26,6 +26,8 @@
 
 /* The SKU of a lease that names no model. */
 #define UNTYPED_SKU "gpu"
+/* The SKU of a lease that was declared with other resources, and no GPUs. */
+#define NO_GPU_SKU "(none)"
 
 typedef enum {
     RECORD_ALLOCATION = 1,
@@ -116,6 +118,8 @@ typedef struct {
     int64_t job_state;    /* a JobState */
     int64_t suspended_ms; /* how much longer than its span the job was allocated */
     const char *labels;   /* here and below, as model/labels.h writes them */
+    /* In the steps of meters.h. Only until lease_complete() may one be UNKNOWN, for not given. */
+    int64_t resources[RESOURCE_KINDS];
 } LeaseRecord;
 
 /* The final token counts of one request to a language model. */
@@ -175,6 +179,7 @@ typedef struct {
     const char *tenant;  /* empty for nobody */
     const char *cluster; /* empty for every cluster */
     int64_t revision;
+    const char *split; /* see model/split.h; if there is one, `tenant` is its first */
 } MappingRecord;
 
 /* The owner pays for all of the session, whoever was seen to use it. No mapping applies. */
@@ -289,7 +294,7 @@ int record_compare_readings(const Record *left, const Record *right);
 int allocation_compare(const AllocationRecord *left, const AllocationRecord *right);
 
 enum {
-    RECORD_TEXT_FIELDS = 17
+    RECORD_TEXT_FIELDS = 18
 };
 
 /* The state of an encoder or a decoder. A record is written as its difference from earlier ones. */

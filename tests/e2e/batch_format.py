@@ -17,6 +17,7 @@ ALLOCATION, SAMPLE, LEASE, REQUEST, ZONE, FAULT, MAPPING, ASSIGNMENT = range(1, 
 QUANTITY, COUNTER, TOTAL, RETRACTION, LABELS = range(9, 14)
 FIRST_MS, LAST_MS = 946684800000, 7258118400000
 RECORDS_MAX = 65536
+RESOURCE = range(10**11 + 1)
 KIND_OF_TYPE = {ALLOCATION: 1, SAMPLE: 1, LEASE: 2, REQUEST: 3, ZONE: 4, FAULT: 1, MAPPING: 5,
                 ASSIGNMENT: 6, QUANTITY: 3, COUNTER: 1, TOTAL: 7, RETRACTION: 8, LABELS: 9}
 SPAN_MAX_MS = {1: 3600000, 3: 86400000}
@@ -35,7 +36,8 @@ FIELDS = {
     LEASE: dict(from_ms=START, duration_ms=range(-1, DURATION.stop), session=TEXT, sku=TEXT,
                 milligpus=range(10**9 + 1), revision=range(2**31), job=OPTIONAL_TEXT,
                 job_state=range(3), suspended_ms=range(DURATION.stop), cluster=OPTIONAL_TEXT,
-                node=OPTIONAL_TEXT, gpus=LONG_TEXT, labels=LABEL_SET),
+                node=OPTIONAL_TEXT, gpus=LONG_TEXT, labels=LABEL_SET, cpu_steps=RESOURCE,
+                ram_steps=RESOURCE, storage_steps=RESOURCE),
     REQUEST: dict(from_ms=START, id=TEXT, input_tokens=TOKENS, output_tokens=TOKENS,
                   cache_read_tokens=TOKENS, cache_write_tokens=TOKENS, api_key=OPTIONAL_TEXT,
                   sku=TEXT, source=TEXT, dialect=range(10), needs_mapping=range(2),
@@ -46,7 +48,7 @@ FIELDS = {
     FAULT: dict(from_ms=START, duration_ms=DURATION, device=TEXT, fault=range(1, 5),
                 xid=range(2**31)),
     MAPPING: dict(from_ms=START, tenant=OPTIONAL_TEXT, cluster=OPTIONAL_TEXT,
-                  revision=range(2**31)),
+                  revision=range(2**31), split=LONG_TEXT),
     ASSIGNMENT: dict(from_ms=START, session=TEXT, revision=range(2**31)),
     QUANTITY: dict(from_ms=START, id=TEXT, steps=range(10**16 + 1), meter=TEXT,
                    api_key=OPTIONAL_TEXT, sku=TEXT, source=TEXT, needs_mapping=range(2),
@@ -61,7 +63,8 @@ FIELDS = {
 }
 PARTS = dict(input_tokens=["audio_input_tokens"], cache_write_tokens=["cache_write_1h_tokens"],
              output_tokens=["reasoning_tokens", "audio_output_tokens"])
-FIELDS_OF_VERSION_2 = {"reason", "stated_total", "address", "labels", *sum(PARTS.values(), [])}
+FIELDS_OF_VERSION_2 = {"reason", "stated_total", "address", "labels", "split", "cpu_steps",
+                       "ram_steps", "storage_steps", *sum(PARTS.values(), [])}
 
 
 class Refused(ValueError):

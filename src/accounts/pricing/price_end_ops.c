@@ -93,10 +93,12 @@ static bool say_ended(void *data, GError **error G_GNUC_UNUSED)
     call_say(call, "Ended at %s%s. From then, %s.", end->from_month ? "the start of " : "",
              price_date_format(end->from_ms, end->from_month, zone).text,
              successor ? successor
-                       : "this usage has no price, which puts its invoices on hold. To make it "
-                         "free, load a price of 0");
+             : meter_is_resource(end->meter)
+                 ? "this resource is not billed"
+                 : "this usage has no price, which puts its invoices on hold. To make it "
+                   "free, load a price of 0");
     g_autofree char *usage = g_strconcat(end->meter->name, " on ", end->sku, NULL);
-    if (!successor)
+    if (!successor && !meter_is_resource(end->meter))
         json_object_set_new(call->cautions, "unpriced", json_string(usage));
     return true;
 }

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "model/sku.h"
 #include "model/words.h"
 
 enum {
@@ -60,7 +61,8 @@ static const Meter *meter_in_chinese(const char *name, const GArray *feeds)
         g_autofree char *code = g_strconcat("line.", meter->name, NULL);
         const char *line = words_find(chinese, code);
         g_autofree char *label = line ? column_key(line) : NULL;
-        if (label && g_str_has_prefix(label, key) && text_equal(label + strlen(key), ":{sku}"))
+        if (label && g_str_has_prefix(label, key) &&
+            text_equal(label + strlen(key), meter_is_resource(meter) ? "" : ":{sku}"))
             return meter;
     }
     return NULL;
@@ -136,6 +138,9 @@ static void check_end_row(TableRow *row)
 /* Whether the text only repeats the meter's own unit, as in "GPU-hour", "per hour" or "元/小时". */
 static bool is_unit_of(const Meter *meter, const char *written, const char *currency_code)
 {
+    static const char *const months[] = {"month", "months", "monthly", "mo", "月", NULL};
+    static const char *const core_hours[] = {"core-hours", "CPU-hour", "vCPU-hour",
+                                             "核时",       "核/小时",  NULL};
     static const char *const hours[] = {"hour", "hours", "hourly", "hr", "h", "小时", "时", NULL};
     static const char *const gpu_hours[] = {"GPU-hours", "GPU/hour", "card-hour",
                                             "卡时",      "卡/小时",  NULL};
@@ -148,21 +153,30 @@ static bool is_unit_of(const Meter *meter, const char *written, const char *curr
     g_auto(GStrv) parts = g_regex_split_simple("(?:^| )per |每| ?/ ?", text, G_REGEX_CASELESS, 0);
     bool has_lead = parts[1] && (!*parts[0] || currency_is_named(currency_code, parts[0]));
     g_autofree char *unit = g_strjoinv("/", parts + has_lead);
-    return text_choose(unit, (const char *const[]){meter->priced_unit, NULL}) >= 0 ||
-           (meter->is_timed && text_choose(unit, hours) >= 0) ||
+    g_autofree char *in_chinese = g_strconcat("unit.", meter->priced_unit, NULL);
+    g_autofree char *with_slash = g_strdelimit(g_strdup(meter->priced_unit), "-", '/');
+    return text_choose(unit, (const char *const[]){meter->priced_unit, with_slash,
+                                                   words_find(chinese, in_chinese), NULL}) >= 0 ||
+           (meter->is_timed && text_choose(unit, meter->hourly ? months : hours) >= 0) ||
+           (meter == &resource_meters[RESOURCE_CPU] && text_choose(unit, core_hours) >= 0) ||
            (text_equal(meter->priced_unit, meter_gpu_time.priced_unit) &&
             text_choose(unit, gpu_hours) >= 0) ||
            (text_equal(meter->priced_unit, token_meters->priced_unit) &&
             text_choose(unit, millions) >= 0);
 }
 
-/* A unit may be in the column `per`, and in brackets in the price's heading. */
-static void check_units(const Sheet *sheet, TableRow *row, const Meter *meter)
+/* A unit may be in the column `per`, and in brackets in the price's heading. Returns the meter, or
+ * its twin if they say per month. */
+static const Meter *read_unit(const Sheet *sheet, TableRow *row, const Meter *meter)
 {
     const char *code = sheet_currency(sheet)->code, *bracketed = row->units[PRICE];
+    const char *stated = row_has(row, PER) ? row->cells[PER] : bracketed;
+    if (stated && meter->is_timed && is_unit_of(meter_monthly(meter), stated, code))
+        meter = meter_monthly(meter);
     if (row_has(row, PER) && !is_unit_of(meter, row->cells[PER], code)) {
         g_autofree char *cause =
-            g_strdup_printf("is not this meter's unit; give the price per %s", meter->priced_unit);
+            g_strdup_printf("is not this meter's unit; give the price per %s%s", meter->priced_unit,
+                            meter->is_timed ? ", or per month" : "");
         row_fault(row, PER, cause);
     }
     if (bracketed && !currency_is_named(code, bracketed) && !is_unit_of(meter, bracketed, code)) {
@@ -172,6 +186,17 @@ static void check_units(const Sheet *sheet, TableRow *row, const Meter *meter)
             text_excerpt(row->headings[PRICE]).text, code, meter->priced_unit);
         row_fault(row, PRICE, cause);
     }
+    return meter;
+}
+
+static void check_sku(TableRow *row, const Price *price)
+{
+    const char *only = price->meter->sku;
+    if (!only || text_equal(price->sku, ANY_SKU) || sku_compare(price->sku, only) == 0)
+        return;
+    g_autofree char *cause = g_strdup_printf("is not a SKU of %s, whose only SKU is %s; write *",
+                                             price->meter->name, only);
+    row_fault(row, SKU, cause);
 }
 
 static Price read_price(Sheet *sheet, TableRow *row)
@@ -205,8 +230,10 @@ static Price read_price(Sheet *sheet, TableRow *row)
             "is not the store's currency; give the price in %s", sheet_currency(sheet)->code);
         row_fault(row, CURRENCY, cause);
     }
-    if (price.meter)
-        check_units(sheet, row, price.meter);
+    if (!price.meter)
+        return price;
+    check_sku(row, &price);
+    price.meter = read_unit(sheet, row, price.meter);
     return price;
 }
 
@@ -294,6 +321,11 @@ static void complete_schedule(GArray *tiers, Faults *faults)
         faults_add(faults, lowest->position, columns[PRICE].name,
                    "this row ends a price whose tiers the file gives from the same time; keep "
                    "either the end or the tiers");
+    for (guint i = 1; i < tiers->len; i++)
+        if (g_array_index(tiers, Price, i).meter != lowest->meter)
+            faults_add(
+                faults, g_array_index(tiers, Price, i).position, columns[PER].name,
+                "the unit differs from that of another tier of this price; give the same on all");
     share_dates(tiers, faults);
     apply_to_all_tiers(tiers, offsetof(Price, is_volume), TIER_MODE, faults);
     apply_to_all_tiers(tiers, offsetof(Price, minimum_seconds), MINIMUM, faults);

@@ -120,7 +120,7 @@ static void remark_on_predecessors(Sheet *sheet, GHashTable *stated, const GArra
         if (before->change_id != change_id)
             remark_on_dropped_terms(sheet, row, old, new);
         int64_t lower = MIN(before->nanos, price->nanos), higher = MAX(before->nanos, price->nanos);
-        if (lower > 0 && higher / lower >= LEAP_FACTOR)
+        if (before->meter == price->meter && lower > 0 && higher / lower >= LEAP_FACTOR)
             faults_add(&sheet->remarks, row->position, NULL,
                        "the price of %s for %s follows one of %s", amount_of(sheet, price).text,
                        price->sku, amount_of(sheet, before).text);

@@ -114,6 +114,10 @@ static guint index_of_lot(Rating *rating, Lot lot)
 /* A SKU is shown in the spelling that sorts first, whichever came first. */
 static void add_lot(Rating *rating, Lot part, int64_t length_ms, Wide quantity, const char *session)
 {
+    /* A resource is billed while it has a price. At other times it is on no line, and holds none.
+     */
+    if (meter_is_resource(part.meter) && part.price.nanos < 0)
+        return;
     guint index = index_of_lot(rating, part);
     Lot *lot = &g_array_index(rating->lots, Lot, index);
     if (strcmp(part.sku, lot->sku) < 0)
@@ -136,7 +140,8 @@ static void add_to_rounding(Rating *rating, const Use *use)
 
 void rating_add(Rating *rating, const Use *use)
 {
-    if (use->amount == 0)
+    if (use->amount == 0 ||
+        (meter_is_resource(use->meter) && !price_book_has_meter(rating->tariff.prices, use->meter)))
         return;
     if (rating->rounding && use->meter == &meter_gpu_time)
         add_to_rounding(rating, use);
@@ -144,19 +149,20 @@ void rating_add(Rating *rating, const Use *use)
     if (range_is_empty(rest))
         return;
     PriceClass price_class = class_of(rating, use->meter, use->session);
-    const GArray *refunds = use->leased_from_ms > 0 && rating->sessions.refunds
-                                ? g_hash_table_lookup(rating->sessions.refunds, use->session)
-                                : NULL;
+    const GArray *refunds =
+        use->meter == &meter_gpu_time && use->leased_from_ms > 0 && rating->sessions.refunds
+            ? g_hash_table_lookup(rating->sessions.refunds, use->session)
+            : NULL;
     while (!range_is_empty(rest)) {
         Lot part = lot_at(rating, use->meter, use->model, price_class, rest.from_ms);
         Range piece = range_overlap(rest, part.price.range);
         int64_t refunded = refunds ? refunds_at(refunds, &piece) : 0;
-        int64_t length_ms = piece.to_ms - piece.from_ms;
-        add_lot(rating, part, length_ms, (Wide)use->amount * length_ms, use->session);
-        part.kind = LINE_REFUND;
-        if (refunded > 0)
+        int64_t length_ms = split_length_ms(use->part, piece);
+if (length_ms > 0)
+add_lot(rating, part, length_ms, (Wide)use->amount * length_ms, use->session); part.kind = LINE_REFUND; if (refunded > 0 && length_ms > 0)
             add_lot(rating, part, length_ms, (Wide)MIN(refunded, use->amount) * length_ms,
                     use->session);
+        
         rest.from_ms = piece.to_ms;
     }
 }

@@ -47,15 +47,17 @@ void rounding_add(Rounding *rounding, const Use *use, const char *sku, const cha
     if (!session_time) {
         size_t size = strlen(use->session) + 1;
         session_time = g_malloc(sizeof *session_time + size);
-        *session_time =
-            (SessionTime){memcpy(session_time + 1, use->session, size), sku, model, NO_TIME};
+        *session_time = (SessionTime){memcpy(session_time + 1, use->session, size), sku, model,
+                                      NO_TIME, .part = use->part};
         g_hash_table_add(rounding->sessions, session_time);
     }
     if (strcmp(model, session_time->model) < 0)
         session_time->model = model;
     session_time->seen = range_hull(session_time->seen, span);
     session_time->leased_from_ms = MAX(session_time->leased_from_ms, use->leased_from_ms);
-    session_time->gpu_time += (Wide)use->amount * (span.to_ms - span.from_ms);
+    session_time->gpu_time += use_quantity(use, span);
+    session_time->unsplit_gpu_time += (Wide)use->amount * (span.to_ms - span.from_ms);
+    session_time->part = session_time->part == use->part ? use->part : NULL;
 }
 
 void rounding_visit_ended(const Rounding *rounding,
@@ -83,6 +85,8 @@ Wide rounding_added_gpu_time(const SessionTime *session_time, const Price *price
     int64_t step_ms = MAX(price->increment_seconds * SECOND_MS, 1);
     int64_t billed_ms =
         MAX(floor_to(length_ms + step_ms - 1, step_ms), price->minimum_seconds * SECOND_MS);
-    return divide_rounded(session_time->gpu_time * (billed_ms - length_ms),
-                          seen.to_ms - seen.from_ms);
+    Wide gpu_time = session_time->part ? session_time->unsplit_gpu_time : session_time->gpu_time;
+    return split_count(
+        session_time->part, 0,
+        divide_rounded(gpu_time * (billed_ms - length_ms), seen.to_ms - seen.from_ms));
 }

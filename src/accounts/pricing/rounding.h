@@ -7,7 +7,8 @@
  *
  * A session is rounded once, in the month in which it ends, at the price then in force. To find
  * those sessions, rating reads a day before the month and an hour after it. A session with no lease
- * that was already running a day before the month has no known start, and is not rounded. */
+ * that was already running a day before the month has no known start, and is not rounded. A session
+ * that is split is rounded whole, and the added time is then split. */
 #pragma once
 
 #include "model/price.h"
@@ -21,7 +22,9 @@ typedef struct {
     const char *model; /* of the SKU's models that it used, the one that sorts first */
     Range seen;        /* within rounding_range() */
     int64_t leased_from_ms;
-    Wide gpu_time;
+    Wide gpu_time; /* the tenant's */
+    Wide unsplit_gpu_time;
+    const SplitPart *part; /* NULL unless all of its uses have this one */
 } SessionTime;
 
 /* Collects the sessions around one period. */

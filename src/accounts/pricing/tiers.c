@@ -35,9 +35,16 @@ static int compare_lots(gconstpointer left_slot, gconstpointer right_slot)
     return order ? order : compare_int64(left->from_ms, right->from_ms);
 }
 
+/* The lot's meter, in the unit that its price is per. */
+static const Meter *priced_meter(const Lot *lot)
+{
+    Schedule schedule = lot->price.schedule;
+    return schedule.count > 0 && schedule.tiers->meter->hourly ? schedule.tiers->meter : lot->meter;
+}
+
 static Wide threshold(const Lot *lot, size_t tier)
 {
-    return (Wide)lot->price.schedule.tiers[tier].above * lot->meter->steps_per_priced_unit /
+    return (Wide)lot->price.schedule.tiers[tier].above * priced_meter(lot)->steps_per_priced_unit /
            power_of_ten(TIER_PLACES);
 }
 
@@ -53,8 +60,8 @@ static void take(const Result *result, const Lot *lot, size_t tier, Wide quantit
                                                 : (Price){.nanos = lot->price.nanos};
     guint index =
         lines_add_from(result->lines, result->first_line,
-                       (Line){lot->kind, lot->meter, .sku = lot->sku, price.nanos, quantity, 0,
-                              lot->first_ms, price.price_class, price.above});
+                       (Line){lot->kind, priced_meter(lot), .sku = lot->sku, price.nanos, quantity,
+                              0, lot->first_ms, price.price_class, price.above});
     Line *line = &g_array_index(result->lines, Line, index);
     line->first_ms = MIN(line->first_ms, lot->first_ms);
     line->sku = strcmp(lot->sku, line->sku) < 0 ? lot->sku : line->sku;

@@ -8,15 +8,27 @@
 #include "platform/notify/outbox_flow.h"
 #include "platform/notify/outbox_sql.h"
 
-static const char *payer_now(const Context *context, const char *owner, const char *cluster)
+static Payers payers_now(const Context *context, const char *owner, const char *cluster)
 {
     g_autoptr(GArray) mappings = store_list_mappings(context->store, owner);
-    return payer_at(&(Payer){owner, cluster, NULL, mappings}, context->now_ms,
-                    &(int64_t){NEVER_MS});
+    return payers_at(&(Payer){owner, cluster, NULL, mappings}, context->now_ms,
+                     &(int64_t){NEVER_MS});
 }
 
-/* The names under which the tenant runs in a cluster now. */
-static json_t *owners_of(const Context *context, const char *tenant, const char *cluster)
+static bool has_other_suspended(Store *store, Payers payers, const char *tenant)
+{
+    FOR_EACH_PAYER (each, payers) {
+        Conditions conditions = store_get_conditions(store, each.tenant);
+        if (!text_equal(each.tenant, tenant) && conditions_suspend(&conditions))
+            return true;
+    }
+    return false;
+}
+
+/* The names under which the tenant runs in a cluster now. An owner that is split cannot run without
+ * costing each of its tenants, so it is stopped with any of them, and resumed with the last. */
+static json_t *owners_of(const Context *context, const char *tenant, const char *cluster,
+                         bool resumes)
 {
     g_autoptr(GArray) names = store_list_owners_of(context->store, tenant);
     g_array_append_val(names, tenant);
@@ -24,7 +36,9 @@ static json_t *owners_of(const Context *context, const char *tenant, const char 
     json_t *owners = json_array();
     for (guint i = 0; i < names->len; i++) {
         const char *owner = g_array_index(names, const char *, i);
-        if (*owner && text_equal(payer_now(context, owner, cluster), tenant))
+        Payers payers = payers_now(context, owner, cluster);
+        if (*owner && payers_include(payers, tenant) &&
+            !(resumes && has_other_suspended(context->store, payers, tenant)))
             json_array_append_new(owners, json_string(owner));
     }
     return owners;
@@ -39,10 +53,9 @@ static void add_moved_owners(const Context *context, const Hook *hook, const cha
         json_loads(store_last_body(context->store, hook->name, tenant, EVENT_SUSPENDED), 0, NULL);
     json_t *suspended = json_object_get(json_object_get(body, "data"), "owners");
     for (size_t i = 0; i < json_array_size(suspended); i++) {
-        const char *payer =
-            payer_now(context, json_string_value(json_array_get(suspended, i)), hook->cluster);
-        Conditions conditions = store_get_conditions(context->store, payer);
-        if (!text_equal(payer, tenant) && !conditions_suspend(&conditions))
+        Payers payers =
+            payers_now(context, json_string_value(json_array_get(suspended, i)), hook->cluster);
+        if (!payers_include(payers, tenant) && !has_other_suspended(context->store, payers, tenant))
             json_array_append(owners, json_array_get(suspended, i));
     }
 }
@@ -82,8 +95,9 @@ void hook_event_send(Context *context, const Hook *only, const char *type, const
         if (text_equal(type, EVENT_RESUMED) ? !knows_of_suspension(context->store, hook, tenant)
                                             : !concerns_hooks(context->store, tenant))
             continue;
-        json_t *own = json_pack("{ss so}", "tenant", tenant, "owners",
-                                owners_of(context, tenant, hook->cluster));
+        json_t *own =
+            json_pack("{ss so}", "tenant", tenant, "owners",
+                      owners_of(context, tenant, hook->cluster, text_equal(type, EVENT_RESUMED)));
         if (text_equal(type, EVENT_RESUMED))
             add_moved_owners(context, hook, tenant, json_object_get(own, "owners"));
         json_object_update(own, data);

@@ -16,7 +16,7 @@ typedef void (*SumTaker)(Rating *rating, const Usage *usage);
 
 typedef enum {
     TAKE_ALL,
-    TAKE_ALL_BUT_GPU_TIME,
+    TAKE_UNRESERVED,
     TAKE_UNTIMED,
 } Taken;
 
@@ -31,13 +31,13 @@ static void take_sums(Store *store, Tally *tally, Taken taken, SumTaker take, Ra
         Usage usage = *(const Usage *)rows->pdata[i];
         usage.used.from_ms = MAX(at_ms, usage.window.from_ms);
         if (taken == TAKE_ALL ||
-            (taken == TAKE_UNTIMED ? !usage.meter->is_timed : usage.meter != &meter_gpu_time))
+            (taken == TAKE_UNTIMED ? !usage.meter->is_timed : !meter_is_reserved(usage.meter)))
             take(rating, &usage);
     }
 }
 
 /* Rates an interval with one set of prices from the stored sums, which are far fewer than the
- * sessions. With `by_session`, the caller has already added the GPU time. */
+ * sessions. With `by_session`, the caller has already added the GPU time and the resources. */
 static void rate_interval(Context *context, const char *tenant, Rating *rating, Range range,
                           bool by_session, WindowKind kind)
 {
@@ -46,7 +46,7 @@ static void rate_interval(Context *context, const char *tenant, Rating *rating, 
     usage_read_tumbling(context, tenant, range, sums);
     take_sums(context->store, sums,
               has_classes  ? TAKE_UNTIMED
-              : by_session ? TAKE_ALL_BUT_GPU_TIME
+              : by_session ? TAKE_UNRESERVED
                            : TAKE_ALL,
               rating_add_sum, rating, range.from_ms);
     if (!has_classes)
@@ -82,8 +82,8 @@ static LiveMonth *rate_month(Context *context, const Account *account, Month mon
     bool by_session = tariff->has_classes || tariff->has_rounding ||
                       store_has_refunds(context->store, tenant, period);
     if (by_session)
-        usage_visit_allocated(context, tenant, rating_range(tariff, period), rate_use,
-                              &live->rating);
+        usage_visit_reserved(context, tenant, rating_range(tariff, period), rate_use,
+                             &live->rating);
     for (Range interval = {0, period.from_ms}; interval.to_ms < period.to_ms;) {
         interval = range_overlap(
             period,
@@ -134,25 +134,27 @@ static void forecast_use(const Use *use, void *data)
 {
     const Forecast *forecast = data;
     if ((use->leased_from_ms > 0) == forecast->takes_leases)
-        rating_add_forecast(forecast->rating, &(Usage){use->tenant, use->meter, use->model,
-                                                       use->session, .used = {forecast->now_ms},
-                                                       .quantity = (Wide)use->amount * HOUR_MS});
+        rating_add_forecast(
+            forecast->rating,
+            &(Usage){use->tenant, use->meter, use->model, use->session, .used = {forecast->now_ms},
+                     .quantity =
+                         use_quantity(use, (Range){forecast->now_ms, forecast->now_ms + HOUR_MS})});
 }
 
-/* GPU time goes on at the GPUs that are leased now, or that agents last reported. Every other meter
- * repeats its last hour. */
+/* GPU time and resources go on at what is leased now, or what agents last reported. Every other
+ * meter repeats its last hour. */
 int64_t live_month_burn(Context *context, const char *tenant, LiveMonth *live)
 {
     Rating *rating = &live->rating;
     int64_t now_ms = context->now_ms, seen_ms = now_ms - AGENT_LAG_MS;
-    usage_visit_allocated(context, tenant, (Range){now_ms - 1, now_ms}, forecast_use,
-                          &(Forecast){rating, now_ms, true});
-    usage_visit_allocated(context, tenant, (Range){seen_ms - 1, seen_ms}, forecast_use,
-                          &(Forecast){rating, now_ms, false});
+    usage_visit_reserved(context, tenant, (Range){now_ms - 1, now_ms}, forecast_use,
+                         &(Forecast){rating, now_ms, true});
+    usage_visit_reserved(context, tenant, (Range){seen_ms - 1, seen_ms}, forecast_use,
+                         &(Forecast){rating, now_ms, false});
     int64_t until_ms = floor_to(now_ms, FINE_WINDOW_MS) + FINE_WINDOW_MS;
     g_autoptr(Tally) sums = tally_new((Windows){WINDOWS_NONE}, false);
     usage_read_tumbling(context, tenant, (Range){until_ms - HOUR_MS, until_ms}, sums);
-    take_sums(context->store, sums, TAKE_ALL_BUT_GPU_TIME, rating_add_forecast, rating, now_ms);
+    take_sums(context->store, sums, TAKE_UNRESERVED, rating_add_forecast, rating, now_ms);
     rating_finish(rating, live->terms);
     int64_t amount = rating_amount_before(rating, live->terms, NEVER_MS) -
                      rating_amount_before(rating, live->terms, rating->period.to_ms);

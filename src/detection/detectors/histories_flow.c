@@ -63,7 +63,10 @@ static void add_lease_segment(const LeaseSegment *lease_segment, void *data)
     Use use = {.model = lease_segment->sku,
                .span = lease_segment->span,
                .amount = lease_segment->milligpus,
-               .leased_from_ms = lease_segment->span.from_ms};
+               .leased_from_ms = lease_segment->span.from_ms,
+               .part = lease_segment_part(lease_segment)};
+    if (use.amount == 0)
+        return;
     add_part(reader, use, ALL_TIME, COUNTS_AS_USE);
     if (lease_segment->span.to_ms > reader->recent_ms)
         add_part(reader, use,
@@ -78,7 +81,8 @@ static void add_allocation(const Reader *reader, const Allocation *allocation)
 {
     Use use = {.model = allocation->seen.sku,
                .span = allocation->seen.span,
-               .amount = allocation->seen.milligpus};
+               .amount = allocation->seen.milligpus,
+               .part = attribution_part(allocation->attribution)};
     bool is_billed = allocation->attribution.match_status == MATCH_BILLED;
     if (is_billed)
         add_part(reader, use, ALL_TIME, COUNTS_AS_USE);
@@ -96,7 +100,7 @@ static void add_allocation(const Reader *reader, const Allocation *allocation)
 static void add_day(const Usage *sum, void *data)
 {
     Reader *reader = data;
-    if (sum->meter == &meter_gpu_time)
+    if (meter_is_reserved(sum->meter))
         return;
     if (sum->window.from_ms >= reader->fine_from_ms) {
         reader->needs_fine_windows |=

@@ -46,9 +46,10 @@ Wide history_list_value(const History *history, const Meter *meter, const char *
     PricedSku priced = priced_sku_find(tariff->skus, tariff->prices, meter, model, CLASS_ON_DEMAND,
                                        history->priced_at_ms);
     meter = price_book_billed_meter(tariff->prices, meter, priced.sku, history->priced_at_ms);
-    int64_t nanos =
-        price_book_span(tariff->prices, meter, priced.sku, CLASS_ON_DEMAND, history->priced_at_ms)
-            .nanos;
+    PriceSpan price =
+        price_book_span(tariff->prices, meter, priced.sku, CLASS_ON_DEMAND, history->priced_at_ms);
+    int64_t nanos = price.nanos;
+    meter = price.schedule.count > 0 ? price.schedule.tiers->meter : meter;
     Wide steps_per_nano = measure_steps_per_unit(MEASURE_AMOUNT) / power_of_ten(PRICE_PLACES);
     Wide product = quantity * MAX(nanos, 0), per = meter->steps_per_priced_unit;
     return CLAMP(product / per, -VALUE_MAX_NANOS, VALUE_MAX_NANOS) * steps_per_nano +
@@ -58,9 +59,9 @@ Wide history_list_value(const History *history, const Meter *meter, const char *
 void history_add_allocated(History *history, const Use *use, unsigned counts)
 {
     const char *sku = skus_find(history->tariff->skus, &meter_gpu_time, use->model);
-    Wide parts = (Wide)use->amount * sku_gpu_parts(sku);
+    Wide parts = split_scale(use->part, (Wide)use->amount * sku_gpu_parts(sku));
     Wide list_value = history_list_value(history, &meter_gpu_time, use->model, use->amount);
-    list_value = MIN(list_value, VALUE_MAX_PER_MS);
+    list_value = split_scale(use->part, MIN(list_value, VALUE_MAX_PER_MS));
     if (counts & COUNTS_AS_LIVE) {
         series_add_rate(&history->live[MEASURE_GPU_HOURS], use->span, parts);
         series_add_rate(&history->live[MEASURE_AMOUNT], use->span, list_value);

@@ -17,7 +17,7 @@
 static void add_allocated(const Use *use, void *data)
 {
     UseBreakdown *breakdown = data;
-    Wide gpu_time = (Wide)use->amount * (use->span.to_ms - use->span.from_ms);
+    Wide gpu_time = use_quantity(use, use->span);
     shares_add(&breakdown->sessions, use->session, gpu_time);
     shares_add(&breakdown->gpu_models, use->model, gpu_time);
 }
@@ -29,7 +29,8 @@ static void add_nodes(UseBreakdown *breakdown, Store *store, const char *tenant,
         const Allocation *allocation = &g_array_index(allocations, Allocation, i);
         Range span = range_overlap(allocation->seen.span, window);
         shares_add(&breakdown->nodes, allocation->source.node,
-                   (Wide)allocation->seen.milligpus * (span.to_ms - span.from_ms));
+                   (Wide)allocation->seen.milligpus *
+                       split_length_ms(attribution_part(allocation->attribution), span));
     }
 }
 

@@ -51,10 +51,14 @@ static void share_out(Facts *facts, const LeaseRecord *lease, GHashTable *uses)
         .model = lease->sku, .amount = lease->milligpus, .leased_from_ms = lease->span.from_ms};
     for (Range rest = lease->span; !range_is_empty(rest); rest.from_ms = use.span.to_ms) {
         use.span = rest;
-        const char *tenant = tenant_of_owner(payer_at(&payer, rest.from_ms, &use.span.to_ms));
-        if (!g_hash_table_contains(uses, tenant))
-            g_hash_table_insert(uses, g_strdup(tenant), g_array_new(false, false, sizeof(Use)));
-        g_array_append_val(g_hash_table_lookup(uses, tenant), use);
+        Payers payers = payers_at(&payer, rest.from_ms, &use.span.to_ms);
+        FOR_EACH_PAYER (each, payers) {
+            use.part = each.part;
+            if (!g_hash_table_contains(uses, each.tenant))
+                g_hash_table_insert(uses, g_strdup(each.tenant),
+                                    g_array_new(false, false, sizeof(Use)));
+            g_array_append_val(g_hash_table_lookup(uses, each.tenant), use);
+        }
     }
 }
 

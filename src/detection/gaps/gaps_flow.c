@@ -41,7 +41,7 @@ static void price_gap(Context *context, const Outage *outage, SessionGap *gap)
         Range span = range_overlap(use->span, gap->span);
         if (range_is_empty(span))
             continue;
-        gap->gpu_time += (Wide)use->amount * (span.to_ms - span.from_ms);
+        gap->gpu_time += use_quantity(use, span);
         gap->tenant = use->tenant;
         gap->model = use->model;
         if (!g_hash_table_add(tenants, (char *)gap->tenant))

@@ -60,19 +60,23 @@ void outages_add_unbilled(GArray *outages, const char *node, const Gap *gap, con
             continue;
         outage.uses = g_array_new(false, false, sizeof(Use));
         outage.allocations = g_array_new(false, false, sizeof(AllocationRecord));
+        Payers payers = {0};
         for (guint j = i; j < before->len; j++) {
             const Allocation *allocation = &g_array_index(before, Allocation, j);
             if (allocation->attribution.match_status != MATCH_BILLED ||
                 !text_equal(allocation->seen.session, outage.gap.session))
                 continue;
             outage.gap.tenant = allocation->attribution.tenant;
+            payers = attribution_payers(allocation->attribution);
             g_array_append_val(outage.allocations, allocation->seen);
         }
         for (guint j = 0; j < outage.allocations->len; j++) {
             const AllocationRecord *seen = &g_array_index(outage.allocations, AllocationRecord, j);
-            Use use = {outage.gap.tenant, seen->session, seen->sku,
-                       &meter_gpu_time,   seen->span,    seen->milligpus};
-            g_array_append_val(outage.uses, use);
+            FOR_EACH_PAYER (each, payers) {
+                Use use = {each.tenant, seen->session,   seen->sku,        &meter_gpu_time,
+                           seen->span,  seen->milligpus, .part = each.part};
+                g_array_append_val(outage.uses, use);
+            }
         }
         g_array_append_val(outages, outage);
     }
@@ -152,9 +156,13 @@ void outages_add_leased(GArray *outages, Outage common, const Placement *placeme
     outage.uses = g_array_new(false, false, sizeof(Use));
     for (guint i = 0; i < lease_segments->len; i++) {
         const LeaseSegment *segment = &g_array_index(lease_segments, LeaseSegment, i);
-        Use use = {segment->tenant, placement->lease,
-                   segment->sku,    &meter_gpu_time,
-                   segment->span,   MIN(segment->milligpus, placement->milligpus)};
+        Use use = {segment->tenant,
+                   placement->lease,
+                   segment->sku,
+                   &meter_gpu_time,
+                   segment->span,
+                   MIN(segment->milligpus, placement->milligpus),
+                   .part = lease_segment_part(segment)};
         g_array_append_val(outage.uses, use);
     }
     g_array_unref(lease_segments);

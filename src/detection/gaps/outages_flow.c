@@ -34,6 +34,8 @@ static void place_on(Search *search, const char *node, const LeaseRecord *lease,
 static bool place_lease(const LeaseRecord *lease, void *data)
 {
     Search *search = data;
+    if (lease->milligpus == 0)
+        return true;
     if (*lease->node) {
         place_on(search, lease->node, lease, lease->milligpus);
         return true;

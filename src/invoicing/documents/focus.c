@@ -76,9 +76,14 @@ static int64_t list_nanos(const FocusExport *export, const Document *document, c
     Schedule listed = price_book_span(export->list_prices, meter, line->sku, price_class,
                                       document->range.to_ms - 1)
                           .schedule;
-    return listed.count == 0 || schedule_equal(agreed, listed)
-               ? line->price_nanos
-               : schedule_nanos_above(listed, line->above);
+    if (listed.count == 0 || schedule_equal(agreed, listed))
+        return line->price_nanos;
+    /* One of the two may be per month, and the other per hour. */
+    Wide own_unit = meter->hourly ? MONTH_HOURS : 1,
+         listed_unit = listed.tiers->meter->hourly ? MONTH_HOURS : 1;
+    int64_t above = (int64_t)MIN(line->above * own_unit / listed_unit, TIER_MAX);
+    return (int64_t)MIN(divide_rounded(schedule_nanos_above(listed, above) * own_unit, listed_unit),
+                        PRICE_MAX_NANOS);
 }
 
 /* Returns the cost, or else 0 if it is too large and the row keeps its billed amount. */
@@ -113,12 +118,44 @@ static char *price_details(const Line *line)
     return json_dumps(details, JSON_COMPACT);
 }
 
+typedef struct {
+    const char *category, *subcategory, *name;
+} Service;
+
+static Service service_of(const Meter *meter)
+{
+    if (meter == &resource_meters[RESOURCE_STORAGE])
+        return (Service){"Storage", "Other (Storage)", "Storage"};
+    if (meter->is_timed)
+        return (Service){"Compute", "Other (Compute)",
+                         meter == &resource_meters[RESOURCE_CPU]   ? "CPU"
+                         : meter == &resource_meters[RESOURCE_RAM] ? "RAM"
+                                                                   : "GPU"};
+    return text_equal(meter->unit, "tokens")
+               ? (Service){"AI and Machine Learning", "Generative AI", "Inference"}
+               : (Service){"Other", "Other (Other)", meter->name};
+}
+
+/* FOCUS writes "core-hour" as "Core-Hours". */
+static ShortText timed_unit(const char *unit)
+{
+    ShortText text = text_excerpt(unit);
+    for (char *next = text.text; *next; next++)
+        if (next == text.text || next[-1] == '-')
+            *next = g_ascii_toupper(*next);
+    g_strlcat(text.text, g_str_has_suffix(unit, "s") ? "" : "s", sizeof text.text);
+    return text;
+}
+
 /* Adds to *saved_nanos how much more the line would have cost at the list price. */
 static bool export_usage(const FocusExport *export, const Presented *shown, Row row,
                          const Line *line, Wide *saved_nanos)
 {
     const Meter *meter = line->meter;
-    bool is_tokens = text_equal(meter->unit, "tokens"), is_memory = meter == &meter_memory;
+    bool is_tokens = text_equal(meter->unit, "tokens");
+    ShortText consumed_unit = timed_unit(meter->unit),
+              pricing_unit = timed_unit(meter->priced_unit);
+    Service service = service_of(meter_hourly(meter));
     g_autofree char *sku = g_strjoin("/", line_name(line), line->sku, NULL);
     g_autofree char *price = price_id(sku, line), *details = price_details(line);
     g_autofree char *own_unit =
@@ -128,15 +165,9 @@ static bool export_usage(const FocusExport *export, const Presented *shown, Row 
                   " ",
                   decimal_format(meter->steps_per_priced_unit / meter->steps_per_unit, 1, 0).text,
                   is_tokens ? "Tokens" : meter->unit, NULL);
-    row.cells[ServiceCategory] = TEXT_CELL(meter->is_timed ? "Compute"
-                                           : is_tokens     ? "AI and Machine Learning"
-                                                           : "Other");
-    row.cells[ServiceSubcategory] = TEXT_CELL(meter->is_timed ? "Other (Compute)"
-                                              : is_tokens     ? "Generative AI"
-                                                              : "Other (Other)");
-    row.cells[ServiceName] = TEXT_CELL(meter->is_timed ? "GPU"
-                                       : is_tokens     ? "Inference"
-                                                       : meter->name);
+    row.cells[ServiceCategory] = TEXT_CELL(service.category);
+    row.cells[ServiceSubcategory] = TEXT_CELL(service.subcategory);
+    row.cells[ServiceName] = TEXT_CELL(service.name);
     row.cells[SkuId] = TEXT_CELL(sku);
     row.cells[SkuMeter] = TEXT_CELL(meter->name);
     row.cells[SkuPriceId] = TEXT_CELL(price);
@@ -146,13 +177,10 @@ static bool export_usage(const FocusExport *export, const Presented *shown, Row 
         TEXT_CELL(line->price_class == CLASS_SPOT ? "Dynamic" : "Standard");
     row.cells[ConsumedQuantity] =
         QUANTITY_CELL(line->kind == LINE_USAGE ? line->quantity : 0, meter);
-    row.cells[ConsumedUnit] = TEXT_CELL(is_memory         ? "GiB-Seconds"
-                                        : meter->is_timed ? "GPU-Seconds"
-                                        : is_tokens       ? "Tokens"
-                                                          : meter->unit);
-    row.cells[PricingUnit] = TEXT_CELL(is_memory         ? "GiB-Hours"
-                                       : meter->is_timed ? "GPU-Hours"
-                                                         : own_unit);
+    row.cells[ConsumedUnit] = TEXT_CELL(meter->is_timed ? consumed_unit.text
+                                        : is_tokens     ? "Tokens"
+                                                        : meter->unit);
+    row.cells[PricingUnit] = TEXT_CELL(meter->is_timed ? pricing_unit.text : own_unit);
     row.cells[PricingQuantity] =
         DECIMAL_CELL(divide_rounded(line->quantity * power_of_ten(QUANTITY_PLACES),
                                     meter->steps_per_priced_unit),

@@ -25,7 +25,8 @@ ShortText presented_tax_rate(const Presented *shown)
 
 char *presented_line_title(const Line *line, const Phrase *catalogue)
 {
-    g_autofree char *code = g_strconcat("line.", line_key(line), NULL);
+    g_autofree char *code = g_strconcat(
+        "line.", line->kind == LINE_USAGE ? meter_hourly(line->meter)->key : line_name(line), NULL);
     g_autofree char *arguments = words_arguments("meter", line_name(line), "sku", line->sku);
     return words_render(catalogue, words_find(catalogue, code) ? code : "line.", arguments);
 }

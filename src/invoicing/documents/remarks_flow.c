@@ -22,7 +22,7 @@ static void remark_on_line(GPtrArray *remarks, const Tariff *tariff, const Line 
     PriceBook *prices = tariff->prices;
     if (line->kind != LINE_USAGE)
         return;
-    const Meter *meter = line->meter;
+    const Meter *meter = meter_hourly(line->meter);
     bool is_unbilled = line->price_nanos == PRICE_NOT_BILLED;
     if (is_unbilled && meter == &meter_unknown_requests)
         remark(remarks, "close.unknown_requests", words_arguments("sku", line->sku));
@@ -55,7 +55,8 @@ static void remark_on_unmatched(GPtrArray *remarks, Store *store, const char *te
         const Allocation *allocation = &g_array_index(allocations, Allocation, i);
         Range span = range_overlap(allocation->seen.span, month);
         if (allocation->attribution.match_status == MATCH_UNMATCHED)
-            gpu_time += (Wide)allocation->seen.milligpus * (span.to_ms - span.from_ms);
+            gpu_time += (Wide)allocation->seen.milligpus *
+                        split_length_ms(attribution_part(allocation->attribution), span);
     }
     Wide hundredths = divide_rounded(100 * gpu_time, meter_gpu_time.steps_per_priced_unit);
     if (hundredths > 0)

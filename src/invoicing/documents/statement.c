@@ -80,7 +80,7 @@ void statement_free(Statement *statement)
 
 static void remember_use(Share *share, const Use *use, Range span)
 {
-    int64_t length_ms = span.to_ms - span.from_ms;
+    int64_t length_ms = split_length_ms(use->part, span);
     share->span = range_hull(share->span, span);
     if (use->meter == &meter_gpu_time)
         share->gpu_time += (Wide)use->amount * length_ms;

@@ -66,19 +66,19 @@ typedef struct {
 } Reading;
 
 static void take_piece(const Reading *reading, const Record *record, Range span, const char *model,
-                       const char *session)
+                       const char *session, const SplitPart *part)
 {
     ProofEvidence *evidence = reading->evidence;
     if (record->type == RECORD_ALLOCATION && range_touches(span, reading->period))
         gpu_shares_add(&evidence->shares,
                        g_string_chunk_insert_const(evidence->strings, record->allocation.device),
                        range_overlap(span, reading->period), record->allocation.milligpus);
-    claim_visit_uses(&(Claim){record, span, "", session, model, true}, reading->period,
-                     reading->visit, reading->context);
+    claim_visit_uses(&(Claim){record, span, "", session, model, true, .part = part},
+                     reading->period, reading->visit, reading->context);
 }
 
-/* The server may leave out any piece of a record, name the model of a lease that has none, and
- * say which lease an allocation belongs to. */
+/* The server may leave out any piece of a record, bill only a share of one, name the model of a
+ * lease that has none, and say which lease an allocation belongs to. */
 static bool take_pieces(const Reading *reading, const Record *record, const json_t *pieces,
                         GError **error)
 {
@@ -89,7 +89,9 @@ static bool take_pieces(const Reading *reading, const Record *record, const json
         const char *model = json_string_value(json_array_get(piece, 2));
         const char *session = json_string_value(json_array_get(piece, 3));
         Range span;
-        if (!proof_integer_from_json(json_array_get(piece, 0), rest.from_ms, rest.to_ms,
+        const SplitPart *part;
+        if (!proof_part_from_json(json_array_get(piece, 4), &part) ||
+            !proof_integer_from_json(json_array_get(piece, 0), rest.from_ms, rest.to_ms,
                                      &span.from_ms) ||
             !proof_integer_from_json(json_array_get(piece, 1), span.from_ms, rest.to_ms,
                                      &span.to_ms) ||
@@ -97,7 +99,7 @@ static bool take_pieces(const Reading *reading, const Record *record, const json
             !(is_untyped ? name_check(model, NULL) : text_equal(model, record->sku)))
             return fail(error, ERROR_INPUT, "the proof counts more of %s than was signed",
                         record->session);
-        take_piece(reading, record, span, model, session);
+        take_piece(reading, record, span, model, session, part);
         rest.from_ms = span.to_ms;
     }
     return true;
@@ -119,7 +121,7 @@ static bool take_record(const Reading *reading, const Record *record, const json
     if (pieces)
         return take_pieces(reading, record, pieces, error);
     take_piece(reading, record, record->type == RECORD_LEASE ? record->span : record_covers(record),
-               record->sku, record->session);
+               record->sku, record->session, NULL);
     return true;
 }
 

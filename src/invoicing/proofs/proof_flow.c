@@ -28,6 +28,7 @@ typedef struct {
     SessionSource sessions;
     GHashTable *mentioned; /* the sessions whose class is written */
     int version;
+    bool may_be_split;
 } Proof;
 
 static void write_key(Proof *proof, int64_t key_id)
@@ -100,7 +101,7 @@ static bool is_billed(const Proof *proof, const Claim *claim)
            range_touches(claim->span, proof->rated_range);
 }
 
-/* A part is shown only if all of it is this tenant's own. */
+/* A part is shown only if this tenant pays for all of it, alone or with others. */
 static bool may_show(const Proof *proof, const Batch *batch, const Claim *first, const Claim *end)
 {
     const char *owner = first->record->owner;
@@ -131,7 +132,7 @@ static json_t *exceptions_of(const Tariff *tariff, const Batch *batch, const Cla
     json_t *exceptions = json_object();
     for (const Claim *claim = first; claim < end; claim++) {
         const Record *record = claim->record;
-        if (claim->counts && range_equal(claim->span, record_covers(record)) &&
+        if (claim->counts && !claim->part && range_equal(claim->span, record_covers(record)) &&
             text_equal(claim->model, record->sku) &&
             (text_equal(claim->session, record->session) ||
              !(tariff->has_classes || tariff->has_rounding)))
@@ -141,16 +142,21 @@ static json_t *exceptions_of(const Tariff *tariff, const Batch *batch, const Cla
             json_object_set_new(exceptions, index.text, json_array());
         if (claim->counts)
             json_array_append_new(json_object_get(exceptions, index.text),
-                                  json_pack("[ooss]", proof_integer_to_json(claim->span.from_ms),
+                                  json_pack("[oosso*]", proof_integer_to_json(claim->span.from_ms),
                                             proof_integer_to_json(claim->span.to_ms), claim->model,
-                                            claim->session));
+                                            claim->session,
+                                            claim->part ? proof_part_to_json(claim->part) : NULL));
     }
     return exceptions;
 }
 
-static void write_use(const Use *use, void *lines)
+/* A resource that has no price is on no bill. */
+static void write_use(const Use *use, void *data)
 {
-    signed_lines_write(lines, "restated", proof_use_to_json(use));
+    Proof *proof = data;
+    if (!meter_is_resource(use->meter) ||
+        price_book_has_meter(proof->account->tariff.prices, use->meter))
+        signed_lines_write(&proof->lines, "restated", proof_use_to_json(use));
 }
 
 static void write_part(Proof *proof, const Batch *batch, const Claim *first, const Claim *end)
@@ -166,7 +172,7 @@ static void write_part(Proof *proof, const Batch *batch, const Claim *first, con
     if (!may_show(proof, batch, first, end)) {
         for (; billed < end; billed++)
             if (is_billed(proof, billed))
-                claim_visit_uses(billed, proof->rated_range, write_use, &proof->lines);
+                claim_visit_uses(billed, proof->rated_range, write_use, proof);
         return;
     }
     write_key(proof, batch->header.key_id);
@@ -178,16 +184,28 @@ static void write_part(Proof *proof, const Batch *batch, const Claim *first, con
                                  exceptions_of(&proof->account->tariff, batch, first, end)));
 }
 
-static void keep_claim(const Claim *claim, void *claims)
+static bool is_of_fellow_payer(const Claim *claim, const char *tenant)
 {
-    g_array_append_vals(claims, claim, 1);
+    for (const SplitPart *part = claim->part ? claim->part - claim->part->position : NULL;
+         part && part->tenant; part++)
+        if (text_equal(part->tenant, tenant))
+            return part != claim->part;
+    return false;
+}
+
+/* Of a split that the tenant is in, only its own claim is kept. */
+static void keep_claim(const Claim *claim, void *data)
+{
+    const Proof *proof = data;
+    if (!is_of_fellow_payer(claim, proof->document->tenant))
+        g_array_append_vals(proof->claims, claim, 1);
 }
 
 static void write_batch(const Batch *batch, void *data)
 {
     Proof *proof = data;
     g_array_set_size(proof->claims, 0);
-    recount_batch(proof->recount, batch, keep_claim, proof->claims);
+    recount_batch(proof->recount, batch, keep_claim, proof);
     g_array_sort(proof->claims, compare_claims); /* which is stable, so pieces stay in order */
     const Claim *all = (const Claim *)proof->claims->data;
     for (guint first = 0, end = 0; first < proof->claims->len; first = end) {
@@ -200,13 +218,15 @@ static void write_batch(const Batch *batch, void *data)
 static void raise_version_for_batch(const Batch *batch, void *data)
 {
     Proof *proof = data;
-    if (batch->version == 1 || proof->version >= PROOF_VERSION_WITH_PARTS)
+    if ((batch->version == 1 && !proof->may_be_split) || proof->version >= PROOF_VERSION_LATEST)
         return;
     g_array_set_size(proof->claims, 0);
-    recount_batch(proof->recount, batch, keep_claim, proof->claims);
-    for (guint i = 0; i < proof->claims->len; i++)
-        if (is_billed(proof, &g_array_index(proof->claims, Claim, i)))
-            proof->version = PROOF_VERSION_WITH_PARTS;
+    recount_batch(proof->recount, batch, keep_claim, proof);
+    for (guint i = 0; i < proof->claims->len; i++) {
+        const Claim *claim = &g_array_index(proof->claims, Claim, i);
+        if (is_billed(proof, claim) && (batch->version > 1 || claim->part))
+            proof->version = claim->part ? PROOF_VERSION_WITH_SPLITS : PROOF_VERSION_WITH_PARTS;
+    }
 }
 
 void proof_write(Context *context, const Document *document, FILE *out)
@@ -238,8 +258,12 @@ void proof_write(Context *context, const Document *document, FILE *out)
     g_autoptr(GArray) prices = proof_prices_select(all_prices, &account.calendar, document->range);
     proof.version =
         account.tariff.has_token_parts ? PROOF_VERSION_WITH_PARTS : proof_prices_version(prices);
-    if (proof.version < PROOF_VERSION_WITH_PARTS && !document_is_void_note(document))
-        source.read(source.source, BATCH_REQUESTS, rated_range, raise_version_for_batch, &proof);
+    proof.may_be_split = recount_has_splits(recount);
+    for (BatchKind kind = proof.may_be_split ? BATCH_READINGS : BATCH_LEASES;
+         kind <= BATCH_REQUESTS && proof.version < PROOF_VERSION_LATEST &&
+         !document_is_void_note(document);
+         kind++)
+        source.read(source.source, kind, rated_range, raise_version_for_batch, &proof);
     json_t *heading = json_pack("{si ss sb}", "version", proof.version, "of", document->number,
                                 "simulated", context->settings.simulated);
     if (proof_needs_new_skus(context, document, intervals))

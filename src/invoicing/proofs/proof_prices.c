@@ -34,5 +34,10 @@ int proof_prices_version(const GArray *selected)
     for (guint i = 0; i < selected->len; i++)
         if (g_array_index(selected, Price, i).until_ms)
             return PROOF_VERSION_WITH_ENDS;
+    for (guint i = 0; i < selected->len; i++) {
+        const Meter *meter = g_array_index(selected, Price, i).meter;
+        if (meter_is_resource(meter) || meter->hourly)
+            return PROOF_VERSION_WITH_RESOURCES;
+    }
     return PROOF_VERSION_FIRST;
 }

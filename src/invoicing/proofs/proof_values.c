@@ -223,14 +223,33 @@ bool proof_adjustment_from_json(const json_t *json, Adjustment *adjustment)
     return read_object(json, adjustment_members, adjustment);
 }
 
+json_t *proof_part_to_json(const SplitPart *part)
+{
+    g_autofree char *percents = split_percents_up_to(part);
+    return json_string(percents);
+}
+
+bool proof_part_from_json(const json_t *json, const SplitPart **part)
+{
+    const char *text = json_string_value(json);
+    *part = text && long_name_check(text, LONG_NAME_BYTES_MAX, NULL) ? split_part_of_percents(text)
+                                                                     : NULL;
+    return !json || *part;
+}
+
 json_t *proof_use_to_json(const Use *use)
 {
-    return object_of(use, use_members);
+    json_t *object = object_of(use, use_members);
+    if (use->part)
+        json_object_set_new(object, "shares", proof_part_to_json(use->part));
+    return object;
 }
 
 bool proof_use_from_json(const json_t *json, Use *use)
 {
     return read_object(json, use_members, use) &&
+           proof_part_from_json(json_object_get(json, "shares"), &use->part) &&
+           !use->meter->hourly && (use->meter->is_timed || !use->part) &&
            (use->meter != &meter_gpu_time || use->amount <= LEASE_MILLIGPUS_MAX) &&
            (use->meter->is_timed || use->span.to_ms == use->span.from_ms + 1);
 }

@@ -10,9 +10,11 @@
 
 enum {
     PROOF_VERSION_FIRST = 1,
-    PROOF_VERSION_WITH_ENDS = 2,     /* a price may have until_ms */
-    PROOF_VERSION_WITH_VARIANTS = 2, /* the heading may have variants */
-    PROOF_VERSION_WITH_PARTS = 2,    /* of token counts, and batches of version 2 */
+    PROOF_VERSION_WITH_ENDS = 2,      /* a price may have until_ms */
+    PROOF_VERSION_WITH_VARIANTS = 2,  /* the heading may have variants */
+    PROOF_VERSION_WITH_PARTS = 2,     /* of token counts, and batches of version 2 */
+    PROOF_VERSION_WITH_RESOURCES = 2, /* and with prices per month */
+    PROOF_VERSION_WITH_SPLITS = 2,
     PROOF_VERSION_LATEST = 2,
 };
 
@@ -38,6 +40,10 @@ MUST_USE bool proof_alias_from_json(const json_t *json, Alias *alias);
 
 json_t *proof_adjustment_to_json(const Adjustment *adjustment);
 MUST_USE bool proof_adjustment_from_json(const json_t *json, Adjustment *adjustment);
+
+/* A part of a split, with no tenant's name. Reading takes NULL for the whole. */
+json_t *proof_part_to_json(const SplitPart *part);
+MUST_USE bool proof_part_from_json(const json_t *json, const SplitPart **part);
 
 json_t *proof_use_to_json(const Use *use);
 MUST_USE bool proof_use_from_json(const json_t *json, Use *use);

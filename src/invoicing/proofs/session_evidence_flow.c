@@ -85,7 +85,7 @@ static GArray *allocations_of(Store *store, const char *tenant, const char *sess
             const Allocation *allocation = &g_array_index(allocations, Allocation, i);
             if ((*allocation->attribution.lease != '\0') == is_leased &&
                 allocation->attribution.match_status != MATCH_DUPLICATE &&
-                text_equal(allocation->attribution.tenant, tenant))
+                payers_include(attribution_payers(allocation->attribution), tenant))
                 g_array_append_vals(own, allocation, 1);
         }
     }

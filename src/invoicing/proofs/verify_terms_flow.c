@@ -58,7 +58,7 @@ static Schedule matching_tiers(Schedule schedule)
     for (size_t i = 1; i < schedule.count; i++) {
         const Price *tier = &schedule.tiers[i];
         if (!price_has_same_scope(first, tier) || !price_has_same_dates(first, tier) ||
-            first->is_volume != tier->is_volume ||
+            first->meter != tier->meter || first->is_volume != tier->is_volume ||
             first->minimum_seconds != tier->minimum_seconds ||
             first->increment_seconds != tier->increment_seconds)
             return (Schedule){first, i};

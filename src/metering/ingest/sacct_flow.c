@@ -141,7 +141,7 @@ static int64_t unbilled_until_ms(const Screening *screening, const char *owner, 
         return 0;
     g_autoptr(GArray) mappings = store_list_mappings(screening->store, owner);
     const char *tenant =
-        payer_at(&(Payer){owner, cluster, NULL, mappings}, span.from_ms, &changes_ms);
+        payers_at(&(Payer){owner, cluster, NULL, mappings}, span.from_ms, &changes_ms).tenant;
     until_ms = store_tenants_month_end_ms(screening->store, tenant, until_ms);
     return span.from_ms < until_ms ? until_ms : 0;
 }

@@ -42,8 +42,10 @@ bool session_put_class(Context *context, const char *session, PriceClass price_c
     g_autoptr(GArray) allocations =
         store_list_allocations_by(store, ALLOCATIONS_BY_SESSION, session);
     for (guint i = 0; i < allocations->len; i++)
-        remember_cause(context, cause, g_array_index(allocations, Allocation, i).attribution.tenant,
-                       session, g_array_index(allocations, Allocation, i).seen.span);
+        FOR_EACH_PAYER (each,
+                        attribution_payers(g_array_index(allocations, Allocation, i).attribution))
+            remember_cause(context, cause, each.tenant, session,
+                           g_array_index(allocations, Allocation, i).seen.span);
     return true;
 }
 

@@ -152,7 +152,7 @@ bool allocation_step_continue(AllocationWrites *writes, const Allocation *alloca
     const AllocationRecord *seen = &allocation->seen;
     int64_t until_ms = seen->span.to_ms;
     Attribution attribution = attribution_at(seen, circumstances, seen->span.from_ms, &until_ms);
-    if (until_ms < seen->span.to_ms)
+    if (until_ms < seen->span.to_ms || !text_is_empty(attribution.split))
         return false;
     writes->extension = (Allocation){neighbour_id, *seen, allocation->source, attribution};
     count_new_part(writes, &writes->extension);
@@ -164,6 +164,7 @@ bool allocation_step_continue(AllocationWrites *writes, const Allocation *alloca
 static bool samples_count_alike(Attribution left, Attribution right)
 {
     return text_equal(left.tenant, right.tenant) && text_equal(left.lease, right.lease) &&
+           split_parts(left.split) == split_parts(right.split) &&
            (left.match_status == MATCH_DUPLICATE) == (right.match_status == MATCH_DUPLICATE);
 }
 

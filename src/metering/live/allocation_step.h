@@ -38,7 +38,7 @@ void allocation_step_add(AllocationWrites *writes, const Allocation *allocation,
 
 /* The usual case, for which only the id of the device's one neighbour was read. It proposes to
  * extend that neighbour, and the store checks that the two may be joined. Returns false if the
- * allocation may have to be cut. */
+ * allocation may have to be cut, or if its cost is split. */
 MUST_USE bool allocation_step_continue(AllocationWrites *writes, const Allocation *allocation,
                                        int64_t neighbour_id, const Circumstances *circumstances);
 

@@ -137,13 +137,25 @@ static void write_rows(Attributor *attributor)
         store_add_allocation(attributor->store, &g_array_index(writes->inserts, Allocation, i));
 }
 
+/* Counts a record of an allocation for each tenant that pays for it. */
+static void count_for_all(Counting *counting, AttributedRecord *attributed,
+                          const Allocation *allocation,
+                          void (*count)(Counting *, const AttributedRecord *))
+{
+    FOR_EACH_PAYER (each, attribution_payers(allocation->attribution)) {
+        attributed->tenant = each.tenant;
+        attributed->part = each.part;
+        count(counting, attributed);
+    }
+}
+
 static void count_gpu_time(Counting *counting, const GArray *allocations,
                            void (*count)(Counting *, const AttributedRecord *))
 {
     for (guint i = 0; i < allocations->len; i++) {
         AttributedRecord gpu_time =
             meter_attributed_allocation(&g_array_index(allocations, Allocation, i));
-        count(counting, &gpu_time);
+        count_for_all(counting, &gpu_time, &g_array_index(allocations, Allocation, i), count);
     }
 }
 
@@ -230,7 +242,8 @@ static void add_allocation(Attributor *attributor, const BatchHeader *header, co
         for (const Record *next = records + 1; next < end && next->type == RECORD_SAMPLE; next++) {
             AttributedRecord sample =
                 meter_attributed_sample(&next->sample, &g_array_index(parts, Allocation, i));
-            counting_add(attributor->counting, &sample);
+            count_for_all(attributor->counting, &sample, &g_array_index(parts, Allocation, i),
+                          counting_add);
         }
     }
 }
@@ -283,8 +296,8 @@ static void move_sample(const SampleRecord *sample, const Allocation *allocation
 {
     const SampleMove *move = data;
     AttributedRecord attributed = meter_attributed_sample(sample, allocation);
-    (allocation < move->first_to_add ? counting_subtract : counting_add)(move->counting,
-                                                                         &attributed);
+    count_for_all(move->counting, &attributed, allocation,
+                  allocation < move->first_to_add ? counting_subtract : counting_add);
 }
 
 /* Both arrays are visited as one, so that each batch is read once. */

@@ -1,5 +1,6 @@
 #include "metering/live/allocations_sql.h"
 
+#include "metering/live/owners_sql.h"
 #include "metering/live/usage_sql.h"
 #include "model/name.h"
 #include "platform/db/sql.h"
@@ -26,6 +27,7 @@ static const StoredField allocation_shape[] = {
     COLUMN_AS("whole", Allocation, seen.whole),
     COLUMN_AS("standing", Allocation, attribution.match_status),
     COLUMN_AS("labels", Allocation, seen.labels),
+    COLUMN_AS("split", Allocation, attribution.split),
     {0},
 };
 
@@ -83,14 +85,14 @@ QUERY(extend_allocation, NULL,
           "UPDATE holds SET to_ms = $2, end_hour = " HOUR_OF("$2") ", last_sequence = $3,"
           " ends_by_ms = (" HOUR_OF("$2") " + 1) * 3600000, " NO_SUMS " WHERE id = $1");
 QUERY(continue_allocation, allocation_shape,
-          "UPDATE holds SET to_ms = $4, last_sequence = $16, memory = memory + $22,"
-          " sm_active = sm_active + $23, gpu_busy = gpu_busy + $24, memory_ms = memory_ms + $25,"
-          " sm_active_ms = sm_active_ms + $26, gpu_busy_ms = gpu_busy_ms + $27"
+          "UPDATE holds SET to_ms = $4, last_sequence = $16, memory = memory + $23,"
+          " sm_active = sm_active + $24, gpu_busy = gpu_busy + $25, memory_ms = memory_ms + $26,"
+          " sm_active_ms = sm_active_ms + $27, gpu_busy_ms = gpu_busy_ms + $28"
           " WHERE id = $1 AND device = $2 AND to_ms = $3 AND ends_by_ms >= $4"
-          " AND from_ms >= $4 - $28 AND owner = $5 AND session = $6 AND sku = $7"
+          " AND from_ms >= $4 - $29 AND owner = $5 AND session = $6 AND sku = $7"
           " AND millicards = $8 AND cluster = $9 AND job = $10 AND label = $11 AND node = $12"
           " AND key_id = $13 AND run = $14 AND last_sequence = $15 - 1 AND tenant = $17"
-          " AND lease = $18 AND whole = $19 AND standing = $20 AND labels = $21");
+          " AND lease = $18 AND whole = $19 AND standing = $20 AND labels = $21 AND split = $22");
 // clang-format on
 QUERY(delete_allocation, NULL, "DELETE FROM holds WHERE id = $1");
 QUERY(select_unposted, unposted_shape, "SELECT {columns} FROM holds WHERE id = $1 AND" HAS_SUMS);
@@ -261,9 +263,35 @@ GArray *store_list_allocations_on_gpu(Store *store, const char *gpu, Range range
     return g_array_append_vals(all, on_slices->data, on_slices->len);
 }
 
+static int compare_ends(gconstpointer left, gconstpointer right)
+{
+    return compare_int64(((const Allocation *)left)->seen.span.to_ms,
+                         ((const Allocation *)right)->seen.span.to_ms);
+}
+
+/* An allocation that is split is stored once, under the split's first tenant. */
 GArray *store_list_allocations_of(Store *store, const char *tenant, Range range)
 {
-    return list_allocations(store, &select_of_tenant, IN_RANGE(tenant, range));
+    GArray *own = list_allocations(store, &select_of_tenant, IN_RANGE(tenant, range));
+    g_autoptr(GArray) firsts = store_list_first_tenants(store, tenant);
+    for (guint i = 0; i < firsts->len; i++) {
+        const char *first = g_array_index(firsts, const char *, i);
+        g_autoptr(GArray) others =
+            text_equal(first, tenant)
+                ? NULL
+                : list_allocations(store, &select_of_tenant, IN_RANGE(first, range));
+        for (guint j = 0; others && j < others->len; j++) {
+            Allocation *other = &g_array_index(others, Allocation, j);
+            const SplitPart *part = split_part_of(other->attribution.split, tenant);
+            if (part) {
+                other->attribution.tenant = part->tenant;
+                g_array_append_vals(own, other, 1);
+            }
+        }
+    }
+    if (firsts->len > 0)
+        g_array_sort(own, compare_ends);
+    return own;
 }
 
 GArray *store_list_allocations_of_run(Store *store, int64_t run, Range range)

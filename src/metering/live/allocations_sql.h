@@ -34,6 +34,7 @@ void store_forget_unposted_usage(Store *store, int64_t until_ms);
 GArray *store_list_allocations_on(Store *store, const char *device, Range range);
 GArray *store_list_allocations_on_slices(Store *store, const char *gpu, Range range);
 GArray *store_list_allocations_on_gpu(Store *store, const char *gpu, Range range); /* both */
+/* Of those that are split, the attribution names this tenant, and not the first of the split. */
 GArray *store_list_allocations_of(Store *store, const char *tenant, Range range);
 GArray *store_list_allocations_of_run(Store *store, int64_t run, Range range); /* the server's */
 

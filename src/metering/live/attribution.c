@@ -32,13 +32,18 @@ static const MappingRecord *mapping_at(const GArray *mappings, const char *clust
     return best;
 }
 
-const char *payer_at(const Payer *payer, int64_t instant_ms, int64_t *until_ms)
+static Payers payers_of(const MappingRecord *mapping)
+{
+    return (Payers){tenant_of_owner(mapping->tenant), mapping->split};
+}
+
+Payers payers_at(const Payer *payer, int64_t instant_ms, int64_t *until_ms)
 {
     if (payer->assigned)
-        return tenant_of_owner(payer->assigned);
+        return (Payers){tenant_of_owner(payer->assigned), ""};
     const MappingRecord *mapping =
         mapping_at(payer->mappings, payer->cluster, instant_ms, until_ms);
-    return tenant_of_owner(mapping ? mapping->tenant : payer->owner);
+    return mapping ? payers_of(mapping) : (Payers){tenant_of_owner(payer->owner), ""};
 }
 
 EventPayer event_payer(const Record *event, const GArray *of_owner, const GArray *of_key)
@@ -48,10 +53,10 @@ EventPayer event_payer(const Record *event, const GArray *of_owner, const GArray
     int64_t at_ms = event->span.from_ms, until_ms = NEVER_MS;
     const MappingRecord *mapping = of_key ? mapping_at(of_key, cluster, at_ms, &until_ms) : NULL;
     if (mapping)
-        return (EventPayer){tenant_of_owner(mapping->tenant), event_api_key(event)};
+        return (EventPayer){tenant_of_owner(mapping->tenant), event_api_key(event), mapping->split};
     mapping = mapping_at(of_owner, cluster, at_ms, &until_ms);
     if (mapping)
-        return (EventPayer){tenant_of_owner(mapping->tenant), event->owner};
+        return (EventPayer){tenant_of_owner(mapping->tenant), event->owner, mapping->split};
     return event_needs_mapping(event) ? (EventPayer){UNATTRIBUTED, ""}
                                       : (EventPayer){event->owner, event->owner};
 }
@@ -116,7 +121,7 @@ static LeaseMatch match_by_job(const GArray *candidates, int64_t instant_ms, int
 }
 
 static LeaseMatch match_by_label_or_gpu(const Candidate *candidate,
-                                        const AllocationRecord *allocation, const char *tenant,
+                                        const AllocationRecord *allocation, Payers payers,
                                         int64_t instant_ms, int64_t *until_ms)
 {
     const LeaseRecord *lease = &candidate->lease;
@@ -129,7 +134,7 @@ static LeaseMatch match_by_label_or_gpu(const Candidate *candidate,
         return (LeaseMatch){candidate, REASON_LABEL, covers};
     if (!covers)
         return (LeaseMatch){0};
-    bool is_own = text_equal(payer_at(&candidate->payer, instant_ms, until_ms), tenant);
+    bool is_own = payers_overlap(payers_at(&candidate->payer, instant_ms, until_ms), payers);
     return (LeaseMatch){candidate, is_own ? REASON_GPU_AND_TENANT : REASON_GPU, true};
 }
 
@@ -139,19 +144,24 @@ static int strength(LeaseMatch match)
     return (int)match.reason + match.covers * REASON_LABEL;
 }
 
+static Attribution paid_by(Payers payers, const char *lease, MatchStatus status)
+{
+    return (Attribution){payers.tenant, lease, status, payers.split};
+}
+
 Attribution attribution_at(const AllocationRecord *allocation, const Circumstances *circumstances,
                            int64_t instant_ms, int64_t *until_ms)
 {
-    const char *tenant = payer_at(&circumstances->payer, instant_ms, until_ms);
+    Payers payers = payers_at(&circumstances->payer, instant_ms, until_ms);
     if (interval_set_contains(circumstances->outranked, instant_ms, until_ms))
-        return (Attribution){tenant, "", MATCH_DUPLICATE};
+        return paid_by(payers, "", MATCH_DUPLICATE);
 
     LeaseMatch best = match_by_job(circumstances->candidates, instant_ms, until_ms);
     int64_t leases_of_gpu = 0, leased_milligpus = 0;
     for (guint i = 0; i < circumstances->candidates->len; i++) {
         LeaseMatch match =
             match_by_label_or_gpu(&g_array_index(circumstances->candidates, Candidate, i),
-                                  allocation, tenant, instant_ms, until_ms);
+                                  allocation, payers, instant_ms, until_ms);
         if (match.reason == REASON_GPU) {
             leases_of_gpu++;
             leased_milligpus +=
@@ -163,19 +173,20 @@ Attribution attribution_at(const AllocationRecord *allocation, const Circumstanc
     /* On a GPU that is only partly leased, another tenant's use is not the lease's. It is not
      * billed either, since its share and the lease's could add up to more than one GPU. */
     bool is_neighbour = best.reason == REASON_GPU && leased_milligpus < WHOLE_GPU &&
-                        !text_equal(tenant, UNATTRIBUTED);
+                        !text_equal(payers.tenant, UNATTRIBUTED);
     if (is_neighbour || (!best.candidate && best.is_stale))
-        return (Attribution){tenant, "", MATCH_UNMATCHED};
+        return paid_by(payers, "", MATCH_UNMATCHED);
     if (best.reason == REASON_GPU && leases_of_gpu > 1) /* It is paid for, but by an unknown one. */
-        return (Attribution){tenant, "", MATCH_LEASED};
+        return paid_by(payers, "", MATCH_LEASED);
     if (best.candidate)
-        return (Attribution){payer_at(&best.candidate->payer, instant_ms, until_ms),
-                             best.candidate->lease.session,
-                             best.covers ? MATCH_LEASED : MATCH_BILLED};
+        return paid_by(payers_at(&best.candidate->payer, instant_ms, until_ms),
+                       best.candidate->lease.session, best.covers ? MATCH_LEASED : MATCH_BILLED);
 
-    const GArray *leased =
-        circumstances->leased_time(circumstances->data, allocation, tenant, instant_ms);
-    return (Attribution){tenant, "",
-                         interval_set_contains(leased, instant_ms, until_ms) ? MATCH_UNMATCHED
-                                                                             : MATCH_BILLED};
+    FOR_EACH_PAYER (each, payers) {
+        const GArray *leased =
+            circumstances->leased_time(circumstances->data, allocation, each.tenant, instant_ms);
+        if (interval_set_contains(leased, instant_ms, until_ms))
+            return paid_by(payers, "", MATCH_UNMATCHED);
+    }
+    return paid_by(payers, "", MATCH_BILLED);
 }

@@ -5,7 +5,8 @@
  * to, or else the owner. But an allocation that belongs to a lease has the lease's payer. It
  * belongs to a lease for the first of these reasons: its container's label names the lease; it is
  * of the same Slurm job; or it is on a GPU that the lease names. A lease that covers the moment
- * comes before one that does not.
+ * comes before one that does not. A mapping may split the cost among several tenants; two payers
+ * then count as the same if they have a tenant in common.
  *
  * A lease and an allocation are never both billed. If a lease of a GPU runs from 10:00 to 11:00,
  * and an agent sees a session there from 10:30 to 11:30, the allocation is leased until 11:00 and
@@ -22,11 +23,12 @@ typedef struct {
 } Payer;
 
 /* Here and below, *until_ms is lowered to the next instant at which the answer may change. */
-const char *payer_at(const Payer *payer, int64_t instant_ms, int64_t *until_ms);
+Payers payers_at(const Payer *payer, int64_t instant_ms, int64_t *until_ms);
 
 typedef struct {
     const char *tenant;
     const char *subject; /* the name that decided it: the API key, the owner, or the empty name */
+    const char *split;   /* as in Payers */
 } EventPayer;
 
 /* Takes the mappings of the event's owner, and those of its API key or NULL. */

@@ -4,8 +4,8 @@
  * change of a tenant's time zone or prices touches them.
  *
  *   Days              All meters.
- *   5-minute windows  Samples and events. GPU time needs none, since allocations and lease
- *                     segments give it for any range.
+ *   5-minute windows  Samples and events. GPU time and resources need none, since allocations
+ *                     and lease segments give them for any range.
  *   Sessions' days    Samples, by session.
  *
  * So a sample of 40,000 MiB from 23:59:55 to 00:00:05 adds 40,000 x 5,000 MiB-ms to each of two

@@ -2,6 +2,7 @@
 
 #include "metering/evidence/evidence_index_sql.h"
 #include "metering/live/attribution.h"
+#include "metering/live/event_part.h"
 #include "metering/live/facts_flow.h"
 #include "metering/live/owners_sql.h"
 #include "model/name.h"
@@ -23,8 +24,12 @@ static void search_batch(const Batch *batch, void *data)
         if (!record_is_event(event) || !range_contains(search->range, event->span.from_ms))
             continue;
         EventPayer payer = facts_event_payer(search->facts, event);
-        if (text_equal(payer.subject, search->subject) && text_equal(payer.tenant, search->tenant))
-            search->visit(event, search->context);
+        if (!text_equal(payer.subject, search->subject) ||
+            !payers_include((Payers){payer.tenant, payer.split}, search->tenant))
+            continue;
+        Record own = *event;
+        if (event_keep_part(&own, split_part_of(payer.split, search->tenant)))
+            search->visit(&own, search->context);
     }
 }
 

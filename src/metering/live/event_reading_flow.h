@@ -5,6 +5,7 @@
 #include "metering/evidence/evidence.h"
 #include "platform/db/store.h"
 
-/* Visits the events that count and lie in the range, as they were signed, in no set order. */
+/* Visits the events that count and lie in the range, in no set order. Each is as it was signed,
+ * but one that is split has only the tenant's part of its counts. */
 void events_visit(Store *store, const char *tenant, Range range, RecordVisitor visit,
                   void *context);

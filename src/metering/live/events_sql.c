@@ -51,7 +51,8 @@ QUERY(select_conflicts, conflict_shape,
       "SELECT {columns} FROM conflicts ORDER BY source, id, content");
 QUERY(select_feeds, feed_shape, "SELECT {columns} FROM meters ORDER BY name");
 QUERY(insert_feed, feed_shape, "INSERT INTO meters ({columns}, name) VALUES ({values}, $5)");
-QUERY(select_priced, integer_shape, "SELECT 1 FROM prices WHERE meter = $1 LIMIT 1");
+QUERY(select_priced, integer_shape,
+      "SELECT 1 FROM prices WHERE meter IN ($1, $1 || '" MONTHLY_KEY_ENDING "') LIMIT 1");
 QUERY(add_tokens, tokens_shape,
       "INSERT INTO counted_tokens AS old ({columns}) VALUES ({values})"
       " ON CONFLICT (day_ms, model) DO UPDATE"

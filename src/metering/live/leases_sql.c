@@ -17,6 +17,9 @@ static const StoredField lease_shape[] = {
     COLUMN(LeaseRecord, job_state),
     COLUMN(LeaseRecord, suspended_ms),
     COLUMN(LeaseRecord, labels),
+    COLUMN_AS("cpu_steps", LeaseRecord, resources[RESOURCE_CPU]),
+    COLUMN_AS("ram_steps", LeaseRecord, resources[RESOURCE_RAM]),
+    COLUMN_AS("storage_steps", LeaseRecord, resources[RESOURCE_STORAGE]),
     {0},
 };
 
@@ -32,6 +35,10 @@ static const StoredField lease_segment_shape[] = {
     COLUMN(LeaseSegment, job),
     COLUMN(LeaseSegment, is_open),
     COLUMN(LeaseSegment, labels),
+    COLUMN_AS("cpu_steps", LeaseSegment, resources[RESOURCE_CPU]),
+    COLUMN_AS("ram_steps", LeaseSegment, resources[RESOURCE_RAM]),
+    COLUMN_AS("storage_steps", LeaseSegment, resources[RESOURCE_STORAGE]),
+    COLUMN(LeaseSegment, split),
     {0},
 };
 

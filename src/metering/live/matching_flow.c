@@ -3,6 +3,7 @@
 #include "metering/evidence/evidence_index_sql.h"
 #include "metering/live/allocations_flow.h"
 #include "metering/live/allocations_sql.h"
+#include "metering/live/event_part.h"
 #include "metering/live/events_sql.h"
 #include "metering/live/leases_sql.h"
 #include "metering/live/owners_sql.h"
@@ -38,21 +39,31 @@ Counting *matching_counting(Matching *matching)
     return matching->counting;
 }
 
-static AttributedRecord attribute_event(Facts *facts, const Record *event)
+static Payers payers_of_event(Facts *facts, const Record *event)
 {
-    return (AttributedRecord){facts_event_payer(facts, event).tenant, *event};
+    EventPayer payer = facts_event_payer(facts, event);
+    return (Payers){payer.tenant, payer.split};
+}
+
+static void count_event(Counting *counting, const Record *event, Payers payers,
+                        void (*count)(Counting *, const AttributedRecord *))
+{
+    FOR_EACH_PAYER (each, payers) {
+        AttributedRecord paid = {each.tenant, *event};
+        if (event_keep_part(&paid.record, each.part))
+            count(counting, &paid);
+    }
 }
 
 void matching_add_event(Matching *matching, const Record *event)
 {
-    AttributedRecord paid = attribute_event(matching->facts, event);
-    counting_add(matching->counting, &paid);
+    count_event(matching->counting, event, payers_of_event(matching->facts, event), counting_add);
 }
 
 void matching_subtract_event(Matching *matching, const Record *event)
 {
-    AttributedRecord paid = attribute_event(matching->facts, event);
-    counting_subtract(matching->counting, &paid);
+    count_event(matching->counting, event, payers_of_event(matching->facts, event),
+                counting_subtract);
 }
 
 void matching_add_batch(const Batch *batch, void *data)
@@ -171,11 +182,12 @@ static void remap_events(const Batch *batch, void *data)
         bool by_api_key = *key && g_hash_table_contains(remapping->owners, key);
         if (!text_equal(by_api_key ? key : event->owner, remapping->owner))
             continue;
-        AttributedRecord before = attribute_event(remapping->before, event);
-        AttributedRecord after = attribute_event(remapping->matching->facts, event);
-        if (!text_equal(before.tenant, after.tenant)) {
-            counting_subtract(remapping->matching->counting, &before);
-            counting_add(remapping->matching->counting, &after);
+        Payers before = payers_of_event(remapping->before, event);
+        Payers after = payers_of_event(remapping->matching->facts, event);
+        if (!text_equal(before.tenant, after.tenant) ||
+            split_parts(before.split) != split_parts(after.split)) {
+            count_event(remapping->matching->counting, event, before, counting_subtract);
+            count_event(remapping->matching->counting, event, after, counting_add);
         }
     }
 }

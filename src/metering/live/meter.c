@@ -4,20 +4,36 @@ static void count(Tally *tally, Usage usage, const Meter *meter, int64_t amount)
 {
     usage.meter = meter;
     usage.quantity = amount * usage.weight;
-    if (meter->is_timed)
-        tally_add_rate(tally, &usage);
-    else
-        tally_add(tally, &usage);
+    tally_add(tally, &usage);
 }
 
-static void meter_sample(Tally *tally, Usage usage, const SampleRecord *sample)
+static void count_time(Tally *tally, Usage usage, const SplitPart *part, const Meter *meter,
+                       int64_t amount)
+{
+    usage.meter = meter;
+    usage.sku = meter_is_resource(meter) ? meter->sku : usage.sku;
+    usage.quantity = amount * usage.weight;
+    tally_add_rate(tally, &usage, part);
+}
+
+static void meter_lease(Tally *tally, Usage usage, const SplitPart *part, const LeaseRecord *lease)
+{
+    if (lease->milligpus > 0)
+        count_time(tally, usage, part, &meter_gpu_time, lease->milligpus);
+    for (int kind = 0; kind < RESOURCE_KINDS; kind++)
+        if (lease->resources[kind] > 0)
+            count_time(tally, usage, part, &resource_meters[kind], lease->resources[kind]);
+}
+
+static void meter_sample(Tally *tally, Usage usage, const SplitPart *part,
+                         const SampleRecord *sample)
 {
     if (sample->memory_mib != UNKNOWN)
-        count(tally, usage, &meter_memory, sample->memory_mib);
+        count_time(tally, usage, part, &meter_memory, sample->memory_mib);
     if (sample->sm_active_milligpus != UNKNOWN)
-        count(tally, usage, &meter_sm_active, sample->sm_active_milligpus);
+        count_time(tally, usage, part, &meter_sm_active, sample->sm_active_milligpus);
     if (sample->busy_milligpus != UNKNOWN)
-        count(tally, usage, &meter_gpu_busy, sample->busy_milligpus);
+        count_time(tally, usage, part, &meter_gpu_busy, sample->busy_milligpus);
 }
 
 static void meter_tokens(Tally *tally, Usage usage, const Record *event, int kind)
@@ -57,11 +73,11 @@ void meter_record(Tally *tally, const AttributedRecord *attributed, Metering met
                    .weight = metering.subtracts ? -1 : 1};
     g_assert(usage.used.to_ms != NEVER_MS);
     if (record->type == RECORD_ALLOCATION && record->allocation.milligpus > 0)
-        count(tally, usage, &meter_gpu_time, record->allocation.milligpus);
-    else if (record->type == RECORD_LEASE && record->lease.milligpus > 0)
-        count(tally, usage, &meter_gpu_time, record->lease.milligpus);
+        count_time(tally, usage, attributed->part, &meter_gpu_time, record->allocation.milligpus);
+    else if (record->type == RECORD_LEASE)
+        meter_lease(tally, usage, attributed->part, &record->lease);
     else if (record->type == RECORD_SAMPLE)
-        meter_sample(tally, usage, &record->sample);
+        meter_sample(tally, usage, attributed->part, &record->sample);
     else if (record_is_event(record) && range_contains(metering.within, record->span.from_ms))
         meter_event(tally, usage, record);
 }
@@ -74,14 +90,16 @@ AttributedRecord meter_attributed_segment(const LeaseSegment *segment)
     part.span = segment->span;
     part.lease.milligpus = segment->milligpus;
     part.lease.labels = segment->labels;
-    return (AttributedRecord){segment->tenant, part, segment->is_open};
+    memcpy(part.lease.resources, segment->resources, sizeof segment->resources);
+    return (AttributedRecord){segment->tenant, part, segment->is_open, lease_segment_part(segment)};
 }
 
 static AttributedRecord part_of(const Allocation *allocation, Record record, bool counts)
 {
     record.session = allocation_session(allocation);
     record.span = counts ? range_overlap(record.span, allocation->seen.span) : NO_TIME;
-    return (AttributedRecord){allocation->attribution.tenant, record};
+    return (AttributedRecord){allocation->attribution.tenant, record,
+                              .part = attribution_part(allocation->attribution)};
 }
 
 AttributedRecord meter_attributed_allocation(const Allocation *allocation)

@@ -11,6 +11,7 @@ typedef struct {
     const char *tenant; /* who pays */
     Record record;
     bool is_open; /* it is part of a lease that has no end, and so counts up to the present */
+    const SplitPart *part; /* the tenant's, of a timed record; an event has only its own counts */
 } AttributedRecord;
 
 AttributedRecord meter_attributed_segment(const LeaseSegment *segment);

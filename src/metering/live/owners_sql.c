@@ -3,9 +3,13 @@
 #include "platform/db/sql.h"
 
 static const StoredField mapping_shape[] = {
-    COLUMN(MappingRecord, owner),    COLUMN_AS("from_ms", MappingRecord, span.from_ms),
-    COLUMN(MappingRecord, cluster),  COLUMN(MappingRecord, tenant),
-    COLUMN(MappingRecord, revision), {0},
+    COLUMN(MappingRecord, owner),
+    COLUMN_AS("from_ms", MappingRecord, span.from_ms),
+    COLUMN(MappingRecord, cluster),
+    COLUMN(MappingRecord, tenant),
+    COLUMN(MappingRecord, revision),
+    COLUMN(MappingRecord, split),
+    {0},
 };
 
 static const StoredField assignment_shape[] = {
@@ -18,7 +22,14 @@ static const StoredField assignment_shape[] = {
 #define IF_HIGHER " DO UPDATE SET ({columns}) = ({values}) WHERE old.revision < excluded.revision"
 
 QUERY(select_owners, text_shape,
-      "SELECT DISTINCT owner FROM mappings WHERE tenant = $1 AND owner <> $1");
+      "SELECT owner FROM mappings WHERE tenant = $1 AND owner <> $1"
+      " UNION SELECT owner FROM split_payers WHERE tenant = $1 AND owner <> $1");
+QUERY(select_any_split, integer_shape, "SELECT 1 FROM split_payers LIMIT 1");
+QUERY(select_first_tenants, text_shape,
+      "SELECT DISTINCT first_tenant FROM split_payers WHERE tenant = $1");
+QUERY(insert_split_payer, NULL,
+      "INSERT INTO split_payers (tenant, owner, first_tenant) VALUES ($1, $2, $3)"
+      " ON CONFLICT (tenant, owner, first_tenant) DO NOTHING");
 QUERY(select_mappings, mapping_shape,
       "SELECT {columns} FROM mappings ORDER BY owner, from_ms, cluster");
 QUERY(select_mappings_of, mapping_shape,
@@ -49,6 +60,18 @@ GArray *store_list_owners_of(Store *store, const char *tenant)
 void store_put_mapping(Store *store, const MappingRecord *mapping)
 {
     sql_put(store, &upsert_mapping, mapping);
+    for (const SplitPart *part = split_parts(mapping->split); part && part->tenant; part++) {
+        sql_run(store, &insert_split_payer,
+                WITH(TEXT(part->tenant), TEXT(mapping->owner), TEXT(mapping->tenant)));
+        sql_mark_present(store, &select_any_split);
+    }
+}
+
+GArray *store_list_first_tenants(Store *store, const char *tenant)
+{
+    return sql_has_any(store, &select_any_split)
+               ? sql_list(store, &select_first_tenants, WITH(TEXT(tenant)), sizeof(const char *))
+               : g_array_new(false, false, sizeof(const char *));
 }
 
 bool store_get_assignment(Store *store, const char *session, AssignmentRecord *assignment)

@@ -11,6 +11,9 @@ GArray *store_list_mappings(Store *store, const char *owner);
 /* An array of text: the other names that were ever mapped to this one. */
 GArray *store_list_owners_of(Store *store, const char *tenant);
 
+/* An array of text: the first tenant of each split that this one was ever in. */
+GArray *store_list_first_tenants(Store *store, const char *tenant);
+
 /* This and store_put_assignment() keep the higher revision. */
 void store_put_mapping(Store *store, const MappingRecord *mapping);
 

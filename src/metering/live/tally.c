@@ -122,8 +122,18 @@ static Usage *row_for(Tally *tally, const Usage *usage, const char *sku, int64_t
     return tally->last_row = row;
 }
 
+/* Every Slurm job has cores and RAM, so a resource is shown only once it has a price. */
+static bool is_hidden(const Windows *windows, const Usage *usage)
+{
+    return windows->prices && meter_is_resource(usage->meter) &&
+           !price_book_has_meter(windows->prices, usage->meter);
+}
+
 void tally_add(Tally *tally, const Usage *usage)
 {
+    if (is_hidden(&tally->windows, usage))
+        return;
+
     int64_t from_ms = usage->used.from_ms;
     Usage *row = row_for(tally, usage, sku_of(&tally->windows, usage, from_ms).sku, from_ms);
     if (row) {
@@ -133,8 +143,11 @@ void tally_add(Tally *tally, const Usage *usage)
     }
 }
 
-void tally_add_rate(Tally *tally, const Usage *rate)
+void tally_add_rate(Tally *tally, const Usage *rate, const SplitPart *part)
 {
+    if (is_hidden(&tally->windows, rate))
+        return;
+
     for (Range rest = rate->used, piece; !range_is_empty(rest); rest.from_ms = piece.to_ms) {
         PricedSku priced = sku_of(&tally->windows, rate, rest.from_ms);
         Usage *row = row_for(tally, rate, priced.sku, rest.from_ms);
@@ -143,8 +156,9 @@ void tally_add_rate(Tally *tally, const Usage *rate)
         piece = range_overlap(rest, row->window);
         piece.to_ms = MIN(piece.to_ms, priced.until_ms);
         row->used = range_hull(row->used, piece);
-        row->quantity += rate->quantity * (piece.to_ms - piece.from_ms);
-        row->weight += rate->weight * (piece.to_ms - piece.from_ms);
+        int64_t length_ms = split_length_ms(part, piece);
+        row->quantity += rate->quantity * length_ms;
+        row->weight += rate->weight * length_ms;
     }
 }
 

@@ -19,9 +19,9 @@ const Windows *tally_windows(const Tally *tally);
 /* Adds the quantity to the window in which `used` starts. All of `used` must lie in that window. */
 void tally_add(Tally *tally, const Usage *usage);
 
-/* Adds the quantity and weight for each millisecond of `used`, over as many windows as that
- * crosses. */
-void tally_add_rate(Tally *tally, const Usage *rate);
+/* Adds the quantity and weight for each millisecond of `used` that is the part's, over as many
+ * windows as that crosses. */
+void tally_add_rate(Tally *tally, const Usage *rate, const SplitPart *part);
 
 /* The rows, as pointers to Usage that last as long as the tally, in order of tenant, meter name,
  * SKU, first use and session. NULL, with an error, if there would be more than the limit. */

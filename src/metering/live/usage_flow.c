@@ -206,6 +206,7 @@ typedef struct {
     int64_t now_ms;
     UseVisitor visit;
     void *data;
+    bool with_resources;
 } Visiting;
 
 static void visit_use(const Visiting *visiting, Use use)
@@ -220,14 +221,28 @@ static void visit_lease_segment(const LeaseSegment *segment, void *data)
     const Visiting *visiting = data;
     Range span = segment->span;
     span.to_ms = MIN(span.to_ms, segment->is_open ? visiting->now_ms : NEVER_MS);
-    visit_use(visiting, (Use){segment->tenant, segment->session, segment->sku, &meter_gpu_time,
-                              span, segment->milligpus, .leased_from_ms = span.from_ms});
+    Use use = {segment->tenant,
+               segment->session,
+               segment->sku,
+               &meter_gpu_time,
+               span,
+               segment->milligpus,
+               .leased_from_ms = span.from_ms,
+               .part = lease_segment_part(segment)};
+    if (use.amount > 0)
+        visit_use(visiting, use);
+    for (int kind = 0; visiting->with_resources && kind < RESOURCE_KINDS; kind++) {
+        use.meter = &resource_meters[kind];
+        use.model = use.meter->sku;
+        use.amount = segment->resources[kind];
+        if (use.amount > 0)
+            visit_use(visiting, use);
+    }
 }
 
-void usage_visit_allocated(Context *context, const char *tenant, Range range, UseVisitor visit,
-                           void *data)
+static void visit_held(Context *context, const char *tenant, Visiting visiting)
 {
-    Visiting visiting = {range, context->now_ms, visit, data};
+    Range range = visiting.range;
     store_visit_lease_segments(context->store, tenant, LEASE_SEGMENTS_ALL, range,
                                visit_lease_segment, &visiting);
     g_autoptr(GArray) allocations = store_list_allocations_of(context->store, tenant, range);
@@ -237,6 +252,19 @@ void usage_visit_allocated(Context *context, const char *tenant, Range range, Us
             visit_use(&visiting,
                       (Use){allocation->attribution.tenant, allocation_session(allocation),
                             allocation->seen.sku, &meter_gpu_time, allocation->seen.span,
-                            allocation->seen.milligpus});
+                            allocation->seen.milligpus,
+                            .part = attribution_part(allocation->attribution)});
     }
+}
+
+void usage_visit_allocated(Context *context, const char *tenant, Range range, UseVisitor visit,
+                           void *data)
+{
+    visit_held(context, tenant, (Visiting){range, context->now_ms, visit, data, false});
+}
+
+void usage_visit_reserved(Context *context, const char *tenant, Range range, UseVisitor visit,
+                          void *data)
+{
+    visit_held(context, tenant, (Visiting){range, context->now_ms, visit, data, true});
 }

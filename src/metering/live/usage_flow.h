@@ -22,5 +22,9 @@ void usage_read_sampled(Context *context, const char *tenant, Range range, Tally
 void usage_visit_allocated(Context *context, const char *tenant, Range range, UseVisitor visit,
                            void *data);
 
-/* Adds GPU time alone, from allocations and lease segments, without using any sum. */
+/* The same, with the cores, RAM and storage of leases. */
+void usage_visit_reserved(Context *context, const char *tenant, Range range, UseVisitor visit,
+                          void *data);
+
+/* Adds GPU time and resources alone, from allocations and lease segments, without using any sum. */
 void usage_read_allocated(Context *context, const char *tenant, Range range, Tally *tally);

@@ -68,6 +68,7 @@ QUERY(clear_leased_gpus, NULL, "DELETE FROM leased_cards");
 QUERY(clear_lease_segments, NULL, "DELETE FROM charges");
 QUERY(clear_allocations, NULL, "DELETE FROM holds");
 QUERY(clear_mappings, NULL, "DELETE FROM mappings");
+QUERY(clear_split_payers, NULL, "DELETE FROM split_payers");
 QUERY(clear_assignments, NULL, "DELETE FROM assignments");
 QUERY(clear_coverage, NULL, "DELETE FROM watches");
 QUERY(clear_retractions, NULL, "DELETE FROM retractions");
@@ -152,10 +153,10 @@ void store_expire_fine_windows(Store *store, int64_t before_ms)
 void store_clear_derived(Store *store)
 {
     static const Query *const queries[] = {
-        &clear_windows,        &clear_sessions,   &clear_index,       &clear_event_keys,
-        &clear_counted_tokens, &clear_leases,     &clear_leased_gpus, &clear_lease_segments,
-        &clear_allocations,    &clear_mappings,   &clear_assignments, &clear_coverage,
-        &clear_faults,         &clear_retractions};
+        &clear_windows,        &clear_sessions, &clear_index,       &clear_event_keys,
+        &clear_counted_tokens, &clear_leases,   &clear_leased_gpus, &clear_lease_segments,
+        &clear_allocations,    &clear_mappings, &clear_assignments, &clear_coverage,
+        &clear_split_payers,   &clear_faults,   &clear_retractions};
     for (size_t i = 0; i < G_N_ELEMENTS(queries); i++)
         sql_run(store, queries[i], WITH_NOTHING);
 }

@@ -19,6 +19,30 @@ static Figure if_any(const Meter *meter, int64_t amount)
     return (Figure){amount == 0 ? NULL : meter, amount};
 }
 
+int64_t claim_count_part(const SplitPart *part, Range things)
+{
+    if (!part)
+        return things.to_ms - things.from_ms;
+    Range left = things, taken = {0};
+    int64_t millionths_left = SPLIT_WHOLE;
+    for (const SplitPart *each = part - part->position; each <= part; each++) {
+        taken = (Range){(int64_t)((Wide)left.from_ms * each->millionths / millionths_left),
+                        (int64_t)((Wide)left.to_ms * each->millionths / millionths_left)};
+        left = (Range){left.from_ms - taken.from_ms, left.to_ms - taken.to_ms};
+        millionths_left -= each->millionths;
+    }
+    return taken.to_ms - taken.from_ms;
+}
+
+/* A meter that an operator defined counts an event even if nothing is left of it. */
+static Figure part_of_event(const Claim *claim, Figure whole)
+{
+    int64_t offset = split_offset_of_event(claim->record->session);
+    int64_t amount = claim_count_part(claim->part, (Range){offset, offset + whole.amount});
+    return claim->record->type == RECORD_QUANTITY ? (Figure){whole.meter, amount}
+                                                  : if_any(whole.meter, amount);
+}
+
 static void read_token_figures(const Record *record, Figure *figures)
 {
     int64_t in_parts[TOKEN_KINDS] = {0};
@@ -37,6 +61,8 @@ static void read_figures(const Record *record, Figure *figures)
         figures[0] = if_any(&meter_gpu_time, record->allocation.milligpus);
     } else if (record->type == RECORD_LEASE) {
         figures[0] = if_any(&meter_gpu_time, record->lease.milligpus);
+        for (int kind = 0; kind < RESOURCE_KINDS; kind++)
+            figures[1 + kind] = if_any(&resource_meters[kind], record->lease.resources[kind]);
     } else if (record->type == RECORD_SAMPLE) {
         figures[0] = if_known(&meter_memory, record->sample.memory_mib);
         figures[1] = if_known(&meter_sm_active, record->sample.sm_active_milligpus);
@@ -61,16 +87,19 @@ void claim_visit_uses(const Claim *claim, Range range, UseVisitor visit, void *c
                .leased_from_ms = record->type == RECORD_LEASE ? record->span.from_ms : 0,
                .allocated_milligpus = claim->allocated_milligpus,
                .api_key = record_is_event(record) ? event_api_key(record) : "",
-               .event_source = record_is_event(record) ? event_source(record) : ""};
+               .event_source = record_is_event(record) ? event_source(record) : "", .part = record_is_event(record) ? NULL : claim->part};
     if (!claim->counts || range_is_empty(use.span))
         return;
     Figure figures[METERS_PER_RECORD_MAX] = {0};
     read_figures(record, figures);
     for (size_t i = 0; i < G_N_ELEMENTS(figures); i++) {
-        use.meter = figures[i].meter;
-        use.amount = figures[i].amount;
-        if (use.meter)
-            visit(&use, context);
+        Figure figure = claim->part && !use.part ? part_of_event(claim, figures[i]) : figures[i];
+        if (!figure.meter)
+            continue;
+        use.meter = figure.meter;
+        use.amount = figure.amount;
+        use.model = meter_is_resource(use.meter) ? use.meter->sku : claim->model;
+        visit(&use, context);
     }
 }
 

@@ -12,7 +12,11 @@ typedef struct {
     bool is_anothers;            /* the record's owner maps to another tenant than this one */
     int64_t allocated_milligpus; /* of a sample's allocation */
     bool samples_count;          /* of an allocation */
+    const SplitPart *part;       /* the tenant's, if the piece is split; each part is a claim */
 } Claim;
+
+/* How many of the things in a range are the part's. It restates the rule of model/split.h. */
+int64_t claim_count_part(const SplitPart *part, Range things);
 
 typedef void (*ClaimVisitor)(const Claim *claim, void *context);
 

@@ -35,6 +35,7 @@ void declarations_add(Declarations *declarations, const Record *record)
 {
     if (record->type == RECORD_MAPPING) {
         Record *mapping = record_kept(record, declarations->strings);
+        declarations->has_splits |= *record->mapping.split != '\0';
         if (!g_hash_table_contains(declarations->mappings, mapping->owner))
             g_hash_table_insert(declarations->mappings, (char *)mapping->owner,
                                 g_ptr_array_new_with_free_func(g_free));
@@ -60,8 +61,8 @@ static bool overrides(const MappingRecord *mapping, const MappingRecord *other)
 }
 
 /* NULL if no mapping is in force. */
-static const char *mapped(const Declarations *declarations, const char *owner, const char *cluster,
-                          Range *piece)
+static const MappingRecord *mapped(const Declarations *declarations, const char *owner,
+                                   const char *cluster, Range *piece)
 {
     const GPtrArray *mappings = g_hash_table_lookup(declarations->mappings, owner);
     const MappingRecord *chosen = NULL;
@@ -72,33 +73,37 @@ static const char *mapped(const Declarations *declarations, const char *owner, c
             (!chosen || overrides(mapping, chosen)))
             chosen = mapping;
     }
-    return chosen ? chosen->tenant : NULL;
+    return chosen;
 }
 
-const char *declarations_owners_tenant(const Declarations *declarations, Consumer consumer,
-                                       Range *piece)
+static Payers payers_or(const MappingRecord *mapping, const char *owner)
 {
-    const char *tenant = mapped(declarations, consumer.owner, consumer.cluster, piece);
-    return tenant_of_owner(tenant ? tenant : consumer.owner);
+    return (Payers){tenant_of_owner(mapping ? mapping->tenant : owner),
+                    mapping ? mapping->split : ""};
 }
 
-const char *declarations_payer(const Declarations *declarations, Consumer consumer, Range *piece)
+Payers declarations_owners_tenant(const Declarations *declarations, Consumer consumer, Range *piece)
+{
+    return payers_or(mapped(declarations, consumer.owner, consumer.cluster, piece), consumer.owner);
+}
+
+Payers declarations_payer(const Declarations *declarations, Consumer consumer, Range *piece)
 {
     const AssignmentRecord *assignment =
         g_hash_table_lookup(declarations->assignments, consumer.session);
-    return assignment ? tenant_of_owner(assignment->owner)
+    return assignment ? payers_or(NULL, assignment->owner)
                       : declarations_owners_tenant(declarations, consumer, piece);
 }
 
-const char *declarations_event_payer(const Declarations *declarations, const Record *event,
-                                     const char *api_key)
+Payers declarations_event_payer(const Declarations *declarations, const Record *event,
+                                const char *api_key)
 {
     Range instant = record_covers(event);
     if (event->type == RECORD_COUNTER)
         return declarations_owners_tenant(declarations, CONSUMER_OF(&event->counter), &instant);
-    const char *tenant =
+    const MappingRecord *mapping =
         *api_key ? mapped(declarations, api_key, event_source(event), &instant) : NULL;
-    if (!tenant)
-        tenant = mapped(declarations, event->owner, event_source(event), &instant);
-    return tenant_of_owner(tenant ? tenant : event_needs_mapping(event) ? "" : event->owner);
+    if (!mapping)
+        mapping = mapped(declarations, event->owner, event_source(event), &instant);
+    return payers_or(mapping, event_needs_mapping(event) ? "" : event->owner);
 }

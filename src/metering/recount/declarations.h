@@ -26,6 +26,7 @@ typedef struct {
     GHashTable *assignments; /* AssignmentRecord, by session */
     GHashTable *mappings;    /* arrays of pointers to MappingRecord, by owner */
     GStringChunk *strings;
+    bool has_splits;
 } Declarations;
 
 Declarations declarations_new(void);
@@ -39,13 +40,13 @@ typedef struct {
 
 #define CONSUMER_OF(record) ((Consumer){(record)->owner, (record)->cluster, (record)->session})
 
-/* The tenant that mappings alone give the owner. */
-const char *declarations_owners_tenant(const Declarations *declarations, Consumer consumer,
-                                       Range *piece);
+/* The tenants that mappings alone give the owner. */
+Payers declarations_owners_tenant(const Declarations *declarations, Consumer consumer,
+                                  Range *piece);
 
 /* The same, unless the session is assigned. */
-const char *declarations_payer(const Declarations *declarations, Consumer consumer, Range *piece);
+Payers declarations_payer(const Declarations *declarations, Consumer consumer, Range *piece);
 
 /* Who would pay for the event if it had this API key, which may be empty. */
-const char *declarations_event_payer(const Declarations *declarations, const Record *event,
-                                     const char *api_key);
+Payers declarations_event_payer(const Declarations *declarations, const Record *event,
+                                const char *api_key);

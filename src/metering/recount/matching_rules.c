@@ -32,8 +32,10 @@ static void index_lease(gpointer id G_GNUC_UNUSED, gpointer value, gpointer data
         return;
     }
     FOR_EACH_PIECE (piece, lease->span) {
-        const char *tenant = declarations_payer(rules->declarations, CONSUMER_OF(lease), &piece);
-        timelines_add(rules->without_gpus[is_numbered_job(lease->job)], tenant, piece, lease);
+        Payers payers = declarations_payer(rules->declarations, CONSUMER_OF(lease), &piece);
+        FOR_EACH_PAYER (each, payers)
+            timelines_add(rules->without_gpus[is_numbered_job(lease->job)], each.tenant, piece,
+                          lease);
     }
 }
 
@@ -138,7 +140,7 @@ static void add_renter(Renters *renters, const LeaseRecord *lease, bool is_own)
 }
 
 static Renters find_renters(const MatchingRules *rules, const AllocationRecord *allocation,
-                            const char *tenant, Range *piece)
+                            Payers payers, Range *piece)
 {
     Renters renters = {0};
     g_autoptr(GPtrArray) leases = timelines_find(rules->rentals, allocation->device, *piece);
@@ -151,8 +153,8 @@ static Renters find_renters(const MatchingRules *rules, const AllocationRecord *
         if (piece_is_in(piece, lease->span))
             add_renter(
                 &renters, lease,
-                text_equal(declarations_payer(rules->declarations, CONSUMER_OF(lease), piece),
-                           tenant));
+                payers_overlap(declarations_payer(rules->declarations, CONSUMER_OF(lease), piece),
+                               payers));
     }
     return renters;
 }
@@ -165,8 +167,8 @@ static bool may_be_leased(const MatchingRules *rules, const AllocationRecord *al
         for (guint i = 0; i < leases->len; i++) {
             const LeaseRecord *lease = leases->pdata[i];
             if (in_same_cluster(lease, allocation) && piece_is_in(piece, lease->span) &&
-                text_equal(declarations_payer(rules->declarations, CONSUMER_OF(lease), piece),
-                           tenant))
+                payers_include(declarations_payer(rules->declarations, CONSUMER_OF(lease), piece),
+                               tenant))
                 return true;
         }
     }
@@ -197,12 +199,12 @@ Match matching_rules_attribute(const MatchingRules *rules, const Stretch *stretc
     if (run.is_accounted)
         return part_of(rules, run.lease, false, piece);
 
-    Renters renters = find_renters(rules, allocation, alone.tenant, piece);
+    Renters renters = find_renters(rules, allocation, alone.payers, piece);
     if (renters.own)
         return part_of(rules, renters.own, false, piece);
     if (renters.foreign) {
         bool has_no_other_payer =
-            renters.foreign_milligpus >= WHOLE_GPU || text_equal(alone.tenant, UNATTRIBUTED);
+            renters.foreign_milligpus >= WHOLE_GPU || text_equal(alone.payers.tenant, UNATTRIBUTED);
         return renters.foreign_count == 1 && has_no_other_payer
                    ? part_of(rules, renters.foreign, false, piece)
                    : alone;
@@ -210,6 +212,8 @@ Match matching_rules_attribute(const MatchingRules *rules, const Stretch *stretc
 
     if (labelled || run.lease)
         return part_of(rules, labelled ? labelled : run.lease, true, piece);
-    alone.is_billed = !run.is_long_over && !may_be_leased(rules, allocation, alone.tenant, piece);
+    alone.is_billed = !run.is_long_over;
+    FOR_EACH_PAYER (each, alone.payers)
+        alone.is_billed = alone.is_billed && !may_be_leased(rules, allocation, each.tenant, piece);
     return alone;
 }

@@ -13,7 +13,7 @@ MatchingRules *matching_rules_new(const Declarations *declarations, const Survey
 void matching_rules_free(MatchingRules *rules);
 
 typedef struct {
-    const char *tenant;
+    Payers payers;
     const LeaseRecord *lease; /* that it belongs to, or NULL */
     bool is_duplicate;        /* another source outranks it, so not even its samples count */
     bool is_billed;           /* its own GPU time is billed */

@@ -116,10 +116,28 @@ void recount_free(Recount *recount)
     g_free(recount);
 }
 
-static bool is_anothers(const Recount *recount, Consumer consumer, const char *tenant, Range *piece)
+bool recount_has_splits(const Recount *recount)
 {
-    return *consumer.owner &&
-           !text_equal(declarations_owners_tenant(&recount->declarations, consumer, piece), tenant);
+    return recount->declarations.has_splits;
+}
+
+/* Whose the record is, by mappings alone. One with no owner is whoever's pays for it. */
+static Payers holders_of(const Recount *recount, Consumer consumer, Payers payers, Range *piece)
+{
+    return *consumer.owner ? declarations_owners_tenant(&recount->declarations, consumer, piece)
+                           : payers;
+}
+
+/* Visits a claim once for each tenant that pays for it. */
+static void share_out(Claim claim, Payers payers, Payers holders, ClaimVisitor visit, void *context)
+{
+    bool is_anothers = claim.is_anothers;
+    FOR_EACH_PAYER (each, payers) {
+        claim.tenant = each.tenant;
+        claim.part = each.part;
+        claim.is_anothers = is_anothers || !payers_include(holders, each.tenant);
+        visit(&claim, context);
+    }
 }
 
 static void claim_lease(const Recount *recount, const Record *record, ClaimVisitor visit,
@@ -133,11 +151,11 @@ static void claim_lease(const Recount *recount, const Record *record, ClaimVisit
         Claim claim = {record, .session = lease->session, .model = model ? model : lease->sku,
                        .counts = current && current->revision == lease->revision &&
                                  !range_is_empty(lease->span)};
-        claim.tenant = declarations_payer(&recount->declarations, CONSUMER_OF(lease), &piece);
-        claim.is_anothers = is_anothers(recount, CONSUMER_OF(lease), claim.tenant, &piece) ||
-                            (current && !text_equal(current->owner, lease->owner));
+        Payers payers = declarations_payer(&recount->declarations, CONSUMER_OF(lease), &piece);
+        Payers holders = holders_of(recount, CONSUMER_OF(lease), payers, &piece);
+        claim.is_anothers = current && !text_equal(current->owner, lease->owner);
         claim.span = piece;
-        visit(&claim, context);
+        share_out(claim, payers, holders, visit, context);
     }
 }
 
@@ -148,31 +166,28 @@ static void claim_allocation(const Recount *recount, const Record *record, Stret
     FOR_EACH_PIECE (piece, allocation->span) {
         Match match = matching_rules_attribute(recount->rules, &stretch, &piece);
         Claim claim = {record,
-                       .tenant = match.tenant,
+
                        .session = match.lease ? match.lease->session : allocation->session,
                        .model = allocation->sku,
                        .counts = match.is_billed,
                        .allocated_milligpus = allocation->milligpus,
                        .samples_count = !match.is_duplicate};
-        claim.is_anothers = is_anothers(recount, CONSUMER_OF(allocation), match.tenant, &piece);
+        Payers holders = holders_of(recount, CONSUMER_OF(allocation), match.payers, &piece);
         claim.span = piece;
-        visit(&claim, context);
+        share_out(claim, match.payers, holders, visit, context);
     }
 }
 
 static void claim_event(const Recount *recount, const BatchHeader *header, const Record *event,
                         ClaimVisitor visit, void *context)
 {
-    Claim claim = {event,
-                   record_covers(event),
-                   declarations_event_payer(&recount->declarations, event, event_api_key(event)),
-                   event->session,
-                   event->sku,
+    Payers payers = declarations_event_payer(&recount->declarations, event, event_api_key(event));
+    Claim claim = {event, record_covers(event), .session = event->session, event->sku,
                    !retracted_has_event(&recount->retracted, header, event)};
-    claim.is_anothers =
-        *event_api_key(event) &&
-        !text_equal(declarations_event_payer(&recount->declarations, event, ""), claim.tenant);
-    visit(&claim, context);
+    Payers holders = *event_api_key(event)
+                         ? declarations_event_payer(&recount->declarations, event, "")
+                         : payers;
+    share_out(claim, payers, holders, visit, context);
 }
 
 /* Skips the leases that lie outside the range, and leaves samples to the visitor. */
@@ -248,7 +263,7 @@ static void pass_claim(const Claim *claim, void *data)
             g_array_append_val(pass->samples, sample);
         }
     }
-    if (pass->sums)
+    if (pass->sums && !claim->part)
         sums_add_samples(pass->sums, claim, pass->samples, pass->range);
     else
         claim_visit_samples(claim, pass->samples, pass->range, pass->visit, pass->context);

@@ -9,8 +9,8 @@
  *      stands (declarations.h).
  *   2. It surveys the allocations of the time to count, without their samples (survey.h). The
  *      survey also takes in any time that can change an answer, such as the other runs of a job.
- *   3. It reads the records, cuts each into pieces that have one payer (matching_rules.h), and adds
- *      up what each piece uses (claim.h and sums.h).
+ *   3. It reads the records, cuts each into pieces whose payers stay the same (matching_rules.h),
+ * and adds up what each piece uses (claim.h and sums.h).
  *
  * For example, an allocation of half a GPU from 10:00 to 12:00, whose owner is mapped to another
  * tenant from 11:30, gives two pieces: 0.75 GPU-hours for the first tenant and 0.25 for the
@@ -49,6 +49,9 @@ typedef struct Recount Recount;
 Recount *recount_new(EvidenceSource source, const GArray *intervals);
 void recount_free(Recount *recount);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recount, recount_free)
+
+/* Whether any mapping, of any time, is a split. */
+bool recount_has_splits(const Recount *recount);
 
 /* Visits every piece of every billable record, in the order of the batch. A lease's payer is right
  * at any time; all other answers are right only within the recount's intervals. */

@@ -9,7 +9,8 @@ typedef enum {
     SUM_DAY,
     SUM_FINE,
     SUM_SESSION,
-    SUM_ALLOCATED, /* a day's GPU time, from the stored lease segments and allocations */
+    SUM_ALLOCATED, /* a day's GPU time or resource, from the stored lease segments and allocations
+                    */
 } SumKind;
 
 static inline const char *sum_kind_name(int64_t kind)

@@ -111,8 +111,9 @@ static void spread(Sums *sums, SumKind kind, const Use *use, Range limits)
         Range window = {from_ms, from_ms + width_ms}, part = range_overlap(span, window);
         Comparison *row = row_like(
             sums, (Comparison){kind, use->tenant, use->session, use->model, use->meter, window});
-        row->recount += (Wide)use->amount * (part.to_ms - part.from_ms);
-        row->weight_missing += part.to_ms - part.from_ms;
+        int64_t length_ms = claim_count_part(use->part, part);
+        row->recount += (Wide)use->amount * length_ms;
+        row->weight_missing += length_ms;
     }
 }
 
@@ -121,7 +122,7 @@ void sums_add_use(const Use *use, void *data)
     Sums *sums = data;
     if (!use->is_open)
         spread(sums, SUM_DAY, use, ALL_TIME);
-    if (use->meter == &meter_gpu_time) {
+    if (meter_is_reserved(use->meter)) {
         spread(sums, SUM_ALLOCATED, use, (Range){0, use->is_open ? sums->now_ms : NEVER_MS});
         return;
     }

@@ -21,7 +21,7 @@ void sums_take_over(Sums *sums, Sums *other);
 /* A UseVisitor. */
 void sums_add_use(const Use *use, void *data);
 
-/* Adds all that claim_visit_samples() would visit, a window at a time. */
+/* Adds all that claim_visit_samples() would visit, a window at a time. It takes no split claim. */
 void sums_add_samples(Sums *sums, const Claim *claim, const GArray *samples, Range range);
 
 void sums_add_stored(Sums *sums, SumKind kind, const Usage *usage);

@@ -4,6 +4,11 @@
     "ALTER TABLE " table " ADD COLUMN change_id {integer} DEFAULT 0;"                              \
     "ALTER TABLE " table " ADD COLUMN undone_round {integer} DEFAULT 9223372036854775807;"
 
+#define RESOURCES(table)                                                                           \
+    "ALTER TABLE " table " ADD COLUMN cpu_steps {integer} DEFAULT 0;"                              \
+    "ALTER TABLE " table " ADD COLUMN ram_steps {integer} DEFAULT 0;"                              \
+    "ALTER TABLE " table " ADD COLUMN storage_steps {integer} DEFAULT 0;"
+
 /* docs/store.md says what each table is for. A released step is never edited: add another. */
 static const char *const steps[] = {
     "CREATE TABLE settings (name {text} PRIMARY KEY, value {text}) {keyed_table};"
@@ -275,8 +280,15 @@ static const char *const steps[] = {
     "ALTER TABLE prices ADD COLUMN labels {text} DEFAULT '';"
     "ALTER TABLE document_lines ADD COLUMN labels {text} DEFAULT '';"
     "CREATE TABLE retractions (run {integer}, source {text}, id {text}, by_run {integer},"
-    " PRIMARY KEY (run, source, id)) {keyed_table};" UNDOABLE("prices") UNDOABLE("contracts")
-        UNDOABLE("aliases"),
+    " PRIMARY KEY (run, source, id)) {keyed_table};" RESOURCES("leases") RESOURCES(
+        "charges") "ALTER TABLE charges ADD COLUMN split {text} DEFAULT '';"
+                   "ALTER TABLE holds ADD COLUMN split {text} DEFAULT '';"
+                   "ALTER TABLE mappings ADD COLUMN split {text} DEFAULT '';"
+                   "CREATE TABLE split_payers (tenant {text}, owner {text}, first_tenant {text},"
+                   " PRIMARY KEY (tenant, owner, first_tenant)) {keyed_table};"
+                   "INSERT INTO marks SELECT 'first_release_imported_ms', time_ms FROM audit"
+                   " WHERE code = 'import.stored' ORDER BY time_ms DESC LIMIT 1;" UNDOABLE("prices")
+                       UNDOABLE("contracts") UNDOABLE("aliases"),
 };
 
 const Schema current_schema = {steps, G_N_ELEMENTS(steps)};

@@ -79,7 +79,7 @@ static void count_allocation(const Allocation *allocation, void *data)
     last.seen = allocation_with_text_in(&allocation->seen, census->strings);
     last.seen.span.from_ms = last.seen.span.to_ms - 1;
     last.source.node = g_string_chunk_insert(census->strings, allocation->source.node);
-    last.attribution.tenant = last.attribution.lease = "";
+    last.attribution.tenant = last.attribution.lease = last.attribution.split = "";
     g_array_append_val(census->last_moments, last);
     if (census->last_moments->len == ALLOCATIONS_AT_ONCE_MAX)
         read_samples(census);
@@ -97,8 +97,8 @@ static Gpus count_gpus(Context *context, GHashTable *ends)
         store_list_lease_segments_at(context->store, context->now_ms);
     for (guint i = 0; i < lease_segments->len; i++) {
         const LeaseSegment *lease_segment = &g_array_index(lease_segments, LeaseSegment, i);
-        add_allocated(&census.gpus, lease_segment->tenant, lease_segment->milligpus);
-        g_hash_table_add(leases, (char *)lease_segment->session);
+        if (g_hash_table_add(leases, (char *)lease_segment->session)) /* once for all of a split */
+            add_allocated(&census.gpus, lease_segment->tenant, lease_segment->milligpus);
     }
     store_visit_recent_allocations(context->store, context->now_ms - SILENCE_MAX_MS,
                                    count_allocation, &census);
