@@ -33,7 +33,7 @@ static const ColumnGuard guards[] = {
     {IN(TOKENS), WORDS("cached?", "缓存"), "0([.,]0+)?|no|false",
      "counts cached tokens", "take them out of `input_tokens`, and give them as `cache_read_tokens` or `cache_write_tokens`"},
     {IN(OWNERS), WORDS("share|percent|percentage|pct|split|weight|ratio|fraction", "%|比例|占比|份额|分摊|权重"), "1([.,]0+)?|100([.,]0+)? ?%?",
-     "says how much of the usage the row is for", "a mapping moves all of an owner's usage"},
+     "says how much of the usage the row is for", "if it is the tenant's part of the owner's usage, name it `share`"},
     {IN(PRICES), WORDS("until|till|to|through|thru|end|ending|deadline|expir\\w*", "失效|截止|结束|到期|有效期"), NULL,
      "says when the row ends", "name it `until`, and give the first day or month without the price"},
     {IN(CONTRACTS) | IN(OWNERS), WORDS("until|till|to|through|thru|end|ending|expir\\w*|duration|months", "失效|截止|结束|到期|有效期|期限"), NULL,

@@ -31,6 +31,9 @@ static const struct {
     {"gpus", IN(JOBS), "gpu_count num_gpus gpu数 gpu数量 gpu卡数 卡数 显卡数量"},
     {"start", IN(JOBS), "start_time started_at 开始 开始时间 起始时间"},
     {"end", IN(JOBS), "end_time ended_at finish_time 结束 结束时间"},
+    {"cpus", IN(JOBS), "cpu_count num_cpus cpu_cores vcpus cpu核数 cpu数"},
+    {"ram_gib", IN(JOBS), "内存gib"},
+    {"storage_gib", IN(JOBS), "disk_gib 存储gib"},
     {"card_ids", IN(JOBS), "gpu_ids gpu_uuids 卡号"},
     {"nodes", IN(JOBS), "node_list 节点 节点列表"},
 
@@ -59,6 +62,7 @@ static const struct {
     {"commitment", IN(CONTRACTS), "monthly_commitment minimum_spend 承诺消费 最低消费"},
 
     {"owner", IN(OWNERS), "account slurm_account namespace 归属方 所有者 命名空间"},
+    {"share", IN(OWNERS), "分摊比例"},
     {"model", IN(ALIASES), "alias gpu_model 别名 型号 gpu型号"},
 
     {"name", IN(TENANTS), "tenant_name customer_name company 名称 租户名称 客户名称 公司名称"},

@@ -23,7 +23,7 @@ char *column_unit_of(const char *heading)
 
 /* Patterns of columns and of their units. The group `currency` must name the store's. */
 static const char *const units[][2] = {
-    {"tax_rate|discount", "%|percent|百分比"},
+    {"tax_rate|discount|share", "%|percent|百分比"},
     {"low_balance", "(?<currency>.+)"},
     {"monthly_budget|commitment", "(?<currency>.+?)( ?/ ?(month|月)| per month)?"},
     {"price", ".+"},
@@ -31,6 +31,8 @@ static const char *const units[][2] = {
     {"payment_days", "days|天"},
     {"daily_card_hours", "h|hours|GPU-hours|小时|卡时"},
     {"gpus", "张|卡|块|个"},
+    {"cpus", "cores|核|个"},
+    {".*_gib", "GiB"},
     {".*_tokens", "tokens|个"},
 };
 

@@ -2,6 +2,7 @@
 
 #include "base/zone.h"
 #include "model/name.h"
+#include "model/resource.h"
 #include "model/sku.h"
 
 char *lease_gpus_parse(const char *text, GError **error)
@@ -49,6 +50,31 @@ bool lease_check(const LeaseRecord *lease, GError **error)
                 (int)lease_gpus_count(lease->gpus));
 }
 
+bool lease_cancels(const LeaseRecord *known, const LeaseRecord *declared)
+{
+    return known && declared->milligpus == 0 &&
+           (known->milligpus > 0 || !text_equal(known->sku, NO_GPU_SKU));
+}
+
+void lease_complete(const LeaseRecord *known, LeaseRecord *declared)
+{
+    bool cancels = lease_cancels(known, declared);
+    for (int kind = 0; kind < RESOURCE_KINDS; kind++)
+        if (cancels || declared->resources[kind] < 0)
+            declared->resources[kind] = known && !cancels ? known->resources[kind] : 0;
+    if (declared->milligpus == 0 && !cancels && (known || lease_has_resources(declared)))
+        declared->sku = NO_GPU_SKU;
+}
+
+static bool resources_differ(const LeaseRecord *known, const LeaseRecord *declared)
+{
+    for (int kind = 0; lease_has_resources(known) && kind < RESOURCE_KINDS; kind++)
+        if (MIN(known->resources[kind], declared->resources[kind]) >= 0 &&
+            known->resources[kind] != declared->resources[kind])
+            return true;
+    return false;
+}
+
 static bool is_finished(const LeaseRecord *lease)
 {
     return lease->span.to_ms != NEVER_MS && lease->job_state != JOB_RUNNING;
@@ -57,7 +83,8 @@ static bool is_finished(const LeaseRecord *lease)
 LeaseChange lease_compare(const LeaseRecord *known, const LeaseRecord *declared)
 {
     if (!text_equal(known->owner, declared->owner) || sku_compare(known->sku, declared->sku) != 0 ||
-        known->milligpus != declared->milligpus || known->span.from_ms != declared->span.from_ms ||
+        known->milligpus != declared->milligpus || resources_differ(known, declared) ||
+        known->span.from_ms != declared->span.from_ms ||
         !clusters_agree(known->cluster, declared->cluster) ||
         !text_equal(known->gpus, declared->gpus) ||
         (*declared->node && !text_equal(known->node, declared->node)) ||
@@ -74,9 +101,15 @@ char *lease_describe(const LeaseRecord *lease)
 {
     bool open = lease->span.to_ms == NEVER_MS;
     ShortText end = open ? text_excerpt("open") : instant_format(lease->span.to_ms, zone_utc());
-    return g_strdup_printf("(%s, %s x %s, %s to %s%s%s%s%s)", lease->owner,
+    g_autoptr(GString) resources = g_string_new(NULL);
+    for (int kind = 0; kind < RESOURCE_KINDS; kind++)
+        if (lease->resources[kind] > 0)
+            g_string_append_printf(resources, ", %s %s",
+                                   resource_format(kind, lease->resources[kind]).text,
+                                   resource_forms[kind].noun);
+    return g_strdup_printf("(%s, %s x %s%s, %s to %s%s%s%s%s)", lease->owner,
                            decimal_format(lease->milligpus, WHOLE_GPU, 0).text, lease->sku,
-                           instant_format(lease->span.from_ms, zone_utc()).text, end.text,
-                           *lease->node ? ", node " : "", lease->node,
+                           resources->str, instant_format(lease->span.from_ms, zone_utc()).text,
+                           end.text, *lease->node ? ", node " : "", lease->node,
                            *lease->gpus ? ", cards " : "", lease->gpus);
 }

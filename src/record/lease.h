@@ -23,6 +23,23 @@ static inline bool lease_has_resources(const LeaseRecord *lease)
     return false;
 }
 
+/* In place of a resource whose cell could not be read. UNKNOWN is for one that was not given. */
+#define RESOURCE_UNREADABLE INT64_C(-2)
+
+/* A lease from before resources were read has none. Gaining them is no conflict, but it takes an
+ * amendment or a later state of the job. */
+static inline bool lease_adds_resources(const LeaseRecord *known, const LeaseRecord *declared)
+{
+    return !lease_has_resources(known) && lease_has_resources(declared);
+}
+
+/* Whether the declaration gives 0 GPUs to a lease that had some, which cancels all of it. */
+bool lease_cancels(const LeaseRecord *known, const LeaseRecord *declared);
+
+/* Settles the resources of a declaration: those that it does not give stay as they are known.
+ * `known` may be NULL. */
+void lease_complete(const LeaseRecord *known, LeaseRecord *declared);
+
 /* A job or a lease that names no cluster may be of any. */
 static inline bool clusters_agree(const char *left, const char *right)
 {

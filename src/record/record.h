@@ -118,7 +118,7 @@ typedef struct {
     int64_t job_state;    /* a JobState */
     int64_t suspended_ms; /* how much longer than its span the job was allocated */
     const char *labels;   /* here and below, as model/labels.h writes them */
-    /* In the steps of meters.h. Only until lease_complete() may one be UNKNOWN, for not given. */
+    /* In the steps of meters.h. One that was not given is negative until lease_complete(). */
     int64_t resources[RESOURCE_KINDS];
 } LeaseRecord;
 

@@ -14,7 +14,8 @@ static bool load_jobs(Call *call, GError **error)
 }
 
 static const Parameter jobs_parameters[] = {
-    FILE_PARAMETER("id, tenant, gpu_model, gpus, start, end, and optionally cluster, card_ids"),
+    FILE_PARAMETER("id, tenant, gpu_model, gpus, start, end, and optionally cluster, card_ids, "
+                   "cpus, ram_gib, storage_gib"),
     {"amend", PARAMETER_SWITCH, "let rows change jobs that are already known"},
     {0},
 };

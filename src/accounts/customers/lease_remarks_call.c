@@ -52,6 +52,23 @@ static void say_unpriced(Call *call, const LeaseSegment *segment, PriceClass pri
                  instant_format(segment->span.from_ms, call->context->settings.zone).text);
 }
 
+static void say_unpriced_resources(Call *call, const LeaseSegment *segment, PriceClass price_class)
+{
+    for (int kind = 0; kind < RESOURCE_KINDS; kind++) {
+        if (segment->resources[kind] == 0)
+            continue;
+        g_auto(Account) account = account_load_prices(call->context, segment->tenant);
+        const Meter *meter = &resource_meters[kind];
+        if (price_book_span(account.tariff.prices, meter, meter->sku, price_class,
+                            segment->span.from_ms)
+                .nanos < 0)
+            call_say(call,
+                     "The built-in meter %s has no price for %s at the lease's start, so it is not "
+                     "billed. Add one with `prices load`.",
+                     meter->name, segment->tenant);
+    }
+}
+
 typedef struct {
     Call *call;
     const LeaseCall *opened;
@@ -71,6 +88,9 @@ static bool say_opened(void *data, GError **error G_GNUC_UNUSED)
         store_list_lease_segments(call->context->store, call_text(call, "id"));
     const LeaseSegment *first = segments->len ? &g_array_index(segments, LeaseSegment, 0) : NULL;
     if (!first || text_equal(first->tenant, UNATTRIBUTED))
+        return true;
+    say_unpriced_resources(call, first, opening->opened->price_class);
+    if (first->milligpus == 0)
         return true;
     if (sku_compare(first->sku, UNTYPED_SKU) == 0)
         call_say(call,

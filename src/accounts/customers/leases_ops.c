@@ -4,6 +4,7 @@
 #include "metering/ingest/leases_flow.h"
 #include "metering/ingest/session_class_sql.h"
 #include "metering/live/leases_sql.h"
+#include "model/resource.h"
 #include "platform/kernel/call.h"
 #include "platform/kernel/epochs_sql.h"
 
@@ -20,6 +21,9 @@ static const Column columns[] = {
     {"cards"},
     {"class"},
     {"revision", COLUMN_COUNT, .programs_only = true},
+    {"cpus", COLUMN_DECIMAL},
+    {"ram_gib", COLUMN_DECIMAL},
+    {"storage_gib", COLUMN_DECIMAL},
     {0},
 };
 
@@ -30,15 +34,24 @@ static const char *state_of(const LeaseRecord *lease)
     return states[lease->span.to_ms == NEVER_MS ? 0 : lease->job_state == JOB_RUNNING ? 1 : 2];
 }
 
+static Cell resource_cell(const LeaseRecord *lease, int kind)
+{
+    const ResourceForm *form = &resource_forms[kind];
+    Wide amount = (Wide)lease->resources[kind] * power_of_ten(form->places) / form->steps_per_unit;
+    return amount > 0 ? DECIMAL_CELL(amount, form->places) : NO_CELL;
+}
+
 static bool give_row(Call *call, const LeaseRecord *lease, PriceClass price_class)
 {
     const Zone *zone = call->context->settings.zone;
-    return call_cells(
-        call, TEXT_CELL(lease->session), TEXT_CELL(lease->owner), TEXT_CELL(lease->sku),
-        DECIMAL_CELL(lease->milligpus, 3), TIME_CELL(lease->span.from_ms, zone),
-        lease->span.to_ms == NEVER_MS ? NO_CELL : TIME_CELL(lease->span.to_ms, zone),
-        TEXT_CELL(state_of(lease)), TEXT_CELL(lease->cluster), TEXT_CELL(lease->node),
-        TEXT_CELL(lease->gpus), TEXT_CELL(class_name(price_class)), COUNT_CELL(lease->revision));
+    return call_cells(call, TEXT_CELL(lease->session), TEXT_CELL(lease->owner),
+                      TEXT_CELL(text_equal(lease->sku, NO_GPU_SKU) ? "" : lease->sku),
+                      DECIMAL_CELL(lease->milligpus, 3), TIME_CELL(lease->span.from_ms, zone),
+                      lease->span.to_ms == NEVER_MS ? NO_CELL : TIME_CELL(lease->span.to_ms, zone),
+                      TEXT_CELL(state_of(lease)), TEXT_CELL(lease->cluster), TEXT_CELL(lease->node),
+                      TEXT_CELL(lease->gpus), TEXT_CELL(class_name(price_class)),
+                      COUNT_CELL(lease->revision), resource_cell(lease, RESOURCE_CPU),
+                      resource_cell(lease, RESOURCE_RAM), resource_cell(lease, RESOURCE_STORAGE));
 }
 
 static bool read_instant(const Call *call, const char *name, int64_t *instant_ms, GError **error)
@@ -76,15 +89,35 @@ static bool declare(Call *call, LeaseRecord lease, bool (*store)(Context *, Leas
                              price_class ? (PriceClass)price_class->choice : CLASS_ON_DEMAND,
                              call_label(call, "amend"),
                              call_label(call, "end"),
-                             .is_restricted = call->caller && call->caller->role != ROLE_ADMIN};
+                             .is_restricted = call->caller && call->caller->role != ROLE_ADMIN,
+                             .omits_gpus = store == lease_open && !call_argument(call, "gpus") &&
+                                           !*lease.gpus};
     if (!store(call->context, &declaration, error))
         return false;
     bool given = give_row(call, &declaration.lease, declaration.price_class);
     remark(call, &declaration);
+    if (declaration.has_lost_resources)
+        call_say(call, "Giving 0 GPUs to a lease that had some cancels all of it, with its cores, "
+                       "RAM and storage. To bill those alone, open a lease with another id.");
     if (declaration.may_need_approval)
         call_say(call, "This amendment may change a month that is invoiced. Any correction waits "
                        "for approval by an admin.");
     return given;
+}
+
+static bool read_resources(const Call *call, LeaseRecord *lease, GError **error)
+{
+    for (int kind = 0; kind < RESOURCE_KINDS; kind++) {
+        const ResourceForm *form = &resource_forms[kind];
+        const char *text = call_text(call, form->flag);
+        g_autoptr(GError) cause = NULL;
+        int64_t amount = 0;
+        if (text && !decimal_parse(text, form->places, resource_amount_max(kind), &amount, &cause))
+            return fail(error, ERROR_USAGE, "%s: \"%s\" %s", call_label(call, form->flag).text,
+                        text_excerpt(text).text, cause->message);
+        lease->resources[kind] = text ? resource_steps_of(kind, amount) : UNKNOWN;
+    }
+    return true;
 }
 
 static bool open_lease(Call *call, GError **error)
@@ -96,7 +129,9 @@ static bool open_lease(Call *call, GError **error)
         return fail(error, ERROR_USAGE, "%s \"%s\" %s", call_label(call, "cards").text,
                     text_excerpt(call_text(call, "cards")).text, cause->message);
     const Argument *gpu_count = call_argument(call, "gpus");
-    if (!gpu_count && !*gpus)
+    if (!read_resources(call, &lease, error))
+        return false;
+    if (!gpu_count && !*gpus && !lease_has_resources(&lease))
         return fail(error, ERROR_USAGE,
                     "the lease has no GPUs: name them with %s, or give their number with %s",
                     call_label(call, "cards").text, call_label(call, "gpus").text);
@@ -127,6 +162,9 @@ static const Parameter open_parameters[] = {
      "the number of GPUs, which may be a fraction; without it, as many as --cards names"},
     {"gpu-model", PARAMETER_NAME, "the GPU model to bill; gpu means the model that an agent sees",
      .default_text = UNTYPED_SKU},
+    {"cpus", PARAMETER_NAME, "the number of CPU cores that it reserves", .placeholder = "N"},
+    {"ram-gib", PARAMETER_NAME, "the GiB of RAM that it reserves", .placeholder = "N"},
+    {"storage-gib", PARAMETER_NAME, "the GiB of storage that it reserves", .placeholder = "N"},
     {"start", PARAMETER_TIME, "when the lease starts; without it, now"},
     {"node", PARAMETER_NAME, "the node that has the GPUs"},
     {"cluster", PARAMETER_NAME, "the cluster whose owner mappings apply to the lease"},
@@ -137,7 +175,7 @@ static const Parameter open_parameters[] = {
 
 const Operation leases_open_operation = {
     .command = "leases open",
-    .summary = "Start billing a tenant for GPUs, until the lease is closed",
+    .summary = "Start billing a tenant for GPUs, cores, RAM or storage, until the lease is closed",
     .method = "POST",
     .route = "/api/v1/leases",
     .roles = FOR_LEASE_SENDERS,

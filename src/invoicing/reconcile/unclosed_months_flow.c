@@ -64,13 +64,21 @@ static bool is_closed(const Search *search, Month month, Range range)
     return false;
 }
 
+static bool may_be_billed(Context *context, const Usage *usage)
+{
+    if (usage->quantity == 0 || !meter_is_resource(usage->meter))
+        return usage->quantity != 0;
+    g_auto(Account) account = account_load_prices(context, usage->tenant);
+    return price_book_has_meter(account.tariff.prices, usage->meter);
+}
+
 static bool has_usage(Context *context, const char *tenant, Range range)
 {
     g_autoptr(Tally) tally = tally_new((Windows){WINDOWS_NONE}, false);
     usage_read_tumbling(context, tenant, range, tally);
     const GPtrArray *rows = tally_rows(tally, NULL);
     for (guint i = 0; rows && i < rows->len; i++)
-        if (((const Usage *)rows->pdata[i])->quantity != 0)
+        if (may_be_billed(context, rows->pdata[i]))
             return true;
     return !rows; /* There are no rows if a sum overflowed. */
 }

@@ -6,6 +6,7 @@
 #include "metering/evidence/attest_flow.h"
 #include "metering/ingest/leases_flow.h"
 #include "metering/ingest/miscounts_flow.h"
+#include "metering/ingest/sacct_sql.h"
 #include "metering/ingest/session_class_flow.h"
 #include "metering/ingest/session_class_sql.h"
 #include "metering/live/leases_sql.h"
@@ -24,7 +25,9 @@ typedef struct {
     GPtrArray *accepted;        /* become evidence */
     GHashTable *invoiced_until; /* tenant to int64_t */
     const char *first_conflict;
-    Faults refusals; /* of requests, whose conflicts do not stop the import */
+    int64_t left_out_until_ms; /* see find_left_out_until_ms() */
+    bool needs_unreadable;     /* a row to store has a resource that could not be read */
+    Faults refusals;           /* of requests, whose conflicts do not stop the import */
 } Attempt;
 
 static Attempt attempt_start(Import *import)
@@ -107,7 +110,15 @@ static bool revises(Attempt *attempt, const LeaseRecord *known, const LeaseRecor
 {
     Import *import = attempt->import;
     LeaseChange change = lease_compare(known, lease);
+    if (change == LEASE_KNOWN && import->amend && lease_adds_resources(known, lease)) {
+        /* The row may be an earlier state of the job. */
+        lease->span = known->span;
+        lease->job_state = known->job_state;
+        lease->suspended_ms = known->suspended_ms;
+        change = LEASE_DIFFERS;
+    }
     if (change == LEASE_KNOWN) {
+        import->summary.without_resources += lease_adds_resources(known, lease);
         import->summary.known++;
         return false;
     }
@@ -150,6 +161,41 @@ static bool take_class(Attempt *attempt, const LeaseRecord *lease, bool is_known
            session_put_class(import->context, lease->session, given, CAUSE_CLASS);
 }
 
+/* The first release left out jobs with no GPUs. If it may have imported this file, those that it
+ * could have seen stay out until an amendment. Returns the time of its last import then, or 0. */
+static int64_t find_left_out_until_ms(const Import *import)
+{
+    Store *store = import->context->store;
+    int64_t until_ms = import->amend ? 0 : store_first_release_imported_ms(store);
+    const GArray *rows = import->sheet->values;
+    for (guint i = 0; until_ms && i < rows->len; i++) {
+        LeaseRecord row = g_array_index(rows, LeaseRecord, i), known;
+        if (row.milligpus > 0 && row.span.from_ms <= until_ms &&
+            lease_find_known(store, &row, &known) && !lease_has_resources(&known))
+            return until_ms;
+    }
+    return 0;
+}
+
+static bool has_unreadable(const LeaseRecord *lease)
+{
+    for (int kind = 0; kind < RESOURCE_KINDS; kind++)
+        if (lease->resources[kind] == RESOURCE_UNREADABLE)
+            return true;
+    return false;
+}
+
+/* Takes a job with no GPUs that is not known. */
+static bool is_left_out(Attempt *attempt, const LeaseRecord *lease, bool is_unreadable)
+{
+    if (!lease_has_resources(lease) && !is_unreadable)
+        return true;
+    int64_t seen_ms = lease->span.to_ms == NEVER_MS ? lease->span.from_ms : lease->span.to_ms;
+    bool was_seen = seen_ms <= attempt->left_out_until_ms;
+    attempt->import->summary.without_resources += was_seen;
+    return was_seen;
+}
+
 static void take_lease(Attempt *attempt, void *value, int64_t line)
 {
     LeaseRecord *lease = value;
@@ -158,10 +204,15 @@ static void take_lease(Attempt *attempt, void *value, int64_t line)
     bool is_known = lease_find_known(attempt->import->context->store, lease, &known);
     if (is_known) /* Text from the store would not last into another attempt. */
         lease->session = sheet_keep(attempt->import->sheet, lease->session);
-    if (!is_known && lease->milligpus == 0) {
+    bool is_unreadable = has_unreadable(lease);
+    lease_complete(is_known ? &known : NULL, lease);
+    if (!is_known && lease->milligpus == 0 && is_left_out(attempt, lease, is_unreadable)) {
         summary->without_gpus++;
         return;
     }
+    attempt->needs_unreadable |=
+        is_unreadable && (!is_known || attempt->import->amend || lease_has_resources(&known));
+
     bool is_reclassified = take_class(attempt, lease, is_known, line);
     if (!is_known) {
         refuse_if_rounded(&attempt->import->conflicts, lease->session, lease->owner, line);
@@ -205,7 +256,10 @@ bool import_store_jobs(void *data, GError **error)
     Import *import = data;
     store_lock(import->context->store, "leases");
     g_auto(Attempt) attempt = attempt_start(import);
+    attempt.left_out_until_ms = find_left_out_until_ms(import);
     take_all(&attempt, take_lease);
+    if (attempt.needs_unreadable)
+        return faults_none(&import->sheet->unreadable_resources, ERROR_INPUT, error);
     g_hash_table_foreach(import->sheet->nodes, remember_node, import->context->store);
     for (guint i = 0; i < import->sheet->values->len; i++)
         check_gpus(&attempt, &g_array_index(import->sheet->values, LeaseRecord, i),

@@ -1,6 +1,7 @@
 #include "metering/ingest/job_file.h"
 
 #include "metering/ingest/host_list.h"
+#include "model/resource.h"
 
 enum {
     ID,
@@ -12,7 +13,10 @@ enum {
     CLUSTER,
     DEVICES,
     CLASS,
-    NODES
+    NODES,
+    CPUS, /* this and the next two are in the order of the resources */
+    RAM,
+    STORAGE
 };
 
 static const TableColumn columns[] = {
@@ -26,6 +30,9 @@ static const TableColumn columns[] = {
     [DEVICES] = {"card_ids", false},
     [CLASS] = {"class", false},
     [NODES] = {"nodes", false},
+    [CPUS] = {"cpus", false},
+    [RAM] = {"ram_gib", false},
+    [STORAGE] = {"storage_gib", false},
     {0},
 };
 
@@ -57,6 +64,22 @@ void sheet_add_lease(Sheet *sheet, TableRow *row, int id_column, LeaseRecord lea
     }
 }
 
+static void read_resources(Sheet *sheet, const TableRow *row, LeaseRecord *lease)
+{
+    for (int kind = 0; kind < RESOURCE_KINDS; kind++) {
+        lease->resources[kind] = UNKNOWN;
+        if (!row_has(row, CPUS + kind))
+            continue;
+        TableRow trial = *row;
+        trial.sound = true;
+        trial.faults = &sheet->unreadable_resources;
+        int64_t amount = row_decimal(&trial, CPUS + kind, resource_forms[kind].places,
+                                     resource_amount_max(kind));
+        lease->resources[kind] =
+            trial.sound ? resource_steps_of(kind, amount) : RESOURCE_UNREADABLE;
+    }
+}
+
 static void take_job(TableRow *row, void *sheet)
 {
     LeaseRecord lease = record_blank(RECORD_LEASE).lease;
@@ -69,6 +92,7 @@ static void take_job(TableRow *row, void *sheet)
     if (row->sound && lease.span.to_ms < lease.span.from_ms)
         row_fault(row, END, "is before the start");
     lease.cluster = row_optional_name(row, CLUSTER);
+    read_resources(sheet, row, &lease);
 
     g_autoptr(GError) error = NULL;
     g_autofree char *gpus =

@@ -39,10 +39,13 @@ bool lease_find_known(Store *store, LeaseRecord *declared, LeaseRecord *known)
 void lease_accept(Context *context, Matching *matching, const LeaseRecord *known,
                   LeaseRecord *declared)
 {
-    if (known && lease_compare(known, declared) == LEASE_DIFFERS) {
+    LeaseChange change = known ? lease_compare(known, declared) : LEASE_ADVANCES;
+    if (change == LEASE_DIFFERS ||
+        (change == LEASE_KNOWN && lease_adds_resources(known, declared))) {
         g_autofree char *before = lease_describe(known), *after = lease_describe(declared);
         audit(context, "lease.amended", "id", declared->session, "before", before, "after", after);
-    } else if (known) {
+    }
+    if (known && change != LEASE_DIFFERS) {
         declared->cluster = *declared->cluster ? declared->cluster : known->cluster;
         declared->node = known->node;
     }
@@ -137,6 +140,11 @@ static bool declare_lease(void *data, GError **error)
     if (known && known->job_state != JOB_NONE)
         return fail(error, ERROR_CONFLICT,
                     "\"%s\" is a Slurm job, which only `import sacct` changes", declared.session);
+    if (known && known->milligpus > 0 && call->omits_gpus)
+        return fail(error, ERROR_CONFLICT,
+                    "\"%s\" is a lease of GPUs; give its GPUs again beside the other resources, or "
+                    "use another id",
+                    declared.session);
     if (declaration->closes && !complete_close(declaration, known, &declared, error))
         return false;
     if (!declaration->closes && !call->has_start)
@@ -147,7 +155,11 @@ static bool declare_lease(void *data, GError **error)
     bool is_reclassified = call->has_class && session_put_class(context, declared.session,
                                                                 call->price_class, class_cause);
     store_get_class(context->store, declared.session, EPOCH_LATEST, &call->price_class);
+    call->has_lost_resources = lease_cancels(known, &declared) && lease_has_resources(&declared);
+    lease_complete(known, &declared);
     LeaseChange change = known ? lease_compare(known, &declared) : LEASE_ADVANCES;
+    if (known && lease_adds_resources(known, &declared))
+        change = LEASE_DIFFERS;
     if (known && call->amend && (is_reclassified || change == LEASE_DIFFERS) &&
         !allow_amendment(context->store, call, known, &declared, error))
         return false;

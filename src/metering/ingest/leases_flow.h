@@ -25,9 +25,11 @@ typedef struct {
     /* The caller is no admin. It cannot amend an imported job, and the corrections that its
      * amendments cause need approval. */
     bool is_restricted;
+    bool omits_gpus; /* it gives only other resources */
 
     /* The results. */
     bool changed;
+    bool has_lost_resources; /* it gave some, but cancels a lease of GPUs */
     bool may_need_approval; /* such an amendment reaches back before the end of an invoiced month */
     NewTenants new_tenants;
 } LeaseCall;

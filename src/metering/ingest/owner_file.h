@@ -3,5 +3,5 @@
 
 #include "platform/kernel/sheet.h"
 
-/* The values are of Record. */
+/* The values are of Record. The rows of one split make one mapping. */
 MUST_USE bool owner_file_read(Sheet *sheet, GError **error);

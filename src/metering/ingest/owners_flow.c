@@ -25,25 +25,35 @@ static const MappingRecord *find_like(const GArray *mappings, const MappingRecor
     return NULL;
 }
 
+static Payers payers_of(const MappingRecord *mapping)
+{
+    return (Payers){tenant_of_owner(mapping->tenant), mapping->split};
+}
+
 static void take_mapping(Import *import, Record *row, GPtrArray *accepted)
 {
     MappingRecord *mapping = &row->mapping;
     Context *context = import->context;
     g_autoptr(GArray) mappings = store_list_mappings(context->store, mapping->owner);
     const MappingRecord *known = find_like(mappings, mapping);
-    if (known && text_equal(known->tenant, mapping->tenant)) {
-        import->summary.known++;
+    int64_t rows = 0;
+    FOR_EACH_PAYER (each, payers_of(mapping))
+        rows++;
+    if (known && text_equal(known->tenant, mapping->tenant) &&
+        text_equal(known->split, mapping->split)) {
+        import->summary.known += rows;
         return;
     }
-    ++*(known ? &import->summary.changed : &import->summary.fresh);
+    *(known ? &import->summary.changed : &import->summary.fresh) += rows;
     import->summary.reaching_back +=
         mapping->span.from_ms < store_invoiced_until_ms(context->store, "");
     change_reach(context, (Range){mapping->span.from_ms, NEVER_MS});
     mapping->revision = known ? known->revision + 1 : 0;
+    g_autofree char *before = known ? payers_describe(payers_of(known)) : g_strdup("");
+    g_autofree char *after = payers_describe(payers_of(mapping));
     audit(context, "owner.mapped", "owner", tenant_of_owner(mapping->owner), "cluster",
-          *mapping->cluster ? mapping->cluster : "*", "before",
-          known ? tenant_of_owner(known->tenant) : "", "after", tenant_of_owner(mapping->tenant),
-          "tenant", tenant_of_owner(mapping->tenant), "from",
+          *mapping->cluster ? mapping->cluster : "*", "before", before, "after", after, "tenant",
+          tenant_of_owner(mapping->tenant), "from",
           instant_format(mapping->span.from_ms, context->settings.zone).text);
     g_ptr_array_add(accepted, row);
 }

@@ -31,7 +31,7 @@ const Operation owners_load_operation = {
     .store_use = STORE_CHANGED,
     .parameters =
         (const Parameter[]){
-            FILE_PARAMETER("owner, tenant, and optionally cluster, from", .row = mapping_row), {0}},
+            FILE_PARAMETER("owner, tenant, and optionally cluster, from, share", .row = mapping_row), {0}},
     .columns = loading_columns,
     .shown = SHOWN_AS_MESSAGE,
     .handle = load_mappings,
@@ -43,10 +43,17 @@ static bool list_mappings(Call *call, GError **error G_GNUC_UNUSED)
     for (guint i = 0; i < mappings->len; i++) {
         const MappingRecord *mapping = &g_array_index(mappings, MappingRecord, i);
         int64_t from_ms = mapping->span.from_ms;
-        call_cells(call, TEXT_CELL(tenant_of_owner(mapping->owner)),
-                   TEXT_CELL(tenant_of_owner(mapping->tenant)), TEXT_CELL(mapping->cluster),
-                   from_ms > INSTANT_MIN_MS ? TIME_CELL(from_ms, call->context->settings.zone)
-                                            : NO_CELL);
+        Payers payers = {tenant_of_owner(mapping->tenant), mapping->split};
+        FOR_EACH_PAYER (each, payers) {
+            g_autofree char *percent =
+                each.part ? g_strconcat(split_percent(each.part).text, "%", NULL) : NULL;
+            call_cells(call, TEXT_CELL(tenant_of_owner(mapping->owner)), TEXT_CELL(each.tenant),
+                       TEXT_CELL(mapping->cluster),
+                       from_ms > INSTANT_MIN_MS ? TIME_CELL(from_ms, call->context->settings.zone)
+                                                : NO_CELL,
+                       each.part ? NUMBER_CELL(each.part->millionths, .places = 6, .text = percent)
+                                 : NO_CELL);
+        }
     }
     return true;
 }
@@ -57,6 +64,11 @@ const Operation owners_list_operation = {
     .method = "GET",
     .route = "/api/v1/owners",
     .roles = FOR_READERS,
-    .columns = (const Column[]){{"owner"}, {"tenant"}, {"cluster"}, {"from", COLUMN_TIME}, {0}},
+    .columns = (const Column[]){{"owner"},
+                                {"tenant"},
+                                {"cluster"},
+                                {"from", COLUMN_TIME},
+                                {"share", COLUMN_DECIMAL},
+                                {0}},
     .handle = list_mappings,
 };

@@ -4,6 +4,7 @@
 #include "metering/ingest/host_list.h"
 #include "metering/ingest/job_file.h"
 #include "metering/ingest/sacct_forms.h"
+#include "metering/ingest/sacct_resources.h"
 #include "model/name.h"
 
 #include <inttypes.h>
@@ -24,7 +25,9 @@ enum {
     SUSPENDED,
     RESOURCES,
     QOS,
-    NODES
+    NODES,
+    ALLOC_CPUS,
+    REQ_MEM
 };
 
 static const TableColumn columns[] = {
@@ -41,6 +44,8 @@ static const TableColumn columns[] = {
     [RESOURCES] = {"AllocTRES", true},
     [QOS] = {"QOS"},
     [NODES] = {"NodeList"},
+    [ALLOC_CPUS] = {"AllocCPUS"},
+    [REQ_MEM] = {"ReqMem"},
     {0},
 };
 
@@ -222,12 +227,56 @@ static void add_leases(Sheet *sheet, TableRow *row, int id_column, LeaseRecord l
                       "is too long: with its cluster, start and GPU type it must fit in 255 bytes");
         if (notes->len < sheet->values->len)
             g_array_append_val(notes, note);
+        /* A job with several types of GPU has its cores and RAM once. */
+        for (int resource = 0; resource < RESOURCE_KINDS; resource++)
+            lease.resources[resource] = UNKNOWN;
     }
 }
 
 static const char *keep(SacctFile *file, const char *text)
 {
     return g_string_chunk_insert_const(file->strings, text);
+}
+
+static LeaseRecord read_job(Sheet *sheet, TableRow *row, const char *id)
+{
+    LeaseRecord lease = record_blank(RECORD_LEASE).lease;
+    lease.owner = row_optional_name(row, ACCOUNT);
+    lease.job = row_has(row, JOB_ID_RAW) ? row_name(row, JOB_ID_RAW) : id;
+    lease.cluster =
+        row_has(row, CLUSTER) || !sheet->cluster ? row_optional_name(row, CLUSTER) : sheet->cluster;
+    sacct_resources_read(
+        (SacctAmounts){row->cells[RESOURCES], row->cells[ALLOC_CPUS], row->cells[REQ_MEM]},
+        lease.resources);
+    if (MIN(lease.resources[RESOURCE_CPU], lease.resources[RESOURCE_RAM]) == RESOURCE_UNREADABLE)
+        faults_add(&sheet->unreadable_resources, row->line, columns[RESOURCES].name,
+                   "the cores or the memory of \"%s\" cannot be read, here or in AllocCPUS or "
+                   "ReqMem; give sacct --noconvert",
+                   text_excerpt(row->cells[RESOURCES]).text);
+    return lease;
+}
+
+/* The first release passed over such rows, so a fault in one is reported, and stops no import. */
+static void take_job_without_gpus(Sheet *sheet, const TableRow *original, int id_column)
+{
+    TableRow row = *original;
+    row.faults = &sheet->remarks;
+    LeaseRecord lease = read_job(sheet, &row, row.cells[id_column]);
+    if (!lease_has_resources(&lease) && lease.resources[RESOURCE_CPU] != RESOURCE_UNREADABLE) {
+        sheet->without_gpus++;
+        return;
+    }
+    SacctNote note = {0};
+    const char *cut_column = find_cut_name(sheet->reader, &row);
+    if (cut_column) {
+        faults_add(row.faults, row.line, cut_column, "it " SACCT_CUT_ADVICE);
+        row.sound = false;
+    }
+    read_times(sheet, &row, &lease, &note);
+    g_autoptr(GArray) kinds = g_array_new(false, false, sizeof(Accelerators));
+    g_array_append_vals(kinds, &(Accelerators){NO_GPU_SKU}, 1);
+    add_leases(sheet, &row, id_column, lease, kinds, note);
+    sheet->without_gpus += !row.sound;
 }
 
 static void take_row(TableRow *row, void *context)
@@ -250,16 +299,15 @@ static void take_row(TableRow *row, void *context)
         row_fault(row, RESOURCES, "has GPUs that cannot be read; give sacct --noconvert");
     else if (tres.is_cut && !has_lease)
         row_fault(row, RESOURCES, SACCT_CUT_ADVICE);
-    if ((!has_lease && !tres.unbilled) || !has_time(row, START)) {
+    if (!has_time(row, START)) {
         sheet->without_gpus++;
         return;
     }
-
-    LeaseRecord lease = record_blank(RECORD_LEASE).lease;
-    lease.owner = row_optional_name(row, ACCOUNT);
-    lease.job = row_has(row, JOB_ID_RAW) ? row_name(row, JOB_ID_RAW) : id;
-    lease.cluster =
-        row_has(row, CLUSTER) || !sheet->cluster ? row_optional_name(row, CLUSTER) : sheet->cluster;
+    if (!has_lease && !tres.unbilled) {
+        take_job_without_gpus(sheet, row, id_column);
+        return;
+    }
+    LeaseRecord lease = read_job(sheet, row, id);
     SacctNote note = {.cut_column =
                           tres.is_cut ? columns[RESOURCES].name : find_cut_name(file, row)};
     read_times(sheet, row, &lease, &note);

@@ -46,7 +46,8 @@ typedef struct {
 void sacct_file_clear(SacctFile *file);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SacctFile, sacct_file_clear)
 
-/* The values are of LeaseRecord: one for each run of a job, and each type of GPU that it had. */
+/* The values are of LeaseRecord: one for each run of a job, and each type of GPU that it had. The
+ * first has the job's cores and RAM, and a job with no GPUs has only those. */
 MUST_USE bool sacct_read(Sheet *sheet, GError **error);
 
 /* The advice that follows the name of a column that is cut short. */

@@ -158,6 +158,19 @@ static bool stays_unbilled(const Screening *screening, const char *owner, const 
     return true;
 }
 
+/* Whether the run was stored with a GRES that this import does not count. */
+static bool had_accelerators(Store *store, const LeaseRecord *lease)
+{
+    g_autoptr(GArray) runs = store_list_leases_of_job(store, lease->job);
+    for (guint i = 0; i < runs->len; i++) {
+        const LeaseRecord *run = &g_array_index(runs, LeaseRecord, i);
+        if (run->milligpus > 0 && lease_is_of_job(run, lease->job, lease->cluster) &&
+            run->span.from_ms == lease->span.from_ms)
+            return true;
+    }
+    return false;
+}
+
 /* A row that is cut short is taken only as a repeat, since the first release stored such rows. */
 static bool keeps_row(Screening *screening, guint position)
 {
@@ -165,6 +178,11 @@ static bool keeps_row(Screening *screening, guint position)
     LeaseRecord lease = g_array_index(screening->sheet.values, LeaseRecord, position), known;
     if (note->is_gpu && !note->cut_column)
         return true;
+    if (lease.milligpus == 0) {
+        bool is_new = !had_accelerators(screening->store, &lease);
+        screening->sheet.without_gpus += !is_new;
+        return is_new;
+    }
     bool is_known = lease_find_known(screening->store, &lease, &known);
     if (note->cut_column && !(is_known && lease_compare(&known, &lease) != LEASE_DIFFERS))
         faults_add(&screening->faults, g_array_index(screening->sheet.lines, int64_t, position),
@@ -195,7 +213,7 @@ static bool was_billed(Store *store, const UnbilledJob *job)
     g_autoptr(GArray) runs = store_list_leases_of_job(store, job->job);
     for (guint i = 0; i < runs->len; i++) {
         const LeaseRecord *run = &g_array_index(runs, LeaseRecord, i);
-        if (lease_is_of_job(run, job->job, job->cluster) &&
+        if (run->milligpus > 0 && lease_is_of_job(run, job->job, job->cluster) &&
             run->span.from_ms == job->span.from_ms && run->span.to_ms >= job->span.to_ms)
             return true;
     }

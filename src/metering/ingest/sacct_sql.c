@@ -46,3 +46,8 @@ int64_t store_tenants_month_end_ms(Store *store, const char *tenant, int64_t any
             &end_ms);
     return end_ms;
 }
+
+int64_t store_first_release_imported_ms(Store *store)
+{
+    return store_get_steady_counter(store, "first_release_imported_ms");
+}

@@ -13,3 +13,6 @@ int64_t store_first_release_until_ms(Store *store);
 
 /* When that month ended for this tenant, whose time zone may differ. */
 int64_t store_tenants_month_end_ms(Store *store, const char *tenant, int64_t anyones_end_ms);
+
+/* When the first release last stored a file of usage, or 0. */
+int64_t store_first_release_imported_ms(Store *store);

@@ -10,6 +10,7 @@ typedef struct {
     int64_t change_id; /* 0 if nothing was stored */
     int64_t fresh, known, changed;
     int64_t without_gpus, open;
+    int64_t without_resources; /* rows whose resources were not added, for lack of an amendment */
     NewTenants new_tenants;
     int64_t reaching_back; /* rows stored that start before the end of an invoiced month */
     int64_t quarantined;   /* requests that are too old to be checked for duplicates */

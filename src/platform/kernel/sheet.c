@@ -13,7 +13,7 @@ void sheet_start(Sheet *sheet, size_t value_size)
     sheet->classes = g_byte_array_new();
     sheet->nodes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     sheet->traits.ignored_columns = g_string_new(NULL);
-    sheet->remarks = FAULTS_OF(sheet->file->name);
+    sheet->remarks = sheet->unreadable_resources = FAULTS_OF(sheet->file->name);
     sheet->strings = g_string_chunk_new(65536);
 }
 
@@ -49,6 +49,7 @@ void sheet_clear(Sheet *sheet)
     g_hash_table_unref(sheet->nodes);
     g_string_free(sheet->traits.ignored_columns, true);
     faults_clear(&sheet->remarks);
+    faults_clear(&sheet->unreadable_resources);
     g_string_chunk_free(sheet->strings);
 }
 

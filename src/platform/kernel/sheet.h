@@ -33,6 +33,9 @@ typedef struct {
     int64_t without_gpus; /* rows that were left out because they had no GPUs */
     int64_t job_steps;    /* rows of sacct that were left out because they are steps of a job */
     TableTraits traits;
+    /* Of jobs. They refuse the file only if their row is to be stored, because the first release
+     * took such rows. */
+    Faults unreadable_resources;
     Faults remarks; /* on rows that were taken, and may not do what was meant */
     GStringChunk *strings;
     GHashTable *positions; /* in `values`, by the key that sheet_add() was given */

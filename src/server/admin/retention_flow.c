@@ -45,7 +45,15 @@ static char *obstacle_of_tenant(Context *context, const char *tenant, Month mont
     g_autoptr(Tally) tally = tally_new((Windows){WINDOWS_NONE}, false);
     usage_read_tumbling(context, tenant, range, tally);
     const GPtrArray *rows = tally_rows(tally, NULL);
-    return !rows || rows->len > 0 ? g_strdup_printf("%s has usage and no invoice", tenant) : NULL;
+    /* A closing bills nothing for a resource that has no price in force. */
+    bool is_closed = store_month_closed_ms(context->store, period.text) >= range.to_ms,
+         has_usage = !rows;
+    for (guint i = 0; rows && i < rows->len; i++) {
+        const Meter *meter = ((const Usage *)rows->pdata[i])->meter;
+        has_usage |= !meter_is_resource(meter) ||
+                     (!is_closed && price_book_has_meter(account.tariff.prices, meter));
+    }
+    return has_usage ? g_strdup_printf("%s has usage and no invoice", tenant) : NULL;
 }
 
 /* Why a month is not settled, or NULL. A finding of the kind `books` may concern any time. */
