@@ -45,7 +45,6 @@ G_STATIC_ASSERT(NAME_REASON + 1 == RECORD_TEXT_FIELDS);
 G_STATIC_ASSERT(sizeof(LeaseRecord) <= 144);
 G_STATIC_ASSERT(sizeof(Record) <= 176);
 
-
 typedef struct {
     FieldKind kind;
     size_t offset;

@@ -2,6 +2,7 @@
 
 import base64
 import json
+from fractions import Fraction
 
 from nacl.signing import SigningKey, VerifyKey
 
@@ -20,6 +21,10 @@ def read(text):
     require(version in (1, 2), "the version is unknown")
     has_ends = any("until_ms" in value for name, value in lines if name == "price")
     require(version >= 2 or not has_ends, "a price has an end in version 1")
+    has_shares = any("shares" in value if name == "restated" else
+                     any(piece[4:] for pieces in value["only"].values() for piece in pieces)
+                     for name, value in lines if name in ("restated", "evidence"))
+    require(version >= 2 or not has_shares, "usage is split in version 1")
     server_key = VerifyKey(bytes.fromhex(lines[1][1]["public_key"]))
     server_key.verify(b"GMP\x01" + before, bytes.fromhex(lines[-1][1]))
     return lines[:-1]
@@ -45,6 +50,17 @@ def price_at(lines, meter, sku, instant_ms):
                 and price["sku"].lower() in ("*", sku.lower()) and price["plan"] in plans
                 and int(price["from_ms"]) <= instant_ms < int(price.get("until_ms", 2**63))]
     return max(in_force)[1]
+
+
+def count_of_share(shares, first, end):
+    """How many of the things in [first, end) go to the last of some percentages, as in "50,30"."""
+    def before(things):
+        unshared = 100
+        for share in map(Fraction, shares.split(",")):
+            own = things * share // unshared
+            things, unshared = things - own, unshared - share
+        return own
+    return before(end) - before(first)
 
 
 def records(lines):

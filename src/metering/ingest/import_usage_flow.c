@@ -105,8 +105,7 @@ static bool attempt_finish(Attempt *attempt, BatchKind kind, GError **error)
 }
 
 /* Returns whether the lease replaces the known one. */
-static bool revises(Attempt *attempt, const LeaseRecord *known, const LeaseRecord *lease,
-                    int64_t line)
+static bool revises(Attempt *attempt, const LeaseRecord *known, LeaseRecord *lease, int64_t line)
 {
     Import *import = attempt->import;
     LeaseChange change = lease_compare(known, lease);

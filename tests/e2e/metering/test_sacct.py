@@ -106,7 +106,7 @@ def test_shares_are_fractions_and_a_gres_of_unknown_size_raises_a_finding(gpumet
         assert "--gres-per-gpu shard=N" in gpumeter.sacct(*rows, status=3).stderr
     assert gpumeter.columns("code", "findings", "list") == [("review.gres",)]
     gpumeter.sacct(*rows, flags=["--gres-per-gpu", "shard=16"])
-    assert "3 already known, 1 with no GPUs" in gpumeter.sacct(*rows).stderr
+    assert "0 new, 4 already known" in gpumeter.sacct(*rows).stderr
     assert gpumeter.columns("sku quantity", "usage") == [
         ("910b", "200"), ("gpu", "50"), ("l40s", "1800")]
 

@@ -322,7 +322,7 @@ static char *attribute_by_recount(const Scenario *scenario)
     GString *text = g_string_new(NULL);
     FOR_EACH_PIECE(piece, allocation.seen.span) {
         Match got = matching_rules_attribute(rules, stretches, &piece);
-        describe(text, piece, got.tenant, got.lease ? got.lease->session : "",
+        describe(text, piece, got.payers.tenant, got.lease ? got.lease->session : "",
                  got.is_duplicate ? "duplicate"
                  : got.is_billed  ? "billed"
                                   : "unbilled");
@@ -373,7 +373,7 @@ TEST(both_find_who_pays_for_an_event)
         assert_case(row->name, event_payer(&event, of_owner, of_key).tenant, row->tenant);
 
         Declarations declarations = declarations_of(row->mappings);
-        assert_case(row->name, declarations_event_payer(&declarations, &event, row->api_key),
+        assert_case(row->name, declarations_event_payer(&declarations, &event, row->api_key).tenant,
                     row->tenant);
         declarations_clear(&declarations);
     }
