@@ -137,8 +137,9 @@ const GArray *fleet_read_node(Fleet *fleet, const Node *node)
     return fleet->gpus;
 }
 
-static void add_user(GpuUsers *users, GHashTable *sessions, const char *tenant, const char *session)
+static void add_user(GpuUsers *users, GHashTable *sessions, Payers payers, const char *session)
 {
+    const char *tenant = text_is_empty(payers.split) ? payers.tenant : NULL;
     if (!g_hash_table_add(sessions, (char *)session))
         return;
     bool is_first = users->sessions++ == 0;
@@ -152,7 +153,7 @@ GpuUsers fleet_find_users(Fleet *fleet, const FleetGpu *gpu)
     g_autoptr(GHashTable) sessions = g_hash_table_new(g_str_hash, g_str_equal);
     const LeaseSegment *lease = g_hash_table_lookup(fleet->leased, gpu->device);
     if (lease)
-        add_user(&users, sessions, lease->tenant, lease->session);
+        add_user(&users, sessions, (Payers){lease->tenant, lease->split}, lease->session);
     if (gpu->facts.allocations == 0)
         return users;
     g_autoptr(GArray) allocations = store_list_allocations_on_gpu(
@@ -161,7 +162,7 @@ GpuUsers fleet_find_users(Fleet *fleet, const FleetGpu *gpu)
         const Allocation *allocation = &g_array_index(allocations, Allocation, i);
         if (range_contains(allocation->seen.span, gpu->read_ms) &&
             allocation->attribution.match_status != MATCH_DUPLICATE)
-            add_user(&users, sessions, allocation->attribution.tenant,
+            add_user(&users, sessions, attribution_payers(allocation->attribution),
                      allocation_session(allocation));
     }
     return users;

@@ -37,6 +37,7 @@ def test_cpu_and_ram(gpumeter):
     assert hours(gpumeter) == {"card_time": 40}
     gpumeter.prices(*PRICES)
     assert hours(gpumeter) == {"card_time": 40, "cpu_time": 320, "ram": 2560}
+    gpumeter.run("settings", "set", "issuer_name", "Cloud")
     gpumeter.close("2026-01")  # 320 core-hours would be past the daily limit, were they GPUs.
     ((number, total),) = gpumeter.documents("number total")
     assert total == "59.20"
@@ -69,7 +70,7 @@ def test_a_stopped_instances_disk(gpumeter):
     gpumeter.close("2026-04")
     ((number, total),) = gpumeter.documents("number total")
     assert total == "49.32"  # 500 x 720 / 730 x 0.10
-    assert gpumeter.columns("session total", "invoices", "statement", number) == [
+    assert gpumeter.columns("name total", "invoices", "statement", number) == [
         ("disk-1", "39.46"), ("disk-2", "9.86")]
     assert "GiB·月" in pdf_text(gpumeter, number)
     (wallet,) = gpumeter.rows("wallets", "list")
@@ -116,7 +117,8 @@ def test_captured_jobs_are_billed_as_sacct_says(gpumeter):
     assert gpumeter.quantity(meter="cpu_time") == sum(
         seconds * int(tres["cpu"]) for seconds, tres in runs.values())
     assert gpumeter.quantity(meter="ram") == sum(
-        seconds * Decimal(tres["mem"].removesuffix("M")) / 1024 for seconds, tres in runs.values())
+        seconds * Decimal(tres["mem"][:-1]) / {"M": 1024, "G": 1}[tres["mem"][-1]]
+        for seconds, tres in runs.values())
 
 
 def test_json_gives_memory_in_mib(gpumeter):

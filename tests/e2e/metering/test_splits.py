@@ -47,7 +47,8 @@ def test_two_grants(gpumeter):
 
 
 def test_a_minimum_is_applied_once_and_then_split(gpumeter):
-    gpumeter.run("prices", "load", "-", stdin="meter,sku,price,minimum_seconds\ncard_time,*,10,3600")
+    gpumeter.run("prices", "load", "-",
+                 stdin="meter,sku,price,minimum_seconds\ncard_time,*,10,3600")
     owners(gpumeter, "lab,a,70", "lab,b,30")
     gpumeter.jobs(f"j,lab,H100,1,{START},{START + 60}")
     gpumeter.close("2026-01")

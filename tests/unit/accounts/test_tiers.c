@@ -4,7 +4,8 @@
 
 #define TIER(dollars, above_hours, ...)                                                            \
     {                                                                                              \
-        .nanos = DOLLARS_NANOS(dollars), .above = (above_hours)*INT64_C(1000), __VA_ARGS__         \
+        .meter = &meter_gpu_time, .nanos = DOLLARS_NANOS(dollars),                                 \
+        .above = (above_hours)*INT64_C(1000), __VA_ARGS__                                          \
     }
 
 static const Price graduated[] = {TIER(3, 0), TIER(2, 100), TIER(1, 200)};

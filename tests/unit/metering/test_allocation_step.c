@@ -186,8 +186,8 @@ static void check(AllocationWrites *writes, Step step, const Scenario *scenario)
     g_autoptr(GArray) neighbours = g_array_new(false, false, sizeof(Allocation)),
                       mappings = g_array_new(false, false, sizeof(MappingRecord));
     g_array_append_vals(neighbours, &neighbour, scenario->neighbour.sequence > 0);
-    MappingRecord mapping = {RECORD_MAPPING,      "acme", "", "", span_of(2, 2),
-                             scenario->mapped_to, ""};
+    MappingRecord mapping = {RECORD_MAPPING,      "acme", "",         "", span_of(2, 2),
+                             scenario->mapped_to, "",     .split = ""};
     g_array_append_vals(mappings, &mapping, scenario->mapped_to != NULL);
     Payer payer = {"acme", "", NULL, mappings};
     g_auto(Circumstances)

@@ -194,8 +194,8 @@ static Allocation allocation_from(const AllocationRow *row)
 static MappingRecord mapping_of(const MappingRow *row)
 {
     return (MappingRecord){
-        RECORD_MAPPING,        row->owner, "", "", span_of(row->from, row->from), row->tenant,
-        or_empty(row->cluster)};
+        RECORD_MAPPING,         row->owner, "", "", span_of(row->from, row->from), row->tenant,
+        or_empty(row->cluster), .split = ""};
 }
 
 static GArray *mappings_of(const MappingRow *rows, const char *owner)

@@ -52,7 +52,7 @@ static void assert_read(const char *text, const char *sizes, const char *expecte
 TEST(every_gres_is_billed_or_named)
 {
     static const char *const cases[][3] = {
-        {"cpu=2,gres/shard=1", "shard=4", ONE("0.25 x gpu") ";"},
+        {"cpu=2,gres/shard=1", "shard=4", ONE("0.25 x gpu, 2 cores") ";"},
         {"gres/shard:l40s=4,gres/shard=4", "shard=4, gres/shard:L40S=8", ONE("0.5 x l40s") ";"},
         {"gres/shard:l40s=4,gres/shard=4", "shard:l40s=8", ONE("0.5 x l40s") ";"},
         {"gres/shard:a40=6", "shard=4", ONE("1.5 x a40") ";"},
@@ -116,7 +116,7 @@ TEST(other_forms_are_read_or_named)
         {TABLE "1                lab 1760000000         60 cpu=8,gres/gpu=2 \r\n"
                "1.batch          lab 1760000000         60 cpu=8,gres/gpu=2\n\n" TABLE
                "2                lab    Unknown          0\n",
-         ONE("2 x gpu") " running;"},
+         ONE("2 x gpu, 8 cores") " running;"},
         {TABLE "1            physic+ 1760000000         60 cpu=8,gres/gpu=2", "* cut Account;"},
         {TABLE "123456789_1+     lab 1760000000         60 cpu=8,gres/gpu=2", "* cut JobID;"},
         {TABLE "1                lab 1760000000         60 billing=8,cpu=8+", "*line 3*ends in +*"},
@@ -143,7 +143,7 @@ TEST(other_forms_are_read_or_named)
 #define ENDED "'eligible': 1759990000, 'start': 1760000000, 'end': 1760000060, 'elapsed': 60"
 #define UNSET "{'set': false, 'infinite': false, 'number': 0}"
 #define SET "{'set': true, 'infinite': false, 'number': 0}"
-#define A100S ONE("2 x a100")
+#define A100S ONE("2 x a100, 8 cores")
 
 TEST(json_of_old_and_new_schemas)
 {

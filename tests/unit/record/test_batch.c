@@ -52,7 +52,8 @@ static const Record zones[] = {
     {.zone = {RECORD_ZONE, "acme", .span = SECONDS(0, 0), "Asia/Shanghai", 1}},
 };
 static const Record mappings[] = {
-    {.mapping = {RECORD_MAPPING, "lab", .span = SECONDS(0, 0), "acme", "c", 1}},
+    {.mapping = {RECORD_MAPPING, "lab", .span = SECONDS(0, 0), "acme", "c", 1, ""}},
+
 };
 static const Record assignments[] = {
     {.assignment = {RECORD_ASSIGNMENT, "acme", "7", .span = SECONDS(0, 0)}},
