@@ -30,8 +30,9 @@ const Operation owners_load_operation = {
     .roles = FOR_ADMINS,
     .store_use = STORE_CHANGED,
     .parameters =
-        (const Parameter[]){
-            FILE_PARAMETER("owner, tenant, and optionally cluster, from, share", .row = mapping_row), {0}},
+        (const Parameter[]){FILE_PARAMETER("owner, tenant, and optionally cluster, from, share",
+                                           .row = mapping_row),
+                            {0}},
     .columns = loading_columns,
     .shown = SHOWN_AS_MESSAGE,
     .handle = load_mappings,
