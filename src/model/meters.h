@@ -171,7 +171,7 @@ typedef struct {
     int64_t allocated_milligpus; /* of a sample: those of its allocation */
     const char *api_key;
     const char *event_source; /* of an event, whose id is in `session` */
-    const SplitPart *part; /* of a timed meter: which of the milliseconds are the tenant's */
+    const SplitPart *part;    /* of a timed meter: which of the milliseconds are the tenant's */
 } Use;
 
 /* The tenant's quantity in a piece of the use's span. */

@@ -114,8 +114,7 @@ static guint index_of_lot(Rating *rating, Lot lot)
 /* A SKU is shown in the spelling that sorts first, whichever came first. */
 static void add_lot(Rating *rating, Lot part, int64_t length_ms, Wide quantity, const char *session)
 {
-    /* A resource is billed while it has a price. At other times it is on no line, and holds none.
-     */
+    /* A resource with no price in force is on no line, and so holds no invoice. */
     if (meter_is_resource(part.meter) && part.price.nanos < 0)
         return;
     guint index = index_of_lot(rating, part);
@@ -157,12 +156,14 @@ void rating_add(Rating *rating, const Use *use)
         Lot part = lot_at(rating, use->meter, use->model, price_class, rest.from_ms);
         Range piece = range_overlap(rest, part.price.range);
         int64_t refunded = refunds ? refunds_at(refunds, &piece) : 0;
-        int64_t length_ms = split_length_ms(use->part, piece);
-if (length_ms > 0)
-add_lot(rating, part, length_ms, (Wide)use->amount * length_ms, use->session); part.kind = LINE_REFUND; if (refunded > 0 && length_ms > 0)
-            add_lot(rating, part, length_ms, (Wide)MIN(refunded, use->amount) * length_ms,
+        int64_t length_ms = piece.to_ms - piece.from_ms, own_ms = split_length_ms(use->part, piece);
+        if (own_ms > 0)
+            add_lot(rating, part, length_ms, (Wide)use->amount * own_ms, use->session);
+        part.kind = LINE_REFUND;
+        if (refunded > 0 && own_ms > 0)
+            add_lot(rating, part, length_ms, (Wide)MIN(refunded, use->amount) * own_ms,
                     use->session);
-        
+
         rest.from_ms = piece.to_ms;
     }
 }

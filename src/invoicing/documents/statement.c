@@ -44,13 +44,15 @@ static Share *share_of(Statement *statement, const Use *use)
     return share;
 }
 
-/* If no use is being added, the quantity comes from the rounding of a session. */
+/* With no current share, the quantity is of a resource, or comes from the rounding of a session. */
 static void observe(guint lot, Range span, Wide quantity, const char *session, void *data)
 {
     Statement *statement = data;
     Share *share = statement->current
                        ? statement->current
                        : share_of(statement, &(Use){.session = session, .meter = &meter_gpu_time});
+    if (meter_is_resource(g_array_index(statement->rating->lots, Lot, lot).meter))
+        share->span = range_hull(share->span, span);
     lot_shares_add(statement->lot_shares, lot, share, span, quantity);
 }
 
@@ -95,7 +97,8 @@ static void remember_use(Share *share, const Use *use, Range span)
 void statement_add(Statement *statement, const Use *use)
 {
     Range span = range_overlap(use->span, statement->rating->period);
-    if (!range_is_empty(span)) {
+    /* A resource makes a share only if it is billed, which observe() learns. */
+    if (!range_is_empty(span) && !meter_is_resource(use->meter)) {
         statement->current = share_of(statement, use);
         remember_use(statement->current, use, span);
     }

@@ -110,7 +110,7 @@ MonthStatement *month_statement_live(Context *context, const char *tenant, Month
     Range period = calendar_month(&account.calendar, month);
     MonthStatement *live = start(context, account, month, EPOCH_LATEST, split, period);
     const Tariff *tariff = &live->account.tariff;
-    usage_visit_allocated(context, tenant, rating_range(tariff, period), add_use, live->statement);
+    usage_visit_reserved(context, tenant, rating_range(tariff, period), add_use, live->statement);
     for (Range interval = {0, period.from_ms}; interval.to_ms < period.to_ms;) {
         interval =
             (Range){interval.to_ms,

@@ -87,7 +87,8 @@ void claim_visit_uses(const Claim *claim, Range range, UseVisitor visit, void *c
                .leased_from_ms = record->type == RECORD_LEASE ? record->span.from_ms : 0,
                .allocated_milligpus = claim->allocated_milligpus,
                .api_key = record_is_event(record) ? event_api_key(record) : "",
-               .event_source = record_is_event(record) ? event_source(record) : "", .part = record_is_event(record) ? NULL : claim->part};
+               .event_source = record_is_event(record) ? event_source(record) : "",
+               .part = record_is_event(record) ? NULL : claim->part};
     if (!claim->counts || range_is_empty(use.span))
         return;
     Figure figures[METERS_PER_RECORD_MAX] = {0};
