@@ -1,5 +1,6 @@
 #include "invoicing/documents/statement.h"
 
+#include "accounts/pricing/tiers.h"
 #include "invoicing/documents/lot_shares.h"
 #include "invoicing/documents/part_amounts.h"
 
