@@ -56,6 +56,7 @@ STORE_CURRENCY_READERS = {
     "platform/tenants/currency_flow.c",  # every tenant's currency
     "accounts/pricing/prices_ops.c",  # list prices
     "accounts/receivables/ledger_ops.c",  # the head of the exported journal
+    "invoicing/reconcile/reports_ops.c",  # a reconciliation's totals over all tenants
     "server/admin/overview_ops.c",  # the fleet's total spending
     "server/api/identity.c",  # the operators' console
 }

@@ -17,5 +17,6 @@ Finding finding_blank(const char *kind, const char *tenant, Range span)
                      .details = "{}",
                      .spared = "",
                      .amount_at_risk = AT_RISK_UNKNOWN,
+                     .closed_by = "",
                      .comment = ""};
 }

@@ -78,8 +78,9 @@ typedef struct {
     int64_t last_severity; /* the severity of the signal that last escalated it */
     Wide escalated_level;  /* the figure at that time; a burn rate, once it has had one */
     int64_t burning_ms;    /* when its burn rate was last seen, or 0 */
+    int64_t reopened_ms;   /* or 0 */
     int64_t closed_ms;
-    const char *comment;
+    const char *closed_by, *comment; /* empty unless a person closed it */
 } Finding;
 
 /* Returns a low, open finding with empty text. */

@@ -57,6 +57,7 @@ const Phrase chinese[] = {
     {"term.tenant", "租户"},
     {"term.ingest", "数据上报"},
     {"term.enrol", "节点注册"},
+    {"finding.reopened", "重新打开异常 {id}（原状态：{@before}）"},
     {"rule.changed", "将 {tenant} 的规则 {rule} 设为 {after}"},
     {"rule.removed", "删除 {tenant} 的规则 {rule}"},
     {"burst.added", "为 {tenant} 报备 {from} 至 {to} 的突增"},

@@ -174,6 +174,7 @@ const Phrase english[] = {
     {"finding.raised", "raised finding {id} ({severity}, {after}): {why}"},
     {"finding.escalated", "escalated finding {id} ({severity}, {after}): {why}"},
     {"finding.closed", "closed finding {id} as {after}"},
+    {"finding.reopened", "reopened finding {id}, which was {before}"},
     {"rule.changed", "set the rule {rule} for {tenant} to {after}"},
     {"rule.removed", "removed the rule {rule} for {tenant}"},
     {"burst.added", "announced a burst of {tenant} from {from} to {to}"},

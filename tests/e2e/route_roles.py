@@ -6,6 +6,7 @@ POLICY = [
     ("admin", "POST", """
         settings tenants meters prices contracts aliases owners imports/jobs imports/sacct
         assignments classes overdue/admissions reconciliations gaps/resolve detections
+        findings/{id}/reopen rules/{rule}/add rules/{rule}/change
         backtests findings/resolve rules rules/{rule}/remove tenants/{tenant}/freeze
         tenants/{tenant}/unfreeze bursts bursts/remove channels channels/{name}/test
         channels/{name}/remove periods/{period}/close approvals adjustments grants
@@ -32,6 +33,7 @@ POLICY = [
         checklist daily-spending gpus gpu-counts
         settings overview spending meters aliases owners conflicts counters holds mismatches
         overdue reconciliations reconciliations/{id} gaps findings findings/{id}
+        reconciliations/{id}/documents
         findings/{id}/snapshot baselines baselines/days rules bursts channels hooks outbox
         ledger ledger/balances exports/journal audit segments nodes nodes/{node}/gaps keys
         refusals batch-counts changes"""),

@@ -76,6 +76,9 @@ QUERY(select_next_period, text_shape,
       "SELECT period FROM documents WHERE period > $1 ORDER BY period LIMIT 1");
 QUERY(select_previous_period, text_shape,
       "SELECT period FROM documents WHERE period < $1 ORDER BY period DESC LIMIT 1");
+QUERY(select_issued, document_shape,
+      "SELECT {columns} FROM documents WHERE round = $1 AND made_ms = $2 AND number <> ''"
+      " ORDER BY period, tenant, revision");
 QUERY(select_periods_on_hold, text_shape,
       "SELECT DISTINCT period FROM documents WHERE block_code = '" HOLD_FINDING "'");
 
@@ -132,6 +135,12 @@ GArray *store_list_documents_of(Store *store, const char *tenant)
 GArray *store_list_documents_in(Store *store, const char *tenant, const char *period)
 {
     return sql_list(store, &select_documents_in, WITH(TEXT(tenant), TEXT(period)),
+                    sizeof(Document));
+}
+
+GArray *store_list_documents_issued(Store *store, int64_t epoch, int64_t time_ms)
+{
+    return sql_list(store, &select_issued, WITH(INTEGER(epoch), INTEGER(time_ms)),
                     sizeof(Document));
 }
 

@@ -18,6 +18,9 @@ GArray *store_list_lines(Store *store, const Document *document);
 GArray *store_list_documents_of(Store *store, const char *tenant);
 GArray *store_list_documents_in(Store *store, const char *tenant, const char *period);
 
+/* An array of the Document that were issued at this time, by the reconciliation of this epoch. */
+GArray *store_list_documents_issued(Store *store, int64_t epoch, int64_t time_ms);
+
 /* Returns whether to go on. */
 typedef bool (*DocumentVisitor)(const Document *document, void *context);
 

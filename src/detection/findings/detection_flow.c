@@ -175,7 +175,8 @@ static bool expire(void *data, GError **error G_GNUC_UNUSED)
     for (guint i = 0; days > 0 && i < open->len; i++) {
         Finding *finding = &g_array_index(open, Finding, i);
         if (finding->severity == SEVERITY_LOW && !finding_blocks(finding) &&
-            MAX(finding->escalated_ms, finding->span.to_ms) <= context->now_ms - days * DAY_MS)
+            MAX(MAX(finding->escalated_ms, finding->reopened_ms), finding->span.to_ms) <=
+                context->now_ms - days * DAY_MS)
             response_close_finding(context, finding, FINDING_EXPIRED);
     }
     return true;

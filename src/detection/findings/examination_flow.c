@@ -46,9 +46,10 @@ static Examination examiner_finish(Examiner *examiner)
         FindingChange change = g_array_index(examiner->changes, FindingChange, i);
         Finding *finding = &change.finding;
         *finding = g_array_index(examiner->findings, Finding, i);
-        const char **texts[] = {&finding->kind,    &finding->tenant,    &finding->subject,
-                                &finding->code,    &finding->arguments, &finding->cause,
-                                &finding->details, &finding->spared,    &finding->comment};
+        const char **texts[] = {&finding->kind,     &finding->tenant,    &finding->subject,
+                                &finding->code,     &finding->arguments, &finding->cause,
+                                &finding->details,  &finding->spared,    &finding->comment,
+                                &finding->closed_by};
         for (size_t j = 0; change.update != INCIDENT_UNCHANGED && j < G_N_ELEMENTS(texts); j++)
             *texts[j] = g_string_chunk_insert(strings, *texts[j]);
         if (change.update != INCIDENT_UNCHANGED)

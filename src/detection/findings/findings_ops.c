@@ -48,6 +48,7 @@ static const Column columns[] = {
     {"arguments", .programs_only = true},
     {"clue", .programs_only = true},
     {"blocks", .programs_only = true},
+    {"closed_by", .programs_only = true},
     {0},
 };
 
@@ -75,7 +76,7 @@ static bool give_finding(Call *call, const Finding *finding)
         finding->closed_ms ? TIME_CELL(finding->closed_ms, zone) : NO_CELL,
         TEXT_CELL(finding->comment), TEXT_CELL(finding->code), TEXT_CELL(finding->arguments),
         TEXT_CELL(words_argument(details, "clue")),
-        TEXT_CELL(finding_holds_documents(finding) ? "yes" : "no"));
+        TEXT_CELL(finding_holds_documents(finding) ? "yes" : "no"), TEXT_CELL(finding->closed_by));
 }
 
 typedef struct {
@@ -128,10 +129,7 @@ const Operation findings_list_operation = {
 
 static bool find_finding(const Call *call, Finding *finding, GError **error)
 {
-    int64_t id = call_argument(call, "id")->count;
-    return store_get_finding(call->context->store, id, finding) ||
-           fail(error, ERROR_NOT_FOUND,
-                "there is no finding %" PRId64 "; `findings list --all` shows the ids", id);
+    return review_find(call->context->store, call_argument(call, "id")->count, finding, error);
 }
 
 static bool show_finding(Call *call, GError **error)
@@ -146,13 +144,17 @@ static bool show_finding(Call *call, GError **error)
     g_autofree char *arguments =
         notice_arguments(&finding, "", remedy, tenant_currency(call->context, finding.tenant));
     g_autofree char *text = notice_text(call_words(call), arguments);
-    table_writer_remark(call->writer,
-                        "Finding %" PRId64 "%s%s: %s, %s, %s%s%s\nFrom %s to %s\n\n%s", finding.id,
-                        *finding.tenant ? " on " : "", finding.tenant, finding.kind,
-                        NAME_IN(severity_names, finding.severity),
-                        NAME_IN(finding_state_names, finding.state), *finding.comment ? ": " : "",
-                        finding.comment, instant_format(finding.span.from_ms, settings->zone).text,
-                        instant_format(finding.span.to_ms, settings->zone).text, text);
+    g_autofree char *closer =
+        *finding.closed_by ? g_strdup_printf(" by %s at %s", finding.closed_by,
+                                             instant_format(finding.closed_ms, settings->zone).text)
+                           : g_strdup("");
+    table_writer_remark(
+        call->writer, "Finding %" PRId64 "%s%s: %s, %s, %s%s%s%s\nFrom %s to %s\n\n%s", finding.id,
+        *finding.tenant ? " on " : "", finding.tenant, finding.kind,
+        NAME_IN(severity_names, finding.severity), NAME_IN(finding_state_names, finding.state),
+        closer, *finding.comment ? ": " : "", finding.comment,
+        instant_format(finding.span.from_ms, settings->zone).text,
+        instant_format(finding.span.to_ms, settings->zone).text, text);
     return true;
 }
 
@@ -282,4 +284,34 @@ const Operation findings_resolve_operation = {
     .columns = columns,
     .shown = SHOWN_AS_MESSAGE,
     .handle = resolve_findings,
+};
+
+static bool reopen_finding(Call *call, GError **error)
+{
+    Finding finding;
+    if (!review_reopen_finding(call->context, call_argument(call, "id")->count, &finding, error))
+        return false;
+    give_finding(call, &finding);
+    call_say(call, "Finding %" PRId64 " is open.", finding.id);
+    if (finding_holds_documents(&finding))
+        call_say(call, "It holds any invoice or debit note for its time that is not yet issued.");
+    if (finding.response == RESPONSE_FREEZE)
+        call_say(call, "Reopening does not freeze %s; `tenants freeze` does.", finding.tenant);
+    return true;
+}
+
+const Operation findings_reopen_operation = {
+    .command = "findings reopen",
+    .summary = "Put a closed finding back in the review queue",
+    .method = "POST",
+    .route = "/api/v1/findings/{id}/reopen",
+    .roles = FOR_ADMINS,
+    .store_use = STORE_CHANGED,
+    .dry_run = DRY_RUN_NONE,
+    .parameters =
+        (const Parameter[]){
+            FINDING_ID, REQUIRED_REASON("why the finding is reopened, for the audit log"), {0}},
+    .columns = columns,
+    .shown = SHOWN_AS_MESSAGE,
+    .handle = reopen_finding,
 };

@@ -17,6 +17,7 @@ void response_close_finding(Context *context, Finding *finding, FindingState sta
     const char *before = NAME_IN(finding_state_names, finding->state);
     finding->state = state;
     finding->closed_ms = context->now_ms;
+    finding->closed_by = state < FINDING_EXPIRED ? context->actor : "";
     finding->comment = context->reason && state < FINDING_EXPIRED ? context->reason : "";
     store_put_finding(context->store, finding);
     audit(context, "finding.closed", "id", decimal_format(finding->id, 1, 0).text, "tenant",

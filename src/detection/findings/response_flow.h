@@ -11,7 +11,7 @@ typedef struct {
 void response_apply(Context *context, const Examination *examination, bool may_freeze,
                     Responses *responses);
 
-/* Gives the finding this state. If a person closes it, the context's reason becomes its comment. */
+/* Gives the finding this state. If a person closes it, it keeps the context's actor and reason. */
 void response_close_finding(Context *context, Finding *finding, FindingState state);
 
 /* While this counter is set, a reconciliation is due. */

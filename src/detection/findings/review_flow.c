@@ -8,6 +8,7 @@
 #include "detection/findings/response_flow.h"
 #include "model/name.h"
 #include "platform/db/transaction.h"
+#include "platform/kernel/audit_flow.h"
 #include "platform/notify/findings_sql.h"
 #include "platform/notify/notices_flow.h"
 #include "platform/notify/raise_finding_flow.h"
@@ -61,17 +62,28 @@ typedef struct {
     bool is_frozen, changed;
 } Work;
 
+bool review_find(Store *store, int64_t id, Finding *finding, GError **error)
+{
+    return store_get_finding(store, id, finding) ||
+           fail(error, ERROR_NOT_FOUND,
+                "there is no finding %" PRId64 "; `findings list --all` shows the ids", id);
+}
+
+static bool find_uncleared(Store *store, int64_t id, Finding *finding, GError **error)
+{
+    return review_find(store, id, finding, error) &&
+           (finding->state != FINDING_CLEARED ||
+            fail(error, ERROR_CONFLICT,
+                 "finding %" PRId64 " has cleared by itself, and needs no decision", id));
+}
+
 static bool resolve_named(Context *context, Review *review, GError **error)
 {
     for (guint i = 0; i < review->ids->len; i++) {
         int64_t id = g_array_index(review->ids, int64_t, i);
         Finding finding;
-        if (!store_get_finding(context->store, id, &finding))
-            return fail(error, ERROR_NOT_FOUND,
-                        "there is no finding %" PRId64 "; `findings list --all` shows the ids", id);
-        if (finding.state == FINDING_CLEARED)
-            return fail(error, ERROR_CONFLICT,
-                        "finding %" PRId64 " has cleared by itself, and needs no decision", id);
+        if (!find_uncleared(context->store, id, &finding, error))
+            return false;
         if (releasing_command(&finding))
             return fail(error, ERROR_CONFLICT,
                         "finding %" PRId64
@@ -107,6 +119,38 @@ static bool store_review(void *data, GError **error)
 bool review_resolve_findings(Context *context, Review *review, GError **error)
 {
     return store_write(context->store, store_review, &(Work){context, review}, error);
+}
+
+typedef struct {
+    Context *context;
+    int64_t id;
+    Finding *finding;
+} Reopening;
+
+static bool store_reopening(void *data, GError **error)
+{
+    const Reopening *work = data;
+    Context *context = work->context;
+    Finding *finding = work->finding;
+    lock_findings(context->store);
+    if (!find_uncleared(context->store, work->id, finding, error))
+        return false;
+    if (finding->state == FINDING_OPEN)
+        return true;
+    audit(context, "finding.reopened", "id", decimal_format(finding->id, 1, 0).text, "tenant",
+          finding->tenant, "before", NAME_IN(finding_state_names, finding->state), "after",
+          finding_state_names[FINDING_OPEN]);
+    finding->state = FINDING_OPEN;
+    finding->reopened_ms = context->now_ms;
+    finding->closed_ms = 0;
+    finding->closed_by = finding->comment = "";
+    store_put_finding(context->store, finding);
+    return true;
+}
+
+bool review_reopen_finding(Context *context, int64_t id, Finding *finding, GError **error)
+{
+    return store_write(context->store, store_reopening, &(Reopening){context, id, finding}, error);
 }
 
 static bool store_freeze(void *data, GError **error)

@@ -19,5 +19,11 @@ typedef struct {
 /* A tenant is unfrozen once every finding that froze it is dismissed or planned. */
 MUST_USE bool review_resolve_findings(Context *context, Review *review, GError **error);
 
+/* The finding holds invoices again, but freezes nobody. Its text lasts as the store's rows do. */
+MUST_USE bool review_reopen_finding(Context *context, int64_t id, Finding *finding, GError **error);
+
 MUST_USE bool review_freeze_tenant(Context *context, const char *tenant, bool is_frozen,
                                    bool *changed, GError **error);
+
+/* Unlike the others, this runs inside the caller's transaction. */
+MUST_USE bool review_find(Store *store, int64_t id, Finding *finding, GError **error);

@@ -9,6 +9,7 @@
 typedef struct {
     Context *context;
     Rule stated, *result;
+    RuleEdit edit;
     const Burst *burst;
 } Work;
 
@@ -32,11 +33,36 @@ static int64_t stated_or(int64_t stated, int64_t otherwise)
     return stated == RULE_UNSTATED ? otherwise : stated;
 }
 
-/* A severity and an action each imply the other. */
-static Rule completed(Rule stated, Rule known)
+static int64_t if_different(int64_t stated, int64_t known)
+{
+    return stated == known ? RULE_UNSTATED : stated;
+}
+
+/* A form sends back the values that it showed. Those are no decision to set them. */
+static Rule differences(Rule stated, const Rule *known)
+{
+    return (Rule){stated.name,
+                  stated.tenant,
+                  if_different(stated.measure, known->measure),
+                  if_different(stated.window, known->window),
+                  if_different(stated.comparison, known->comparison),
+                  if_different(stated.threshold, known->threshold),
+                  if_different(stated.severity, known->severity),
+                  if_different(stated.response, known->response),
+                  if_different(stated.is_on, known->is_on)};
+}
+
+static Rule with_implied_response(Rule stated)
 {
     G_STATIC_ASSERT((int)SEVERITY_HIGH == RESPONSE_FREEZE &&
                     (int)SEVERITY_MEDIUM == RESPONSE_BLOCK);
+    stated.severity = stated_or(stated.severity, stated.response);
+    stated.response = stated_or(stated.response, stated.severity);
+    return stated;
+}
+
+static Rule completed(Rule stated, Rule known)
+{
     int64_t measure = stated_or(stated.measure, known.measure);
     return (Rule){
         stated.name,
@@ -45,8 +71,8 @@ static Rule completed(Rule stated, Rule known)
         stated_or(stated.window, measure == MEASURE_INVOICE_TOTAL ? RULE_MONTH : known.window),
         stated_or(stated.comparison, known.comparison),
         stated_or(stated.threshold, known.threshold),
-        stated_or(stated.severity, stated_or(stated.response, known.severity)),
-        stated_or(stated.response, stated_or(stated.severity, known.response)),
+        stated_or(stated.severity, known.severity),
+        stated_or(stated.response, known.response),
         stated_or(stated.is_on, known.is_on)};
 }
 
@@ -65,6 +91,36 @@ static bool set_daily_limit(Context *context, Tenant *tenant, int64_t millionths
     return true;
 }
 
+static bool put_rule(Context *context, Tenant *tenant, const Rule *stated, const Rule *rule,
+                     GError **error)
+{
+    bool is_limit = text_equal(stated->name, RULE_DAILY_LIMIT);
+    if (!is_limit || stated->severity != RULE_UNSTATED || stated->response != RULE_UNSTATED ||
+        stated->is_on != RULE_UNSTATED)
+        store_put_rule(context->store, rule);
+    return !is_limit || stated->threshold == RULE_UNSTATED ||
+           set_daily_limit(context, tenant, stated->threshold, error);
+}
+
+static bool check_existence(RuleEdit edit, const Rule *stated, const Rule *known, GError **error)
+{
+    if (known && edit == RULE_ADD) {
+        g_autofree char *present = rule_describe(known);
+        return fail(
+            error, ERROR_CONFLICT,
+            "there is already a rule \"%s\" (%s); give yours another name, or use `rules change`",
+            stated->name, present);
+    }
+    if (!known && edit == RULE_CHANGE)
+        return fail(error, ERROR_NOT_FOUND, "there is no rule \"%s\"; see `rules list`",
+                    stated->name);
+    return known || (stated->measure != RULE_UNSTATED && stated->threshold != RULE_UNSTATED) ||
+           fail(error, ERROR_USAGE,
+                "there is no rule \"%s\"; a new one needs a measure and a threshold: "
+                "give --measure and --threshold",
+                stated->name);
+}
+
 static bool store_rule(void *data, GError **error)
 {
     const Work *work = data;
@@ -76,11 +132,10 @@ static bool store_rule(void *data, GError **error)
         return false;
     g_autoptr(GArray) rules = rules_of(context, stated.tenant);
     const Rule *known = rules_find(rules, stated.name);
-    if (!known && (stated.measure == RULE_UNSTATED || stated.threshold == RULE_UNSTATED))
-        return fail(error, ERROR_USAGE,
-                    "there is no rule \"%s\"; a new one needs a measure and a threshold: "
-                    "give --measure and --threshold",
-                    stated.name);
+    if (!check_existence(work->edit, &stated, known, error))
+        return false;
+    stated = known && work->edit == RULE_CHANGE ? differences(stated, known)
+                                                : with_implied_response(stated);
     *rule = completed(stated,
                       known ? *known : (Rule){.severity = SEVERITY_MEDIUM, RESPONSE_BLOCK, true});
     if (known && rule_is_built_in(stated.name) &&
@@ -93,24 +148,24 @@ static bool store_rule(void *data, GError **error)
     if (!rule_check(rule, error))
         return false;
 
-    bool is_limit = text_equal(stated.name, RULE_DAILY_LIMIT);
-    if (is_limit && stated.threshold != RULE_UNSTATED &&
-        !set_daily_limit(context, &tenant, stated.threshold, error))
-        return false;
-    if (!is_limit || stated.severity != RULE_UNSTATED || stated.response != RULE_UNSTATED ||
-        stated.is_on != RULE_UNSTATED)
-        store_put_rule(context->store, rule);
     g_autofree char *before = known ? rule_describe(known) : g_strdup(""),
                     *after = rule_describe(rule);
-    if (!text_equal(before, after))
+    bool is_same = text_equal(before, after);
+    if (is_same && known && work->edit == RULE_CHANGE) {
+        rule->tenant = *known->tenant ? stated.tenant : "";
+        return true;
+    }
+    if (!put_rule(context, &tenant, &stated, rule, error))
+        return false;
+    if (!is_same || (known && !text_equal(known->tenant, stated.tenant)))
         audit(context, "rule.changed", "rule", rule->name, "tenant", *tenant.id ? tenant.id : "*",
               "before", before, "after", after);
     return true;
 }
 
-bool rule_set(Context *context, Rule *rule, GError **error)
+bool rule_edit(Context *context, RuleEdit edit, Rule *rule, GError **error)
 {
-    return store_write(context->store, store_rule, &(Work){context, *rule, rule}, error) &&
+    return store_write(context->store, store_rule, &(Work){context, *rule, rule, edit}, error) &&
            context_refresh(context, error);
 }
 

@@ -6,8 +6,14 @@
 
 #define RULE_UNSTATED INT64_C(-1)
 
+typedef enum {
+    RULE_ADD,    /* fails if a rule of that name applies already */
+    RULE_CHANGE, /* fails if none does, and changes only the fields that differ */
+    RULE_SET,    /* does either; a severity and an action each imply the other */
+} RuleEdit;
+
 /* A field that is RULE_UNSTATED keeps its present value. On success, *rule is the complete rule. */
-MUST_USE bool rule_set(Context *context, Rule *rule, GError **error);
+MUST_USE bool rule_edit(Context *context, RuleEdit edit, Rule *rule, GError **error);
 
 /* A built-in rule goes back to its default, and a tenant's to the global one. */
 MUST_USE bool rule_remove(Context *context, const char *tenant, const char *name, GError **error);

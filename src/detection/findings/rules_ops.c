@@ -85,7 +85,7 @@ static int64_t choice_of(const Call *call, const char *name)
 /* A rule on an invoice's total is evaluated only when the invoice is issued. */
 static const FollowUp after_a_change = {.rechecks_blocks = true, .issues_released = true};
 
-static bool set_rule(Call *call, GError **error)
+static bool edit_rule(Call *call, RuleEdit edit, GError **error)
 {
     Rule rule = {
         call_text(call, "rule"),     call_text_or_empty(call, "tenant"), choice_of(call, "measure"),
@@ -97,40 +97,111 @@ static bool set_rule(Call *call, GError **error)
         return fail(error, ERROR_USAGE, "threshold: \"%s\" %s; give a number such as 240",
                     text_excerpt(threshold).text, cause->message);
     call->follow_up = after_a_change;
-    return rule_set(call->context, &rule, error) && give_rule(call, &rule);
+    return rule_edit(call->context, edit, &rule, error) && give_rule(call, &rule);
+}
+
+static bool add_rule(Call *call, GError **error)
+{
+    return edit_rule(call, RULE_ADD, error);
+}
+
+static bool change_rule(Call *call, GError **error)
+{
+    return edit_rule(call, RULE_CHANGE, error);
+}
+
+static bool set_rule(Call *call, GError **error)
+{
+    return edit_rule(call, RULE_SET, error);
 }
 
 // clang-format off
 #define RULE_AND_TENANT                                                                            \
     {"rule", PARAMETER_NAME, "the rule's name", .required = true, .positional = true},             \
     {"tenant", PARAMETER_TENANT, "this tenant's own rule, which replaces a global one of that name"}
+#define MEASURE(is_required)                                                                       \
+    {"measure", PARAMETER_CHOICE,                                                                  \
+     "what to measure: card_hours (GPU-hours), tokens, amount (spending), lost_days (days with "   \
+     "no use but signs of running) or invoice_total",                                              \
+     measure_names, .placeholder = "MEASURE", .required = (is_required)}
+#define THRESHOLD(is_required)                                                                     \
+    {"threshold", PARAMETER_TEXT, "the limit, in GPU-hours, tokens, days or the currency",         \
+     .placeholder = "N", .required = (is_required)}
+#define ACTION_HELP "ask for a review, put the invoice on hold, or also freeze the tenant"
+#define SEVERITY_HELP "the finding's severity, which decides who is notified"
 // clang-format on
+
+static const Parameter add_parameters[] = {
+    {"rule", PARAMETER_NAME, "a name that no rule has yet", .required = true, .positional = true},
+    {"tenant", PARAMETER_TENANT, "the only tenant that it applies to (default: all)"},
+    MEASURE(true),
+    {"window", PARAMETER_CHOICE,
+     "the time that use is added up over (default: day, or month for invoice_total)",
+     rule_window_names},
+    {"comparison", PARAMETER_CHOICE, "which side of the threshold breaks the rule",
+     rule_comparison_names, .default_text = "above"},
+    THRESHOLD(true),
+    {"action", PARAMETER_CHOICE, ACTION_HELP " (default: block)", actions},
+    {"severity", PARAMETER_CHOICE, SEVERITY_HELP "; by default it follows the action",
+     severity_names},
+    {0},
+};
+
+const Operation rules_add_operation = {
+    .command = "rules add",
+    .summary = "Add a rule, unless one of that name exists",
+    .method = "POST",
+    .route = "/api/v1/rules/{rule}/add",
+    .roles = FOR_ADMINS,
+    .store_use = STORE_CHANGED,
+    .parameters = add_parameters,
+    .columns = columns,
+    .handle = add_rule,
+};
+
+static const Parameter change_parameters[] = {
+    RULE_AND_TENANT,
+    MEASURE(false),
+    {"window", PARAMETER_CHOICE, "the time that use is added up over", rule_window_names},
+    {"comparison", PARAMETER_CHOICE, "which side of the threshold breaks the rule",
+     rule_comparison_names},
+    THRESHOLD(false),
+    {"action", PARAMETER_CHOICE, ACTION_HELP, actions},
+    {"severity", PARAMETER_CHOICE, SEVERITY_HELP, severity_names},
+    {"state", PARAMETER_CHOICE, "switch the rule off or on", states},
+    {0},
+};
+
+const Operation rules_change_operation = {
+    .command = "rules change",
+    .summary = "Change some parts of a rule, for all tenants or for one, and keep the rest",
+    .method = "POST",
+    .route = "/api/v1/rules/{rule}/change",
+    .roles = FOR_ADMINS,
+    .store_use = STORE_CHANGED,
+    .parameters = change_parameters,
+    .columns = columns,
+    .handle = change_rule,
+};
 
 static const Parameter set_parameters[] = {
     RULE_AND_TENANT,
-    {"measure", PARAMETER_CHOICE,
-     "what to measure: card_hours (GPU-hours), tokens, amount (spending), lost_days (days with "
-     "no use but signs of running) or invoice_total",
-     measure_names, .placeholder = "MEASURE"},
+    MEASURE(false),
     {"window", PARAMETER_CHOICE, "the time that use is added up over; day for a new rule",
      rule_window_names},
     {"comparison", PARAMETER_CHOICE,
      "which side of the threshold breaks the rule; above for a new rule", rule_comparison_names},
-    {"threshold", PARAMETER_TEXT, "the limit, in GPU-hours, tokens, days or the currency",
-     .placeholder = "N"},
-    {"severity", PARAMETER_CHOICE,
-     "the finding's severity, which decides who is notified; by default it follows the action",
+    THRESHOLD(false),
+    {"severity", PARAMETER_CHOICE, SEVERITY_HELP "; by default it follows the action",
      severity_names},
-    {"action", PARAMETER_CHOICE,
-     "ask for a review, put the invoice on hold, or also freeze the tenant; block for a new rule",
-     actions},
+    {"action", PARAMETER_CHOICE, ACTION_HELP "; block for a new rule", actions},
     {"state", PARAMETER_CHOICE, "switch the rule off or on", states},
     {0},
 };
 
 const Operation rules_set_operation = {
     .command = "rules set",
-    .summary = "Add a rule, change one, or switch it off",
+    .summary = "Add a rule or change it, whichever is needed",
     .method = "POST",
     .route = "/api/v1/rules",
     .roles = FOR_ADMINS,

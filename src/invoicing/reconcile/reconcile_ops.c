@@ -4,47 +4,14 @@
 #include "base/interval_set.h"
 #include "format/cell.h"
 #include "invoicing/reconcile/clock_confirm_flow.h"
+#include "invoicing/reconcile/comparisons_call.h"
 #include "invoicing/reconcile/follow_up_call.h"
 #include "invoicing/reconcile/reconcile_flow.h"
-#include "invoicing/reconcile/reports_sql.h"
 #include "platform/db/transaction.h"
 #include "platform/kernel/call.h"
 #include "platform/kernel/context.h"
 #include "platform/kernel/operation.h"
 #include "platform/tenants/tenants_sql.h"
-
-static const Column comparison_columns[] = {
-    {"sum"},
-    {"start", COLUMN_TIME},
-    {"end", COLUMN_TIME, .programs_only = true},
-    {"tenant"},
-    {"meter"},
-    {"sku"},
-    {"session", .programs_only = true},
-    {"live", COLUMN_QUANTITY},
-    {"recount", COLUMN_QUANTITY},
-    {"overdue", COLUMN_QUANTITY},
-    {"unexplained", COLUMN_QUANTITY},
-    {"unit", COLUMN_UNIT},
-    {0},
-};
-
-static void give_comparisons(Call *call, const GArray *rows)
-{
-    for (guint i = 0; i < rows->len; i++) {
-        const Comparison *row = &g_array_index(rows, Comparison, i);
-        if (call_selects(call, "tenant", row->tenant) &&
-            (!call_is_on(call, "differences") || row->live != row->recount))
-            call_cells(
-                call, TEXT_CELL(sum_kind_name(row->kind)),
-                TIME_CELL(row->window.from_ms, zone_utc()),
-                TIME_CELL(row->window.to_ms, zone_utc()), TEXT_CELL(row->tenant),
-                TEXT_CELL(row->meter->name), TEXT_CELL(row->model), TEXT_CELL(row->session),
-                QUANTITY_CELL(row->live, row->meter), QUANTITY_CELL(row->recount, row->meter),
-                QUANTITY_CELL(row->late, row->meter),
-                QUANTITY_CELL(comparison_unexplained(row), row->meter), UNIT_CELL(row->meter));
-    }
-}
 
 typedef struct {
     Call *call;
@@ -85,6 +52,18 @@ static bool trust_clock(Call *call, GError **error)
     return true;
 }
 
+typedef struct {
+    Call *call;
+    const GArray *rows;
+} Listing;
+
+static bool give_rows(void *data, GError **error G_GNUC_UNUSED)
+{
+    const Listing *listing = data;
+    comparisons_give(listing->call, listing->rows);
+    return true;
+}
+
 static bool run_reconciliation(Call *call, GError **error)
 {
     RangeSearch search = {call};
@@ -102,7 +81,8 @@ static bool run_reconciliation(Call *call, GError **error)
                     "cannot be read, and did the rest; run `gpumeter verify`",
                     report->epoch, reconciliation.unreadable_segments,
                     plural(reconciliation.unreadable_segments));
-    give_comparisons(call, reconciliation.rows);
+    if (!store_read(call->context->store, give_rows, &(Listing){call, reconciliation.rows}, error))
+        return false;
     json_object_set_new(call->extras, "reconciliation", json_integer(report->epoch));
     call_say(call, "Reconciliation %" PRId64 " compared %" PRId64 " sum%s over %" PRId64 " day%s.",
              report->epoch, report->compared, plural(report->compared), report->days,
@@ -134,79 +114,4 @@ const Operation reconcile_operation = {
     .columns = comparison_columns,
     .extras = "reconciliation:integer",
     .handle = run_reconciliation,
-};
-
-static const Column report_columns[] = {
-    {"id", COLUMN_COUNT, .key_rank = 1},
-    {"time", COLUMN_TIME},
-    {"actor"},
-    {"start", COLUMN_TIME},
-    {"end", COLUMN_TIME},
-    {"days", COLUMN_COUNT},
-    {"overdue_batches", COLUMN_COUNT},
-    {"compared", COLUMN_COUNT},
-    {"repaired", COLUMN_COUNT},
-    {"alerts", COLUMN_COUNT},
-    {"flaws", COLUMN_COUNT},
-    {0},
-};
-
-static bool list_reports(Call *call, GError **error G_GNUC_UNUSED)
-{
-    bool descends = call_is_on(call, "newest-first");
-    g_autoptr(GArray) reports =
-        store_list_reports(call->context->store, descends ? 0 : call_first_number(call));
-    for (guint i = 0; i < reports->len; i++) {
-        const Report *report = &g_array_index(reports, Report, descends ? reports->len - 1 - i : i);
-        call_cells(call, COUNT_CELL(report->epoch),
-                   TIME_CELL(report->time_ms, call->context->settings.zone),
-                   TEXT_CELL(report->actor),
-                   report->days ? TIME_CELL(report->range.from_ms, zone_utc()) : NO_CELL,
-                   report->days ? TIME_CELL(report->range.to_ms, zone_utc()) : NO_CELL,
-                   COUNT_CELL(report->days), COUNT_CELL(report->late_batches),
-                   COUNT_CELL(report->compared), COUNT_CELL(report->repaired),
-                   COUNT_CELL(report->alerts), COUNT_CELL(report->flaws));
-    }
-    return true;
-}
-
-const Operation reconciliations_list_operation = {
-    .command = "reconciliations list",
-    .summary = "List past reconciliations, with what each compared and repaired",
-    .method = "GET",
-    .route = "/api/v1/reconciliations",
-    .roles = FOR_READERS,
-    .parameters = (const Parameter[]){NEWEST_FIRST, {0}},
-    .columns = report_columns,
-    .handle = list_reports,
-};
-
-static bool show_report(Call *call, GError **error)
-{
-    int64_t epoch = call_argument(call, "id")->count;
-    g_autoptr(GArray) reports = store_list_reports(call->context->store, epoch);
-    if (reports->len == 0 || g_array_index(reports, Report, 0).epoch != epoch)
-        return fail(error, ERROR_NOT_FOUND,
-                    "there is no reconciliation %" PRId64 "; see `reconciliations list`", epoch);
-    g_autoptr(GArray) rows = store_list_comparisons(call->context->store, epoch);
-    give_comparisons(call, rows);
-    return true;
-}
-
-const Operation reconciliations_show_operation = {
-    .command = "reconciliations show",
-    .summary =
-        "Show one reconciliation: the live sums, the recount, and what explains a difference",
-    .method = "GET",
-    .route = "/api/v1/reconciliations/{id}",
-    .roles = FOR_READERS,
-    .parameters =
-        (const Parameter[]){
-            {"id", PARAMETER_COUNT, "the reconciliation's id, from `reconciliations list`",
-             .required = true, .positional = true},
-            TENANT_FILTER,
-            {"differences", PARAMETER_SWITCH, "only the sums that differ from their recount"},
-            {0}},
-    .columns = comparison_columns,
-    .handle = show_report,
 };

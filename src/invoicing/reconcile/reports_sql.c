@@ -34,6 +34,7 @@ static const StoredField comparison_shape[] = {
 QUERY(insert_report, report_shape, "INSERT INTO reports ({columns}) VALUES ({values})");
 QUERY(select_reports, report_shape,
       "SELECT {columns} FROM reports WHERE round >= $1 ORDER BY round");
+QUERY(select_report, report_shape, "SELECT {columns} FROM reports WHERE round = $1");
 QUERY(select_last, report_shape, "SELECT {columns} FROM reports ORDER BY round DESC LIMIT 1");
 QUERY(insert_comparison, comparison_shape,
       "INSERT INTO comparisons ({columns}, round, position) VALUES ({values}, $11, $12)");
@@ -51,6 +52,11 @@ void store_add_report(Store *store, const Report *report, const GArray *rows)
 GArray *store_list_reports(Store *store, int64_t first_epoch)
 {
     return sql_list(store, &select_reports, WITH(INTEGER(first_epoch)), sizeof(Report));
+}
+
+bool store_get_report(Store *store, int64_t epoch, Report *report)
+{
+    return sql_get(store, &select_report, WITH(INTEGER(epoch)), report);
 }
 
 bool store_get_last_report(Store *store, Report *report)

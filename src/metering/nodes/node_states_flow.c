@@ -3,7 +3,6 @@
 #include "metering/nodes/coverage.h"
 #include "metering/nodes/intake_counts_sql.h"
 #include "platform/kernel/credentials_sql.h"
-#include "record/outcome.h"
 
 const char *const node_state_names[NODE_STATES] = {"reporting", "silent",  "stopped", "cloned",
                                                    "enrolled",  "revoked", "retired"};
@@ -29,18 +28,38 @@ static NodeState state_of(Context *context, const Node *node, const NodeStatus *
     return node_is_silent(node, context->now_ms) ? NODE_SILENT : NODE_REPORTING;
 }
 
+/* Anyone can send a bad batch in a node's name, so refusals mean nothing while the node reports. */
+static Outcome latest_refusal(Store *store, const Node *node, int64_t key_added_ms)
+{
+    Outcome latest = OUTCOME_ACCEPTED;
+    int64_t latest_ms = MAX(node->last_seen_ms, key_added_ms - 1);
+    for (Outcome outcome = OUTCOME_BAD_SIGNATURE; outcome < OUTCOME_COUNT; outcome++) {
+        IntakeCount count = store_get_intake_count(store, node->name, outcomes[outcome].name);
+        if (count.count > 0 && count.last_ms > latest_ms) {
+            latest = outcome;
+            latest_ms = count.last_ms;
+        }
+    }
+    return latest;
+}
+
 NodeStatus node_status(Context *context, const Node *node)
 {
     NodeStatus status = {.coverage = store_list_coverage(context->store, node->name)};
     g_autoptr(GArray) keys = store_list_signing_keys(context->store, node->name);
+    int64_t key_added_ms = 0;
     for (guint i = 0; i < keys->len; i++) {
         if (g_array_index(keys, SigningKey, i).state == SIGNING_KEY_ACTIVE) {
             status.has_key = true;
             status.key = g_array_index(keys, SigningKey, i).public_key;
+            key_added_ms = g_array_index(keys, SigningKey, i).added_ms;
         }
     }
     status.state = state_of(context, node, &status);
+    if (status.state != NODE_REPORTING && status.state != NODE_RETIRED)
+        status.refusal = latest_refusal(context->store, node, key_added_ms);
     status.is_troubled = status.state == NODE_SILENT || status.state == NODE_CLONED ||
+                         status.state == NODE_REVOKED || status.refusal != OUTCOME_ACCEPTED ||
                          (status.state == NODE_REPORTING && *node->trouble);
     return status;
 }

@@ -3,6 +3,7 @@
 
 #include "metering/nodes/nodes_sql.h"
 #include "platform/kernel/context.h"
+#include "record/outcome.h"
 
 typedef enum {
     NODE_REPORTING,
@@ -22,6 +23,8 @@ typedef struct {
     bool is_troubled, has_key;
     PublicKey key; /* the newest that is active */
     GArray *coverage;
+    /* Why the server has refused its batches since it last accepted one; or OUTCOME_ACCEPTED. */
+    Outcome refusal;
 } NodeStatus;
 
 /* Inside a transaction. */

@@ -55,6 +55,8 @@ static const Column columns[] = {
     {"trouble"},
     {"added", COLUMN_TIME, .programs_only = true},
     {"key", .programs_only = true},
+    {"refusal"},
+    {"troubled", .programs_only = true},
     {0},
 };
 
@@ -88,7 +90,9 @@ static bool list_node(Call *call, const Node *node)
         DECIMAL_CELL(gap_ms, 3), COUNT_CELL(coverage_missing_batches(status.coverage)),
         node->skew_ms == SKEW_UNKNOWN ? NO_CELL : DECIMAL_CELL(node->skew_ms, 3),
         TEXT_CELL(node->version), TEXT_CELL(node->trouble), TIME_CELL(node->added_ms, zone),
-        TEXT_CELL(status.has_key ? public_key_format(&status.key).text : ""));
+        TEXT_CELL(status.has_key ? public_key_format(&status.key).text : ""),
+        TEXT_CELL(status.refusal == OUTCOME_ACCEPTED ? "" : outcomes[status.refusal].name),
+        TEXT_CELL(status.is_troubled ? "yes" : "no"));
 }
 
 static bool list_nodes(Call *call, GError **error G_GNUC_UNUSED)
@@ -106,13 +110,12 @@ const Operation nodes_list_operation = {
     .method = "GET",
     .route = NODES_ROUTE,
     .roles = FOR_READERS,
-    .parameters =
-        (const Parameter[]){
-            {"node", PARAMETER_NAME, "only this node"},
-            SEARCH("name"),
-            {"troubled", PARAMETER_SWITCH,
-             "only the nodes that are silent or cloned, or whose agent reports a problem"},
-            {0}},
+    .parameters = (const Parameter[]){{"node", PARAMETER_NAME, "only this node"},
+                                      SEARCH("name"),
+                                      {"troubled", PARAMETER_SWITCH,
+                                       "only the nodes that are silent, cloned or revoked, whose "
+                                       "batches are refused, or whose agent reports a problem"},
+                                      {0}},
     .columns = columns,
     .handle = list_nodes,
 };

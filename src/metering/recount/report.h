@@ -50,3 +50,17 @@ typedef struct {
     int64_t compared, repaired, alerts; /* counts of sums */
     int64_t flaws; /* in the evidence; if there are any, nothing was repaired or billed */
 } Report;
+
+/* From the best to the worst. A report has the worst that applies. */
+typedef enum {
+    REPORT_AGREES,
+    REPORT_LATE_DATA, /* late data changed the live sums, and explains every difference */
+    REPORT_REPAIRED,
+    REPORT_DRIFTED, /* a repair was large enough for an alert */
+    REPORT_FLAWED,
+} ReportResult;
+
+/* Ends with NULL. */
+extern const char *const report_result_names[REPORT_FLAWED + 2];
+
+ReportResult report_result(const Report *report);

@@ -9,6 +9,8 @@ enum {
     CHANGED = SUBJECT_CHANGED,
     RELIED_ON = SUBJECT_RELIED_ON,
     EDITED = CHANGED | RELIED_ON,
+    REPLACED = SUBJECT_REPLACED,
+    CREATED = SUBJECT_CREATED,
 };
 
 typedef struct {
@@ -72,6 +74,13 @@ static const SubjectRow rows[] = {
     {"document.issued", CHANGED, "month tenant period"},
     {"document.approved", EDITED, "month tenant period"},
     {"adjustment.added", EDITED, "month tenant period"},
+
+    {"tenant.created", CREATED, "tenant tenant"},
+    {"tenant.changed", REPLACED, "tenant tenant"},
+    {"rule.changed", REPLACED, "rule rule", "before"},
+    {"alias.changed", REPLACED, "alias model", "before"},
+    {"owner.mapped", REPLACED, "owner owner", "before"},
+    {"hook.added", REPLACED, "hook hook", "before"},
 };
 
 bool audit_code_has_subjects(const char *code)
@@ -87,7 +96,8 @@ static bool applies(const SubjectRow *row, const json_t *arguments)
     if (!row->only_if)
         return true;
     g_auto(GStrv) words = g_strsplit(row->only_if, " ", -1);
-    return g_strv_contains((const char *const *)words + 1, words_argument(arguments, words[0]));
+    const char *value = words_argument(arguments, words[0]);
+    return words[1] ? g_strv_contains((const char *const *)words + 1, value) : *value != '\0';
 }
 
 /* No name has a line break in it. */
@@ -107,4 +117,10 @@ GPtrArray *audit_subjects(const char *code, const json_t *arguments, SubjectUse 
         if (row->uses & use && text_equal(row->code, code) && applies(row, arguments))
             g_ptr_array_add(subjects, spell_subject(row, arguments));
     return subjects;
+}
+
+char *audit_subject_name(const char *subject)
+{
+    g_auto(GStrv) parts = g_strsplit(subject, "\n", -1);
+    return g_strdup(parts[1] ? parts[1] : parts[0]);
 }

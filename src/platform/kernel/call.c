@@ -409,9 +409,9 @@ static bool handle_change(Call *call, bool (*follow_up)(Call *call, GError **err
 {
     Context *context = call->context;
     int64_t entries_before = context->audit_entries;
-    g_auto(EditBasis) basis = {call->based_on, may_read_audit(call)};
+    g_auto(EditBasis) basis = {call->based_on, call->only_adds, may_read_audit(call)};
     context->editor = call->editor;
-    context->basis = call->based_on ? &basis : NULL;
+    context->basis = call->based_on || call->only_adds ? &basis : NULL;
     bool is_done = call->operation->handle(call, error);
     context->basis = NULL;
     is_done = is_done && follow_up(call, error);

@@ -29,7 +29,9 @@ static const StoredField finding_shape[] = {
     COLUMN(Finding, last_severity),
     COLUMN(Finding, escalated_level),
     COLUMN(Finding, burning_ms),
+    COLUMN(Finding, reopened_ms),
     COLUMN(Finding, closed_ms),
+    COLUMN(Finding, closed_by),
     COLUMN_AS("note", Finding, comment),
     {0},
 };

@@ -38,6 +38,7 @@
         OPERATION(adjustments_list) OPERATION(late_data_list) OPERATION(late_data_admit)           \
         OPERATION(gaps_list) OPERATION(gaps_resolve) OPERATION(reconcile)                          \
         OPERATION(reconciliations_list) OPERATION(reconciliations_show)                            \
+        OPERATION(reconciliations_documents)                                                       \
         OPERATION(invoices_approve) OPERATION(invoices_void)                                       \
     GROUP("Take something back")                                                                   \
         OPERATION(changes_list) OPERATION(changes_undo) \
@@ -49,10 +50,12 @@
         OPERATION(export_focus) OPERATION(export_journal)                                          \
     GROUP("Find abnormal usage")                                                                   \
         OPERATION(findings_list) OPERATION(findings_show) OPERATION(findings_snapshot)             \
-        OPERATION(findings_resolve) OPERATION(detect) OPERATION(backtest)                          \
-        OPERATION(baselines_list) OPERATION(baselines_days) OPERATION(rules_list)                  \
-        OPERATION(rules_set) OPERATION(rules_remove) OPERATION(mismatches_list)                    \
-        OPERATION(conflicts_list) OPERATION(counters_list)                                         \
+        OPERATION(findings_resolve) OPERATION(findings_reopen) OPERATION(detect)                   \
+        OPERATION(backtest) OPERATION(baselines_list) OPERATION(baselines_days)                    \
+        OPERATION(mismatches_list) OPERATION(conflicts_list) OPERATION(counters_list)              \
+    GROUP("Rules")                                                                                 \
+        OPERATION(rules_list) OPERATION(rules_add) OPERATION(rules_change) OPERATION(rules_set)    \
+        OPERATION(rules_remove)                                                                    \
     GROUP("Stop and resume tenants")                                                               \
         OPERATION(tenants_access) OPERATION(tenants_freeze) OPERATION(tenants_unfreeze)            \
         OPERATION(tenants_status)                                                                  \

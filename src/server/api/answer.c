@@ -111,6 +111,7 @@ static Reply answer_through_cache(Call *call, RecentReplies *recent, const char 
 static bool read_basis(const Request *request, Call *call, GError **error)
 {
     const char *position = request_header(request, BASED_ON_HEADER);
+    call->only_adds = g_strcmp0(request_header(request, "If-None-Match"), "*") == 0;
     call->editor = request_header(request, EDITOR_HEADER);
     if (call->editor && !g_regex_match_simple(EDITOR_PATTERN, call->editor, 0, 0))
         return fail(error, ERROR_USAGE,

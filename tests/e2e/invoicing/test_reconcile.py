@@ -45,7 +45,7 @@ def test_late_data_waits_and_then_explains_the_difference(gpumeter):
     assert gpumeter.rows("overdue", "list") == []
     assert gpumeter.rows("findings", "list", "--kind", "books") == []
     run, = gpumeter.rows("reconciliations", "list")
-    assert (run["overdue_batches"], run["repaired"]) == ("2", "0")
+    assert (run["overdue_batches"], run["repaired"], run["result"]) == ("2", "0", "late_data")
     assert ("60", "3660", "3600", "0") in gpumeter.columns(FIGURES, "reconciliations", "show",
                                                            run["id"])
 
@@ -67,6 +67,8 @@ def test_all_drift_is_repaired_and_only_a_large_one_alerts(gpumeter, per_myriad,
     assert gpumeter.quantity() == 10000
     assert gpumeter.columns("before after", "audit", "list", "--code", "usage.repaired") == [
         (str(10000 + per_myriad), "10000")]
+    assert gpumeter.columns("result", "reconciliations", "list") == [
+        ("drifted" if status else "repaired",)]
     reviews = gpumeter.rows("findings", "list", "--kind", "books")
     assert len(reviews) == bool(status)
     for review in reviews:
@@ -112,6 +114,25 @@ def test_damaged_evidence_repairs_and_bills_nothing(gpumeter):
     gpumeter.sql("DELETE FROM evidence")
     assert "does not verify" in gpumeter.run("close", "2026-01", status=3).stderr
     assert gpumeter.quantity() == HOUR and gpumeter.documents() == []
+    assert gpumeter.columns("result", "reconciliations", "list") == [("flawed",)]
+
+
+@pytest.mark.engine
+def test_a_report_gives_the_worth_of_its_differences_and_the_documents_that_it_issued(gpumeter):
+    gpumeter.prices("card_time,*,2", "input_tokens,*,0.5")
+    gpumeter.tenants("tenant,tax_rate", "acme,0.2")
+    gpumeter.jobs(f"j,acme,H100,1,{START},{START + HOUR}")
+    gpumeter.close("2026-01")
+    Gateway(gpumeter).send(event("late", time=0, prompt_tokens=140 * 10**6))
+    gpumeter.run("reconcile")
+    gpumeter.run("reconcile")
+    closing, late, idle = gpumeter.columns("id result documents billed", "reconciliations", "list")
+    assert [run[1:] for run in (closing, late, idle)] == [
+        ("agrees", "1", "2.40"), ("late_data", "1", "84.00"), ("agrees", "0", "0.00")]
+    assert gpumeter.columns("kind total", "reconciliations", "documents", late[0]) == [
+        ("debit_note", "84.00")]
+    assert gpumeter.columns("sum amount", "reconciliations", "show", late[0], "--differences") == [
+        ("total", ""), ("day", "70.00")]
 
 
 def test_an_agent_that_is_cut_off_for_three_hours_over_a_months_end(blank, node):

@@ -3,12 +3,14 @@
 import shutil
 import stat
 import subprocess
+import time
 
 import pytest
 
 import batch_format
 from node import LIMIT, NOW, START
 from product import NEVER_LATE
+from senders import START as SENDERS_START, Agent
 
 
 @pytest.fixture
@@ -117,12 +119,34 @@ def test_a_revoked_key_signs_no_more_and_what_it_signed_stays(gpumeter, node):
     node.run_until(120)
     assert "revoked" in node.stop(refused=2)
     assert gpumeter.quantity() == 60
-    assert gpumeter.columns("state", "nodes", "list") == [("revoked",)]
+    assert gpumeter.columns("state refusal", "nodes", "list", "--troubled") == [
+        ("revoked", "revoked_key")]
     assert "--node" in enrol(node, url, invite(gpumeter), status=1)
     assert "making a new one" in enrol(node, url, invite(gpumeter, "--node", "n1"))
     node.start(None)
     node.run_until(180)
     assert gpumeter.quantity() == 120
+
+
+def test_a_node_is_in_trouble_while_all_its_batches_are_refused(blank):
+    blank.run("init")
+    agent = Agent(blank)
+
+    def troubles():
+        return blank.columns("state refusal", "nodes", "list", "--troubled")
+
+    def send_altered():
+        batch = next(agent.batches("acme", "s", now - 60, now))
+        assert agent.server.request("POST", "/api/v1/batches", body=batch + b"x").status == 400
+
+    now = int(time.time()) - SENDERS_START
+    assert troubles() == []
+    send_altered()
+    assert troubles() == [("enrolled", "altered")]
+    assert blank.columns("troubled_nodes", "overview") == [("1",)]
+    agent.sees("acme", "s", now - 60, now)
+    send_altered()
+    assert troubles() == []
 
 
 def test_a_cloned_image_is_detected_and_repaired_by_enrolling(gpumeter, node, new_node):

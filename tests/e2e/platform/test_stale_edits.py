@@ -136,3 +136,17 @@ def test_of_edits_that_reach_two_servers_at_once_exactly_one_is_stored(gpumeter)
             assert sorted(statuses) == [200, 409, 409, 409]
             assert gpumeter.sql("SELECT value FROM settings WHERE name = 'issuer_name'") == [
                 (f"{editors[statuses.index(200)].name} {attempt}",)]
+
+
+def test_a_change_that_only_adds_replaces_nothing(gpumeter, receiver):
+    editor = Editor(gpumeter, gpumeter.serve())
+    editor.headers["If-None-Match"] = "*"
+    for path, name, first, second in [
+            ("tenants", "acme", "tenant,name\nacme,A", "tenant,phone\nbolt,\nacme,+15550100"),
+            ("owners", "lab", "owner,tenant\nlab,acme", "owner,tenant\nlab,other"),
+            ("aliases", "odd", "model,sku\nodd,H100", "model,sku\nodd,A100"),
+            ("hooks", "shop", *[dict(name="shop", url=receiver.url + end) for end in "12"]),
+            ("channels", "chat", *[dict(name="chat", kind="slack", url=receiver.url)] * 2)]:
+        assert editor.edit(path, first).status == 200, path
+        assert_problem(editor.edit(path, second), 409, f'"{name}" exists already')
+    assert gpumeter.columns("tenant name phone", "tenants", "list") == [("acme", "A", "")]

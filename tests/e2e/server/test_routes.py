@@ -144,11 +144,16 @@ def changes(site, receiver):
     yield "gaps/resolve", dict(all="true", **why), None
     yield "backtests", {}, JOBS + "j,own,H100,900,2026-01-03,2026-01-04"
     yield "rules", dict(rule="zero_week", state="off", **own), None
+    yield "rules/{rule}/add", dict(rule="cap", measure="tokens", threshold="9000000"), None
+    yield "rules/{rule}/change", dict(rule="cap", state="off"), None
     yield "rules/{rule}/remove", dict(rule="zero_week", **own), None
     yield "detections", {}, None
     yield "tenants/{tenant}/freeze", own, None
     yield "tenants/{tenant}/unfreeze", own, None
     yield "findings/resolve", {"all": "true", "as": "dismissed", **why}, None
+    yield "findings/{id}/reopen", dict(id=next(
+        row["id"] for row in site.gpumeter.rows("findings", "list", "--all")
+        if row["state"] == "dismissed"), **why), None
     yield "bursts", {"from": "2036-01-01", "to": "2036-01-02", **own}, None
     yield "bursts/remove", {"from": "2036-01-01", **own}, None
     for noun, more in ("channels", dict(kind="slack")), ("hooks", {}):

@@ -1,6 +1,7 @@
 /* The real schema's steps, run on rows that the released version would have written. */
 #include "platform/db/open.h"
 #include "platform/db/transaction.h"
+#include "platform/notify/findings_sql.h"
 #include "platform/notify/outbox_sql.h"
 #include "support.h"
 
@@ -46,27 +47,61 @@ static bool check_messages(void *data, GError **error G_GNUC_UNUSED)
     return true;
 }
 
-TEST(waiting_messages_keep_their_order_through_the_upgrade)
+/* Opens a store that had these rows in the released version. */
+static Store *open_upgraded(const char *rows)
 {
-    g_autoptr(GString) step = g_string_new(current_schema.steps[0]);
-    FOR_EACH(message, messages)
-        g_string_append(step, message->row);
+    g_autofree char *step = g_strconcat(current_schema.steps[0], rows, NULL);
     const char *location = scratch_store();
-    Store *released =
-        store_open_with(location, &(Schema){(const char *[]){step->str}, 1}, true, NULL);
+    Store *released = store_open_with(location, &(Schema){(const char *[]){step}, 1}, true, NULL);
     assert_non_null(released);
     store_close(released);
-
-    g_autoptr(Store) store = store_open(location, NULL);
+    Store *store = store_open(location, NULL);
     assert_non_null(store);
+    return store;
+}
+
+TEST(waiting_messages_keep_their_order_through_the_upgrade)
+{
+    g_autoptr(GString) rows = g_string_new(NULL);
+    FOR_EACH(message, messages)
+        g_string_append(rows, message->row);
+    g_autoptr(Store) store = open_upgraded(rows->str);
     Reading reading = {store};
     assert_succeeds(store_read, store, check_messages, &reading);
     assert_int_equal(reading.count, G_N_ELEMENTS(messages));
 }
 
+#define FINDING(id, state, closed_ms)                                                              \
+    "INSERT INTO findings VALUES (" #id ", 1, 'rule', 'acme', '', 0, 1, 0, 0, " #state             \
+    ", '', '{}', '', '{}', '', 0, '0', 0, 1, 1, 0, " #closed_ms ", 0, '0', '');"
+#define ENTRY(position, time_ms, actor, code)                                                      \
+    "INSERT INTO audit VALUES (" #position ", " #time_ms ", '" actor "', '" code "', '', X'');"
+
+static bool check_closers(void *store, GError **error G_GNUC_UNUSED)
+{
+    static const char *const expected[] = {"", "user:alice", "user:bob", ""};
+    g_autoptr(GArray) findings = store_list_findings_of(store, "acme");
+    assert_int_equal(findings->len, G_N_ELEMENTS(expected));
+    for (guint i = 0; i < findings->len; i++)
+        assert_string_equal(g_array_index(findings, Finding, i).closed_by, expected[i]);
+    return true;
+}
+
+TEST(the_audit_log_tells_who_closed_a_finding_before_the_upgrade)
+{
+    // clang-format off
+    g_autoptr(Store) store = open_upgraded(
+        FINDING(1, 0, 0) FINDING(2, 1, 50) FINDING(3, 3, 60) FINDING(4, 5, 70)
+        ENTRY(1, 50, "ingest", "import.stored") ENTRY(2, 50, "user:alice", "finding.closed")
+        ENTRY(3, 60, "user:bob", "finding.closed") ENTRY(4, 70, "detection", "finding.closed"));
+    // clang-format on
+    assert_succeeds(store_read, store, check_closers, store);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_audit_log_tells_who_closed_a_finding_before_the_upgrade),
         cmocka_unit_test(waiting_messages_keep_their_order_through_the_upgrade),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
