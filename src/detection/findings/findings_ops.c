@@ -144,17 +144,16 @@ static bool show_finding(Call *call, GError **error)
     g_autofree char *arguments =
         notice_arguments(&finding, "", remedy, tenant_currency(call->context, finding.tenant));
     g_autofree char *text = notice_text(call_words(call), arguments);
-    g_autofree char *closer =
-        *finding.closed_by ? g_strdup_printf(" by %s at %s", finding.closed_by,
-                                             instant_format(finding.closed_ms, settings->zone).text)
-                           : g_strdup("");
-    table_writer_remark(
-        call->writer, "Finding %" PRId64 "%s%s: %s, %s, %s%s%s%s\nFrom %s to %s\n\n%s", finding.id,
-        *finding.tenant ? " on " : "", finding.tenant, finding.kind,
-        NAME_IN(severity_names, finding.severity), NAME_IN(finding_state_names, finding.state),
-        closer, *finding.comment ? ": " : "", finding.comment,
-        instant_format(finding.span.from_ms, settings->zone).text,
-        instant_format(finding.span.to_ms, settings->zone).text, text);
+    table_writer_remark(call->writer,
+                        "Finding %" PRId64 "%s%s: %s, %s, %s%s%s\nFrom %s to %s\n\n%s", finding.id,
+                        *finding.tenant ? " on " : "", finding.tenant, finding.kind,
+                        NAME_IN(severity_names, finding.severity),
+                        NAME_IN(finding_state_names, finding.state), *finding.comment ? ": " : "",
+                        finding.comment, instant_format(finding.span.from_ms, settings->zone).text,
+                        instant_format(finding.span.to_ms, settings->zone).text, text);
+    if (*finding.closed_by)
+        table_writer_remark(call->writer, "Closed by %s at %s", finding.closed_by,
+                            instant_format(finding.closed_ms, settings->zone).text);
     return true;
 }
 

@@ -104,13 +104,10 @@ static bool put_rule(Context *context, Tenant *tenant, const Rule *stated, const
 
 static bool check_existence(RuleEdit edit, const Rule *stated, const Rule *known, GError **error)
 {
-    if (known && edit == RULE_ADD) {
-        g_autofree char *present = rule_describe(known);
-        return fail(
-            error, ERROR_CONFLICT,
-            "there is already a rule \"%s\" (%s); give yours another name, or use `rules change`",
-            stated->name, present);
-    }
+    if (known && edit == RULE_ADD)
+        return fail(error, ERROR_CONFLICT,
+                    "there is already a rule \"%s\"; change that one, or give yours another name",
+                    stated->name);
     if (!known && edit == RULE_CHANGE)
         return fail(error, ERROR_NOT_FOUND, "there is no rule \"%s\"; see `rules list`",
                     stated->name);

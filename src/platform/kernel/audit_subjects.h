@@ -11,8 +11,8 @@
 typedef enum {
     SUBJECT_CHANGED = 1,   /* the entry outdates any page that showed the subject */
     SUBJECT_RELIED_ON = 2, /* whoever writes the entry must have seen the subject as it is */
-    SUBJECT_REPLACED = 4, /* the subject existed before the entry */
-    SUBJECT_CREATED = 8, /* for a subject whose further entries look like replacements */
+    SUBJECT_REPLACED = 4,  /* the subject existed before the entry */
+    SUBJECT_CREATED = 8,   /* for a subject whose further entries look like replacements */
 } SubjectUse;
 
 /* Whether entries with this code can have a subject. It saves parsing the others' arguments. */

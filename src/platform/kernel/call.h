@@ -39,7 +39,7 @@ struct Call {
     const char *origin;   /* the address by which a request came, such as https://host */
     const char *editor;   /* see Context; may be NULL */
     int64_t based_on;     /* the audit position of the caller's page, or 0; see stale_edit_flow.h */
-    bool only_adds; /* it is refused if it would replace anything */
+    bool only_adds;       /* it is refused if it would replace anything */
     const Language *language; /* that a request chose for its messages; NULL if it chose none */
     int64_t now_ms;
     Context *context; /* NULL if the operation opens no store */

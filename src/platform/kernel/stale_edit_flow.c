@@ -47,8 +47,9 @@ static bool refuse_as_stale(Context *context, int64_t position, GError **error)
 {
     AuditEntry other;
     if (!context->basis->may_read_audit || !store_get_audit_entry(context->store, position, &other))
-        return fail(error, ERROR_CONFLICT,
-                    "Nothing was stored, because your page is out of date. Load it again, and retry.");
+        return fail(
+            error, ERROR_CONFLICT,
+            "Nothing was stored, because your page is out of date. Load it again, and retry.");
     json_auto_t *arguments = json_loads(other.arguments, 0, NULL);
     const char *reason = words_argument(arguments, "reason");
     ShortText time = instant_format(other.time_ms, context->settings.zone);
@@ -56,14 +57,16 @@ static bool refuse_as_stale(Context *context, int64_t position, GError **error)
         words_render_in(english, other.code, other.arguments, &context->settings.store_currency);
     if (!*reason)
         return fail(error, ERROR_CONFLICT,
-                    "Nothing was stored, because your page is out of date: at %s, %s %s.", time.text,
-                    other.actor, what);
+                    "Nothing was stored, because your page is out of date: at %s, %s %s.",
+                    time.text, other.actor, what);
     return fail(error, ERROR_CONFLICT,
-                "Nothing was stored, because your page is out of date: at %s, %s %s, with the reason \"%s\".",
+                "Nothing was stored, because your page is out of date: at %s, %s %s, with the "
+                "reason \"%s\".",
                 time.text, other.actor, what, reason);
 }
 
-static bool check_is_current(Context *context, const char *code, const json_t *arguments, GError **error)
+static bool check_is_current(Context *context, const char *code, const json_t *arguments,
+                             GError **error)
 {
     g_autoptr(GPtrArray) subjects = audit_subjects(code, arguments, SUBJECT_RELIED_ON);
     int64_t latest = 0;
@@ -74,7 +77,8 @@ static bool check_is_current(Context *context, const char *code, const json_t *a
     return !latest || refuse_as_stale(context, latest, error);
 }
 
-static bool check_is_new(GHashTable *created, const char *code, const json_t *arguments, GError **error)
+static bool check_is_new(GHashTable *created, const char *code, const json_t *arguments,
+                         GError **error)
 {
     g_autoptr(GPtrArray) added = audit_subjects(code, arguments, SUBJECT_CREATED),
                          replaced = audit_subjects(code, arguments, SUBJECT_REPLACED);
@@ -83,8 +87,10 @@ static bool check_is_new(GHashTable *created, const char *code, const json_t *ar
     for (guint i = 0; i < replaced->len; i++) {
         g_autofree char *name = audit_subject_name(replaced->pdata[i]);
         if (!g_hash_table_contains(created, replaced->pdata[i]))
-            return fail(error, ERROR_CONFLICT,
-                        "\"%s\" exists already, and was left as it is; edit it, or choose another name", name);
+            return fail(
+                error, ERROR_CONFLICT,
+                "\"%s\" exists already, and was left as it is; edit it, or choose another name",
+                name);
     }
     return true;
 }

@@ -9,8 +9,8 @@
  * The comparison runs under the lock of the audit log's chain, which is held until the commit. So
  * of two such edits exactly one is stored, however many servers there are.
  *
- * An edit may also say that it only adds. It is then refused if it would replace anything, since its
- * page evidently did not show that thing. */
+ * An edit may also say that it only adds. It is then refused if it would replace anything, since
+ * its page evidently did not show that thing. */
 #pragma once
 
 #include "platform/kernel/context.h"
@@ -20,13 +20,14 @@
 #define EDITOR_ARGUMENT "editor"
 
 typedef struct EditBasis {
-    int64_t position;    /* of the last audit entry that the editor's page reflects; or 0 */
+    int64_t position; /* of the last audit entry that the editor's page reflects; or 0 */
     bool only_adds;
     bool may_read_audit; /* otherwise a refusal says nothing of the other change */
 
     GHashTable *unseen;  /* by subject, the position of the last entry that someone else wrote */
     GHashTable *created; /* the subjects that this transaction has created */
-    int64_t own_hash;    /* of this edit's last entry; while it is the head, both tables are complete */
+    int64_t
+        own_hash; /* of this edit's last entry; while it is the head, both tables are complete */
 } EditBasis;
 
 void edit_basis_clear(EditBasis *basis);

@@ -17,7 +17,7 @@ def test_a_closed_finding_names_who_closed_it_and_holds_again_once_reopened(blan
     blank.run("findings", "resolve", 1, "--as", "planned", "--reason", "they told us")
     (actor, time), = blank.columns("actor time", "audit", "list", "--code", "finding.closed")
     assert findings(blank, "closed_by closed reason", "--all") == [(actor, time, "they told us")]
-    assert f"planned by {actor} at {time}: they told us" in blank.run("findings", "show", 1).stdout
+    assert f"Closed by {actor} at {time}" in blank.run("findings", "show", 1).stdout
 
     for _ in "once", "again":
         blank.run("findings", "reopen", 1, "--reason", "that was another tenant")
@@ -44,7 +44,7 @@ def test_adding_a_rule_replaces_none_and_changing_one_keeps_the_rest(gpumeter):
         return dict(gpumeter.columns("setting value", "settings", "list"))["daily_limit_is_firm"]
 
     rules("add", "cap --measure tokens --threshold 900 --action review")
-    assert "tokens per day above 900" in rules("add", "cap --measure amount --threshold 5", 1)
+    assert "already a rule" in rules("add", "cap --measure amount --threshold 5", 1)
     rules("add", "daily_card_hours --tenant acme --measure card_hours --threshold 5", 1)
     rules("change", "cup --measure tokens --threshold 5", 1)
     rules("change", "cap --action block")
