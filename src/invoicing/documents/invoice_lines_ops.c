@@ -4,6 +4,7 @@
 #include "model/words.h"
 #include "platform/kernel/call.h"
 #include "platform/kernel/operation.h"
+#include "platform/tenants/tenants_sql.h"
 
 /* "assignment,price" becomes "A session was reassigned. A change of price." */
 static char *causes_in_words(const char *causes)
@@ -117,6 +118,9 @@ static bool show_document(Call *call, GError **error)
     json_object_set_new(summary, "details", json_loads(shown.document.details, 0, NULL));
     json_object_set_new(summary, "includes_tax",
                         json_boolean(shown.document.tax_terms.is_included));
+    Tenant tenant = tenant_default(shown.document.tenant);
+    store_get_tenant(call->context->store, shown.document.tenant, &tenant);
+    json_object_set_new(summary, "tenant_language", json_string(tenant.language));
     json_object_set_new(call->extras, "document", summary);
     show_heading(call, &shown, words_argument(summary, "reason"));
     for (guint i = 0; i < shown.lines->len; i++)

@@ -101,13 +101,10 @@ export interface SessionCost {
   end: string | null;
   card_time: Decimal | null;
   idle_share: Decimal | null;
-  idle_cost: Decimal | null;
+  idle_total: Decimal | null;
   subtotal: Decimal;
   tax: Decimal;
   total: Decimal;
-  line_quantity?: Decimal;
-  line_unit?: string;
-  line_amount?: Decimal;
 }
 
 export interface SignedRecord {
@@ -140,6 +137,7 @@ export interface EventSum {
   audio_input_tokens: Decimal;
   audio_output_tokens: Decimal;
   cache_write_1h_tokens: Decimal;
+  amount: Decimal | null;
 }
 
 export interface Invoice extends Span {
@@ -170,6 +168,7 @@ export interface Invoice extends Span {
 }
 
 export interface InvoiceLine {
+  line: number;
   meter: string;
   sku: string | null;
   quantity: Decimal | null;

@@ -22,6 +22,11 @@ export function percent(share: Decimal | null): string {
   return formatted(share, { style: "percent", maximumFractionDigits: 2 });
 }
 
+/** A rate that is part of a bill, such as 8.875%, which must not be rounded. */
+export function rate(share: Decimal | null): string {
+  return formatted(share, { style: "percent", maximumFractionDigits: PLACES });
+}
+
 /** Never rounds, so it serves for prices too. */
 export function money(amount: Decimal | null): string {
   return formatted(amount, {

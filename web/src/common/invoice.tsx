@@ -1,45 +1,45 @@
-/** One invoice, correction or draft. Each line links to its sessions. */
+/** One invoice, correction or draft. Each line links to its breakdown. */
 
 import type { JSX } from "preact";
 import { route } from "../api/declarations";
 import { useLoad } from "../api/load";
 import type { Invoice, InvoiceLine } from "../api/rows";
-import { minute, money, percent, quantity } from "../base/format";
+import { isTimed, minute, money, quantity, rate } from "../base/format";
 import { linkTo } from "../base/place";
 import { isOperator, language } from "../base/viewer";
 import { Action, Download } from "../parts/actions";
 import { chosen } from "../parts/filters";
 import { Badge, Facts, Heading, Panel } from "../parts/layout";
 import { Message } from "../parts/message";
-import { tenantLink, TenantName } from "../parts/links";
+import { TenantName } from "../parts/links";
 import { Loaded } from "../parts/states";
 import { Table, type Column } from "../parts/table";
 import { say, term } from "../words/say";
+import {
+  Causes,
+  documentQuery,
+  documentTitle,
+  fileStem,
+  lineLink,
+  LineView,
+  priceOf,
+} from "./breakdown";
+import { causesOf, OtherDocuments, Payments } from "./invoice_history";
 
-type Shown = Invoice & { includes_tax: boolean };
+type Shown = Invoice & { includes_tax: boolean; tenant_language: string };
 
 const APPROVABLE = ["block.approval", "block.unexplained"];
 
-function LineSource({
-  invoice,
-  line,
-}: {
-  invoice: Invoice;
-  line: InvoiceLine;
-}): JSX.Element | null {
-  const { tenant, period } = invoice;
-  const { meter, sku, price } = line;
-  if (sku === null) return null;
-  return meter.endsWith("_tokens") || meter === "unknown_requests" ? (
-    <a href={tenantLink(tenant, ["tokens"], { period, search: sku })}>{say("By API key")}</a>
-  ) : (
-    <a href={tenantLink(tenant, ["sessions"], { period, meter, sku, price, order: "cost" })}>
-      {say("Sessions")}
-    </a>
-  );
+const isOfSessions = ({ unit }: InvoiceLine) => unit !== null && isTimed(unit);
+
+/** A true-up or an adjustment has nothing to break down. */
+function LineSource({ line }: { line: InvoiceLine }): JSX.Element | null {
+  if (line.sku === null && line.meter !== "discount") return null;
+  const label = isOfSessions(line) ? "Sessions" : line.sku ? "By API key" : "Breakdown";
+  return <a href={lineLink(line.line)}>{say(label)}</a>;
 }
 
-const lineColumns = (invoice: Invoice): Column<InvoiceLine>[] => [
+const LINE_COLUMNS: Column<InvoiceLine>[] = [
   [
     "Meter",
     (line) => (
@@ -50,8 +50,8 @@ const lineColumns = (invoice: Invoice): Column<InvoiceLine>[] => [
   ],
   ["SKU", (line) => line.sku],
   ["Quantity", (line) => line.quantity && quantity(line.quantity, line.unit, 4), "number"],
-  ["Price", (line) => line.price && `${money(line.price)} / ${term(line.per)}`, "number"],
-  ["Breakdown", (line) => <LineSource invoice={invoice} line={line} />],
+  ["Price", priceOf, "number"],
+  ["Breakdown", (line) => <LineSource line={line} />],
   ["Amount", (line) => money(line.amount), "number"],
 ];
 
@@ -95,32 +95,26 @@ function HoldBanner({ invoice }: { invoice: Invoice }): JSX.Element | null {
   );
 }
 
-function Files({ id, invoice }: { id: string; invoice: Invoice }): JSX.Element {
-  const { number, tenant, period } = invoice;
-  const name = number ?? `${invoice.status}-${tenant}-${period}`;
+function Files({ invoice }: { invoice: Shown }): JSX.Element {
+  const { number } = invoice;
+  const name = fileStem(invoice);
   const url = (command: string, query = {}) =>
-    route(command, { number: number ?? id, tenant, period, ...query });
+    route(command, { ...documentQuery(invoice), ...query });
+  // An operator sends the PDF on, so it is in the tenant's language and not the reader's.
+  const pdfLanguage = isOperator() ? invoice.tenant_language : language.value;
   return (
     <>
       <Download
         label="PDF"
-        url={url("invoices pdf", { language: language.value })}
+        url={url("invoices pdf", { language: pdfLanguage })}
         fileName={`${name}.pdf`}
       />
       <Download
         label="CSV by session"
-        url={url("invoices statement", { format: "csv" })}
+        url={url("invoices breakdown", { format: "csv", bom: true })}
         fileName={`${name}.csv`}
       />
       {number && <Download label="Proof" url={url("invoices proof")} fileName={`${name}.proof`} />}
-      {number && Number(invoice.due) > 0 && (
-        <Action
-          of="payments add"
-          label="Record a payment"
-          about={say("The amount due is {due}.", { due: money(invoice.due) })}
-          given={{ number }}
-        />
-      )}
       {number && invoice.kind === "invoice" && invoice.status !== "void" && (
         <Action
           of="invoices void"
@@ -146,7 +140,7 @@ function Totals({ invoice }: { invoice: Shown }): JSX.Element {
           [
             "Tax",
             <>
-              <small>{percent(invoice.tax_rate)}</small> {money(invoice.tax)}
+              <small>{rate(invoice.tax_rate)}</small> {money(invoice.tax)}
             </>,
           ],
           ["Total", <strong key="total">{money(invoice.total)}</strong>],
@@ -166,24 +160,16 @@ function Totals({ invoice }: { invoice: Shown }): JSX.Element {
 const documentLink = (number: string | null) =>
   number && <a href={linkTo(["invoices", number])}>{number}</a>;
 
-function Document({
-  id,
-  invoice,
-  lines,
-}: {
-  id: string;
-  invoice: Shown;
-  lines: InvoiceLine[];
-}): JSX.Element {
+function Document({ invoice, lines }: { invoice: Shown; lines: InvoiceLine[] }): JSX.Element {
   const { number } = invoice;
   return (
     <>
       <Heading
-        title={`${term(invoice.kind)} ${number ?? invoice.period}`}
+        title={documentTitle(invoice)}
         above={[linkTo(["invoices"]), say("Invoices")]}
         badges={<Badge code={invoice.status === "draft" ? "provisional" : invoice.status} />}
       >
-        <Files id={id} invoice={invoice} />
+        <Files invoice={invoice} />
       </Heading>
       <HoldBanner invoice={invoice} />
       {invoice.voided_by && (
@@ -211,13 +197,7 @@ function Document({
             ["Voided by", documentLink(invoice.voided_by)],
             ["Replaces", documentLink(invoice.replaces)],
             ["Corrects", documentLink(invoice.corrects)],
-            [
-              "Cause",
-              invoice.cause
-                ?.split(/[, ]+/)
-                .map((cause) => term(`cause.${cause}`))
-                .join("; "),
-            ],
+            ["Cause", causesOf(invoice)],
             ["Reason", invoice.cause === "void" ? invoice.evidence : null],
           ]}
         />
@@ -225,11 +205,14 @@ function Document({
       <Panel title={say("Lines")} hint={invoice.includes_tax && say("The lines include tax.")}>
         <Table
           rows={lines}
-          columns={lineColumns(invoice)}
+          columns={LINE_COLUMNS}
           empty={say("There is no usage in this period.")}
         />
         <Totals invoice={invoice} />
       </Panel>
+      {invoice.corrects && lines.length > 0 && <Causes invoice={invoice} />}
+      {number && Number(invoice.total) > 0 && <Payments invoice={invoice} />}
+      <OtherDocuments invoice={invoice} />
       {number && (
         <p class="hint">
           <Message
@@ -251,7 +234,14 @@ export function InvoiceView({ id }: { id: string }): JSX.Element {
   });
   return (
     <Loaded from={useLoad<InvoiceLine, { document: Shown }>(url)}>
-      {({ data, document }) => <Document id={id} invoice={document} lines={data} />}
+      {({ data, document }) => {
+        const line = data.find((each) => String(each.line) === chosen("line").line);
+        return line ? (
+          <LineView invoice={document} line={line} />
+        ) : (
+          <Document invoice={document} lines={data} />
+        );
+      }}
     </Loaded>
   );
 }

@@ -10,9 +10,11 @@ import { List, type Column } from "../parts/table";
 import { say, term } from "../words/say";
 import { useWallet, WalletFigures } from "./account_status";
 
-/** The id comes from the transaction's number, so a second press adds nothing. */
-function Reverse({ transaction }: { transaction: WalletTransaction }): JSX.Element | null {
-  const { kind, number, tenant, document, amount } = transaction;
+/** It comes from the transaction's number, so a second press adds nothing. */
+export const reversalId = ({ number }: WalletTransaction): string => `reversal of ${number}`;
+
+export function Reverse({ transaction }: { transaction: WalletTransaction }): JSX.Element | null {
+  const { kind, tenant, document, amount } = transaction;
   if (!["payment", "top_up"].includes(kind) || Number(amount) <= 0) return null;
   return (
     <Action
@@ -26,9 +28,9 @@ function Reverse({ transaction }: { transaction: WalletTransaction }): JSX.Eleme
       given={{
         ...(document ? { number: document } : { tenant }),
         amount: `-${amount}`,
-        id: `reversal of ${number}`,
+        id: reversalId(transaction),
       }}
-      fields={["comment"]}
+      fields={["time", "comment"]}
     />
   );
 }

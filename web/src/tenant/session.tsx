@@ -26,9 +26,9 @@ function Cost({ cost, isProvisional }: { cost: SessionCost; isProvisional: boole
         {cost.start && `${minute(cost.start)} – ${minute(cost.end)}`}
       </Figure>
       <Figure label="Idle" value={percent(cost.idle_share)}>
-        {cost.idle_cost === null
+        {cost.idle_total === null
           ? say("No agent sampled this session")
-          : say("The idle time cost {amount}", { amount: money(cost.idle_cost) })}
+          : say("The idle time cost {amount}, including tax", { amount: money(cost.idle_total) })}
       </Figure>
     </div>
   );
@@ -112,8 +112,8 @@ export function SessionSection({
         actions={
           <Download
             label="CSV"
-            url={route("sessions evidence", { tenant, session, format: "csv" })}
-            fileName="evidence.csv"
+            url={route("sessions evidence", { tenant, session, format: "csv", bom: true })}
+            fileName={`evidence-${tenant}-${session}.csv`}
           />
         }
       >

@@ -1,8 +1,7 @@
 import type { JSX } from "preact";
 import { route } from "../api/declarations";
 import type { Decimal, SessionCost } from "../api/rows";
-import { hours, minute, money, number, percent, quantity } from "../base/format";
-import { linkWith } from "../base/place";
+import { hours, minute, money, number, percent } from "../base/format";
 import { Download } from "../parts/actions";
 import {
   ChoiceFilter,
@@ -38,25 +37,21 @@ function SessionName(props: { tenant: string; period: string; row: SessionCost }
   return <a href={tenantLink(tenant, ["sessions", row.session], { period })}>{row.session}</a>;
 }
 
-const LINE_COLUMNS: Column<SessionCost>[] = [
-  [
-    "Quantity on this line",
-    (row) => quantity(row.line_quantity ?? null, row.line_unit ?? null, 4),
-    "number",
-  ],
-  ["Amount", (row) => money(row.line_amount ?? null), "number"],
-];
-
-const COST_COLUMNS: Column<SessionCost>[] = [
+const columns = (tenant: string, period: string): Column<SessionCost>[] => [
+  ["Session", (row) => <SessionName tenant={tenant} period={period} row={row} />, "wide"],
+  ["Start", (row) => minute(row.start), "time"],
+  ["End", (row) => minute(row.end), "time"],
   ["GPU-hours", (row) => hours(row.card_time), "number"],
   ["Idle", (row) => percent(row.idle_share), "number"],
-  ["Cost of idle time", (row) => money(row.idle_cost), "number"],
+  ["Idle cost, including tax", (row) => money(row.idle_total), "number"],
   ["Cost, including tax", (row) => money(row.total), "number"],
 ];
 
+const SORTS: Record<string, string | undefined> = { cost: "-total", idle_cost: "-idle_total" };
+
 export function SessionsSection({ tenant }: { tenant: string }): JSX.Element {
-  const line = chosen("meter", "sku", "price");
-  const query = { tenant, period: chosenMonth(), ...chosen("search", "order"), ...line };
+  const { search, order = "" } = chosen("search", "order");
+  const query = { tenant, period: chosenMonth(), search, sort: SORTS[order] };
   return (
     <Panel
       hint={say(
@@ -66,58 +61,42 @@ export function SessionsSection({ tenant }: { tenant: string }): JSX.Element {
       <Filters>
         <TextFilter name="search" label="Job or session" />
         <MonthFilter />
-        <ChoiceFilter name="order" label="Sort by" choices={["newest", "cost"]} usual="newest" />
-        <Download
-          label="CSV"
-          url={route("sessions list", { ...query, format: "csv" })}
-          fileName={`sessions-${tenant}.csv`}
+        <ChoiceFilter
+          name="order"
+          label="Sort by"
+          choices={["newest", ...Object.keys(SORTS)]}
+          usual="newest"
         />
       </Filters>
-      {line.meter && (
-        <div class="banner plain">
-          <p>
-            {say("Showing one invoice line: {meter}, {sku}", {
-              meter: term(line.meter),
-              sku: line.sku ?? "",
-            })}
-            {line.price && ` @ ${money(line.price as Decimal)}`}
-          </p>
-          <a href={linkWith({ meter: null, sku: null, price: null, after: null })}>
-            {say("Show all")}
-          </a>
-        </div>
-      )}
       <Paged<SessionCost, SessionTotals> of="sessions list" query={query}>
         {({ data, period, provisional, count, sum }) => (
           <>
             {count > 0 && (
-              <p class="summary">
-                {say("{period}: {count} listed, {sum} in total", {
-                  period,
-                  count: number(count),
-                  sum: money(sum),
-                })}{" "}
-                {provisional && <Badge code="provisional" />}
-              </p>
+              <header>
+                <p class="summary">
+                  {say("{period}: {count} listed, {sum} in total", {
+                    period,
+                    count: number(count),
+                    sum: money(sum),
+                  })}{" "}
+                  {provisional && <Badge code="provisional" />}
+                </p>
+                <Download
+                  label="CSV"
+                  url={route("sessions list", { ...query, period, format: "csv", bom: true })}
+                  fileName={`sessions-${tenant}-${period}.csv`}
+                />
+              </header>
             )}
             <Table
               rows={data}
               empty={say(
-                query.search
+                search
                   ? "No session in {period} matches. Try another month."
                   : "There are no sessions in {period}.",
                 { period },
               )}
-              columns={[
-                [
-                  "Session",
-                  (row) => <SessionName tenant={tenant} period={period} row={row} />,
-                  "wide",
-                ],
-                ["Start", (row) => minute(row.start), "time"],
-                ["End", (row) => minute(row.end), "time"],
-                ...(line.meter ? LINE_COLUMNS : COST_COLUMNS),
-              ]}
+              columns={columns(tenant, period)}
             />
           </>
         )}

@@ -1,12 +1,20 @@
 import type { JSX } from "preact";
 import { route } from "../api/declarations";
 import type { Decimal, EventSum } from "../api/rows";
-import { number, UNKNOWN } from "../base/format";
+import { money, number } from "../base/format";
 import { Download } from "../parts/actions";
 import { chosen, chosenMonth, Filters, MonthFilter, TextFilter } from "../parts/filters";
-import { Panel } from "../parts/layout";
-import { List, type Column } from "../parts/table";
+import { Figure, Panel } from "../parts/layout";
+import { tenantLink } from "../parts/links";
+import { Paged, Table, type Column } from "../parts/table";
 import { say, term } from "../words/say";
+import { ApiKey, Requests } from "./requests";
+
+interface MonthOfTokens {
+  period: string;
+  provisional: boolean;
+  total: EventSum;
+}
 
 /** A count, and below it the parts of it that can be priced apart, by their meters. */
 function count(whole: Decimal, parts: Record<string, Decimal>): JSX.Element {
@@ -26,9 +34,19 @@ function count(whole: Decimal, parts: Record<string, Decimal>): JSX.Element {
   );
 }
 
-const COLUMNS: Column<EventSum>[] = [
+const columns = (
+  tenant: string,
+  period: string,
+  hasUnknown: boolean,
+): (Column<EventSum> | false)[] => [
   ["Model", (row) => row.sku],
-  ["API key", (row) => row.api_key ?? UNKNOWN],
+  [
+    "API key",
+    ({ api_key: key }) => (
+      <ApiKey name={key} href={tenantLink(tenant, ["tokens"], { period, requests: true, key })} />
+    ),
+    "wide",
+  ],
   ["Requests", (row) => number(row.requests), "number"],
   [
     "Input",
@@ -50,30 +68,65 @@ const COLUMNS: Column<EventSum>[] = [
     (row) => count(row.cache_write_tokens, { cache_write_1h_tokens: row.cache_write_1h_tokens }),
     "number",
   ],
-  ["Without token counts", (row) => number(row.unknown_requests), "number"],
+  hasUnknown && ["Without token counts", (row) => number(row.unknown_requests), "number"],
+  ["Cost", (row) => money(row.amount), "number"],
 ];
 
-export function TokensSection({ tenant }: { tenant: string }): JSX.Element {
-  const query = { tenant, period: chosenMonth() };
-  const filter = chosen("search");
+function Totals({ total, provisional }: MonthOfTokens): JSX.Element {
   return (
-    <Panel>
+    <div class="figures">
+      <Figure label="Cost of tokens" value={money(total.amount)} isProvisional={provisional} />
+      <Figure label="Requests" value={number(total.requests)} />
+      <Figure label="Input" value={number(total.input_tokens)}>
+        {say("Besides {read} cache reads and {written} cache writes", {
+          read: number(total.cache_read_tokens),
+          written: number(total.cache_write_tokens),
+        })}
+      </Figure>
+      <Figure label="Output" value={number(total.output_tokens)} />
+    </div>
+  );
+}
+
+export function TokensSection({ tenant }: { tenant: string }): JSX.Element {
+  const { search, requests, key } = chosen("search", "requests", "key");
+  const query = { tenant, period: chosenMonth(), search };
+  if (requests && query.period)
+    return <Requests tenant={tenant} period={query.period} apiKey={key} />;
+  return (
+    <>
       <Filters>
         <TextFilter name="search" label="Model or API key" />
         <MonthFilter />
-        <Download
-          label="CSV"
-          url={route("events sum", { ...query, ...filter, format: "csv" })}
-          fileName={`tokens-${tenant}.csv`}
-        />
       </Filters>
-      <List
-        of="events sum"
-        query={query}
-        filter={filter}
-        columns={COLUMNS}
-        empty="There were no requests in this month."
-      />
-    </Panel>
+      <Paged<EventSum, MonthOfTokens> of="events sum" query={query}>
+        {({ data, period, ...month }) => (
+          <>
+            {data.length > 0 && <Totals period={period} {...month} />}
+            <Panel
+              title={say("By API key")}
+              hint={say("Costs are at the prices of the invoice's lines, before any discount.")}
+              actions={
+                <Download
+                  label="CSV"
+                  url={route("events sum", { ...query, period, format: "csv", bom: true })}
+                  fileName={`tokens-${tenant}-${period}.csv`}
+                />
+              }
+            >
+              <Table
+                rows={data}
+                columns={columns(
+                  tenant,
+                  period,
+                  data.some((row) => row.unknown_requests > 0),
+                )}
+                empty={search ? undefined : say("There were no requests in this month.")}
+              />
+            </Panel>
+          </>
+        )}
+      </Paged>
+    </>
   );
 }

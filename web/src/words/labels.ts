@@ -50,6 +50,7 @@ export const COMMANDS: Labels = {
   "invoices drafts": ["Drafts", "账单草稿"],
   "invoices list": ["Invoices", "账单"],
   "invoices show": ["Invoice", "账单"],
+  "invoices breakdown": ["Breakdown", "明细"],
   "invoices approve": ["Approve", "批准"],
   "invoices void": ["Void the invoice", "作废账单"],
   "invoices overdue": ["Overdue invoices", "逾期账单"],

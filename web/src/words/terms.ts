@@ -70,6 +70,7 @@ const NAMES: Record<string, [english: string, chinese: string]> = {
   cache_write_1h_tokens: ["One-hour cache write tokens", "一小时缓存写入 Token"],
   unknown_requests: ["Requests without token counts", "未报告 Token 数的请求"],
   adjustment: ["Adjustment", "调整"],
+  tax: ["Tax", "税额"],
   discount: ["Discount", "折扣"],
   commitment: ["Commitment", "承诺消费补足"],
   events: ["Requests and other events", "请求及其他事件"],
@@ -98,6 +99,7 @@ const NAMES: Record<string, [english: string, chinese: string]> = {
   running: ["This month", "本月"],
   newest: ["Newest first", "最新的在前"],
   cost: ["Highest cost first", "最贵的在前"],
+  idle_cost: ["Highest idle cost first", "空闲费用最高的在前"],
 
   // Tenants and their money
   ok: ["Active", "正常"],

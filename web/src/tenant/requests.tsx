@@ -1,0 +1,90 @@
+/** The requests of one API key in one month. */
+
+import type { JSX } from "preact";
+import { route } from "../api/declarations";
+import { number, time } from "../base/format";
+import { Download } from "../parts/actions";
+import { Panel } from "../parts/layout";
+import { tenantLink } from "../parts/links";
+import { List, type Column } from "../parts/table";
+import { say } from "../words/say";
+
+interface Request {
+  time: string;
+  id: string;
+  sku: string;
+  input_tokens: number | null;
+  output_tokens: number | null;
+  cache_read_tokens: number | null;
+  cache_write_tokens: number | null;
+}
+
+/** A gateway's key is often a hash, which has no place to break a line. */
+export function ApiKey({
+  name,
+  href,
+}: {
+  name: string | null;
+  href?: string | false;
+}): JSX.Element {
+  const text = name ?? say("No API key");
+  return <span class="unbroken">{href ? <a href={href}>{text}</a> : text}</span>;
+}
+
+const COLUMNS: Column<Request>[] = [
+  ["Request", (row) => row.id, "wide"],
+  ["Time", (row) => time(row.time), "time"],
+  ["Model", (row) => row.sku],
+  ["Input", (row) => number(row.input_tokens), "number"],
+  ["Output", (row) => number(row.output_tokens), "number"],
+  ["Cache read", (row) => number(row.cache_read_tokens), "number"],
+  ["Cache write", (row) => number(row.cache_write_tokens), "number"],
+];
+
+function monthAfter(period: string): string {
+  const first = new Date(`${period}-01`);
+  first.setUTCMonth(first.getUTCMonth() + 1);
+  return first.toJSON()?.slice(0, 7);
+}
+
+export function Requests(props: { tenant: string; period: string; apiKey?: string }): JSX.Element {
+  const { tenant, period, apiKey } = props;
+  const query = {
+    tenant,
+    from: `${period}-01`,
+    to: `${monthAfter(period)}-01`,
+    where: `api_key=${apiKey ?? ""}`,
+    sort: "-time",
+  };
+  return (
+    <>
+      <div class="heading">
+        <div>
+          <a class="above" href={tenantLink(tenant, ["tokens"], { period })}>
+            {say("All API keys")}
+          </a>
+          <h2>
+            <ApiKey name={apiKey ?? null} />
+          </h2>
+        </div>
+      </div>
+      <Panel
+        title={say("Requests in {period}", { period })}
+        actions={
+          <Download
+            label="CSV"
+            url={route("events list", { ...query, format: "csv", bom: true })}
+            fileName={`requests-${tenant}-${period}.csv`}
+          />
+        }
+      >
+        <List
+          of="events list"
+          query={query}
+          columns={COLUMNS}
+          empty="There were no requests in this month."
+        />
+      </Panel>
+    </>
+  );
+}
