@@ -115,6 +115,16 @@ function Files({ invoice }: { invoice: Shown }): JSX.Element {
         fileName={`${name}.csv`}
       />
       {number && <Download label="Proof" url={url("invoices proof")} fileName={`${name}.proof`} />}
+      {invoice.status !== "void" && (
+        <Action
+          of="adjustments add"
+          about={say(
+            "A negative amount is a credit. If the month is invoiced, this issues a credit or debit note.",
+          )}
+          given={{ tenant: invoice.tenant, period: invoice.period }}
+          fields={["amount", { name: "reason", label: "Reason, which the tenant reads" }]}
+        />
+      )}
       {number && invoice.kind === "invoice" && invoice.status !== "void" && (
         <Action
           of="invoices void"

@@ -78,7 +78,7 @@ export function Payments({ invoice }: { invoice: Invoice }): JSX.Element {
     <Panel title={say("Payments")} actions={record}>
       <Loaded from={payments}>
         {({ data }) => (
-          <Table
+          <Table<WalletTransaction>
             rows={data}
             empty={say("Nothing has been paid on this document.")}
             columns={[

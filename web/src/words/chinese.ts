@@ -383,6 +383,8 @@ export const CHINESE = {
   "Costs are at the prices of the invoice's lines, before any discount.":
     "费用按账单行的价格计算，未扣除折扣。",
   Cost: "费用",
+  "A negative amount is a credit. If the month is invoiced, this issues a credit or debit note.":
+    "负数金额表示减免。若该月已出账，将出具贷项或借项通知单。",
   "By API key": "按 API 密钥",
   Subtotal: "小计",
   Tax: "税额",
