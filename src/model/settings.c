@@ -89,7 +89,15 @@ const Setting settings_table[SETTINGS_COUNT] = {
      "whom a tenant should ask about its account, such as an address and a phone number; none for "
      "issuer_email"},
     {"console_url", SETTING_TEXT, "none", offsetof(Settings, console_url),
-     "the URL at which browsers reach the server, for the links that `login` creates"},
+     "the URL at which browsers reach the server, for login links and in emails to tenants"},
+    {"link_requests_per_hour", SETTING_COUNT, "300", offsetof(Settings, link_requests_per_hour),
+     "the most requests for a login link by email that all clients together may make in an hour; 0 "
+     "to send no such links",
+     .maximum = 10000},
+    {"proxy_count", SETTING_COUNT, "0", offsetof(Settings, proxy_count),
+     "the number of proxies in front of the server that each add an address to X-Forwarded-For, by "
+     "which one client's requests for a login link are counted",
+     .maximum = 10},
     {"detect_seconds", SETTING_COUNT, "30", offsetof(Settings, detect_seconds),
      "the seconds between the server's checks for spikes in live usage; the other detectors run a "
      "tenth as often; 0 for never",

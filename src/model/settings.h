@@ -35,6 +35,7 @@ typedef struct {
     const Language *language;
     SettingText issuer_name, issuer_address, issuer_tax_id, issuer_email, payment_instructions;
     SettingText payment_url, support_contact, console_url;
+    int64_t link_requests_per_hour, proxy_count;
     bool simulated;
 
     bool daily_limit_is_firm, expect_agents, freeze_on_any_spike, notify_only;
@@ -68,7 +69,7 @@ typedef struct {
 } Setting;
 
 enum {
-    SETTINGS_COUNT = 50,
+    SETTINGS_COUNT = 52,
     SETTING_PLACES = 6,
     SETTING_NONE = -1,
 };

@@ -242,6 +242,11 @@ const Phrase english[] = {
     {"status.ask_how_to_pay", "Your provider can tell you how to pay."},
     {"status.contact", "Questions: {contact}"},
     {"status.ask_provider", "If you have questions, ask your provider."},
+    {"notice.login_link", "Your link to the billing portal"},
+    {"login_link.start", "Somebody asked for a login link for this address. Each link below works "
+                         "once, until {expires}."},
+    {"login_link.more", "More accounts have this address. Ask your provider for links to them."},
+    {"login_link.end", "If you did not ask, you need do nothing. Do not pass this email on."},
     {"status.portal", "Your portal: {url}"},
 
     /* Notices, and the terms in them. */
@@ -383,6 +388,8 @@ const Phrase english[] = {
     {"session.assigned", "moved session {session} from {before} to {after}"},
     {"access_token.revoked", "revoked credential {id}"},
     {"access_token.created", "created credential {id} (role: {role}; tenants: {tenant})"},
+    {"link.requested",
+     "emailed a login link for {tenant} to {address}, at the request of {client}"},
     {"link.created", "created the console link {id} for {user} (role: {role}; tenants: {tenant})"},
     {"login.started", "logged in to the console as {role} (login {id})"},
     {"history.imported", "{url}: imported {hours} GPU-hours, from {from} to {to} (gaps: {gaps})"},

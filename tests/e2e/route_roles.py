@@ -27,8 +27,7 @@ POLICY = [
         tenants prices contracts events event-sums sessions sessions/evidence usage inbox
         invoices invoices/{number} drafts arrears invoices/{number}/pdf
         invoices/{number}/statement invoices/{number}/proof adjustments wallets payments
-        exports/focus account-status inbox/count"""),
-        invoices/{number}/breakdown exports/focus"""),
+        invoices/{number}/breakdown exports/focus account-status inbox/count"""),
     ("admin viewer", "GET", """
         checklist daily-spending gpus gpu-counts
         settings overview spending meters aliases owners conflicts counters holds mismatches

@@ -58,7 +58,8 @@ CHANGED = {
                           '"Tax", "Adjustment"}': '"Tax", "Adjustment", "Credit"}'},
     # There are more routes and roles, which tests/e2e/server/test_routes.py checks.
     "test_routes.py": {
-        '"/healthz",\n': '"/healthz", "/readyz",\n',
+        '"/healthz",\n':
+        '"/healthz", "/readyz", "/api/v1/login-options", "/api/v1/link-requests",\n',
         "set(ROLES)": '{*ROLES, "events", "leases", "payments"}',
         'assert [route for route in left if route[0] == "POST"] == []':
         'left = [route for route in left if route[0] == "GET"]'},

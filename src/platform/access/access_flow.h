@@ -15,6 +15,15 @@
 /* Takes the credential's kind, role and limits. Returns the secret, which the caller frees. */
 MUST_USE char *access_create_credential(Context *context, Credential credential, GError **error);
 
+/* The same inside a write transaction. */
+char *access_add_credential(Context *context, Credential credential);
+
+bool access_is_console_url(const char *url);
+
+/* The caller frees the link. Its secret comes after the #, which a browser sends to no server and
+ * no proxy. */
+char *access_link_url(const char *console_url, const char *secret);
+
 /* Starts a login for a caller with a bearer credential, or with a link, which is then used up.
  * Returns the login's secret, which the caller frees. */
 MUST_USE char *access_start_login(Context *context, const Caller *caller, GError **error);

@@ -47,7 +47,7 @@ static bool check_link(Call *call, const char *role, GError **error)
     if (!long_name_check(call_text_or_empty(call, "user"), USER_BYTES_MAX, &cause))
         return fail(error, ERROR_USAGE, "%s: \"%s\" %s", call_label(call, "user").text,
                     text_excerpt(call_text(call, "user")).text, cause->message);
-    if (!g_regex_match_simple("^https?://[^\\s?#]+$", console_url(call), 0, 0))
+    if (!access_is_console_url(console_url(call)))
         return fail(
             error, ERROR_USAGE,
             "the console's URL \"%s\" is not valid; write it like https://meter.example.com",
@@ -56,7 +56,6 @@ static bool check_link(Call *call, const char *role, GError **error)
            store_read(call->context->store, find_tenant, call, error);
 }
 
-/* The secret goes after the #, which a browser sends to no server and no proxy. */
 static bool make_link(Call *call, GError **error)
 {
     const Argument *chosen = call_argument(call, "role");
@@ -79,9 +78,8 @@ static bool make_link(Call *call, GError **error)
     if (!secret)
         return false;
     g_autofree char *page = g_uri_escape_string(call_text_or_empty(call, "page"), "/", false);
-    const char *start = console_url(call);
-    g_autofree char *url = g_strconcat(start, g_str_has_suffix(start, "/") ? "" : "/",
-                                       "#/login?link=", secret, *page ? "&page=" : "", page, NULL);
+    g_autofree char *start = access_link_url(console_url(call), secret),
+                    *url = g_strconcat(start, *page ? "&page=" : "", page, NULL);
     return call_cells(call, TEXT_CELL(url),
                       TIME_CELL(link.expires_ms, call->context->settings.zone));
 }

@@ -42,10 +42,10 @@ char *delivery_encrypt_secret(const Hook *hook, const Signer *signer, const char
 }
 
 /* Returns NULL if the stored secret was altered. */
-static char *decrypt_secret(const Hook *hook, const Signer *signer)
+static char *decrypt_secret(const Hook *hook, const Signer *signer, const char *encrypted)
 {
     gsize size = 0;
-    g_autofree guchar *box = g_base64_decode(hook->encrypted_secret, &size);
+    g_autofree guchar *box = g_base64_decode(encrypted, &size);
     g_autofree char *secret = g_malloc0(size + 1);
     bool is_sound =
         size == 0 ||
@@ -104,6 +104,25 @@ bool delivery_check_hook(const Hook *hook, GError **error)
            (hook->kind != HOOK_SMTP || delivery_check_recipient(hook, hook->sender, error));
 }
 
+static bool decrypt_text(const Hook *hook, const Signer *signer, json_t *data)
+{
+    if (!json_object_get(data, ENCRYPTED_TEXT))
+        return true;
+    g_autofree char *text = decrypt_secret(hook, signer, words_argument(data, ENCRYPTED_TEXT));
+    return text && json_object_set_new(data, "text", json_string(text)) == 0;
+}
+
+/* A spam filter's refusal may quote a link, and viewers can read the refusal. */
+static bool hide_secrets(GError **error)
+{
+    g_autoptr(GRegex) secrets = g_regex_new("[0-9a-fA-F]{16,}", G_REGEX_RAW, 0, NULL);
+    if (error && *error) {
+        g_autofree char *said = (*error)->message;
+        (*error)->message = g_regex_replace_literal(secrets, said, -1, 0, "...", 0, NULL);
+    }
+    return false;
+}
+
 bool delivery_attempt(const Hook *hook, const Message *message, const Signer *signer,
                       int64_t now_ms, Refusal *refusal, GError **error)
 {
@@ -113,16 +132,21 @@ bool delivery_attempt(const Hook *hook, const Message *message, const Signer *si
         [HOOK_SLACK] = attempt_slack,      [HOOK_FEISHU] = attempt_feishu,
         [HOOK_DINGTALK] = attempt_dingtalk};
     *refusal = (Refusal){0};
-    g_autofree char *secret = decrypt_secret(hook, signer);
+    g_autofree char *secret = decrypt_secret(hook, signer, hook->encrypted_secret);
     if (!secret || (size_t)hook->kind >= G_N_ELEMENTS(senders))
         return fail(error, ERROR_SYSTEM, "the stored hook is damaged; add it again");
     json_auto_t *body = json_loads(message->body, 0, NULL);
-    const json_t *data = json_object_get(body, "data");
+    json_t *data = json_object_get(body, "data");
+    if (!decrypt_text(hook, signer, data)) {
+        refusal->is_permanent = true;
+        return fail(error, ERROR_SYSTEM, "the stored message is damaged");
+    }
     if (!delivery_check_recipient(hook, words_argument(data, "recipient"), error)) {
         refusal->is_permanent = true;
         return false;
     }
-    return senders[hook->kind](
-        &(Attempt){hook, message, data, key_for("hook", hook, signer), secret, now_ms, refusal},
-        error);
+    return senders[hook->kind](&(Attempt){hook, message, data, key_for("hook", hook, signer),
+                                          secret, now_ms, refusal},
+                               error) ||
+           (json_object_get(data, ENCRYPTED_TEXT) && hide_secrets(error));
 }

@@ -14,6 +14,9 @@ ShortText delivery_secret(const Hook *hook, const Signer *signer);
  * it. */
 char *delivery_encrypt_secret(const Hook *hook, const Signer *signer, const char *secret);
 
+/* A message whose text has a secret carries it in that form, as this member of its data. */
+#define ENCRYPTED_TEXT "encrypted_text"
+
 MUST_USE bool delivery_check_hook(const Hook *hook, GError **error);
 MUST_USE bool delivery_check_recipient(const Hook *hook, const char *recipient, GError **error);
 

@@ -1,5 +1,6 @@
 #include "server/api/http.h"
 
+#include "base/decimal.h"
 #include "base/zone.h"
 #include "server/api/daemons.h"
 #include "server/api/microhttpd_library.h"
@@ -152,6 +153,7 @@ static void add_headers(struct MHD_Response *response, const Exchange *exchange)
     bool stays_open = !client_is_surplus(exchange->client) &&
                       daemons_keep_connection(exchange->server->daemons, exchange->connection,
                                               exchange->is_anonymous);
+    ShortText retry_after = decimal_format(MAX(reply->retry_after_seconds, 1), 1, 0);
     const char *const headers[][2] = {
         {"Content-Type", reply->content_type},
         {"X-Content-Type-Options", "nosniff"},
@@ -161,7 +163,7 @@ static void add_headers(struct MHD_Response *response, const Exchange *exchange)
         {"Cross-Origin-Resource-Policy", "same-origin"},
         {"Referrer-Policy", is_page ? "same-origin" : NULL},
         {"WWW-Authenticate", reply->status == MHD_HTTP_UNAUTHORIZED ? "Bearer" : NULL},
-        {"Retry-After", is_overload ? "1" : NULL},
+        {"Retry-After", is_overload ? retry_after.text : NULL},
         {"Connection", stays_open ? NULL : "close"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(headers); i++)

@@ -1,7 +1,9 @@
 #include "server/api/identity.h"
 
 #include "platform/access/access_flow.h"
+#include "platform/db/transaction.h"
 #include "platform/tenants/currency_flow.h"
+#include "platform/tenants/tenants_sql.h"
 #include "server/api/problem.h"
 #include "server/api/shared.h"
 
@@ -142,6 +144,31 @@ char *identity_origin(const Request *request)
                : NULL;
 }
 
+typedef struct {
+    Store *store;
+    const char *id;
+    const Language *language;
+} TenantLanguage;
+
+static bool read_language(void *data, GError **error G_GNUC_UNUSED)
+{
+    TenantLanguage *own = data;
+    Tenant tenant;
+    if (store_get_tenant(own->store, own->id, &tenant))
+        own->language = language_find(tenant.language, NULL);
+    return true;
+}
+
+/* Null for an operator, or for a tenant with no language of its own. It is only a default, so it is
+ * also null if it cannot be read. */
+static json_t *tenant_language(Context *context, const Caller *caller)
+{
+    TenantLanguage own = {context->store, caller->tenant};
+    return caller->tenant && store_read(context->store, read_language, &own, NULL) && own.language
+               ? json_string(own.language->code)
+               : json_null();
+}
+
 static Reply describe(Context *context, const Request *request, const Caller *caller,
                       const char *login_secret)
 {
@@ -156,6 +183,7 @@ static Reply describe(Context *context, const Request *request, const Caller *ca
         "currency", currency->code, "minor_places", currency->minor_places, "timezone",
         zone_name(settings->zone), "language", settings->language->code, "simulated",
         settings->simulated, "version", VERSION);
+    json_object_set_new(body, "tenant_language", tenant_language(context, caller));
     bool is_signed_on = caller->kind == CREDENTIAL_SIGN_ON;
     json_object_update_new(
         body,

@@ -210,8 +210,14 @@ char *openapi_document(const Service *services)
     for (const Operation *const *operation = operations; *operation; operation++)
         if ((*operation)->route)
             add_operation(paths, *operation);
-    for (const Service *service = services; service->method; service++)
-        add_route(paths, service, service->members ? object_schema(service->members) : NULL);
+    for (const Service *service = services; service->method; service++) {
+        json_t *entry =
+            add_route(paths, service, service->members ? object_schema(service->members) : NULL);
+        if (service->body_members)
+            json_object_set_new(entry, "requestBody",
+                                body_of("The parameters", "application/json",
+                                        object_schema(service->body_members)));
+    }
     for (const Asset *asset = assets; asset->path; asset++)
         add_route(paths, &(Service){"GET", asset->path, asset->summary, 0, asset->media_type},
                   NULL);

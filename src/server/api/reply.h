@@ -12,7 +12,8 @@ typedef struct {
     FILE *file;
     const char *constant;
     bool may_be_cached;
-    GPtrArray *headers; /* names and values in turn; may be NULL */
+    int retry_after_seconds; /* of status 429 or 503; 0 for one second */
+    GPtrArray *headers;      /* names and values in turn; may be NULL */
 } Reply;
 
 /* Copies the text. */

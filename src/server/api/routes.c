@@ -10,7 +10,9 @@
 #include "server/api/shared.h"
 
 enum {
-    PARAMETERS_BYTES_MAX = 1 << 20
+    PARAMETERS_BYTES_MAX = 1 << 20,
+    SERVICE_BODY_BYTES_MAX = 4 << 10,
+    ANONYMOUS_REQUESTS_MAX = 32, /* at one time, from everybody */
 };
 
 /* What lasts from a request's head to its reply. */
@@ -34,11 +36,17 @@ static int count_tenant_request(Api *api, const char *tenant, int change)
     return count;
 }
 
+/* Requests with no credential count as those of one more tenant. */
+static const char *counted_as(const Visit *visit)
+{
+    return visit->caller.tenant ? visit->caller.tenant : "";
+}
+
 static void visit_free(gpointer data)
 {
     Visit *visit = data;
     if (visit->counted_in)
-        count_tenant_request(visit->counted_in, visit->caller.tenant, -1);
+        count_tenant_request(visit->counted_in, counted_as(visit), -1);
     caller_clear(&visit->caller);
     g_clear_pointer(&visit->call, call_free);
     g_clear_pointer(&visit->submission, submission_free);
@@ -199,11 +207,33 @@ static Reply admit_route(Request *request)
     return reply;
 }
 
+static const Service *find_open_service(const Request *request)
+{
+    for (const Service *service = services; service->method; service++)
+        if (!service->roles && text_equal(service->route, request->path) &&
+            text_equal(service->method, request->method))
+            return service;
+    return NULL;
+}
+
+static Reply admit_anonymous(Request *request)
+{
+    Visit *visit = request->data;
+    request->route = visit->service->route;
+    visit->counted_in = request->server_data;
+    return count_tenant_request(visit->counted_in, counted_as(visit), 1) > ANONYMOUS_REQUESTS_MAX
+               ? problem_busy()
+               : (Reply){0};
+}
+
 Reply routes_admit(Context *context, Request *request)
 {
     Visit *visit = g_new0(Visit, 1);
     request->data = visit;
     request->free_data = visit_free;
+    visit->service = find_open_service(request);
+    if (visit->service)
+        return admit_anonymous(request);
     g_autoptr(GError) error = NULL;
     if (!identity_find_caller(context, request, &visit->caller, &error))
         return identity_refusal(request, error);
@@ -224,7 +254,7 @@ Lane routes_lane(const Request *request)
     const Operation *operation = visit->call ? visit->call->operation : NULL;
     if (operation == &tenants_access_operation)
         return LANE_ACCESS;
-    if (visit->caller.tenant)
+    if (visit->caller.tenant || (visit->service && !visit->service->roles))
         return LANE_PORTAL;
     if (!operation)
         return text_equal(request->method, "GET") ? LANE_REPORTS : LANE_CHANGES;
@@ -244,7 +274,10 @@ const char *routes_checked_tenant(const void *request)
 
 size_t routes_body_limit(const Request *request)
 {
-    const Call *call = ((const Visit *)request->data)->call;
+    const Visit *visit = request->data;
+    const Call *call = visit->call;
+    if (visit->service && visit->service->body_members && request->has_body)
+        return SERVICE_BODY_BYTES_MAX;
     if (!call || call->operation == &tenants_access_operation)
         return 0;
     return operation_takes_file(call->operation) ? UPLOAD_BYTES_MAX

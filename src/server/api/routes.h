@@ -1,4 +1,4 @@
-/* The routes that need a credential or a login: every operation's, and the services. */
+/* Every operation's route, and the services. */
 #pragma once
 
 #include "server/api/cloud_events.h"
@@ -13,7 +13,7 @@ typedef enum {
     LANE_ACCESS,
     LANE_CHANGES,
     LANE_REPORTS,
-    LANE_PORTAL, /* all that a tenant asks */
+    LANE_PORTAL, /* all that a tenant asks, or anyone without a credential */
     LANE_COUNT,
 } Lane;
 

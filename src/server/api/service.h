@@ -1,4 +1,4 @@
-/* A route that needs a credential but is not an operation, since it is about the server itself. */
+/* A route that is not an operation, since it is about the server itself or about logging in. */
 #pragma once
 
 #include "platform/kernel/caller.h"
@@ -8,10 +8,11 @@
 
 typedef struct {
     const char *method, *route, *summary;
-    unsigned roles;
+    unsigned roles;         /* 0 if it needs no credential; its caller is then empty */
     const char *media_type; /* NULL if it answers 204 */
     const char *members;    /* of its JSON, as "name:type name:type"; may be NULL */
     Reply (*answer)(Context *context, const Request *request, const Caller *caller);
+    const char *body_members; /* of the JSON that it takes, in the same form; NULL for no body */
 } Service;
 
 #define HEALTH_ROUTE "/healthz"

@@ -3,6 +3,7 @@
 #include "platform/kernel/operation.h"
 #include "server/api/declarations.h"
 #include "server/api/identity.h"
+#include "server/api/link_requests.h"
 #include "server/api/openapi.h"
 #include "server/api/problem.h"
 #include "server/api/progress.h"
@@ -47,5 +48,9 @@ const Service services[] = {
      FOR_READERS_AND_THE_TENANT, "application/json", LOGIN_MEMBERS, identity_show_login},
     {"DELETE", LOGIN_ROUTE, "Log a browser out", FOR_READERS_AND_THE_TENANT, NULL, NULL,
      identity_end_login},
+    {"GET", LOGIN_OPTIONS_ROUTE, "Say whether a tenant can ask for a login link by email", 0,
+     "application/json", "links_by_email:boolean link_minutes:integer", link_requests_show_options},
+    {"POST", LINK_REQUESTS_ROUTE, "Email a login link to an address, if a tenant has that address",
+     0, NULL, NULL, link_requests_take, "email:string"},
     {0},
 };

@@ -4,6 +4,7 @@
 #include "accounts/receivables/recent_balances_flow.h"
 #include "base/log.h"
 #include "invoicing/reconcile/shared_recount_flow.h"
+#include "platform/notify/link_requests_flow.h"
 #include "platform/notify/sending_flow.h"
 #include "server/admin/clock_flow.h"
 #include "server/admin/schedule_flow.h"
@@ -196,6 +197,9 @@ static void deliver(Context *context, ScheduledJobs *jobs, bool skips_channels)
 
 static void deliver_messages(Context *context, void **items, size_t count G_GNUC_UNUSED)
 {
+    g_autoptr(GError) error = NULL;
+    if (!link_requests_answer(context, &error))
+        report_failure(items[0], "outbox", error);
     deliver(context, items[0], false);
 }
 

@@ -114,3 +114,18 @@ def test_credentials_links_and_logins_expire(gpumeter, server):
     for secret in token, link:
         assert_problem(server.request("POST", LOGIN, secret), 401)
     assert_problem(server.request("GET", LOGIN, headers=headers), 401)
+
+
+def test_a_link_that_no_longer_works_says_why(gpumeter, server):
+    def refusal(secret):
+        return server.request("POST", LOGIN, secret).json["detail"]
+    expired, revoked, used = (secret_of(gpumeter.run("login").stdout) for _ in range(3))
+    ids = [row["id"] for row in gpumeter.rows("credentials", "list", "--logins")]
+    gpumeter.sql("UPDATE access_tokens SET expires_ms = created_ms WHERE id = ?", ids[0])
+    gpumeter.run("credentials", "revoke", ids[1])
+    before = [refusal(expired), refusal(revoked)]
+    log_in(server, used)  # This removes the links that have ended.
+    after = [refusal(secret) for secret in (expired, revoked, used, used[:-9])]
+    assert before == after[:2]
+    for text, cause in zip(after, ("has expired", "was revoked", "has been used", "copied whole")):
+        assert cause in text
