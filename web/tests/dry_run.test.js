@@ -1,6 +1,17 @@
 import assert from "node:assert/strict";
 import test from "node:test";
-import { act, cells, follow, go, goAhead, Gpumeter, open, shows } from "./support.js";
+import {
+  act,
+  cells,
+  complete,
+  fill,
+  follow,
+  go,
+  goAhead,
+  Gpumeter,
+  open,
+  shows,
+} from "./support.js";
 
 async function invoiced(t) {
   const gpumeter = await Gpumeter.serve(t);
@@ -14,16 +25,16 @@ test("a price that reaches an invoiced month is shown before it is stored", asyn
   const gpumeter = await invoiced(t);
   const prices = () => gpumeter.rows("prices", "list").map((row) => row.price);
   const page = await open(t, gpumeter.link("--page", "/prices"), { locale: "zh-CN" });
-  await act(page, "添加价格", { 型号: "H100", 单价: "3" });
+  await act(page, "Add a price", { SKU: "H100", Price: "3" });
   const dialog = page.getByRole("dialog");
   await shows(dialog, "尚未做任何更改");
   assert.deepEqual(await cells(dialog), [["acme", "2026-01 已出账", "US$208.00", "US$300.00"]]);
   assert.deepEqual(prices(), ["2.08"]);
 
-  await dialog.getByLabel("单价").fill("2.50");
+  await fill(page, { Price: "2.50" });
   await dialog.getByRole("button", { name: "添加价格" }).click();
   await shows(dialog, "250.00");
-  await goAhead(page, "确认更改");
+  await goAhead(page);
   assert.deepEqual(prices(), ["2.08", "2.50"]);
 });
 
@@ -36,7 +47,7 @@ test("a payment of more than is due is questioned, and can be reversed", async (
   await goAhead(page);
 
   await go(page, "/tenants/acme/balance");
-  await act(page.getByRole("row", { name: /bank-1/ }), "Reverse");
+  await complete(page.getByRole("row", { name: /bank-1/ }), "Reverse");
   await shows(page, "-$2,080.00");
   assert.equal(gpumeter.rows("invoices", "list")[0].due, "208.00");
   assert.equal(gpumeter.rows("wallets", "list", "--tenant", "acme")[0].ledger, "0.00");

@@ -6,6 +6,7 @@ import {
   act,
   BUILD,
   cells,
+  complete,
   download,
   follow,
   go,
@@ -73,7 +74,7 @@ test("an operator reviews a finding, unfreezes its tenant and downloads an invoi
 
 test("an invoice's line leads to its sessions, and one of them to what was signed", async (t) => {
   const page = await open(t, (await january(t)).link("--page", "/invoices"));
-  await act(page, "Close a month", { Month: "2026-01" });
+  await complete(page, "Close a month", { Month: "2026-01" });
   await follow(page, "INV-000001");
   assert.deepEqual(await cells(page), [
     ["GPU time", "H100", "61.5000 GPU-hours", "$2.49 / GPU-hour", "Sessions", "$153.14"],
@@ -108,11 +109,11 @@ test("an invoice on hold is released by its rule, and a large correction by appr
   await goAhead(page);
   await shows(page, "$2.00 / GPU-hour");
   await follow(page, "Reconciliations");
-  await act(page, "Reconcile now");
+  await complete(page, "Reconcile now");
   await shows(page, "Done.");
   await go(page, "/invoices?held=true");
   await follow(page, "No number yet");
-  await act(page, "Approve");
+  await complete(page, "Approve");
   await page.getByRole("heading", { name: "Credit note CN-000001" }).waitFor();
   assert.deepEqual(documents()[1], ["CN-000001", "-30.14"]); // 61.5 x 2, less 153.14
 });
@@ -124,7 +125,7 @@ test("money is recorded once, and a refusal stays in its dialog", async (t) => {
   await shows(page.getByRole("dialog").getByRole("alert"), '"ten"');
   await page.keyboard.press("Escape");
   for (let repeat = 0; repeat < 2; repeat++) {
-    await act(page, "Record a top-up", { Amount: "500", Reference: "bank-1" });
+    await complete(page, "Record a top-up", { Amount: "500", Reference: "bank-1" });
     await page.getByRole("dialog").waitFor({ state: "detached" });
   }
   await shows(page, "$346.86"); // 500 less 153.14

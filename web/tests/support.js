@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 import { env } from "node:process";
@@ -55,13 +55,34 @@ export class Gpumeter {
   }
 
   /** A new store, with a server on it. */
-  static async serve(test, ...settings) {
+  static serve(test, ...settings) {
+    return Gpumeter.serveAt(test, null, ...settings);
+  }
+
+  /** The same, with the clock set to this instant. */
+  static async serveAt(test, instant, ...settings) {
     const folder = mkdtempSync(join(tmpdir(), "gpumeter-"));
     const product = new Gpumeter(join(folder, "store"));
+    if (instant) product.setClock(instant);
     product.run(["init", ...settings]);
     await product.listen(test, 0);
     test.after(() => rmSync(folder, { recursive: true }));
     return product;
+  }
+
+  /** From now on, commands and servers that are started take the date from here. Running ones jump
+   * to it too. Time then passes at its usual rate. */
+  setClock(instant) {
+    const link = `${this.command.at(-1)}-clock`;
+    symlinkSync(String(Math.round((Date.parse(instant) - Date.now()) / 1000)), `${link}.new`);
+    renameSync(`${link}.new`, link);
+    if (this.command[0] !== "env")
+      this.command.unshift(
+        "env",
+        `LD_PRELOAD=${join(BUILD, "tests/libshifted_clock.so")}`,
+        `CLOCK_SHIFT_LINK=${link}`,
+        "ASAN_OPTIONS=verify_asan_link_order=0",
+      );
   }
 
   async listen(test, port) {

@@ -9,7 +9,9 @@ test("an invoice is voided, and its payment goes to the replacement", async (t) 
   gpumeter.run(["close", "2026-01"]);
   gpumeter.run(["payments", "add", "INV-000001", "--amount", "20", "--id", "bank-1"]);
   const page = await open(t, gpumeter.link("--page", "/invoices/INV-000001"));
-  await act(page, "Void the invoice", { Reason: "the <b>address</b> was wrong" });
+  await act(page, "Void the invoice", {
+    "Reason, which the tenant reads": "the <b>address</b> was wrong",
+  });
   await goAhead(page);
   await shows(page, "This document is void");
   await shows(page, "Reserved for the new invoice");
