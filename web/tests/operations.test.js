@@ -29,7 +29,11 @@ async function commandsInPages() {
     write: false,
   });
   const uses = outputFiles[0].text.matchAll(/(?:\bof: |\b(?:route|post|url)\d*\(\s*)([^,)}\n]+)/g);
-  return new Set([...uses].flatMap(([, use]) => use.split('"').filter((_, index) => index % 2)));
+  return new Set(
+    [...uses].flatMap(([, use]) =>
+      use.split('"').filter((text, index) => index % 2 && /^[a-z]/.test(text)),
+    ),
+  );
 }
 
 test("every operation", async (t) => {

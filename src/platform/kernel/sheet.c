@@ -107,13 +107,13 @@ static bool names_a_currency(const char *text)
                                 currency_find(text + size - code_size, &found, NULL));
 }
 
-/* In a file, where prices have many places, only the currency's mark rules out a decimal comma. */
+/* `is_certain` says that something other than the currency's mark rules out a decimal comma. */
 static bool has_grouping_comma(const Currency *currency, const char *amount, const char *mark,
-                               bool is_in_heading)
+                               bool is_in_heading, bool is_certain)
 {
     bool is_marked = text_equal(currency->code, "CNY") ? mark || is_in_heading
                                                        : mark && !text_equal(mark, currency->code);
-    return is_marked && written_money_has_grouping_comma(currency, amount);
+    return (is_marked || is_certain) && written_money_has_grouping_comma(currency, amount);
 }
 
 int64_t sheet_money(const Sheet *sheet, TableRow *row, int column, int places, int64_t maximum)
@@ -121,7 +121,8 @@ int64_t sheet_money(const Sheet *sheet, TableRow *row, int column, int places, i
     const Currency *currency = sheet_currency(sheet);
     g_autofree char *text = text_narrow(row->cells[column]);
     const char *unit = currency_mark_in(currency, text);
-    if (has_grouping_comma(currency, text, unit, row->units[column])) {
+    if (has_grouping_comma(currency, text, unit, row->units[column],
+                           places < 3 && row->decimal_mark == '.')) {
         /* Between semicolons, "2,490 $" is how a place with decimal commas writes 2.49. */
         if (row->decimal_mark == '.')
             memmove(strchr(text, ','), strchr(text, ',') + 1, strlen(strchr(text, ',')));

@@ -150,6 +150,7 @@ static const Parameter restore_parameters[] = {
 
 const Operation restore_operation = {
     .command = "restore",
+    .has_no_page = true,
     .summary = "Verify a backup, and restore the store from it",
     .method = "POST",
     .route = "/api/v1/restorations",

@@ -29,7 +29,6 @@ export function TenantsView(): JSX.Element {
       <Heading title={say("Tenants")}>
         <Action
           of="tenants load"
-          label="Import a file"
           about={say(
             "The file needs the column tenant. It may also have name, email, timezone, tax_rate and prepaid.",
           )}
