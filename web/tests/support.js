@@ -266,11 +266,15 @@ export async function download(page, name) {
   return { name: file.suggestedFilename(), path, bytes: readFileSync(path) };
 }
 
-/** The text of each cell of each row. */
+/** The text of each cell of each row, without the box that selects the row. */
 export function cells(within) {
   return within
     .locator(".scroller tbody tr")
-    .evaluateAll((rows) => rows.map((row) => [...row.cells].map((cell) => cell.innerText.trim())));
+    .evaluateAll((rows) =>
+      rows.map((row) =>
+        [...row.querySelectorAll("td:not(.select)")].map((cell) => cell.innerText.trim()),
+      ),
+    );
 }
 
 export const figure = (page, name) =>

@@ -25,6 +25,7 @@ static const Column wallet_columns[] = {
     {"prepaid", .programs_only = true},
     {"true_up", COLUMN_MONEY, .programs_only = true},
     {"runs_out", COLUMN_TIME, .programs_only = true},
+    {"prepaid_balance", COLUMN_MONEY, .programs_only = true},
     {0},
 };
 
@@ -54,7 +55,8 @@ static bool give_wallet(Call *call, AccountStatus status)
         MONEY_CELL(balance.commitments[0].amount, currency),
         runs_out_ms == NEVER_MS || !tenant->is_prepaid
             ? NO_CELL
-            : TIME_CELL(runs_out_ms, context_zone(call->context, tenant->timezone)));
+            : TIME_CELL(runs_out_ms, context_zone(call->context, tenant->timezone)),
+        tenant->is_prepaid ? MONEY_CELL(balance.available, currency) : NO_CELL);
 }
 
 static bool is_wanted(const Call *call, const Tenant *tenant, const Conditions *stored)

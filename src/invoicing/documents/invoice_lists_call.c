@@ -43,9 +43,8 @@ static GArray *read_dues(Listing *listing, const GArray *month)
 static bool is_wanted(const Listing *listing, const Document *document)
 {
     const Call *call = listing->call;
-    if (listing->overdue_at_ms)
-        return document->due_ms <= listing->overdue_at_ms;
-    return !(document_is_issued(document) && call_is_on(call, "held")) &&
+    return (!listing->overdue_at_ms || document->due_ms <= listing->overdue_at_ms) &&
+           !(document_is_issued(document) && call_is_on(call, "held")) &&
            (call_finds(call, document->number) || call_finds(call, document->tenant) ||
             call_finds(call, document->tenant_name));
 }
@@ -107,7 +106,7 @@ static bool list_documents(Listing listing, GError **error)
 
 bool invoices_list(Call *call, GError **error)
 {
-    return list_documents((Listing){call}, error);
+    return list_documents((Listing){call, call_is_on(call, "overdue") ? call->now_ms : 0}, error);
 }
 
 bool invoices_list_overdue(Call *call, GError **error)

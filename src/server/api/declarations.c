@@ -20,12 +20,34 @@ static const char *type_of(const Parameter *parameter)
     return type ? type : "text";
 }
 
+static json_t *describe_choices(const char *const *choices)
+{
+    json_t *described = choices ? json_array() : NULL;
+    for (; choices && *choices; choices++)
+        json_array_append_new(described, json_string(*choices));
+    return described;
+}
+
+static json_t *describe_columns(const Operation *operation)
+{
+    static const char *const types[] = {
+        [COLUMN_TEXT] = "text",         [COLUMN_COUNT] = "count", [COLUMN_DECIMAL] = "decimal",
+        [COLUMN_TIME] = "time",         [COLUMN_MONEY] = "money", [COLUMN_PRICE] = "money",
+        [COLUMN_QUANTITY] = "quantity", [COLUMN_UNIT] = "text"};
+    if (!operation->columns || operation->store_use != STORE_READ)
+        return NULL;
+    json_t *described = json_array();
+    for (const Column *column = operation->columns; column->name; column++)
+        json_array_append_new(described, json_pack("{ss ss so*}", "name", column->name, "type",
+                                                   types[column->type], "choices",
+                                                   describe_choices(column->choices)));
+    return described;
+}
+
 static json_t *describe_parameter(const Parameter *parameter, Wording wording)
 {
     g_autofree char *help = parameter->help ? message_translate(parameter->help, wording) : NULL;
-    json_t *choices = parameter->choices ? json_array() : NULL;
-    for (const char *const *choice = parameter->choices; choice && *choice; choice++)
-        json_array_append_new(choices, json_string(*choice));
+    json_t *choices = describe_choices(parameter->choices);
     return json_pack("{ss ss ss* sb sb so* ss*}", "name", parameter->name, "type",
                      type_of(parameter), "help", help, "required", parameter->required,
                      "positional", parameter->positional, "choices", choices, "default",
@@ -51,11 +73,11 @@ static json_t *describe_operation(const Operation *operation, const Caller *call
         if (!g_array_index(parameters, Parameter, i).is_local)
             json_array_append_new(
                 described, describe_parameter(&g_array_index(parameters, Parameter, i), wording));
-    return json_pack("{ss ss ss ss sb sb so so*}", "command", operation->command, "summary",
+    return json_pack("{ss ss ss ss sb sb so so* so*}", "command", operation->command, "summary",
                      summary, "method", operation->method, "route", operation->route, "allowed",
                      (operation->roles & 1U << caller->role) != 0, "has_no_page",
                      operation->has_no_page, "parameters", described, "row",
-                     describe_row(operation, wording));
+                     describe_row(operation, wording), "columns", describe_columns(operation));
 }
 
 Reply declarations_answer(Context *context G_GNUC_UNUSED, const Request *request,

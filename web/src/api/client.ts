@@ -13,6 +13,7 @@ const OVERLOADED = [429, 503];
 export interface Rows<Row> {
   data: Row[];
   next?: string;
+  matching?: number;
   messages?: string[];
   needs_person?: boolean;
 }

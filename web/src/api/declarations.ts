@@ -25,6 +25,13 @@ export interface Parameter {
   default?: string;
 }
 
+/** A column of an operation's result. */
+export interface ResultColumn {
+  name: string;
+  type: "text" | "count" | "decimal" | "time" | "money" | "quantity";
+  choices?: string[];
+}
+
 export interface Declaration {
   command: string;
   summary: string;
@@ -34,6 +41,8 @@ export interface Declaration {
   parameters: Parameter[];
   /** The columns of one row of its file. */
   row?: Parameter[];
+  /** Only a list has them. */
+  columns?: ResultColumn[];
 }
 
 export const DECLARATIONS_URL = "api/v1/operations";

@@ -47,6 +47,7 @@ export interface Wallet extends Spender {
   due: Decimal;
   budget: Decimal | null;
   prepaid: "yes" | "no";
+  prepaid_balance: Decimal | null;
   true_up: Decimal;
 }
 

@@ -5,6 +5,14 @@ import { linkTo } from "../base/place";
 import { InboxView } from "../common/inbox";
 import { InvoiceView } from "../common/invoice";
 import { InvoicesView } from "../common/invoices";
+import {
+  AdjustmentsView,
+  ExportsView,
+  LedgerBalancesView,
+  LedgerView,
+  OverdueView,
+  PaymentsView,
+} from "../operator/accounting";
 import { AuditView } from "../operator/audit";
 import { ChangesView } from "../operator/changes";
 import { ChannelsView, HooksView, OutboxView } from "../operator/channels";
@@ -57,6 +65,12 @@ const GROUPS: [Page, ...Page[]][] = [
   ],
   [
     ["invoices", "Invoices", InvoicesView, InvoiceView],
+    ["overdue", "Overdue", OverdueView],
+    ["payments", "Payments", PaymentsView],
+    ["adjustments", "Adjustments", AdjustmentsView],
+    ["ledger", "Ledger", LedgerView],
+    ["ledger-balances", "Ledger balances", LedgerBalancesView],
+    ["exports", "Exports", ExportsView],
   ],
   [
     ["prices", "Prices", PricesView],

@@ -2,7 +2,7 @@
 
 import { Shared } from "./shared";
 
-export type Query = Record<string, string | number | boolean | null | undefined>;
+export type Query = Record<string, string | string[] | number | boolean | null | undefined>;
 
 export interface Place {
   segments: string[];
@@ -28,11 +28,13 @@ function readPlace(): Place {
 export const place = new Shared(readPlace());
 addEventListener("hashchange", () => place.set(readPlace()));
 
-/** Escapes each segment, and leaves out the parameters that are empty or false. */
+/** Escapes each segment, and leaves out the parameters that are empty or false. An array repeats its
+ * parameter. */
 export function pathOf(segments: (string | number)[], query: Query = {}): string {
   const parameters = new URLSearchParams();
   for (const [name, value] of Object.entries(query))
-    if (value || value === 0) parameters.set(name, String(value));
+    for (const item of [value].flat())
+      if (item || item === 0) parameters.append(name, String(item));
   const path = segments.map(encodeURIComponent).join("/");
   return parameters.size ? `${path}?${parameters}` : path;
 }

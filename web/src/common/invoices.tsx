@@ -1,9 +1,8 @@
 import type { JSX } from "preact";
-import { route } from "../api/declarations";
 import type { Invoice } from "../api/rows";
-import { money } from "../base/format";
-import { linkTo } from "../base/place";
-import { Action, Download } from "../parts/actions";
+import { money, time } from "../base/format";
+import { linkTo, type Query } from "../base/place";
+import { Action } from "../parts/actions";
 import {
   ChoiceFilter,
   chosen,
@@ -14,6 +13,7 @@ import {
 } from "../parts/filters";
 import { Badge, Heading, Panel } from "../parts/layout";
 import { invoiceLink, TenantName } from "../parts/links";
+import type { Bulk } from "../parts/selection";
 import { List, type Column } from "../parts/table";
 import { say, term } from "../words/say";
 
@@ -28,8 +28,12 @@ export const invoiceColumns = (hasTenant: boolean): (Column<Invoice> | false)[] 
   ["Total", (row) => money(row.total), "number"],
 ];
 
+/** Offers the months that have ended on the viewer's clock. The latest is chosen only once it has
+ * ended in every time zone, and so for every tenant. */
 function CloseMonth(): JSX.Element {
-  const months = recentMonths().slice(1);
+  const months = recentMonths().filter((month) => month < time(Date.now()).slice(0, 7));
+  const westmost = new Date(Date.now() - 12 * 3_600_000).toISOString().slice(0, 7);
+  const [latest = westmost] = months;
   return (
     <Action
       of="close"
@@ -38,13 +42,37 @@ function CloseMonth(): JSX.Element {
       about={say(
         "This recounts the month, and issues every tenant's invoice. An issued invoice never changes.",
       )}
+      values={{ period: latest < westmost ? latest : undefined }}
       fields={[{ name: "period", choices: months }]}
     />
   );
 }
 
+/** Each payment is the amount that the page showed as due. Sending the form again repeats
+ * its ids, and so adds nothing. */
+export const bulkPayments = (): Bulk<Invoice> => ({
+  nameOf: (row) => row.number ?? "",
+  actions: [
+    {
+      of: "payments add",
+      label: "Record as paid",
+      about: say("This records a payment of all that is due on each invoice."),
+      fields: ["time", "comment"],
+      givenFor: ({ number, due }) => ({ number, amount: due, id: `${number} ${time(Date.now())}` }),
+      appliesTo: (row) => Number(row.due) > 0,
+    },
+  ],
+});
+
+const SHOWN: Record<string, Query | undefined> = {
+  unpaid: { where: ["due>0"] },
+  overdue: { overdue: true },
+  paid: { where: ["status=paid"] },
+  void: { where: ["status=void"] },
+};
+
 export function InvoicesView(): JSX.Element {
-  const filter = chosen("search", "period", "held");
+  const shown = SHOWN[chosen("show").show ?? ""];
   return (
     <>
       <Heading title={say("Invoices")}>
@@ -53,19 +81,17 @@ export function InvoicesView(): JSX.Element {
       <Panel>
         <Filters>
           <TextFilter name="search" label="Number or tenant" />
+          <TextFilter name="tenant" label="Tenant ID" />
           <ChoiceFilter name="period" label="Month" choices={recentMonths()} />
+          <ChoiceFilter name="show" label="Show" choices={Object.keys(SHOWN)} />
           <SwitchFilter name="held" label="Only on hold" />
-          <Download
-            label="CSV"
-            url={route("invoices list", { ...filter, format: "csv" })}
-            fileName="invoices.csv"
-          />
         </Filters>
         <List
           of="invoices list"
           query={{ "newest-first": true }}
-          filter={filter}
+          filter={{ ...chosen("search", "tenant", "period", "held"), ...shown }}
           columns={invoiceColumns(true)}
+          bulk={bulkPayments()}
           empty="No month has been closed yet."
         />
       </Panel>
@@ -75,16 +101,9 @@ export function InvoicesView(): JSX.Element {
 
 export function TenantInvoices({ tenant }: { tenant: string }): JSX.Element {
   const actions = (
-    <>
-      <a class="button" href={linkTo(["invoices", "draft"], { tenant })}>
-        {say("This month's draft")}
-      </a>
-      <Download
-        label="CSV"
-        url={route("invoices list", { tenant, format: "csv" })}
-        fileName={`invoices-${tenant}.csv`}
-      />
-    </>
+    <a class="button" href={linkTo(["invoices", "draft"], { tenant })}>
+      {say("This month's draft")}
+    </a>
   );
   return (
     <Panel actions={actions}>

@@ -2,9 +2,9 @@
 
 import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { linkTo, place, replacePlace } from "../base/place";
+import { place } from "../base/place";
 import { say, term, type Phrase } from "../words/say";
-import { CURSOR } from "./table";
+import { choose } from "./list_state";
 
 const TYPING_PAUSE_MS = 250;
 
@@ -12,12 +12,6 @@ const TYPING_PAUSE_MS = 250;
 export function chosen<Name extends string>(...names: Name[]): Partial<Record<Name, string>> {
   const pairs = names.map((name) => [name, place.value.query[name]]);
   return Object.fromEntries(pairs) as Partial<Record<Name, string>>;
-}
-
-function choose(name: string, value: string | boolean): void {
-  const { segments, query } = place.value;
-  const kept = Object.entries(query).filter(([key]) => !key.startsWith(CURSOR));
-  replacePlace(linkTo(segments, { ...Object.fromEntries(kept), [name]: value }));
 }
 
 export function Filters({ children }: { children: ComponentChildren }): JSX.Element {

@@ -5,14 +5,19 @@ import type { Query } from "../base/place";
 type Page = [segments: string[], query?: Query];
 
 export const PAGES: Record<string, ((values: Record<string, string>) => Page) | undefined> = {
+  "adjustments list": (values) => [["adjustments"], values],
   "audit list": (values) => [["audit"], values],
   "changes list": () => [["changes"]],
   "credentials list": () => [["credentials"]],
   "findings list": (values) => [["findings"], values],
   "findings show": ({ id = "" }) => [["findings", id]],
   "invoices list": (values) => [["invoices"], values],
+  "invoices overdue": (values) => [["overdue"], values],
   "invoices show": ({ number = "" }) => [["invoices", number]],
+  "ledger balances": (values) => [["ledger-balances"], values],
+  "ledger list": (values) => [["ledger"], values],
   "nodes list": () => [["nodes"]],
+  "payments list": (values) => [["payments"], values],
   "prices list": () => [["prices"]],
   "reconciliations list": () => [["reconciliations"]],
   "reconciliations show": ({ id = "" }) => [["reconciliations", id]],

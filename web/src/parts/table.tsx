@@ -1,113 +1,222 @@
+/** Tables, and the lists that the server sorts, filters and pages. */
+
 import type { ComponentChildren, JSX } from "preact";
-import { type Rows } from "../api/client";
+import { useContext, useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { changes, get, type Rows } from "../api/client";
 import { route } from "../api/declarations";
 import { useLoad } from "../api/load";
-import { linkWith, place, type Query } from "../base/place";
+import type { Query } from "../base/place";
+import { useShared } from "../base/shared";
 import { say, type Phrase } from "../words/say";
+import { fieldOf, fieldsOf, type Column, type Columns } from "./columns";
+import { Conditions } from "./conditions";
+import { EnclosingList, listState } from "./list_state";
+import { csvName, ListTools, Pager } from "./list_tools";
+import { SelectionBar, SelectRow, useSelection, type Bulk } from "./selection";
 import { Empty, Loaded } from "./states";
+
+export type { Column };
 
 const PAGE_ROWS = 50;
 
-export type Column<Row> = [
-  title: Phrase,
-  cell: (row: Row) => ComponentChildren,
-  style?: "number" | "time" | "wide" | "buttons",
-];
+/** A press sorts by the column, with numbers and times highest first. The next reverses that. */
+function ColumnHeading<Row>({ column }: { column: Column<Row> }): JSX.Element {
+  const [title, , style] = column;
+  const list = useContext(EnclosingList);
+  const field = list && fieldOf(list.of, column);
+  if (!field)
+    return (
+      <th class={style} scope="col">
+        {say(title)}
+      </th>
+    );
+  const [up, down] = [field.name, `-${field.name}`];
+  const [sort] = list.sort.split(",");
+  const first = field.type === "text" && !field.choices ? up : down;
+  return (
+    <th
+      class={style}
+      scope="col"
+      aria-sort={sort === up ? "ascending" : sort === down ? "descending" : undefined}
+    >
+      <button onClick={() => list.setSort(sort === up ? down : sort === down ? up : first)}>
+        {say(title)}
+      </button>
+    </th>
+  );
+}
 
-/** A column that is false is left out. At phone width each row becomes a block. */
+/** CSS sees that a cell has no content, but not that its content is blank. */
+function markBlankCells(body: HTMLElement | null): void {
+  for (const cell of body?.querySelectorAll("td") ?? [])
+    cell.toggleAttribute(
+      "data-blank",
+      cell.hasChildNodes() && !cell.textContent?.trim() && !cell.querySelector("input, svg, meter"),
+    );
+}
+
+/** At phone width each row becomes a card. */
 export function Table<Row>(props: {
   rows: Row[];
-  columns: (Column<Row> | false)[];
+  columns: Columns<Row>;
   empty?: ComponentChildren;
+  bulk?: Bulk<Row>;
 }): JSX.Element {
   const columns = props.columns.filter((column) => column !== false);
-  if (props.rows.length === 0)
-    return <Empty>{props.empty ?? say("No records match these filters.")}</Empty>;
+  const selection = useSelection(props.rows, props.bulk);
+  const body = useRef<HTMLTableSectionElement>(null);
+  useLayoutEffect(() => markBlankCells(body.current));
+  const list = useContext(EnclosingList);
+  const tools = list && (
+    <ListTools list={list} fields={fieldsOf(list.of, columns)} rows={props.rows} />
+  );
+  if (props.rows.length === 0) {
+    const empty = list?.conditions.length ? undefined : props.empty;
+    return (
+      <>
+        {tools}
+        <Empty>{empty ?? say("No records match these filters.")}</Empty>
+      </>
+    );
+  }
   return (
-    <div class="scroller">
-      <table>
-        <thead>
-          <tr>
-            {columns.map(([title, , style]) => (
-              <th key={title} class={style} scope="col">
-                {say(title)}
-              </th>
-            ))}
-          </tr>
-        </thead>
-        <tbody>
-          {props.rows.map((row, index) => (
-            <tr key={index}>
-              {columns.map(([title, cell, style]) => (
-                <td key={title} class={style} data-title={say(title)}>
-                  {cell(row)}
-                </td>
+    <>
+      {tools}
+      {selection && <SelectionBar selection={selection} />}
+      <div class={`scroller ${selection ? "selectable" : ""}`}>
+        <table>
+          <thead>
+            <tr>
+              {selection && (
+                <th class="select" scope="col">
+                  {say("Select")}
+                </th>
+              )}
+              {columns.map((column) => (
+                <ColumnHeading key={column[0]} column={column} />
               ))}
             </tr>
-          ))}
-        </tbody>
-      </table>
-    </div>
+          </thead>
+          <tbody ref={body}>
+            {props.rows.map((row, index) => (
+              <tr key={index}>
+                {selection && (
+                  <td class="select">
+                    <SelectRow selection={selection} row={row} />
+                  </td>
+                )}
+                {columns.map(([title, cell, style]) => (
+                  <td key={title} class={style} data-title={say(title)}>
+                    {cell(row)}
+                  </td>
+                ))}
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </div>
+    </>
   );
 }
 
-/** Every parameter that holds a page's cursor starts with this. */
-export const CURSOR = "after";
+/** Counting reads the whole list, so it has its own request, and the page does not wait for it. */
+function useCount(url: string | false): number | undefined {
+  const [counted, setCounted] = useState<{ url: string; count?: number }>();
+  const changeCount = useShared(changes);
+  useEffect(() => {
+    if (!url) return;
+    const stop = new AbortController();
+    get<Rows<unknown>>(url, stop.signal).then(
+      ({ matching }) => setCounted({ url, count: matching }),
+      () => undefined, // The page's own request reports any failure.
+    );
+    return () => stop.abort();
+  }, [url, changeCount]);
+  return counted?.url === url ? counted.count : undefined;
+}
 
-/** One page of a route. `name` tells apart the cursors of the lists in one view. */
+interface PagedProps {
+  /** The command. */
+  of: string;
+  /** Its parameters. `sort` is the usual order, and `where` is added to the viewer's conditions. */
+  query?: Query;
+  /** Tells apart the lists of one view. */
+  name?: string;
+  /** The start of the exported file's name, if not the command. */
+  fileName?: string;
+  pauseMs?: number;
+}
+
+/** One page of a list. A Table among the children gets the controls to sort, filter and export. */
 // eslint-disable-next-line @typescript-eslint/no-unnecessary-type-parameters -- as in useLoad
-export function Paged<Row, Extras = unknown>(props: {
-  of: string;
-  query?: Query;
-  name?: string;
-  pauseMs?: number;
-  children: (reply: Rows<Row> & Extras) => ComponentChildren;
-}): JSX.Element {
-  const cursor = props.name ? `${CURSOR}-${props.name}` : CURSOR;
-  const after = place.value.query[cursor];
-  const url = route(props.of, { ...props.query, limit: PAGE_ROWS, after });
+export function Paged<Row, Extras = unknown>(
+  props: PagedProps & { children: (reply: Rows<Row> & Extras) => ComponentChildren },
+): JSX.Element {
+  const { of, query = {} } = props;
+  const list = listState(of, props.name, query.sort as string | undefined);
+  const after = list.cursors.at(-1);
+  const where = [...((query.where as string[] | undefined) ?? []), ...list.conditions];
+  const whole = { ...query, where, sort: list.sort };
+  // A sort reads the whole list anyway, so its count costs nothing.
+  const load = useLoad<Row, Extras & { as_of?: string; period?: string }>(
+    route(of, { ...whole, limit: PAGE_ROWS, after, count: Boolean(list.sort) }),
+    props.pauseMs,
+  );
+
+  // The rows stay while another order or page of them loads, so that a control keeps the focus.
+  const last = useRef({ key: "", reply: load.reply });
+  const key = route(of, query);
+  if (load.reply ?? load.problem ?? key !== last.current.key)
+    last.current = { key, reply: load.reply };
+  const { reply } = last.current;
+  const isReplacing = Boolean(reply) && !load.reply;
+
+  const hasPages = Boolean(after ?? reply?.next);
+  const counted = useCount(
+    hasPages && !list.sort && route(of, { ...whole, limit: 1, count: true }),
+  );
+  const count = reply?.matching ?? (hasPages ? counted : reply?.data.length);
+  const fileName = csvName(props.fileName ?? of, {
+    ...query,
+    period: query.period ?? reply?.period,
+  });
   return (
-    <Loaded from={useLoad<Row, Extras>(url, props.pauseMs)}>
-      {(reply) => (
-        <>
-          {props.children(reply)}
-          {(after ?? reply.next) && (
-            <nav class="pager" aria-label={say("Pages")}>
-              {after && (
-                <a class="button" href={linkWith({ [cursor]: null })}>
-                  {say("First page")}
-                </a>
-              )}
-              {reply.next && (
-                <a class="button" href={linkWith({ [cursor]: reply.next })}>
-                  {say("Next page")}
-                </a>
-              )}
-            </nav>
-          )}
-        </>
+    <EnclosingList.Provider value={{ ...list, query: whole, fileName, count, asOf: reply?.as_of }}>
+      {load.problem && !reply && list.conditions.length > 0 && (
+        <div class="list-tools">
+          <Conditions list={list} fields={[]} />
+        </div>
       )}
-    </Loaded>
+      <Loaded from={{ ...load, reply }}>{props.children}</Loaded>
+      {isReplacing && <span class="loading replacing" aria-hidden />}
+      <Pager
+        list={list}
+        next={load.reply?.next}
+        pageCount={count && Math.ceil(count / PAGE_ROWS)}
+      />
+    </EnclosingList.Provider>
   );
 }
 
-/** `empty` is for when there is nothing at all, and not when `filter` leaves nothing. */
-export function List<Row>(props: {
-  of: string;
-  query?: Query;
-  filter?: Query;
-  name?: string;
-  pauseMs?: number;
-  columns: (Column<Row> | false)[];
-  empty: Phrase;
-}): JSX.Element {
-  const isFiltered = Object.values(props.filter ?? {}).some(Boolean);
+/** `empty` is for when there is nothing at all, and not when a filter leaves nothing. */
+export function List<Row>(
+  props: PagedProps & {
+    filter?: Query;
+    columns: Columns<Row>;
+    empty: Phrase;
+    bulk?: Bulk<Row>;
+  },
+): JSX.Element {
+  const isFiltered = Object.values(props.filter ?? {})
+    .flat()
+    .some(Boolean);
   return (
     <Paged<Row> {...props} query={{ ...props.query, ...props.filter }}>
       {({ data }) => (
         <Table
           rows={data}
           columns={props.columns}
+          bulk={props.bulk}
           empty={isFiltered ? undefined : say(props.empty)}
         />
       )}

@@ -35,7 +35,7 @@ export function Reverse({ transaction }: { transaction: WalletTransaction }): JS
   );
 }
 
-const COLUMNS: Column<WalletTransaction>[] = [
+export const TRANSACTION_COLUMNS: Column<WalletTransaction>[] = [
   ["Time", (row) => minute(row.time), "time"],
   [
     "Kind",
@@ -106,7 +106,7 @@ export function BalanceSection({ tenant }: { tenant: string }): JSX.Element {
           of="payments list"
           query={{ tenant }}
           columns={[
-            ...COLUMNS,
+            ...TRANSACTION_COLUMNS,
             isAdmin() && ["Actions", (row) => <Reverse transaction={row} />, "buttons"],
           ]}
           empty="There are no wallet transactions yet."

@@ -36,6 +36,13 @@ const NAMES: Record<string, [english: string, chinese: string]> = {
   dmy: ["Day, month, year", "日/月/年"],
   mdy: ["Month, day, year", "月/日/年"],
 
+  // Choices in filters
+  owing: ["Owing", "有欠款"],
+  prepaid: ["Prepaid", "预付费"],
+  postpaid: ["Postpaid", "后付费"],
+  unpaid: ["Unpaid", "未付清"],
+  overdue: ["Overdue", "已逾期"],
+
   // Refused events
   "refusal.refused": ["The whole request", "整个请求"],
   "refusal.partial": ["Only the invalid events", "仅无效事件"],
