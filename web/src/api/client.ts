@@ -4,6 +4,7 @@ import type { Query } from "../base/place";
 import { Shared } from "../base/shared";
 import { language, login, type Login } from "../base/viewer";
 import { say } from "../words/say";
+import { notePosition } from "./basis";
 import { declarationOf, route } from "./declarations";
 
 const LOGIN_URL = "api/v1/login";
@@ -26,6 +27,7 @@ export interface Fault {
 }
 
 interface ProblemDetails {
+  code?: string | null;
   parameter?: string;
   faults?: Fault[];
 }
@@ -72,7 +74,10 @@ export async function get<Reply>(
   signal?: AbortSignal,
   headers?: Record<string, string>,
 ): Promise<Reply> {
-  return (await (await send(url, { signal, headers })).json()) as Reply;
+  const response = await send(url, { signal, headers });
+  const reply = (await response.json()) as Reply & object;
+  notePosition(reply, response);
+  return reply;
 }
 
 /** Counts the changes made from this page, so that the views reload after each. */

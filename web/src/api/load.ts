@@ -1,6 +1,7 @@
 import { useEffect, useState } from "preact/hooks";
 import { useShared } from "../base/shared";
 import { language } from "../base/viewer";
+import { useAsBasis } from "./basis";
 import { changes, get, problemOf, type Problem, type Rows } from "./client";
 
 export const LIVE_MS = 3000;
@@ -49,5 +50,6 @@ export function useLoad<Row, Extras = unknown>(
     };
   }, [url, pauseMs, retries, changeCount, shownLanguage]);
 
+  useAsBasis(state.url === url ? state.reply : undefined);
   return { ...(state.url === url && state), retry: () => setRetries(retries + 1) };
 }

@@ -2,6 +2,7 @@
 
 import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
+import { IsInView } from "../api/basis";
 import { logOut } from "../api/client";
 import { route } from "../api/declarations";
 import { SLOWLY_MS, useLoad } from "../api/load";
@@ -87,7 +88,7 @@ export function Shell({
       <main ref={main} tabIndex={-1}>
         {viewer.tenant && <AccountStatusBanner tenant={viewer.tenant} />}
         <div key={path} class="view">
-          {children}
+          <IsInView.Provider value={true}>{children}</IsInView.Provider>
         </div>
       </main>
       <footer>

@@ -2,18 +2,22 @@
 
 import type { JSX, TargetedSubmitEvent } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { problemOf, type Problem, type Rows } from "../api/client";
+import { basisHeaders } from "../api/basis";
+import { changes, problemOf, type Problem, type Rows } from "../api/client";
 import { declarationOf, takes } from "../api/declarations";
 import type { DryRun } from "../api/rows";
 import { useShared } from "../base/shared";
 import { Message } from "../parts/message";
 import { announceFailure, outcome, OutcomeBanner, type Outcome } from "../parts/outcome";
 import { say } from "../words/say";
+import { keepDraft, takeDraft } from "./drafts";
 import { DryRunSummary } from "./dry_run";
-import { fieldsOf, labelOf, openForm, type Field, type Form } from "./form";
+import { fieldsOf, labelOf, openForm, type Field, type Form, type Values } from "./form";
 import { Input } from "./inputs";
 import { newProgressHeader, ProgressBar } from "./progress";
 import { joinedDryRun, outcomeOf, requestsOf, sendAll, type Request } from "./requests";
+
+const STALE_CODES = ["edit.stale", "edit.overtaken", "edit.overtaken_with_reason"];
 
 type Step =
   | { is: "filling"; problem?: Problem }
@@ -45,9 +49,12 @@ function movesMoney(form: Form): boolean {
   return hasAmount || isImport(form) || form.of === "close";
 }
 
-function Fields(props: { form: Form; problem?: Problem }): JSX.Element {
-  const { form, problem } = props;
-  const fields = fieldsOf(form);
+function Fields(props: { form: Form; draft: Values; problem?: Problem }): JSX.Element {
+  const { form, draft, problem } = props;
+  const fields = fieldsOf(form).map((field) => ({
+    ...field,
+    value: draft[field.name] ?? field.value,
+  }));
   const errors = errorsOf(form, fields, problem);
   const inputs = (test: (field: Field) => boolean) =>
     fields
@@ -77,6 +84,13 @@ function Dialog({ form }: { form: Form }): JSX.Element {
   const dialog = useRef<HTMLDialogElement>(null);
   const [trial] = useState(() => new AbortController());
   const [progressHeader] = useState(newProgressHeader);
+  const [headers] = useState(() => ({
+    ...progressHeader,
+    ...basisHeaders(),
+    ...(form.onlyAdds && { "If-None-Match": "*" }),
+  }));
+  const [draft] = useState(() => takeDraft(form));
+  const submitted = useRef(new FormData());
   const [step, setStep] = useState<Step>({ is: "filling" });
   useLayoutEffect(() => {
     dialog.current?.showModal();
@@ -87,11 +101,23 @@ function Dialog({ form }: { form: Form }): JSX.Element {
     dialog.current?.querySelector("[role=alert]")?.scrollIntoView({ block: "nearest" });
   }, [step]);
 
+  const refuse = (thrown: unknown) => {
+    const problem = problemOf(thrown);
+    if (!STALE_CODES.includes(problem.details.code ?? ""))
+      return setStep({ is: "filling", problem });
+    keepDraft(form, submitted.current);
+    changes.set(changes.value + 1);
+    const advice = say(
+      "The page now shows the present data. If you try again, the form has what you typed.",
+    );
+    outcome.set({ of: form.of, state: "failed", messages: [problem.message, advice] });
+    dialog.current?.close();
+  };
   // A request cannot be called back, so its result is announced even if the dialog has closed.
   const send = async (requests: Request[], approve?: boolean) => {
     setStep({ is: "sending" });
     try {
-      const sent = await sendAll(form.of, requests, { approve }, { headers: progressHeader });
+      const sent = await sendAll(form.of, requests, { approve }, { headers });
       const [reply] = sent.replies;
       if (form.result && reply && !trial.signal.aborted)
         setStep({ is: "finished", reply, outcome: outcomeOf(form, sent) });
@@ -101,7 +127,7 @@ function Dialog({ form }: { form: Form }): JSX.Element {
       }
     } catch (thrown) {
       if (trial.signal.aborted) announceFailure(thrown);
-      setStep({ is: "filling", problem: problemOf(thrown) });
+      refuse(thrown);
     }
   };
   const tryFirst = async (requests: Request[]) => {
@@ -111,7 +137,7 @@ function Dialog({ form }: { form: Form }): JSX.Element {
         form.of,
         requests,
         { "dry-run": true },
-        { signal: trial.signal, headers: progressHeader },
+        { signal: trial.signal, headers },
       ),
     );
     if (dryRun.needs_confirmation || dryRun.data.length > 0 || movesMoney(form))
@@ -122,10 +148,9 @@ function Dialog({ form }: { form: Form }): JSX.Element {
     event.preventDefault();
     if (step.is !== "filling") return;
     outcome.set(null);
-    const requests = requestsOf(form, new FormData(event.currentTarget));
-    (takes(form.of, "dry-run") ? tryFirst : send)(requests).catch((thrown: unknown) =>
-      setStep({ is: "filling", problem: problemOf(thrown) }),
-    );
+    submitted.current = new FormData(event.currentTarget);
+    const requests = requestsOf(form, submitted.current);
+    (takes(form.of, "dry-run") ? tryFirst : send)(requests).catch(refuse);
   };
 
   const title = form.title ?? labelOf(form);
@@ -149,7 +174,11 @@ function Dialog({ form }: { form: Form }): JSX.Element {
           <>
             <p>{form.about ?? <Message text={declarationOf(form.of).summary} isPlain />}</p>
             <fieldset inert={isBusy}>
-              <Fields form={form} problem={step.is === "filling" ? step.problem : undefined} />
+              <Fields
+                form={form}
+                draft={draft}
+                problem={step.is === "filling" ? step.problem : undefined}
+              />
             </fieldset>
           </>
         )}

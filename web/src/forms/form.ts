@@ -42,6 +42,8 @@ export interface Form<Row = unknown> {
   adjustments?: Adjustment[];
   /** Asks for one row of the operation's file. An edit sends only the cells that have changed. */
   asRow?: "new" | "edit";
+  /** The server refuses it if it would replace something of the same name. */
+  onlyAdds?: boolean;
   /** More controls, and the rows of the file that they make of the one row. */
   extra?: ComponentChildren;
   toRows?: (row: Values, form: FormData) => Values[];

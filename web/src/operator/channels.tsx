@@ -76,6 +76,7 @@ export function HooksView(): JSX.Element {
       <Heading title={say("Hooks")}>
         <Action<{ secret: string | null }>
           of="hooks add"
+          onlyAdds
           style="primary"
           fields={["name", { name: "url", required: true }, "cluster"]}
           result={({ secret }) => <SigningSecret secret={secret} />}
@@ -128,6 +129,7 @@ export function ChannelsView(): JSX.Element {
       <Heading title={say("Channels")}>
         <Action<{ secret: string | null }>
           of="notify add"
+          onlyAdds
           style="primary"
           fields={[
             "name",

@@ -77,6 +77,7 @@ export function AliasesView(): JSX.Element {
           label="Add an alias"
           style="primary"
           asRow="new"
+          onlyAdds
           fields={["model", { name: "sku", required: true }]}
         />
       </Heading>

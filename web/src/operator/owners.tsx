@@ -39,7 +39,7 @@ export function OwnersView(): JSX.Element {
     <>
       <Heading title={say("Owners")}>
         <Action of="owners load" />
-        <Action of="owners load" label="Map an owner" style="primary" asRow="new" />
+        <Action of="owners load" label="Map an owner" style="primary" asRow="new" onlyAdds />
       </Heading>
       <Panel hint={say("An owner with no mapping is billed to the tenant of the same name.")}>
         <List of="owners list" columns={COLUMNS} empty="No owner is mapped yet." />

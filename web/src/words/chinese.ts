@@ -508,6 +508,8 @@ export const CHINESE = {
     "手边没有 GPU？`gpumeter import jobs FILE` 和 `gpumeter import sacct FILE` 可按调度器的记录计费，`gpumeter import prometheus URL --from DATE` 可按 dcgm-exporter 的历史数据计费。",
 
   // Findings
+  "The page now shows the present data. If you try again, the form has what you typed.":
+    "页面已显示最新数据。再次操作时，表单会保留你已填写的内容。",
   "Review queue": "审核队列",
   Finding: "异常",
   Findings: "异常",
