@@ -177,6 +177,7 @@ bench: build-tests
 	$(PYTHON) bench/import_jobs.py $(BUILD)
 	$(PYTHON) bench/close_month.py $(BUILD)
 	$(PYTHON) bench/lists.py $(BUILD)
+	$(PYTHON) bench/fleet_map.py $(BUILD)
 	$(PYTHON) bench/backtest.py $(BUILD)
 	$(PYTHON) bench/agent.py $(BUILD)
 

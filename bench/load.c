@@ -5,6 +5,7 @@
  *   load send NODES FIRST MINUTES SEQUENCE PORT CLOCK  as fast as the server takes them
  *   load pace NODES FIRST MINUTES SEQUENCE PORT CLOCK  each node once in a real minute
  *
+ * A further number after CLOCK leaves out that many nodes, so a large fleet can send in turns.
  * Each node keeps a connection to loopback, and waits for each reply before it sends again. */
 #include "samples.h"
 
@@ -31,6 +32,7 @@ typedef struct {
 
 typedef struct {
     int64_t node_count, first_minute, minutes, first_sequence, port;
+    int64_t first_node;
     Node *nodes;
     volatile int64_t *clock_ms;
     int poller;
@@ -70,10 +72,10 @@ static void sign_all(const Load *load)
 {
     for (int64_t i = 0; i < load->node_count; i++) {
         Node *node = &load->nodes[i];
-        *node = (Node){node_signer(i), .batches = g_ptr_array_new()};
+        *node = (Node){node_signer(load->first_node + i), .batches = g_ptr_array_new()};
         for (int64_t minute = 0; minute < load->minutes; minute++)
             g_ptr_array_add(node->batches,
-                            batch_of_minute(i, &node->signer, load->first_minute + minute,
+                            batch_of_minute(load->first_node + i, &node->signer, load->first_minute + minute,
                                             load->first_sequence + minute));
     }
 }
@@ -218,6 +220,7 @@ int main(int count, char **words)
     if (count < 8)
         return 0;
 
+    load.first_node = count > 8 ? g_ascii_strtoll(words[8], NULL, 10) : 0;
     load.is_paced = text_equal(words[1], "pace");
     load.nodes = g_new(Node, (size_t)load.node_count);
     load.poller = epoll_create1(0);
