@@ -74,9 +74,9 @@ static void sign_all(const Load *load)
         Node *node = &load->nodes[i];
         *node = (Node){node_signer(load->first_node + i), .batches = g_ptr_array_new()};
         for (int64_t minute = 0; minute < load->minutes; minute++)
-            g_ptr_array_add(node->batches,
-                            batch_of_minute(load->first_node + i, &node->signer, load->first_minute + minute,
-                                            load->first_sequence + minute));
+            g_ptr_array_add(node->batches, batch_of_minute(load->first_node + i, &node->signer,
+                                                           load->first_minute + minute,
+                                                           load->first_sequence + minute));
     }
 }
 

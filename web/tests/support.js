@@ -85,8 +85,8 @@ export class Gpumeter {
       );
   }
 
-  async listen(test, port) {
-    const command = [...this.command, "serve", "--listen", `127.0.0.1:${port}`];
+  async listen(test, port, ...flags) {
+    const command = [...this.command, "serve", "--listen", `127.0.0.1:${port}`, ...flags];
     const { text, stop } = await start(test, command, /listening/, "stderr");
     Object.assign(this, { url: /http:\S+/.exec(text)[0], stop });
   }

@@ -30,6 +30,7 @@ interface ProblemDetails {
   code?: string | null;
   parameter?: string;
   faults?: Fault[];
+  logout_url?: string;
 }
 
 export class Problem extends Error {
@@ -62,7 +63,11 @@ async function send(
   for (let attempt = 1; ; attempt++) {
     const response = await fetch(url, { ...options, headers });
     if (response.ok) return response;
-    if (response.status === 401) login.set(null);
+    // A sign-on proxy shows its own page to someone whose session has ended.
+    if (response.status === 401 && login.value?.user) location.reload();
+    else if (response.status === 401) login.set(null);
+    if (response.status === 403 && login.value?.user && url !== LOGIN_URL)
+      void findLogin().catch(() => login.set(undefined));
     if (options.method || attempt === ATTEMPTS_MAX || !OVERLOADED.includes(response.status))
       throw await refusalOf(response);
     await new Promise((wake) => setTimeout(wake, attempt * 500 * (1 + Math.random())));
@@ -121,10 +126,10 @@ export async function download(url: string, fileName: string): Promise<void> {
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }
 
-/** Another tab may have logged in as someone else. */
+/** Another tab may have logged in as someone else, or the person's groups may have changed. */
 export async function findLogin(): Promise<void> {
   const found = await get<Login>(LOGIN_URL);
-  if (found.csrf !== login.value?.csrf) login.set(found);
+  if (found.csrf !== login.value?.csrf || found.role !== login.value.role) login.set(found);
 }
 
 /** Takes a credential, or the secret of a link. */
@@ -134,6 +139,7 @@ export async function logIn(secret: string): Promise<void> {
 }
 
 export async function logOut(): Promise<void> {
+  if (login.value?.logout_url) return location.assign(login.value.logout_url);
   await send(LOGIN_URL, { method: "DELETE", headers: csrfHeader() });
   login.set(null);
 }

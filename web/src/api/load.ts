@@ -5,6 +5,7 @@ import { useAsBasis } from "./basis";
 import { changes, get, problemOf, type Problem, type Rows } from "./client";
 
 export const LIVE_MS = 3000;
+export const STEADILY_MS = 10_000;
 export const SLOWLY_MS = 30_000;
 
 export interface Load<Reply> {

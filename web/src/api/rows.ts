@@ -75,7 +75,7 @@ export interface MonthEffect {
 export interface DryRun {
   data: MonthEffect[];
   suspended: string[];
-  cautions: { excess?: Decimal; factor?: Decimal; unpriced?: string };
+  cautions: { excess?: Decimal; factor?: Decimal; unpriced?: string; no_issuer?: string };
   needs_confirmation: boolean;
   command_messages: string[];
 }

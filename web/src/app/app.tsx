@@ -39,5 +39,5 @@ export function App(): JSX.Element {
   if (segments[0] === "login" && query.link)
     return <LinkLanding secret={query.link} page={query.page} />;
   if (!viewer) return <LoginPage />;
-  return <LoggedIn key={viewer.csrf} viewer={viewer} segments={segments} />;
+  return <LoggedIn key={viewer.csrf + viewer.role} viewer={viewer} segments={segments} />;
 }

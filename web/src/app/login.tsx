@@ -85,7 +85,14 @@ export function LoginPage(): JSX.Element {
       {!isUnknown ? (
         <LoginForm />
       ) : problem ? (
-        <Failure problem={problem} retry={() => setProblem(undefined)} />
+        <>
+          <Failure problem={problem} retry={() => setProblem(undefined)} />
+          {problem.details.logout_url && (
+            <a class="button" href={problem.details.logout_url}>
+              {say("Log out")}
+            </a>
+          )}
+        </>
       ) : (
         <Loading />
       )}

@@ -80,7 +80,10 @@ export function Shell({
       </aside>
       <header class="top">
         {viewer.simulated && <span class="badge warning">{say("Simulated data")}</span>}
-        <span class="who">{viewer.tenant ?? term(`role.${viewer.role}`)}</span>
+        <span class="who">
+          {viewer.user && `${viewer.user} · `}
+          {viewer.tenant ?? term(`role.${viewer.role}`)}
+        </span>
         <ZoneChoice />
         <LanguageChoice />
         <button onClick={() => void logOut().catch(announceFailure)}>{say("Log out")}</button>

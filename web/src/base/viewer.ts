@@ -10,6 +10,10 @@ export interface Login {
   minor_places: number;
   simulated: boolean;
   version: string;
+  console_url: string | null;
+  /** These two are null unless the login is by single sign-on. */
+  user: string | null;
+  logout_url: string | null;
 }
 
 export type Language = "en" | "zh";

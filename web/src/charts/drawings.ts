@@ -4,7 +4,8 @@ import type { BaselineDay, Decimal, Usage } from "../api/rows";
 import { isTimed, minute, shownUnit } from "../base/format";
 import { zone } from "../base/viewer";
 import { say, term } from "../words/say";
-import { BARS_MAX, type Drawing, type Values } from "./chart";
+import type { Drawing } from "./drawing";
+import { SERIES_MAX } from "./plot";
 
 export const HOUR_MS = 3_600_000;
 export const DAY_MS = 24 * HOUR_MS;
@@ -19,6 +20,8 @@ export const measureOf = (meter: string): string => (meter.endsWith("_tokens") ?
 /** A day is placed by the date that it has for its tenant, however long it is. */
 const placeMs = (start: string, window: Window) =>
   Date.parse(window === "day" ? start.slice(0, 10) : start);
+
+type Values = (number | null)[];
 
 /** Every window of the range, with those in which nothing was used. */
 class Slots {
@@ -43,6 +46,10 @@ class Slots {
     this.times = Array.from({ length }, (_, index) =>
       (window === "day" ? dateOf : minute)(this.firstMs + index * stepMs),
     );
+  }
+
+  axis(): Pick<Drawing, "categories" | "ticks"> {
+    return { categories: this.times, ticks: this.times.map((time) => time.slice("2026-".length)) };
   }
 
   indexOf(start: string): number {
@@ -85,8 +92,8 @@ function groupsOf(rows: Usage[]): [label: string, rows: Usage[]][] {
   }
   const size = (group: Usage[]) => group.reduce((total, row) => total + Number(row.quantity), 0);
   const sorted = [...groups].sort(([, left], [, right]) => size(right) - size(left));
-  if (sorted.length <= BARS_MAX) return sorted;
-  const others = sorted.splice(BARS_MAX - 1).flatMap(([, group]) => group);
+  if (sorted.length <= SERIES_MAX) return sorted;
+  const others = sorted.splice(SERIES_MAX - 1).flatMap(([, group]) => group);
   return [...sorted, [say("Others"), others]];
 }
 
@@ -106,7 +113,7 @@ export function usageDrawing(
   const amountOf = (row: Usage) => Number(row.quantity) / (isTimed(unit) ? 3600 : 1);
   return {
     title: titleOf(shownUnit(unit), window),
-    times: slots.times,
+    ...slots.axis(),
     bars: groupsOf(rows).map(([label, group]) => ({
       label,
       values: slots.spread(group, amountOf),
@@ -135,7 +142,7 @@ export function baselineDrawing(
     .map((day) => slots.indexOf(day.start));
   return {
     title: titleOf(label, "day"),
-    times: slots.times,
+    ...slots.axis(),
     bars: [{ label, values: slots.spread(days, (day) => drawn(day.value)) }],
     band: bandOf(slots, days),
     highlighted: touched.length ? [Math.min(...touched), Math.max(...touched)] : undefined,

@@ -189,7 +189,11 @@ function Dialog({ form }: { form: Form }): JSX.Element {
             <button
               key="confirm"
               type="button"
-              class={step.dryRun.needs_confirmation ? "danger" : "primary"}
+              class={
+                step.dryRun.needs_confirmation || step.dryRun.cautions.no_issuer
+                  ? "danger"
+                  : "primary"
+              }
               // A person who has seen the warning about the factor has approved the change.
               onClick={() => void send(step.requests, Boolean(step.dryRun.cautions.factor))}
             >

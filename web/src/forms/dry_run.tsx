@@ -53,6 +53,10 @@ function warningsOf({ data, suspended, cautions }: DryRun): string[] {
       say("From then, {usage} would have no price, and invoices with it would go on hold.", {
         usage: cautions.unpriced,
       }),
+    cautions.no_issuer &&
+      say(
+        "These invoices would have nothing under “From”, and an issued invoice can never change. Cancel, and name the issuer on the overview first.",
+      ),
     cautions.excess &&
       say("This is {excess} more than is due. The excess would go into the wallet.", {
         excess: money(cautions.excess),

@@ -6,7 +6,8 @@ import { Message } from "../parts/message";
 import { say } from "../words/say";
 
 function Commands({ credential }: { credential: string }): JSX.Element {
-  const server = new URL(".", location.href);
+  // Agents cannot come through a sign-on proxy.
+  const server = new URL((login.value?.user && login.value.console_url) || ".", location.href);
   const isPlain =
     server.protocol === "http:" && !["localhost", "127.0.0.1", "[::1]"].includes(server.hostname);
   const flags = `--server ${server.href.replace(/\/$/, "")}${isPlain ? " --allow-plain-http" : ""}`;
@@ -17,12 +18,12 @@ function Commands({ credential }: { credential: string }): JSX.Element {
   );
 }
 
-export function Invite(): JSX.Element {
+export function Invite({ isSecondary }: { isSecondary?: boolean }): JSX.Element {
   return (
     <Action<{ token: string }>
       of="nodes invite"
       label="Invite a node"
-      style="primary"
+      style={isSecondary ? undefined : "primary"}
       about={say("This creates a credential with which one node can enrol. It is shown only once.")}
       fields={[]}
       result={({ token }) => <Commands credential={token} />}

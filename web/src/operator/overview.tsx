@@ -9,15 +9,18 @@ import { TenantName } from "../parts/links";
 import { Empty, Loaded, LoadedRow } from "../parts/states";
 import { Table } from "../parts/table";
 import { say, type Phrase } from "../words/say";
-import { FirstNode } from "./enrolment";
+import { Checklist, type Step } from "./checklist";
+import { DailySpending } from "./daily_spending";
+import { FleetMap } from "./fleet_map";
 import { resultOf } from "./reconciliations";
 
 const SPENDERS_SHOWN = 8;
 
+/** A GPU that ran kernels for 30% of the time counts as 0.3 computing and 0.7 unused. */
 function AllocatedGpus({ now }: { now: Overview }): JSX.Element {
   const parts: [style: string, label: Phrase, gpus: Decimal][] = [
-    ["busy", "Busy", now.cards_busy],
-    ["idle", "Idle", now.cards_idle],
+    ["busy", "Computing", now.cards_busy],
+    ["idle", "Unused", now.cards_idle],
     ["unsampled", "No readings", now.cards_unwatched],
   ];
   return (
@@ -110,7 +113,7 @@ function Attention({ now }: { now: Overview }): JSX.Element {
   );
 }
 
-function Fleet({ now }: { now: Overview }): JSX.Element {
+function Business({ now }: { now: Overview }): JSX.Element {
   const spending = useLoad<Spender, { spent: Decimal; burn_per_hour: Decimal }>(
     route("spending", { limit: SPENDERS_SHOWN }),
     LIVE_MS,
@@ -166,16 +169,28 @@ function Fleet({ now }: { now: Overview }): JSX.Element {
           </Loaded>
         </Panel>
       </div>
+      <DailySpending />
+      {now.nodes > 0 && <FleetMap />}
     </>
   );
 }
 
 export function OverviewView(): JSX.Element {
+  const checklist = useLoad<Step>(route("checklist"), SLOWLY_MS);
   return (
     <>
       <Heading title={say("Overview")} />
       <LoadedRow from={useLoad<Overview>(route("overview", { limit: 1 }), LIVE_MS)}>
-        {(now) => (now.nodes === 0 && now.tenants === 0 ? <FirstNode /> : <Fleet now={now} />)}
+        {(now) => (
+          <Loaded from={checklist}>
+            {({ data }) => (
+              <>
+                <Checklist steps={data} onHold={now.held_documents} />
+                {now.nodes + now.tenants + now.recent_refusals > 0 && <Business now={now} />}
+              </>
+            )}
+          </Loaded>
+        )}
       </LoadedRow>
     </>
   );

@@ -85,13 +85,28 @@ export function Facts({ of }: { of: [Phrase, ComponentChildren][] }): JSX.Elemen
 }
 
 const TONES: [Tone, string[]][] = [
-  ["good", ["ok", "reporting", "active", "issued", "on", "verified", "agrees", "paid", "in_force"]],
+  [
+    "good",
+    [
+      "ok",
+      "reporting",
+      "active",
+      "issued",
+      "on",
+      "verified",
+      "agrees",
+      "paid",
+      "step.done",
+      "in_force",
+    ],
+  ],
   [
     "warning",
     [
       "medium",
       "held",
       "waiting",
+      "step.waiting",
       "grace",
       "low_balance",
       "near_budget",

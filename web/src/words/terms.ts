@@ -12,6 +12,16 @@ const NAMES: Record<string, [english: string, chinese: string]> = {
   "role.enrol": ["Enrolment", "节点注册"],
   "(server)": ["The server", "服务器"],
 
+  // GPUs on the map, and the checklist's steps
+  "gpu.busy": ["Busy", "繁忙"],
+  "gpu.idle": ["Idle", "空转"],
+  "gpu.unknown": ["No readings", "无读数"],
+  "gpu.free": ["Free", "未分配"],
+  "gpu.silent": ["Silent", "失联"],
+  "step.done": ["Done", "已完成"],
+  "step.open": ["To do", "待完成"],
+  "step.waiting": ["Waiting", "等待中"],
+
   // Choices in forms
   true: ["Yes", "是"],
   false: ["No", "否"],
