@@ -22,7 +22,7 @@ NEED = @packaging/install-packages
 .PHONY: all demo test test-console test-clients test-postgres test-failover test-faults test-slurm
 .PHONY: test-nvml test-install test-upgrade test-released simulate fuzz lint bench packages
 .PHONY: test-threads test-api test-focus test-litellm test-kubernetes reference install clean
-.PHONY: test-prometheus
+.PHONY: test-prometheus test-sign-on
 
 # Node.js is often installed by other means than Debian's.
 .PHONY: npm
@@ -58,6 +58,13 @@ test-console: build-tests web/node_modules
 	$(NEED) browser
 	GPUMETER_BUILD=$(BUILD) PYTHON=$(PYTHON) $(IN_MEMORY) \
 	    node --test --test-reporter=spec web/tests/*.test.js
+
+test-sign-on: build-tests web/node_modules
+	$(NEED) browser
+	test -d $(BUILD)/oauth2-proxy || micromamba create --quiet --yes \
+	    --prefix $(abspath $(BUILD))/oauth2-proxy -c conda-forge oauth2-proxy=7.15.1
+	GPUMETER_BUILD=$(BUILD) OAUTH2_PROXY=$(BUILD)/oauth2-proxy/bin/oauth2-proxy $(IN_MEMORY) \
+	    node --test --test-reporter=spec web/tests/sign-on/*.test.js
 
 test-clients: build-tests
 	mkdir -p $(BUILD)/clients && cp tests/clients/package*.json $(BUILD)/clients

@@ -288,7 +288,7 @@ export const CHINESE = {
   GPU: "GPU",
   Fleet: "GPU 集群",
   "An allocated GPU is busy if it ran kernels at its last reading, and idle if not. A silent GPU is lost, or its node is not reporting. Each tile leads to its session, tenant or node.":
-    "已分配的 GPU 在最近一次读数时有内核运行即为繁忙，否则为空转。失联表示 GPU 掉卡，或其节点未上报。点击方块可查看对应的会话、租户或节点。",
+    "已分配的 GPU 在最近一次读数时有内核运行即为繁忙，否则为空闲。失联表示 GPU 掉卡，或其节点未上报。点击方块可查看对应的会话、租户或节点。",
   "No agent has reported its GPUs yet.": "尚无代理上报 GPU。",
   Computing: "计算中",
   Unused: "未利用",
@@ -302,7 +302,7 @@ export const CHINESE = {
   "Set the email address": "设置邮箱",
   "Say how to pay": "填写付款方式",
   "Every invoice shows these details under “From”, and an issued invoice can never change. Only the name is required.":
-    "每张账单的“开票方”都会显示这些信息，而账单开出后不能再修改。只有名称是必填的。",
+    "每张账单的“开具方”都会显示这些信息，而账单开出后不能再修改。只有名称是必填的。",
   "Invoices that are issued from now on show this.": "此后开出的账单会显示此内容。",
   "Give a price per GPU-hour for each model, such as H100, or for * to cover all.":
     "为每种型号（如 H100）设置每 GPU 小时的价格，或用 * 表示所有型号。",
@@ -316,8 +316,8 @@ export const CHINESE = {
     "{period} 是首个有用量的月份，{time} 起可以结算。",
   "{period} is the first month with usage. Closing it issues its invoices.":
     "{period} 是首个有用量的月份，结算后即开出该月账单。",
-  "See why {count} are on hold.": "查看 {count} 张账单被暂扣的原因。",
-  "Name the issuer": "填写开票方",
+  "See why {count} are on hold.": "查看 {count} 张账单暂缓出具的原因。",
+  "Name the issuer": "填写开具方",
   "Set prices": "设置价格",
   "Bring in usage": "接入用量",
   "Issue the first invoice": "开出第一张账单",
@@ -325,7 +325,7 @@ export const CHINESE = {
   "Steps to your first invoice": "开出第一张账单的步骤",
   "An admin can take these steps.": "这些步骤需由管理员完成。",
   "These invoices would have nothing under “From”, and an issued invoice can never change. Cancel, and name the issuer on the overview first.":
-    "这些账单的“开票方”将为空，而账单开出后不能再修改。请取消，并先在总览页填写开票方。",
+    "这些账单的“开具方”将为空，而账单开出后不能再修改。请取消，并先在总览页填写开具方。",
   "Batches of late data waiting for reconciliation": "等待对账的延迟数据批次",
   "Undelivered messages": "尚未送达的消息",
   "{reporting} of {nodes} nodes are reporting.": "{nodes} 个节点中有 {reporting} 个正在上报。",

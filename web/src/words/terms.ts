@@ -14,7 +14,7 @@ const NAMES: Record<string, [english: string, chinese: string]> = {
 
   // GPUs on the map, and the checklist's steps
   "gpu.busy": ["Busy", "繁忙"],
-  "gpu.idle": ["Idle", "空转"],
+  "gpu.idle": ["Idle", "空闲"],
   "gpu.unknown": ["No readings", "无读数"],
   "gpu.free": ["Free", "未分配"],
   "gpu.silent": ["Silent", "失联"],
