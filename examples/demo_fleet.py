@@ -71,6 +71,7 @@ def make_host(root: Path, node: str) -> None:
         files["gpus"] += (
             f"card {uuid} ok 97 {sm_percent} {NODES[node]}\n"
             f"process {uuid} compute {pid} {20480 + 8192 * gpu} 0 {2 * int(time.time())}\n")
+    files["gpus"] += f"card GPU-simulated-{node}-spare ok 0 -1 {NODES[node]}\n"
     for name, content in files.items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_text(content)

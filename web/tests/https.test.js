@@ -31,8 +31,7 @@ function standIn(person, upstream) {
 
 test("behind nginx with TLS", async (site) => {
   const person = {};
-  const { gpumeter, origin, certificate } = await startSite(site, (started) =>
-    listen(site, standIn(person, started.gpumeter.url)),
+  const { gpumeter, origin, certificate } = await startSite(site, async (started) => `127.0.0.1:${await listen(site, standIn(person, started.gpumeter.url))}`,
   );
   gpumeter.run(["tenants", "load", "-"], "tenant", "acme");
 

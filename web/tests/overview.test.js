@@ -6,7 +6,6 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import test from "node:test";
-import { setTimeout } from "node:timers/promises";
 import {
   act,
   BUILD,
@@ -26,6 +25,7 @@ import {
   settled,
   shows,
   start,
+  until,
   upload,
   words,
 } from "./support.js";
@@ -65,7 +65,8 @@ onBothScreens("a checklist takes an empty store to an invoice with a From", asyn
   await go(page, "/invoices/INV-000001");
   await shows(page, "$14.94");
   const { path } = await download(page, "PDF");
-  assert.match(execFileSync("pdftotext", [path, "-"]).toString(), /(From|开具方)\s+Example Cloud/i);
+  const text = execFileSync("pdftotext", ["-layout", path, "-"]).toString();
+  assert.match(text, /^(From|开具方) .*\n+Example Cloud /m);
 });
 
 /** The real agent, on simulated GPUs. Each GPU is [percent busy, whether acme uses it]. */
@@ -125,11 +126,6 @@ async function startBusiness(t) {
   await agents[1].stop();
   t.after(() => rmSync(folder, { recursive: true }));
   return gpumeter;
-}
-
-async function until(condition) {
-  for (const deadline = Date.now() + 20_000; !condition(); await setTimeout(200))
-    assert.ok(Date.now() < deadline, "It never came about.");
 }
 
 async function checkSpending(page) {

@@ -29,8 +29,8 @@ export async function listen(test, answer) {
   return server.address().port;
 }
 
-/** For a program that cannot choose a port. It must say that it has the port before it is used. */
-export async function freePort() {
+/** nginx cannot choose a port. It starts its workers only once it has this one. */
+async function freePort() {
   const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");
   const { port } = server.address();
@@ -56,7 +56,7 @@ async function startNginx(test, folder, site) {
 }
 
 /** Starts gpumeter and nginx. In between, `startProxy` starts the sign-on proxy, and gives its
- * port. Admins are in the group ops, and viewers in finance. */
+ * address as nginx writes one. Admins are in the group ops, and viewers in finance. */
 export async function startSite(test, startProxy) {
   const folder = mkdtempSync(join(tmpdir(), "gpumeter-"));
   chmodSync(folder, 0o755); // for nginx's workers
@@ -71,7 +71,7 @@ export async function startSite(test, startProxy) {
     "listen 443": `listen 127.0.0.1:${port}`,
     "/etc/gpumeter": folder,
     "http://127.0.0.1:8480": gpumeter.url,
-    "127.0.0.1:4180": `127.0.0.1:${await startProxy({ gpumeter, origin, folder })}`,
+    "127.0.0.1:4180": await startProxy({ gpumeter, origin, folder }),
   });
   await startNginx(test, folder, site);
   test.after(() => rmSync(folder, { recursive: true }));

@@ -10,6 +10,7 @@ import { delimiter, join, resolve } from "node:path";
 import { env } from "node:process";
 import { createInterface } from "node:readline";
 import { after, test as testCase } from "node:test";
+import { setTimeout } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import axe from "axe-core";
 import { chromium } from "playwright-core";
@@ -47,6 +48,12 @@ export async function start(test, [program, ...rest], lastLine, stream) {
     if (lastLine.test(line)) return { text: lines.join("\n"), stop };
   }
   assert.fail(lines.join("\n"));
+}
+
+/** For what no page shows. */
+export async function until(condition) {
+  for (const deadline = Date.now() + 20_000; !(await condition()); await setTimeout(200))
+    assert.ok(Date.now() < deadline, `It never came about that ${condition}`);
 }
 
 export class Gpumeter {

@@ -21,8 +21,8 @@ const GRID = { stroke: "#eaeef2", width: 1 };
 const BAND = "#64748b26";
 const MARK = "#dc262622";
 const STROKES: Record<NonNullable<Line["style"]>, uPlot.Series> = {
-  expected: { stroke: COLOURS[0], width: 2, dash: [7, 5] },
-  compared: { stroke: INK, width: 1.5, dash: [2, 3] },
+  expected: { stroke: COLOURS[0], width: 2, dash: [9, 6], class: "line dashed" },
+  compared: { stroke: "#e8790c", width: 2.5, dash: [3, 3], class: "line dotted" },
 };
 
 export const SERIES_MAX = COLOURS.length;
@@ -63,7 +63,7 @@ function lineSeries(drawing: Drawing): Drawn[] {
   return (drawing.lines ?? []).map((line, index) => {
     const colour = COLOURS[((drawing.bars?.length ?? 0) + index) % SERIES_MAX];
     const show = line.values.filter((value) => value !== null).length === 1;
-    const stroke = line.style ? STROKES[line.style] : { stroke: colour, width: 2.5 };
+    const stroke = line.style ? STROKES[line.style] : { stroke: colour, width: 2.5, class: "line" };
     return drawn(drawing, line, { ...stroke, points: { show } });
   });
 }
@@ -125,9 +125,6 @@ export function plot(drawing: Drawing, holder: HTMLElement): () => void {
   const options: uPlot.Options = {
     ...size(),
     cursor: { y: false, points: { show: false }, drag: { x: false } },
-    legend: {
-      markers: { dash: (_plot, index) => (series[index - 1]?.[0].dash ? "dashed" : "solid") },
-    },
     scales: {
       x: { time: false, range: [-0.5, categories.length - 0.5] },
       y: {

@@ -1,6 +1,7 @@
 /** The steps from an empty store to its first invoice, each with its actions. */
 
 import type { ComponentChildren, JSX } from "preact";
+import { useState } from "preact/hooks";
 import { may, route } from "../api/declarations";
 import { useLoad } from "../api/load";
 import { minute, number } from "../base/format";
@@ -144,6 +145,23 @@ const STEPS: Record<Step["step"], [title: Phrase, body: (props: StepProps) => JS
   invoice: ["Issue the first invoice", Invoice],
 };
 
+/** A step that was done before this visit starts folded. */
+function Item(props: StepProps): JSX.Element {
+  const { step, state } = props.step;
+  const [title, Body] = STEPS[step];
+  const [startsOpen] = useState(state !== "done");
+  return (
+    <li class={state}>
+      <details open={startsOpen}>
+        <summary>
+          {say(title)} <Badge code={`step.${state}`} />
+        </summary>
+        <Body {...props} />
+      </details>
+    </li>
+  );
+}
+
 /** Shows nothing once every step is done. After the first invoice, it shows only what is left. */
 export function Checklist(props: { steps: Step[]; onHold: number }): JSX.Element | null {
   const left = props.steps.filter(({ state }) => state !== "done");
@@ -155,21 +173,9 @@ export function Checklist(props: { steps: Step[]; onHold: number }): JSX.Element
       hint={!may("close") && say("An admin can take these steps.")}
     >
       <ol class="checklist">
-        {(hasInvoice ? left : props.steps).map((step) => {
-          const [title, Body] = STEPS[step.step];
-          return (
-            <li key={step.step} class={step.state}>
-              <h3>
-                {say(title)} <Badge code={`step.${step.state}`} />
-              </h3>
-              <Body
-                step={step}
-                style={step === left[0] ? "primary" : undefined}
-                onHold={props.onHold}
-              />
-            </li>
-          );
-        })}
+        {(hasInvoice ? left : props.steps).map((step) => (
+          <Item key={step.step} step={step} style={step === left[0] ? "primary" : undefined} onHold={props.onHold} />
+        ))}
       </ol>
     </Panel>
   );

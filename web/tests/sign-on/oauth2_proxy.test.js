@@ -1,19 +1,18 @@
 /** Both files of examples/sign-on, on the real nginx and the real oauth2-proxy. */
 
 import assert from "node:assert/strict";
-import { writeFileSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { env } from "node:process";
 import test from "node:test";
-import { setTimeout } from "node:timers/promises";
-import { example, freePort, SECRET, startSite } from "../proxies.js";
-import { button, complete, follow, open, shows, start } from "../support.js";
+import { example, SECRET, startSite } from "../proxies.js";
+import { button, complete, follow, open, shows, start, until } from "../support.js";
 import { startProvider } from "./provider.js";
 
 async function startOauth2Proxy(t, provider, { gpumeter, origin, folder }) {
-  const [port, file] = [await freePort(), join(folder, "oauth2-proxy.cfg")];
+  const [socket, file] = [join(folder, "proxy.socket"), join(folder, "oauth2-proxy.cfg")];
   const replacements = {
-    "127.0.0.1:4180": `127.0.0.1:${port}`,
+    "127.0.0.1:4180": `unix://${socket},mode=0777`,
     "http://127.0.0.1:8480": gpumeter.url,
     "https://id.example.com": provider,
     "https://example.com": origin,
@@ -26,7 +25,8 @@ async function startOauth2Proxy(t, provider, { gpumeter, origin, folder }) {
     `OAUTH2_PROXY_BASIC_AUTH_PASSWORD=${SECRET}`,
   ];
   await start(t, ["env", ...secrets, env.OAUTH2_PROXY, "--config", file], /Cookie settings/, "stdout");
-  return port;
+  await until(() => existsSync(socket));
+  return `unix:${socket}:`;
 }
 
 test("staff sign in through oauth2-proxy", async (t) => {
@@ -62,16 +62,12 @@ test("staff sign in through oauth2-proxy", async (t) => {
   assert.equal((await ask("/meter/api/v1/login", { headers: { Authorization } })).role, "viewer");
 
   // The provider changes the groups, and oauth2-proxy notices when it refreshes the session.
-  const until = async (isReached) => {
-    for (let tries = 0; !isReached(await ask("/staff/api/v1/login", { headers })); tries++) {
-      assert.ok(tries < 100, "The groups did not change.");
-      await setTimeout(100);
-    }
-  };
+  const login = () => ask("/staff/api/v1/login", { headers });
   person.groups = ["finance"];
-  await until(({ role, user }) => role === "viewer" && user === "ada@example.com");
+  await until(async () => (await login()).role === "viewer");
+  assert.equal((await login()).user, "ada@example.com");
   person.groups = ["staff"];
-  await until(({ status }) => status === 403);
+  await until(async () => (await login()).status === 403);
   await page.reload();
   await shows(page, "none of your groups (staff)");
   await page.getByRole("link", { name: "Log out" }).click();
