@@ -27,7 +27,6 @@ def main(build: Path, folder: Path) -> None:
                 rows = server.ask("GET", path)
                 times.append(f"{(time.perf_counter() - start) * 1000:.0f} ms")
             print(f"| `{path}` | {len(rows)} | {' | '.join(times)} |", flush=True)
-        print(server.ask("GET", "gpu-counts"))
 
 
 if __name__ == "__main__":

@@ -24,6 +24,7 @@ from postgres_peer import Postgres
 
 RUNS, SORTED_RUNS = 5, 9
 OF_A_RUNNING_MONTH = [
+    "daily-spending?limit=31", "checklist",
     "overview?limit=1", "spending?limit=8", "tenants?limit=50", "wallets?limit=50&search=nt-999",
     "wallets?tenant=tenant-5000", "wallets?limit=50", "sessions?tenant=tenant-5000&limit=50",
     "usage?tenant=tenant-5000&window=day", "baselines/days?tenant=tenant-5000",

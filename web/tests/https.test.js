@@ -9,7 +9,18 @@ import { join } from "node:path";
 import test from "node:test";
 import { promisify } from "node:util";
 import { listen, SECRET, startSite } from "./proxies.js";
-import { act, BUILD, button, complete, follow, go, inspect, open, PHONE, shows } from "./support.js";
+import {
+  act,
+  BUILD,
+  button,
+  complete,
+  follow,
+  go,
+  inspect,
+  open,
+  PHONE,
+  shows,
+} from "./support.js";
 
 /** It passes on every request as one of `person`, until that person signs out. */
 function standIn(person, upstream) {
@@ -22,8 +33,10 @@ function standIn(person, upstream) {
       "x-forwarded-email": person.email,
       "x-forwarded-groups": person.groups,
     };
-    const onward = request(upstream + incoming.url, { method: incoming.method, headers }, (answer) =>
-      answer.pipe(reply.writeHead(answer.statusCode, answer.headers)),
+    const onward = request(
+      upstream + incoming.url,
+      { method: incoming.method, headers },
+      (answer) => answer.pipe(reply.writeHead(answer.statusCode, answer.headers)),
     );
     incoming.pipe(onward.on("error", () => reply.destroy()));
   };
@@ -31,7 +44,9 @@ function standIn(person, upstream) {
 
 test("behind nginx with TLS", async (site) => {
   const person = {};
-  const { gpumeter, origin, certificate } = await startSite(site, async (started) => `127.0.0.1:${await listen(site, standIn(person, started.gpumeter.url))}`,
+  const { gpumeter, origin, certificate } = await startSite(
+    site,
+    async (started) => `127.0.0.1:${await listen(site, standIn(person, started.gpumeter.url))}`,
   );
   gpumeter.run(["tenants", "load", "-"], "tenant", "acme");
 

@@ -172,7 +172,10 @@ async function checkMap(page) {
   assert.deepEqual(
     found.map(({ state, link }) => [state, link]),
     [
-      ...[`${busy} 90%`, `${busy} 90%`, idle, unknown].map((each) => [each, "tenants/acme/sessions"]),
+      ...[`${busy} 90%`, `${busy} 90%`, idle, unknown].map((each) => [
+        each,
+        "tenants/acme/sessions",
+      ]),
       [free, "nodes/n1"],
       [silent, "nodes/n2"],
       [silent, "nodes/n2"],

@@ -21,7 +21,10 @@ typedef struct {
     bool is_leased; /* a lease names it, though no agent may see it used */
     int allocations;
     int known_samples;      /* those that have an activity */
-    int64_t busy_milligpus; /* the highest of them */
+    int64_t busy_milligpus; /* their sum or, for slices, the highest */
 } GpuFacts;
+
+/* Where the busy time is unknown, the SM activity takes its place. */
+void gpu_facts_add_sample(GpuFacts *facts, const SampleRecord *sample, bool is_of_slice);
 
 GpuState gpu_state_of(GpuFacts facts);

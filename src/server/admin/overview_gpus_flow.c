@@ -86,20 +86,19 @@ static void take_batch(const Batch *batch, void *data)
 {
     Fleet *fleet = data;
     GpuFacts *allocated = NULL;
+    bool is_slice = false;
     for (guint i = 0; i < batch->records->len; i++) {
         const Record *record = &g_array_index(batch->records, Record, i);
         bool is_current = range_contains(record->span, fleet->blank.read_ms);
         if (record->type == RECORD_ALLOCATION) {
             allocated =
                 &find_or_add_gpu(fleet, allocation_gpu(&record->allocation), record->sku)->facts;
+            is_slice = *record->allocation.whole;
             allocated->allocations += is_current;
         } else if (is_current && record->type == RECORD_FAULT) {
             take_fault(fleet, &record->fault);
-        } else if (is_current && record->type == RECORD_SAMPLE && allocated &&
-                   record->sample.busy_milligpus != UNKNOWN) {
-            allocated->known_samples++;
-            allocated->busy_milligpus =
-                MAX(allocated->busy_milligpus, record->sample.busy_milligpus);
+        } else if (is_current && record->type == RECORD_SAMPLE && allocated) {
+            gpu_facts_add_sample(allocated, &record->sample, is_slice);
         }
     }
 }

@@ -65,9 +65,9 @@ def test_each_gpu_of_a_real_agent_has_its_state_and_its_user(set_clock, fleet, n
     for number, busy in enumerate([80, 0, 0, -1, 0, 0, 60]):
         node.gpu(number, busy=busy)
     node.gpus("state", "GPU-5", "lost", START + 20, START + 10**6)
-    node.gpus("card", "GPU-7", "mig", -1, -1, "NVIDIA A100-SXM4-40GB")
+    node.gpus("card", "GPU-7", "mig", -1, 0, "NVIDIA A100-SXM4-40GB")
     for instance in 1, 2:
-        node.gpus("slice", f"MIG-{instance}", "GPU-7", instance, -1, "3g.20gb")
+        node.gpus("slice", f"MIG-{instance}", "GPU-7", instance, 20 * (instance - 1), "3g.20gb")
     for pid, (gpu, user) in enumerate([(0, "ada"), (1, "bo"), (3, "ada"), (6, "ada"), (6, "bo"),
                                        ("MIG-2", "bo")], 100):
         node.job(gpu, pid, user, memory_mib=1000)
@@ -83,11 +83,13 @@ def test_each_gpu_of_a_real_agent_has_its_state_and_its_user(set_clock, fleet, n
         ("GPU-0", "H100", "busy", "1", "ada"), ("GPU-1", "H100", "idle", "1", "bo"),
         ("GPU-2", "H100", "free", "0", ""), ("GPU-3", "H100", "unknown", "1", "ada"),
         ("GPU-4", "H100", "idle", "1", "cy"), ("GPU-5", "H100", "silent", "0", ""),
-        ("GPU-6", "H100", "busy", "2", ""), ("GPU-7", "A100", "unknown", "1", "bo")]
+        ("GPU-6", "H100", "busy", "2", ""), ("GPU-7", "A100", "busy", "1", "bo")]
+    assert fleet.columns("busy", "gpus", "list", "--state", "busy") == [
+        ("0.8",), ("0.6",), ("1",)]
     assert fleet.columns("device session", "gpus", "list", "--state", "idle")[1] == (
         "GPU-4", "rental")
     counts = "sku gpus busy idle unknown free silent", "gpus", "count"
-    assert fleet.columns(*counts) == [("A100", *"100100"), ("H100", *"722111")]
+    assert fleet.columns(*counts) == [("A100", *"110000"), ("H100", *"722111")]
     server.stop()
     set_clock(START + 600)
     assert fleet.columns(*counts) == [("A100", *"100001"), ("H100", *"700007")]
@@ -101,7 +103,7 @@ def test_an_agent_with_no_inventory_shows_the_gpus_that_it_has_used(set_clock, g
     for minute, device in enumerate(["GPU-b,=", "GPU-a"]):
         span = (START + minute * 60) * 1000, (START + minute * 60 + 60) * 1000
         agent.send(agent.sign([allocation("acme", f"s{minute}", device, *span),
-                               sample("acme", *span, busy=10)]))
+                               sample("acme", *span, sm_active=10)]))
     assert gpumeter.columns("device state session", "gpus", "list") == [
         ("GPU-a", "busy", "s1"), ("GPU-b,=", "free", "")]
 

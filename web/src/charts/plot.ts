@@ -21,8 +21,8 @@ const GRID = { stroke: "#eaeef2", width: 1 };
 const BAND = "#64748b26";
 const MARK = "#dc262622";
 const STROKES: Record<NonNullable<Line["style"]>, uPlot.Series> = {
-  expected: { stroke: COLOURS[0], width: 2, dash: [9, 6], class: "line dashed" },
-  compared: { stroke: "#e8790c", width: 2.5, dash: [3, 3], class: "line dotted" },
+  expected: { stroke: COLOURS[0], width: 2, dash: [9, 6], class: "line-dashed" },
+  compared: { stroke: "#e8790c", width: 2.5, dash: [3, 3], class: "line-dotted" },
 };
 
 export const SERIES_MAX = COLOURS.length;
@@ -63,7 +63,7 @@ function lineSeries(drawing: Drawing): Drawn[] {
   return (drawing.lines ?? []).map((line, index) => {
     const colour = COLOURS[((drawing.bars?.length ?? 0) + index) % SERIES_MAX];
     const show = line.values.filter((value) => value !== null).length === 1;
-    const stroke = line.style ? STROKES[line.style] : { stroke: colour, width: 2.5, class: "line" };
+    const stroke = line.style ? STROKES[line.style] : { stroke: colour, width: 2.5, class: "line-solid" };
     return drawn(drawing, line, { ...stroke, points: { show } });
   });
 }

@@ -174,7 +174,12 @@ export function Checklist(props: { steps: Step[]; onHold: number }): JSX.Element
     >
       <ol class="checklist">
         {(hasInvoice ? left : props.steps).map((step) => (
-          <Item key={step.step} step={step} style={step === left[0] ? "primary" : undefined} onHold={props.onHold} />
+          <Item
+            key={step.step}
+            step={step}
+            style={step === left[0] ? "primary" : undefined}
+            onHold={props.onHold}
+          />
         ))}
       </ol>
     </Panel>

@@ -115,7 +115,7 @@ function Attention({ now }: { now: Overview }): JSX.Element {
 
 function Business({ now }: { now: Overview }): JSX.Element {
   const spending = useLoad<Spender, { spent: Decimal; burn_per_hour: Decimal }>(
-    route("spending", { limit: SPENDERS_SHOWN }),
+    route("spending", { limit: SPENDERS_SHOWN, recent: true }),
     LIVE_MS,
   );
   const { reply } = spending;

@@ -24,7 +24,12 @@ async function startOauth2Proxy(t, provider, { gpumeter, origin, folder }) {
     `OAUTH2_PROXY_COOKIE_SECRET=${"c0".repeat(16)}`,
     `OAUTH2_PROXY_BASIC_AUTH_PASSWORD=${SECRET}`,
   ];
-  await start(t, ["env", ...secrets, env.OAUTH2_PROXY, "--config", file], /Cookie settings/, "stdout");
+  await start(
+    t,
+    ["env", ...secrets, env.OAUTH2_PROXY, "--config", file],
+    /Cookie settings/,
+    "stdout",
+  );
   await until(() => existsSync(socket));
   return `unix:${socket}:`;
 }

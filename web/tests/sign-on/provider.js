@@ -36,7 +36,10 @@ export async function startProvider(test, person) {
     }),
   };
   const port = await listen(test, (request, reply) => {
-    const { origin, pathname, searchParams } = new URL(request.url, `http://${request.headers.host}`);
+    const { origin, pathname, searchParams } = new URL(
+      request.url,
+      `http://${request.headers.host}`,
+    );
     if (pathname === "/authorize") {
       nonce = searchParams.get("nonce") ?? undefined;
       const back = new URL(searchParams.get("redirect_uri"));
