@@ -63,7 +63,9 @@ function lineSeries(drawing: Drawing): Drawn[] {
   return (drawing.lines ?? []).map((line, index) => {
     const colour = COLOURS[((drawing.bars?.length ?? 0) + index) % SERIES_MAX];
     const show = line.values.filter((value) => value !== null).length === 1;
-    const stroke = line.style ? STROKES[line.style] : { stroke: colour, width: 2.5, class: "line-solid" };
+    const stroke = line.style
+      ? STROKES[line.style]
+      : { stroke: colour, width: 2.5, class: "line-solid" };
     return drawn(drawing, line, { ...stroke, points: { show } });
   });
 }
