@@ -2,8 +2,7 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import test from "node:test";
 import {
@@ -101,16 +100,7 @@ async function startAgent(t, gpumeter, node, model, gpus) {
 
 /** On 21 April. March cost $48 on the 1st and $144 on the 30th, and April costs $72 a day. */
 async function startBusiness(t) {
-  const folder = mkdtempSync(join(tmpdir(), "gpumeter-"));
-  const gpumeter = new Gpumeter(join(folder, "store"));
-  gpumeter.command.unshift(
-    "env",
-    `LD_PRELOAD=${join(BUILD, "tests/libshifted_clock.so")}`,
-    `CLOCK_SHIFT_SECONDS=${Math.round((Date.parse("2026-04-21T12:00Z") - Date.now()) / 1000)}`,
-    "ASAN_OPTIONS=verify_asan_link_order=0",
-  );
-  gpumeter.run(["init", "--simulated"]);
-  await gpumeter.listen(t, 0);
+  const gpumeter = await Gpumeter.serveAt(t, "2026-04-21T12:00Z", "--simulated");
   gpumeter.prices("card_time,B200,3", "card_time,H100,0", "card_time,A100,0");
   gpumeter.jobs(
     "march,acme,B200,1,2026-03-01T00:00Z,2026-03-01T16:00Z",
@@ -124,8 +114,7 @@ async function startBusiness(t) {
   ];
   await until(() => gpumeter.rows("gpus", "list", "--state", "free").length === 3);
   await agents[1].stop();
-  t.after(() => rmSync(folder, { recursive: true }));
-  return gpumeter;
+  return { gpumeter, agent: agents[0] };
 }
 
 async function checkSpending(page) {
@@ -194,7 +183,7 @@ async function checkMap(page) {
 }
 
 test("the overview", async (overview) => {
-  const gpumeter = await startBusiness(overview);
+  const { gpumeter, agent } = await startBusiness(overview);
   for (const screen of [{}, { locale: "zh-CN", viewport: PHONE }])
     await overview.test(`has spend by day and a map, in ${screen.locale ?? "en"}`, async (t) => {
       const page = await open(t, gpumeter.link(), screen);
@@ -202,4 +191,5 @@ test("the overview", async (overview) => {
       await checkSpending(page);
       await checkMap(page);
     });
+  await agent.stop();
 });

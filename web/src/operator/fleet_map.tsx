@@ -10,8 +10,9 @@ import { AsTable } from "../charts/as_table";
 import { chosen, Filters, TextFilter } from "../parts/filters";
 import { Panel } from "../parts/layout";
 import { NodeName, tenantLink, TenantName, UNATTRIBUTED } from "../parts/links";
+import { CURSOR } from "../parts/list_state";
 import { Empty, Loaded } from "../parts/states";
-import { CURSOR, Paged, Table, type Column } from "../parts/table";
+import { Paged, Table, type Column } from "../parts/table";
 import { say, term } from "../words/say";
 
 const STATES = ["busy", "idle", "unknown", "free", "silent"] as const;
@@ -34,6 +35,11 @@ interface Gpu {
 }
 
 const nameOf = (state: State) => term(`gpu.${state}`);
+
+const countOf = (skus: Counts[], sku?: string, state?: string) =>
+  skus
+    .filter((row) => !sku || row.sku === sku)
+    .reduce((sum, row) => sum + row[STATES.find((each) => each === state) ?? "gpus"], 0);
 
 const filterLink = (filter: { sku?: string | null; state?: State | null }) =>
   linkWith({ ...filter, [`${CURSOR}-${LIST_NAME}`]: null });
@@ -101,8 +107,7 @@ function Nodes({ gpus }: { gpus: Gpu[] }): JSX.Element {
 /** The legend and the SKUs' bars are also the filters. Choosing one again takes it off. */
 function Totals({ skus }: { skus: Counts[] }): JSX.Element {
   const filter = chosen("sku", "state");
-  const total = (state: State) =>
-    skus.reduce((sum, row) => sum + (!filter.sku || filter.sku === row.sku ? row[state] : 0), 0);
+  const total = (state: State) => countOf(skus, filter.sku, state);
   return (
     <>
       <nav class="legend" aria-label={say("State")}>
@@ -172,7 +177,8 @@ export function FleetMap(): JSX.Element {
                 of="gpus list"
                 name={LIST_NAME}
                 query={filter}
-                limit={PAGE_GPUS}
+                pageRows={PAGE_GPUS}
+                count={filter.search ? undefined : countOf(data, filter.sku, filter.state)}
                 pauseMs={STEADILY_MS}
               >
                 {(page) => <Nodes gpus={page.data} />}

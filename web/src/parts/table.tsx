@@ -145,6 +145,9 @@ interface PagedProps {
   /** The start of the exported file's name, if not the command. */
   fileName?: string;
   pauseMs?: number;
+  pageRows?: number;
+  /** How many rows the query has, if that is known without counting. */
+  count?: number;
 }
 
 /** One page of a list. A Table among the children gets the controls to sort, filter and export. */
@@ -152,14 +155,14 @@ interface PagedProps {
 export function Paged<Row, Extras = unknown>(
   props: PagedProps & { children: (reply: Rows<Row> & Extras) => ComponentChildren },
 ): JSX.Element {
-  const { of, query = {} } = props;
+  const { of, query = {}, pageRows = PAGE_ROWS } = props;
   const list = listState(of, props.name, query.sort as string | undefined);
   const after = list.cursors.at(-1);
   const where = [...((query.where as string[] | undefined) ?? []), ...list.conditions];
   const whole = { ...query, where, sort: list.sort };
   // A sort reads the whole list anyway, so its count costs nothing.
   const load = useLoad<Row, Extras & { as_of?: string; period?: string }>(
-    route(of, { ...whole, limit: PAGE_ROWS, after, count: Boolean(list.sort) }),
+    route(of, { ...whole, limit: pageRows, after, count: Boolean(list.sort) }),
     props.pauseMs,
   );
 
@@ -172,10 +175,11 @@ export function Paged<Row, Extras = unknown>(
   const isReplacing = Boolean(reply) && !load.reply;
 
   const hasPages = Boolean(after ?? reply?.next);
+  const known = list.conditions.length === 0 ? props.count : undefined;
   const counted = useCount(
-    hasPages && !list.sort && route(of, { ...whole, limit: 1, count: true }),
+    hasPages && known === undefined && !list.sort && route(of, { ...whole, limit: 1, count: true }),
   );
-  const count = reply?.matching ?? (hasPages ? counted : reply?.data.length);
+  const count = reply?.matching ?? (hasPages ? (known ?? counted) : reply?.data.length);
   const fileName = csvName(props.fileName ?? of, {
     ...query,
     period: query.period ?? reply?.period,
@@ -189,11 +193,7 @@ export function Paged<Row, Extras = unknown>(
       )}
       <Loaded from={{ ...load, reply }}>{props.children}</Loaded>
       {isReplacing && <span class="loading replacing" aria-hidden />}
-      <Pager
-        list={list}
-        next={load.reply?.next}
-        pageCount={count && Math.ceil(count / PAGE_ROWS)}
-      />
+      <Pager list={list} next={load.reply?.next} pageCount={count && Math.ceil(count / pageRows)} />
     </EnclosingList.Provider>
   );
 }
