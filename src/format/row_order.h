@@ -12,7 +12,7 @@
 
 enum {
     SORT_COLUMNS_MAX = 4,
-    KEY_COLUMNS_MAX = 6,
+    KEY_COLUMNS_MAX = 16,
 };
 
 typedef struct {

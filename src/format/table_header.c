@@ -178,9 +178,11 @@ static bool adopt(Header *header, Slice line, const TableReading *reading, GErro
 {
     header->headings = split_headings(line, header->layout);
     header->unread = g_array_new(false, false, sizeof(UnreadColumn));
+    header->labels = label_columns_find(header->headings, reading);
     for (int position = 0, count = 0; position < (int)header->width; position++) {
-        bool is_known =
-            position == header->simulated_position || !*(char *)header->headings->pdata[position];
+        bool is_known = position == header->simulated_position ||
+                        !*(char *)header->headings->pdata[position] ||
+                        label_columns_have(header->labels, position);
         for (int column = 0; reading->columns[column].name; column++)
             is_known |= header->positions[column] == position;
         if (!is_known && ++count > HEADINGS_MAX)
@@ -366,6 +368,7 @@ static bool take_given_header(Header *header, const TableReading *reading, GErro
     header->found = MAX(header->found, 1);
     header->headings = split_headings((Slice){line, strlen(line)}, header->layout);
     header->unread = g_array_new(false, false, sizeof(UnreadColumn));
+    header->labels = label_columns_find(header->headings, reading);
     return header->missing == 0 ? take_units(header, reading, error)
                                 : refuse_header(header, 0, (Slice){0}, reading, error);
 }
@@ -381,6 +384,7 @@ void header_clear(Header *header)
 {
     g_clear_pointer(&header->headings, g_ptr_array_unref);
     g_clear_pointer(&header->unread, g_array_unref);
+    g_clear_pointer(&header->labels, g_array_unref);
     for (int column = 0; column < TABLE_COLUMNS_MAX; column++)
         g_clear_pointer(&header->units[column], g_free);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "format/column_guards.h"
+#include "format/label_columns.h"
 #include "format/splitter.h"
 #include "format/table_reading.h"
 
@@ -31,6 +32,7 @@ typedef struct {
     GPtrArray *headings;
     char *units[TABLE_COLUMNS_MAX]; /* as in TableRow */
     GArray *unread;                 /* of UnreadColumn */
+    GArray *labels;                 /* of LabelColumn */
 } Header;
 
 /* Takes the header and all above it off the text, and counts those lines. */

@@ -44,6 +44,33 @@ static void check_unread(const Splitter *splitter, const Header *header, TableRo
     }
 }
 
+static const char *cell_at(const Splitter *splitter, const Header *header, int position,
+                           guint strays)
+{
+    const char *cell =
+        splitter_cell(splitter, position + (position > header->last_free ? (int)strays : 0));
+    /* Our own CSV puts an apostrophe before text that a spreadsheet would run as a formula. */
+    return cell +
+           (!header->layout.is_unquoted && cell[0] == '\'' && cell[1] && strchr("=+-@", cell[1]));
+}
+
+static void read_labels(const Splitter *splitter, const Header *header, guint strays, TableRow *row,
+                        const TableReading *reading)
+{
+    g_string_truncate(row->labels, 0);
+    row->has_all_labels = false;
+    for (guint i = 0; i < header->labels->len; i++) {
+        const LabelColumn *column = &g_array_index(header->labels, LabelColumn, i);
+        if (strays > 0 && column->position > header->first_free &&
+            column->position < header->last_free)
+            faults_add(&row->traits->left_out_labels, row->line, text_excerpt(column->heading).text,
+                       "it lies between columns of free text that contain the separator");
+        else
+            label_column_read(column, cell_at(splitter, header, column->position, strays), row,
+                              reading);
+    }
+}
+
 static void explain_totals(const Splitter *splitter, TableRow *row)
 {
     int first = 0;
@@ -62,13 +89,7 @@ static void deliver_row(const Splitter *splitter, const Header *header, TableRow
         filled_width--;
     bool repeats_header = true; /* as happens where files were concatenated */
     for (int column = 0; row->columns[column].name; column++) {
-        int position = header->positions[column];
-        row->cells[column] =
-            splitter_cell(splitter, position + (position > header->last_free ? (int)strays : 0));
-        /* Our own CSV puts an apostrophe before text that a spreadsheet would run as a formula. */
-        const char *cell = row->cells[column];
-        row->cells[column] +=
-            !header->layout.is_unquoted && cell[0] == '\'' && cell[1] && strchr("=+-@", cell[1]);
+        row->cells[column] = cell_at(splitter, header, header->positions[column], strays);
         repeats_header = repeats_header &&
                          (!row->in_file[column] ||
                           header_has_heading(header, row->columns, column, row->cells[column]));
@@ -95,6 +116,7 @@ static void deliver_row(const Splitter *splitter, const Header *header, TableRow
     } else {
         row->sound = true;
         check_unread(splitter, header, row, reading);
+        read_labels(splitter, header, strays, row, reading);
         reading->take_row(row, reading->context);
     }
     if (row->faults->count > earlier_faults)
@@ -116,7 +138,9 @@ bool table_read(const TableReading *reading, GError **error)
     if (header.layout.is_unquoted && header.first_free != ABSENT)
         reading->traits->can_be_forged = true;
     g_auto(Faults) faults = FAULTS_OF(reading->file->name);
+    g_autoptr(GString) labels = g_string_new(NULL);
     TableRow row = {.line = line_number + 1,
+                    .labels = labels,
                     .decimal_mark = *header.layout.separator == ';' ? ',' : '.',
                     .columns = reading->columns,
                     .file = reading->file,

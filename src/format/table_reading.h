@@ -20,6 +20,8 @@ typedef struct {
     bool can_be_forged;           /* a column of unquoted free text could spell out a whole row */
     int64_t long_ids, padded_ids; /* of over 16 digits; and those with only zeros after the 15th */
     GString *ignored_columns;     /* the names in the header that nothing reads */
+    /* Cells that cannot be labels. One of the first refuses a file that has anything new. */
+    Faults refused_labels, left_out_labels;
 } TableTraits;
 
 typedef struct {
@@ -31,6 +33,8 @@ typedef struct {
     bool sound;                              /* no fault was found in it so far */
     bool has_unread_usage; /* in a column that is not read, of a file that cannot be refused for it
                             */
+    GString *labels;       /* an empty cell gives a label with an empty value */
+    bool has_all_labels;   /* they come from the column `labels`, which leaves out none */
     char decimal_mark;
     const TableColumn *columns;
     const InputFile *file;
@@ -46,6 +50,9 @@ typedef struct {
     /* For sacct, which quotes nothing between its bars: the columns in which a cell can hold a bar.
      * It ends with NULL, and is NULL for any other table. */
     const char *const *free_text;
+    /* The labels whose headings need no prefix. It ends with NULL, and is NULL if rows have none.
+     */
+    const char *const *label_names;
     void (*take_row)(TableRow *row, void *context); /* the cells last until it returns */
     void *context;
     bool takes_simulated; /* otherwise a row marked in a column `simulated` is a fault */

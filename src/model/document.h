@@ -33,6 +33,7 @@
 #define CAUSE_ALIAS "alias"
 #define CAUSE_CONTRACT "contract"
 #define CAUSE_CLASS "class"
+#define CAUSE_LABELS "labels" /* of a tenant */
 #define CAUSE_ADJUSTMENT "adjustment"
 #define CAUSE_DRIFT "drift" /* the recount differs, and nothing else explains it */
 #define CAUSE_VOID "void"   /* only ever by itself */

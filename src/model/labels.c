@@ -108,22 +108,41 @@ static void merge(GString *merged, const char *first, const char *second, bool k
     }
 }
 
-char *labels_of_one(const char *name, const char *value)
+static void append_escaped(GString *label, const char *name, const char *value)
 {
-    GString *label = g_string_new(name);
-    g_string_append_c(label, '=');
+    g_string_append_c(g_string_append(label, name), '=');
     for (const char *next = value; *next; next++)
         if (*next == ',' || *next == '%')
             g_string_append(label, *next == ',' ? "%2C" : "%25");
         else
             g_string_append_c(label, *next);
+}
+
+char *labels_of_one(const char *name, const char *value)
+{
+    GString *label = g_string_new(NULL);
+    append_escaped(label, name, value);
     return g_string_free(label, false);
+}
+
+static bool sorts_last(const GString *labels, const char *name)
+{
+    const char *comma = strrchr(labels->str, ','), *rest = comma ? comma + 1 : labels->str;
+    Label last;
+    return !labels_next(&rest, &last) || compare_names(last, label_named(name)) < 0;
 }
 
 bool labels_put(GString *labels, const char *name, const char *value, GError **error)
 {
     if (!long_name_check(value, LABEL_VALUE_BYTES_MAX, error))
         return false;
+    size_t size = labels->len;
+    if (sorts_last(labels, name)) { /* A file's rows take this way, which copies nothing. */
+        append_escaped(g_string_append(labels, size > 0 ? "," : ""), name, value);
+        bool fits = !*value || labels_check_size(labels->str, error);
+        g_string_truncate(labels, fits ? labels->len : size);
+        return fits;
+    }
     g_autofree char *label = labels_of_one(name, value);
     g_autoptr(GString) merged = g_string_new(NULL);
     merge(merged, label, labels->str, true);
@@ -219,6 +238,12 @@ char *labels_merge(const char *first, const char *second)
     GString *merged = g_string_new(NULL);
     merge(merged, first, second, false);
     return g_string_free(merged, false);
+}
+
+char *labels_with_api_key(const char *labels, const char *api_key)
+{
+    g_autofree char *of_key = text_is_empty(api_key) ? NULL : labels_of_one(LABEL_API_KEY, api_key);
+    return labels_merge(of_key ? of_key : "", labels ? labels : "");
 }
 
 char *labels_select(const char *labels, const char *const *names)

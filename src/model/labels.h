@@ -24,7 +24,8 @@ enum {
 /* Starts the heading of a label's column, as in label.region. */
 #define LABEL_PREFIX "label."
 
-/* The labels that sacct and events give by themselves. */
+/* The labels that need no prefix in a heading, or that sacct and events give by themselves. */
+#define LABEL_PROJECT "project"
 #define LABEL_USER "user"
 #define LABEL_PARTITION "partition"
 #define LABEL_QOS "qos"
@@ -79,6 +80,9 @@ char *labels_get(const char *labels, const char *name);
 /* The labels of the first set, and those of the second whose names the first lacks. A label with an
  * empty value is left out. */
 char *labels_merge(const char *first, const char *second);
+
+/* An event's labels, and its API key as the label api_key. Each may be NULL or empty. */
+char *labels_with_api_key(const char *labels, const char *api_key);
 
 /* The labels that have one of these names, which end with NULL. */
 char *labels_select(const char *labels, const char *const *names);

@@ -150,7 +150,8 @@ typedef struct {
     Range window;
     Range used; /* from the first use in the window to the last */
     Wide quantity;
-    int64_t weight; /* the milliseconds or requests reported, which tell a zero from no data */
+    int64_t weight;     /* the milliseconds or requests reported, which tell a zero from no data */
+    const char *labels; /* those by which it is kept apart; NULL for none */
 } Usage;
 
 enum {
@@ -172,6 +173,8 @@ typedef struct {
     const char *api_key;
     const char *event_source; /* of an event, whose id is in `session` */
     const SplitPart *part;    /* of a timed meter: which of the milliseconds are the tenant's */
+    /* As signed in its event, or in the lease of its session; NULL if that was not looked up. */
+    const char *labels;
 } Use;
 
 /* The tenant's quantity in a piece of the use's span. */

@@ -65,7 +65,8 @@ typedef struct {
      * stored price, from_ms is then that month's start in the store's zone, and until_ms is 0. */
     int64_t from_month, until_month;
 
-    int64_t change_id; /* of its load; 0 if that came before changes were recorded */
+    int64_t change_id;  /* of its load; 0 if that came before changes were recorded */
+    const char *labels; /* those that usage must have to get this price */
 } Price;
 
 static inline int64_t price_end_ms(const Price *price)

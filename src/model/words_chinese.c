@@ -129,6 +129,7 @@ const Phrase chinese[] = {
     {"change.file", "{file}：新增 {new}，变更 {changed}"},
     {"change.amendment", "修订租用记录 {id}"},
     {"change.class", "将会话 {session} 的类别设为 {class}"},
+    {"events.relabelled", "修订了 {count} 个事件的标签"},
     {"lease.amended", "将作业 {id} 由 {before} 修订为 {after}"},
     {"request.conflict", "{file} 中有 {count} 个请求与已存内容冲突，以已存内容为准；首个为 {id}"},
     {"batch.malformed", "拒收格式错误的批次：{detail}（累计 {count}）"},
@@ -190,6 +191,7 @@ const Phrase chinese[] = {
     {"cause.alias", "型号归类变更"},
     {"cause.contract", "合同变更"},
     {"cause.class", "计费类型变更"},
+    {"cause.labels", "租户标签变更"},
     {"cause.adjustment", "人工调整"},
     {"cause.void", "账单作废"},
     {"cause.drift", "重新核算"},
@@ -232,6 +234,7 @@ const Phrase chinese[] = {
      "处理本异常之前，定时计费保持暂停。请先重新吊销此后吊销过的凭据和签名密钥，"
      "重新冻结此后冻结过的租户，重新发送用量，补录付款和其他变更，"
      "并告知客户此后的单据将重新开具"},
+    {"review.labels", "{source} 的部分事件入账时未保留全部标签，请核对其价格：{why}"},
     {"review.token_total", "{sku} 的部分请求中，各项 Token 数之和与总数不符，可能少计或多计；见 "
                            "`events list --problems`"},
     {"review.token_detail",

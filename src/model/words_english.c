@@ -86,6 +86,8 @@ const Phrase english[] = {
      "and signing keys, and freeze again the tenants, that were stopped since then; send the usage "
      "and record the payments and other changes again; and tell the customers that any later "
      "documents will be replaced"},
+    {"review.labels",
+     "events of {source} were stored without some of their labels, so check their prices: {why}"},
     {"review.token_total",
      "requests to {sku} have token counts that do not add up to their total, so they may be billed "
      "too little or too much; see `events list --problems`"},
@@ -403,6 +405,7 @@ const Phrase english[] = {
     {"change.file", "{file}: {new} new, {changed} changed"},
     {"change.amendment", "amended lease {id}"},
     {"change.class", "set the class of session {session} to {class}"},
+    {"events.relabelled", "amended the labels of events: {count}"},
     {"lease.amended", "amended job {id} from {before} to {after}"},
     {"request.conflict",
      "{count} requests in {file} were already stored with other content, which is kept; the "
@@ -474,6 +477,7 @@ const Phrase english[] = {
     {"cause.alias", "A change of SKU"},
     {"cause.contract", "A change of contract"},
     {"cause.class", "A change of price class"},
+    {"cause.labels", "A change of the tenant's labels"},
     {"cause.adjustment", "An adjustment"},
     {"cause.void", "The invoice was voided"},
     {"cause.drift", "A recount"},

@@ -97,6 +97,23 @@ LeaseChange lease_compare(const LeaseRecord *known, const LeaseRecord *declared)
                                                                              : LEASE_KNOWN;
 }
 
+char *lease_labels_after(const LeaseRecord *known, const LeaseRecord *declared, bool amends)
+{
+    LeaseChange change = lease_compare(known, declared);
+    bool is_job = declared->job_state != JOB_NONE;
+    if (is_job && change == LEASE_ADVANCES) {
+        g_autofree char *lasting = labels_merge(LABEL_STATE "=", known->labels);
+        return labels_merge(declared->labels, lasting);
+    }
+    if (is_job && change == LEASE_KNOWN && !is_finished(declared) &&
+        (is_finished(known) || declared->span.to_ms < known->span.to_ms)) {
+        g_autofree char *lasting = labels_merge(LABEL_STATE "=", amends ? declared->labels : "");
+        return labels_merge(known->labels, lasting);
+    }
+    return amends ? labels_merge(declared->labels, known->labels)
+                  : labels_merge(known->labels, change == LEASE_ADVANCES ? declared->labels : "");
+}
+
 char *lease_describe(const LeaseRecord *lease)
 {
     bool open = lease->span.to_ms == NEVER_MS;
@@ -107,9 +124,10 @@ char *lease_describe(const LeaseRecord *lease)
             g_string_append_printf(resources, ", %s %s",
                                    resource_format(kind, lease->resources[kind]).text,
                                    resource_forms[kind].noun);
-    return g_strdup_printf("(%s, %s x %s%s, %s to %s%s%s%s%s)", lease->owner,
+    return g_strdup_printf("(%s, %s x %s%s, %s to %s%s%s%s%s%s%s)", lease->owner,
                            decimal_format(lease->milligpus, WHOLE_GPU, 0).text, lease->sku,
                            resources->str, instant_format(lease->span.from_ms, zone_utc()).text,
                            end.text, *lease->node ? ", node " : "", lease->node,
-                           *lease->gpus ? ", cards " : "", lease->gpus);
+                           *lease->gpus ? ", cards " : "", lease->gpus,
+                           *lease->labels ? ", labels " : "", lease->labels);
 }

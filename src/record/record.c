@@ -297,10 +297,7 @@ const char *record_labels(const Record *record)
 
 char *event_labels(const Record *event)
 {
-    if (!*event_api_key(event))
-        return g_strdup(record_labels(event));
-    g_autofree char *of_key = labels_of_one(LABEL_API_KEY, event_api_key(event));
-    return labels_merge(of_key, record_labels(event));
+    return labels_with_api_key(record_labels(event), event_api_key(event));
 }
 
 void event_set_labels(Record *event, const char *labels, int64_t revision)

@@ -2,6 +2,7 @@
 #include "metering/ingest/import_usage_flow.h"
 #include "metering/ingest/job_file.h"
 #include "metering/ingest/token_file.h"
+#include "platform/kernel/call.h"
 #include "platform/kernel/loading_call.h"
 #include "platform/tenants/tenants_call.h"
 
@@ -15,7 +16,7 @@ static bool load_jobs(Call *call, GError **error)
 
 static const Parameter jobs_parameters[] = {
     FILE_PARAMETER("id, tenant, gpu_model, gpus, start, end, and optionally cluster, card_ids, "
-                   "cpus, ram_gib, storage_gib"),
+                   "cpus, ram_gib, storage_gib, project, user, label.NAME"),
     {"amend", PARAMETER_SWITCH, "let rows change jobs that are already known"},
     {0},
 };
@@ -35,6 +36,9 @@ const Operation import_jobs_operation = {
 
 static bool load_requests(Call *call, GError **error)
 {
+    if (call_is_on(call, "amend") && call->caller && call->caller->role != ROLE_ADMIN)
+        return fail(error, ERROR_DENIED,
+                    "only an admin may amend requests, because their labels can change a bill");
     return loading_run(
         call, &(Loader){token_file_read, import_requests, tenants_warn_of_lookalikes}, error);
 }
@@ -42,7 +46,9 @@ static bool load_requests(Call *call, GError **error)
 static const Parameter tokens_parameters[] = {
     FILE_PARAMETER("id, tenant, model, time, input_tokens, output_tokens, and optionally "
                    "cache_read_tokens, cache_write_tokens, api_key, reasoning_tokens, "
-                   "audio_input_tokens, audio_output_tokens, cache_write_1h_tokens, total_tokens"),
+                   "audio_input_tokens, audio_output_tokens, cache_write_1h_tokens, total_tokens, "
+                   "project, user, label.NAME"),
+    {"amend", PARAMETER_SWITCH, "let rows change the labels of requests that are already known"},
     {0},
 };
 

@@ -1,5 +1,6 @@
 #include "accounts/customers/import_tenants_flow.h"
 
+#include "accounts/customers/tenant_labels_flow.h"
 #include "accounts/receivables/account_flow.h"
 #include "metering/evidence/attest_flow.h"
 #include "platform/db/transaction.h"
@@ -9,6 +10,7 @@
 #include "platform/notify/lookalikes_flow.h"
 #include "platform/tenants/currency_flow.h"
 #include "platform/tenants/tenant_file.h"
+#include "platform/tenants/tenant_labels_sql.h"
 #include "platform/tenants/tenants_sql.h"
 
 /* A field's value as a ReplacedValue has it. The text lives in the tenant or in `space`. */
@@ -92,12 +94,34 @@ static void check_new_id(Import *import, guint index, const char *id)
                    id);
 }
 
+static Relabelled relabel(Import *import, Relabelling *relabelling, guint index)
+{
+    const TenantDeclaration *stated =
+        &g_array_index(import->sheet->values, TenantDeclaration, index);
+    const char *id = stated->tenant.id;
+    if (!*stated->labels && !stated->has_all_labels)
+        return (Relabelled){0};
+    g_autofree char *labels = labels_merge(
+        stated->labels,
+        stated->has_all_labels
+            ? ""
+            : store_get_tenant_labels(import->context->store, id, EPOCH_LATEST).labels);
+    g_autoptr(GError) error = NULL;
+    if (labels_check_size(labels, &error))
+        return relabelling_put(relabelling, id, labels);
+    faults_add(&import->conflicts, g_array_index(import->sheet->lines, int64_t, index), NULL,
+               "with those that \"%s\" has, this row %s; empty the cells of some", id,
+               error->message);
+    return (Relabelled){0};
+}
+
 static bool store_tenants(void *data, GError **error)
 {
     Import *import = data;
     Context *context = import->context;
     import->summary = (ImportSummary){.known = import->sheet->repeats};
     g_autoptr(GPtrArray) zone_changes = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(Relabelling) relabelling = relabelling_new(context);
     faults_clear(&import->conflicts);
     store_lock(context->store, "tenants");
     for (guint i = 0; i < import->sheet->values->len; i++) {
@@ -108,6 +132,9 @@ static bool store_tenants(void *data, GError **error)
         if (!is_known)
             change_note_new_tenant(context, before.id);
         bool changed = restate(context, &before, stated, is_known, zone_changes);
+        Relabelled relabelled = relabel(import, relabelling, i);
+        changed |= relabelled.is_changed;
+        import->summary.reaching_back += relabelled.reaches_back;
         if (!is_known) {
             check_new_id(import, i, before.id);
             lookalikes_check_new_tenant(context, before.id);
@@ -117,6 +144,7 @@ static bool store_tenants(void *data, GError **error)
         import->summary.known += is_known && !changed;
     }
     attest(context, (Attestation){BATCH_ZONES}, zone_changes);
+    relabelling_commit(relabelling);
     return faults_none(&import->conflicts, ERROR_INPUT, error);
 }
 

@@ -24,6 +24,7 @@ static const Column columns[] = {
     {"cpus", COLUMN_DECIMAL},
     {"ram_gib", COLUMN_DECIMAL},
     {"storage_gib", COLUMN_DECIMAL},
+    {"labels"},
     {0},
 };
 
@@ -51,7 +52,8 @@ static bool give_row(Call *call, const LeaseRecord *lease, PriceClass price_clas
                       TEXT_CELL(state_of(lease)), TEXT_CELL(lease->cluster), TEXT_CELL(lease->node),
                       TEXT_CELL(lease->gpus), TEXT_CELL(class_name(price_class)),
                       COUNT_CELL(lease->revision), resource_cell(lease, RESOURCE_CPU),
-                      resource_cell(lease, RESOURCE_RAM), resource_cell(lease, RESOURCE_STORAGE));
+                      resource_cell(lease, RESOURCE_RAM), resource_cell(lease, RESOURCE_STORAGE),
+                      TEXT_CELL(lease->labels));
 }
 
 static bool read_instant(const Call *call, const char *name, int64_t *instant_ms, GError **error)
@@ -78,7 +80,9 @@ static bool declare(Call *call, LeaseRecord lease, bool (*store)(Context *, Leas
 {
     lease.session = call_text(call, "id");
     lease.span.to_ms = NEVER_MS;
-    if (!read_instant(call, "start", &lease.span.from_ms, error) ||
+    g_autofree char *labels = call_labels(call, error);
+    lease.labels = labels;
+    if (!labels || !read_instant(call, "start", &lease.span.from_ms, error) ||
         !read_instant(call, "end", &lease.span.to_ms, error))
         return false;
     const Argument *price_class = call_argument(call, "class");
@@ -169,6 +173,7 @@ static const Parameter open_parameters[] = {
     {"node", PARAMETER_NAME, "the node that has the GPUs"},
     {"cluster", PARAMETER_NAME, "the cluster whose owner mappings apply to the lease"},
     {"class", PARAMETER_CHOICE, "the price class of the lease", class_names},
+    LABEL_PARAMETER("a label of the lease, such as project=vision; repeat it for several"),
     {"amend", PARAMETER_SWITCH, "change the lease if its id already exists with other terms"},
     {0},
 };
@@ -196,6 +201,7 @@ static const Parameter close_parameters[] = {
     {"id", PARAMETER_NAME, "the id of the lease", .required = true, .positional = true},
     {"end", PARAMETER_TIME,
      "when the lease ends; without it, now, or the stored end of a lease that is already closed"},
+    LABEL_PARAMETER("a label to add, such as state=NODE_FAIL; repeat it for several"),
     {"amend", PARAMETER_SWITCH, "change the end of a lease that is already closed"},
     {0},
 };
@@ -215,6 +221,7 @@ const Operation leases_close_operation = {
 
 typedef struct {
     Call *call;
+    const char *labels;
     Range range;
 } Listing;
 
@@ -226,6 +233,7 @@ static bool list_lease(const LeaseRecord *lease, void *data)
     bool is_selected = !range_is_empty(range_overlap(span_covers(lease->span), listing->range)) &&
                        call_selects(call, "id", lease->session) &&
                        call_selects(call, "tenant", lease->owner) &&
+                       labels_match(lease->labels, listing->labels) &&
                        (!state || states[state->choice] == state_of(lease));
     PriceClass price_class = CLASS_ON_DEMAND;
     if (is_selected)
@@ -235,8 +243,9 @@ static bool list_lease(const LeaseRecord *lease, void *data)
 
 static bool list_leases(Call *call, GError **error)
 {
-    Listing listing = {call};
-    if (!call_range(call, call->context->settings.zone, &listing.range, error))
+    g_autofree char *labels = call_labels(call, error);
+    Listing listing = {call, labels};
+    if (!labels || !call_range(call, call->context->settings.zone, &listing.range, error))
         return false;
     store_visit_leases(call->context->store, call_first_text(call), list_lease, &listing);
     return true;
@@ -250,6 +259,7 @@ static const Parameter list_parameters[] = {
      "only the leases in this state; running is a Slurm job that had not ended when it was "
      "imported",
      states},
+    LABEL_FILTER,
     {0},
 };
 

@@ -1,9 +1,11 @@
 #include "accounts/customers/import_tenants_flow.h"
 #include "model/name.h"
 #include "platform/kernel/call.h"
+#include "platform/kernel/epochs_sql.h"
 #include "platform/kernel/loading_call.h"
 #include "platform/tenants/currency_flow.h"
 #include "platform/tenants/tenant_file.h"
+#include "platform/tenants/tenant_labels_sql.h"
 #include "platform/tenants/tenants_call.h"
 #include "platform/tenants/tenants_sql.h"
 
@@ -32,12 +34,16 @@ static const Parameter tenant_row[] = {
     {"monthly_budget", PARAMETER_MONEY, "suspend it when a month costs this much, with tax"},
     {"daily_card_hours", PARAMETER_COUNT, "0 means no limit (default: the store's)"},
     {"freeze_exempt", PARAMETER_SWITCH, "never freeze it automatically"},
+    {"labels", PARAMETER_LONG_NAME, "all of its labels, such as department=physics,pi=chen"},
     {0},
 };
 
 static const Parameter load_parameters[] = {
-    FILE_PARAMETER(TENANT_FIELDS(NAME_AND_COMMA, TENANT_SKIP) "of which only tenant is required",
-                   .row = tenant_row),
+    FILE_PARAMETER(
+        TENANT_FIELDS(
+            NAME_AND_COMMA,
+            TENANT_SKIP) "project, user, label.NAME, labels, of which only tenant is required",
+        .row = tenant_row),
     {0},
 };
 
@@ -63,7 +69,7 @@ const Operation tenants_load_operation = {
     {name, COLUMN_TYPE_OF(kind), .key_rank = TENANT_FIELD_##member == TENANT_FIELD_id,             \
      .programs_only = !(is_shown)},
 
-static const Column columns[] = {TENANT_FIELDS(LISTED_COLUMN, TENANT_SKIP){0}};
+static const Column columns[] = {TENANT_FIELDS(LISTED_COLUMN, TENANT_SKIP){"labels"}, {0}};
 
 /* Shows the value that applies: the store's setting where the tenant has no value of its own. */
 static Cell cell_of(Context *context, const Tenant *tenant, const TenantField *field)
@@ -90,14 +96,21 @@ static Cell cell_of(Context *context, const Tenant *tenant, const TenantField *f
     }
 }
 
-static bool list_tenants(Call *call, GError **error G_GNUC_UNUSED)
+static bool list_tenants(Call *call, GError **error)
 {
+    g_autofree char *wanted = call_labels(call, error);
+    if (!wanted)
+        return false;
     g_autoptr(GArray) tenants = store_list_tenants(call->context->store, call_first_text(call));
     for (guint i = 0; i < tenants->len; i++) {
         const Tenant *tenant = &g_array_index(tenants, Tenant, i);
         if (!call_selects(call, "tenant", tenant->id) || text_equal(tenant->id, UNATTRIBUTED))
             continue;
-        Cell cells[TENANT_FIELD_COUNT];
+        const char *labels =
+            store_get_tenant_labels(call->context->store, tenant->id, EPOCH_LATEST).labels;
+        if (!labels_match(labels, wanted))
+            continue;
+        Cell cells[TENANT_FIELD_COUNT + 1] = {[TENANT_FIELD_COUNT] = TEXT_CELL(labels)};
         for (int field = 0; field < TENANT_FIELD_COUNT; field++)
             cells[field] = cell_of(call->context, tenant, &tenant_fields[field]);
         if (!call_row(call, cells))
@@ -112,7 +125,7 @@ const Operation tenants_list_operation = {
     .method = "GET",
     .route = "/api/v1/tenants",
     .roles = FOR_READERS_AND_THE_TENANT,
-    .parameters = (const Parameter[]){TENANT_FILTER, {0}},
+    .parameters = (const Parameter[]){TENANT_FILTER, LABEL_FILTER, {0}},
     .columns = columns,
     .handle = list_tenants,
 };

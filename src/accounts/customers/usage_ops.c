@@ -2,6 +2,7 @@
 #include "metering/live/usage_flow.h"
 #include "platform/kernel/call.h"
 #include "platform/kernel/expired_time_sql.h"
+#include "platform/kernel/grouping_call.h"
 #include "platform/tenants/tenants_sql.h"
 
 typedef enum {
@@ -63,7 +64,46 @@ static void read_tumbling(Context *context, const Account *account, Range range,
     }
 }
 
-static bool list_usage_of(Call *call, const char *tenant, GError **error)
+typedef struct {
+    const Usage *usage;
+    Range span;
+    char **values; /* of the labels that it is grouped by */
+} Row;
+
+static void row_clear(gpointer row)
+{
+    g_strfreev(((Row *)row)->values);
+}
+
+static int compare_rows(gconstpointer left_item, gconstpointer right_item)
+{
+    const Row *left = left_item, *right = right_item;
+    int order = strcmp(left->usage->meter->name, right->usage->meter->name);
+    order = order ? order : strcmp(left->usage->sku, right->usage->sku);
+    order = order ? order : compare_int64(left->span.from_ms, right->span.from_ms);
+    order = order ? order : strcmp(left->usage->session, right->usage->session);
+    for (size_t i = 0; !order && left->values[i]; i++)
+        order = strcmp(left->values[i], right->values[i]);
+    return order;
+}
+
+/* An array of Row, in the order of the key columns. */
+static GArray *rows_of(const GPtrArray *usages, const Grouping *grouping, View view, Range range)
+{
+    GArray *rows = g_array_sized_new(false, false, sizeof(Row), usages->len);
+    g_array_set_clear_func(rows, row_clear);
+    for (guint i = 0; i < usages->len; i++) {
+        const Usage *usage = usages->pdata[i];
+        Row row = {usage, view == BY_SESSION ? usage->used : range_overlap(usage->window, range),
+                   grouping_values(grouping, usage->labels)};
+        g_array_append_val(rows, row);
+    }
+    if (*grouping->names)
+        g_array_sort(rows, compare_rows);
+    return rows;
+}
+
+static bool list_usage_of(Call *call, const char *tenant, const Grouping *grouping, GError **error)
 {
     View view = view_of(call);
     g_auto(Account) account = account_load(call->context, tenant);
@@ -78,27 +118,40 @@ static bool list_usage_of(Call *call, const char *tenant, GError **error)
     g_autoptr(Tally) tally = tally_new(
         (Windows){windows_of_view[view], calendar, account.tariff.prices, account.tariff.skus},
         view == BY_SESSION);
-    if (view == BY_SESSION)
+    if (grouping_is_used(grouping))
+        usage_read_by_labels(call->context, tenant, range,
+                             (LabelChoice){(const char *const *)grouping->names, grouping->filter},
+                             tally);
+    else if (view == BY_SESSION)
         usage_read_sessions(call->context, tenant, range, tally);
     else
         read_tumbling(call->context, &account, range, tally);
-    const GPtrArray *rows = tally_rows(tally, error);
-    for (guint i = 0; rows && i < rows->len; i++) {
-        const Usage *usage = rows->pdata[i];
-        Range span = view == BY_SESSION ? usage->used : range_overlap(usage->window, range);
-        if (!call_cells(call, TEXT_CELL(tenant), TEXT_CELL(usage->meter->name),
-                        TEXT_CELL(usage->sku), QUANTITY_CELL(usage->quantity, usage->meter),
-                        UNIT_CELL(usage->meter), TIME_CELL(span.from_ms, calendar->zone),
-                        TIME_CELL(span.to_ms, calendar->zone), TEXT_CELL(usage->session)))
+    const GPtrArray *usages = tally_rows(tally, error);
+    if (!usages)
+        return false;
+    g_autoptr(GArray) rows = rows_of(usages, grouping, view, range);
+    for (guint i = 0; i < rows->len; i++) {
+        const Row *row = &g_array_index(rows, Row, i);
+        const Usage *usage = row->usage;
+        const Cell cells[] = {TEXT_CELL(tenant),
+                              TEXT_CELL(usage->meter->name),
+                              TEXT_CELL(usage->sku),
+                              QUANTITY_CELL(usage->quantity, usage->meter),
+                              UNIT_CELL(usage->meter),
+                              TIME_CELL(row->span.from_ms, calendar->zone),
+                              TIME_CELL(row->span.to_ms, calendar->zone),
+                              TEXT_CELL(usage->session)};
+        if (!grouping_row(call, cells, row->values))
             break;
     }
-    return rows != NULL;
+    return true;
 }
 
 static bool list_usage(Call *call, GError **error)
 {
     Range range;
-    if (!call_range(call, zone_utc(), &range, error))
+    g_auto(Grouping) grouping;
+    if (!grouping_read(call, &grouping, error) || !call_range(call, zone_utc(), &range, error))
         return false;
     /* A date and a time with an offset are in order for some tenants and not for others. */
     const Argument *from = call_argument(call, "from"), *to = call_argument(call, "to");
@@ -119,10 +172,10 @@ static bool list_usage(Call *call, GError **error)
     if (only && !store_get_tenant(call->context->store, only, &known))
         call_say(call, "There is no tenant \"%s\". See `gpumeter tenants list`.", only);
     if (only)
-        return list_usage_of(call, only, error);
+        return list_usage_of(call, only, &grouping, error);
     g_autoptr(GArray) tenants = store_list_tenants(call->context->store, call_first_text(call));
     for (guint i = 0; i < tenants->len && !page_next_cursor(call->page); i++)
-        if (!list_usage_of(call, g_array_index(tenants, Tenant, i).id, error))
+        if (!list_usage_of(call, g_array_index(tenants, Tenant, i).id, &grouping, error))
             return false;
     return true;
 }
@@ -136,16 +189,19 @@ static const Parameter parameters[] = {
      "show a row for each window of this kind, instead of totals; running is the current month so "
      "far",
      view_names},
+    GROUPING_PARAMETER,
+    LABEL_FILTER,
     {0},
 };
 
 const Operation usage_operation = {
     .command = "usage",
-    .summary = "Show how much each tenant has used, by meter and SKU",
+    .summary = "Show how much each tenant has used, by meter, SKU and any labels",
     .method = "GET",
     .route = "/api/v1/usage",
     .roles = FOR_READERS_AND_THE_TENANT,
     .parameters = parameters,
     .columns = columns,
+    .add_columns = grouping_add_columns,
     .handle = list_usage,
 };

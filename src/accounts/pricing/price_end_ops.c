@@ -36,7 +36,8 @@ static bool read_end(const Call *call, const GArray *feeds, Price *end, GError *
                    .tenant = call_text_or_empty(call, "tenant"),
                    .plan = call_text_or_empty(call, "plan"),
                    .price_class = price_class ? price_class->choice : CLASS_ON_DEMAND,
-                   .nanos = PRICE_END_ROW};
+                   .nanos = PRICE_END_ROW,
+                   .labels = ""};
     if (!end->meter)
         return fail(error, ERROR_USAGE, "\"%s\" %s", text_excerpt(call_text(call, "meter")).text,
                     cause->message);

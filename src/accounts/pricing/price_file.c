@@ -201,7 +201,7 @@ static void check_sku(TableRow *row, const Price *price)
 
 static Price read_price(Sheet *sheet, TableRow *row)
 {
-    Price price = {.position = row->line, .meter = read_meter(sheet, row)};
+    Price price = {.position = row->line, .meter = read_meter(sheet, row), .labels = ""};
     price.sku = sheet_intern(sheet, row_name(row, SKU));
     bool is_end = g_ascii_strcasecmp(row->cells[PRICE], "end") == 0;
     price.nanos =

@@ -6,23 +6,12 @@
 #include "platform/kernel/epochs_sql.h"
 
 static const StoredField price_shape[] = {
-    COLUMN(Price, position),
-    COLUMN(Price, meter),
-    COLUMN(Price, sku),
-    COLUMN(Price, tenant),
-    COLUMN(Price, from_ms),
-    COLUMN(Price, nanos),
-    COLUMN(Price, plan),
-    COLUMN(Price, price_class),
-    COLUMN(Price, above),
-    COLUMN(Price, is_volume),
-    COLUMN(Price, minimum_seconds),
-    COLUMN(Price, increment_seconds),
-    COLUMN(Price, until_ms),
-    COLUMN(Price, from_month),
-    COLUMN(Price, until_month),
-    COLUMN(Price, change_id),
-    {0},
+    COLUMN(Price, position),  COLUMN(Price, meter),           COLUMN(Price, sku),
+    COLUMN(Price, tenant),    COLUMN(Price, from_ms),         COLUMN(Price, nanos),
+    COLUMN(Price, plan),      COLUMN(Price, price_class),     COLUMN(Price, above),
+    COLUMN(Price, is_volume), COLUMN(Price, minimum_seconds), COLUMN(Price, increment_seconds),
+    COLUMN(Price, until_ms),  COLUMN(Price, from_month),      COLUMN(Price, until_month),
+    COLUMN(Price, change_id), COLUMN(Price, labels),          {0},
 };
 
 static const StoredField contract_shape[] = {
@@ -68,7 +57,7 @@ QUERY(select_prices_like, price_shape,
           "$7") " ORDER BY position");
 QUERY(select_waiting_prices, price_shape,
       "SELECT {columns} FROM prices WHERE round > $1 AND undone_round > $1 ORDER BY position");
-QUERY(insert_price, price_shape, "INSERT INTO prices ({columns}, round) VALUES ({values}, $17)");
+QUERY(insert_price, price_shape, "INSERT INTO prices ({columns}, round) VALUES ({values}, $18)");
 QUERY(select_plan, integer_shape,
       "SELECT position FROM prices WHERE tenant = '' AND plan = $1 AND " APPLIES_AS_OF(
           "$2") " LIMIT 1");

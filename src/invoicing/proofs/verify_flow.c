@@ -5,6 +5,7 @@
 #include "accounts/receivables/documents_sql.h"
 #include "accounts/receivables/postings.h"
 #include "accounts/receivables/wallets_sql.h"
+#include "invoicing/proofs/verify_labels_flow.h"
 #include "invoicing/proofs/verify_terms_flow.h"
 #include "metering/evidence/checkpoints_flow.h"
 #include "metering/evidence/quarantine_flow.h"
@@ -279,4 +280,5 @@ void verify_store(Context *context, GArray *checks)
     verify_terms(context, terms, checks);
     check_keys(&books);
     verify_evidence(context->store, &books.audited, checks);
+    verify_tenant_labels(context->store, checks);
 }

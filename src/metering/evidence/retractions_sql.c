@@ -10,6 +10,7 @@ QUERY(delete_of_run, NULL, "DELETE FROM retractions WHERE by_run = $1");
 QUERY(select_retraction, integer_shape,
       "SELECT by_run FROM retractions WHERE run = $1 AND source = $2 AND id = $3");
 QUERY(select_of_run, integer_shape, "SELECT by_run FROM retractions WHERE run = $1 LIMIT 1");
+QUERY(select_by_run, integer_shape, "SELECT run FROM retractions WHERE by_run = $1 LIMIT 1");
 
 void store_add_retraction(Store *store, const RetractionRecord *retraction, int64_t by_run)
 {
@@ -44,6 +45,11 @@ bool store_find_retraction(Store *store, int64_t run, const Record *event, int64
 bool store_find_any_retraction(Store *store, int64_t run, int64_t *by_run)
 {
     return sql_get(store, &select_of_run, WITH(INTEGER(run)), by_run);
+}
+
+bool store_has_retractions_by(Store *store, int64_t by_run)
+{
+    return sql_get(store, &select_by_run, WITH(INTEGER(by_run)), &(int64_t){0});
 }
 
 void store_leave_out_retracted(Store *store, Batch *batch)

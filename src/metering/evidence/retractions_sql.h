@@ -16,5 +16,8 @@ bool store_is_run_retracted(Store *store, const BatchHeader *header);
 bool store_find_retraction(Store *store, int64_t run, const Record *event, int64_t *by_run);
 bool store_find_any_retraction(Store *store, int64_t run, int64_t *by_run);
 
+/* Whether any retraction that stands is signed in this run. */
+bool store_has_retractions_by(Store *store, int64_t by_run);
+
 /* Removes the retracted records from a decoded batch. */
 void store_leave_out_retracted(Store *store, Batch *batch);

@@ -1,6 +1,7 @@
 #include "metering/ingest/event.h"
 
 #include <arpa/inet.h>
+#include <inttypes.h>
 
 #include "base/written_time.h"
 #include "format/json_repair.h"
@@ -58,6 +59,43 @@ static bool take_api_key(const EventReading *reading, const json_t *object, cons
     g_autofree char *id = key ? api_key_id(key) : NULL;
     record->api_key = id ? g_string_chunk_insert_const(reading->strings, id) : "";
     return id != NULL;
+}
+
+static bool put_label(GString *labels, const char *key, const json_t *value, GError **error)
+{
+    g_autofree char *name = label_name_parse(key, error);
+    if (!name)
+        return fail_within(error, "data.labels has a member whose name ");
+    g_autofree char *text = json_is_string(value) ? g_strstrip(g_strdup(json_string_value(value)))
+                            : json_is_null(value)
+                                ? g_strdup("")
+                                : json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
+    if (json_is_object(value) || json_is_array(value))
+        return fail(error, ERROR_INPUT, "data.labels has a value that is a list or an object");
+    return !*text || labels_put(labels, name, text, error) ||
+           fail_within(error, "data.labels has a value that ");
+}
+
+/* The first release took an event whatever data.labels held. So what cannot be a label is left out
+ * and reported, and the usage is kept. */
+static bool take_labels(const EventReading *reading, const json_t *data, Event *event)
+{
+    json_t *object = (json_t *)member_at(data, "labels");
+    if (!object)
+        return true;
+    g_autoptr(GString) labels = g_string_new(NULL);
+    if (!json_is_object(object))
+        event->label_flaw = "data.labels is not an object of names and values";
+    int flaws = 0;
+    for (void *next = json_object_iter(object); next && flaws < LABELS_MAX;
+         next = json_object_iter_next(object, next)) {
+        g_autoptr(GError) error = NULL;
+        if (!put_label(labels, json_object_iter_key(next), json_object_iter_value(next), &error) &&
+            flaws++ == 0)
+            event->label_flaw = g_string_chunk_insert_const(reading->strings, error->message);
+    }
+    event->record.request.labels = g_string_chunk_insert(reading->strings, labels->str);
+    return true;
 }
 
 static bool take_quantity(const EventReading *reading, const json_t *data, const MeterFeed *feed,
@@ -193,5 +231,32 @@ bool event_read(const EventReading *reading, const json_t *object, GError **erro
            take_name(reading, object, "subject", NULL, &record->owner, error) &&
            take_time(reading, object, &event, error) && data_of(object, &data, error) &&
            take_api_key(reading, object, data, record, error) &&
+           take_labels(reading, data, &event) &&
            (take_data(reading, type, data, event, error) || fail_within(error, "data."));
+}
+
+/* Conflicts are stored and compared by this text, so it must not change. */
+char *event_describe(const Record *event, bool has_time)
+{
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "%s, %s", event->owner, event->sku);
+    if (*event_api_key(event))
+        g_string_append_printf(text, ", key %s", event_api_key(event));
+    if (has_time)
+        g_string_append_printf(text, ", %s", instant_format(event->span.from_ms, zone_utc()).text);
+    const Meter *meter =
+        event->type == RECORD_QUANTITY ? meter_of_key(event->quantity.meter) : NULL;
+    if (meter)
+        g_string_append_printf(text, ", %s %s",
+                               decimal_format(event->quantity.steps, meter->steps_per_unit, 0).text,
+                               meter->name);
+    for (int kind = 0; !meter && kind < TOKEN_KINDS; kind++)
+        if (event_tokens(event, kind) > 0)
+            g_string_append_printf(text, ", %" PRId64 " %s", event_tokens(event, kind),
+                                   token_meters[kind].name);
+    for (int part = 0; part < TOKEN_PARTS; part++)
+        if (event_token_part(event, part) > 0)
+            g_string_append_printf(text, ", including %" PRId64 " %s",
+                                   event_token_part(event, part), token_part_meters[part].name);
+    return g_string_free(text, false);
 }

@@ -11,6 +11,7 @@ typedef struct {
     bool has_time;
     int64_t number;          /* of its CloudEvent */
     ReleasedCounts released; /* of a request: what the first release read instead */
+    const char *label_flaw;  /* why a label was left out, or NULL */
 } Event;
 
 typedef struct {
@@ -24,3 +25,6 @@ typedef struct {
 /* The message of an error starts with the path of the field. Records may have been added by then.
  */
 MUST_USE bool event_read(const EventReading *reading, const json_t *object, GError **error);
+
+/* What one record bills, and to whom, for people. The caller frees it. */
+char *event_describe(const Record *event, bool has_time);

@@ -1,8 +1,7 @@
 #include "metering/ingest/events_flow.h"
 
-#include <inttypes.h>
-
 #include "metering/evidence/attest_flow.h"
+#include "metering/ingest/event_labels_flow.h"
 #include "metering/ingest/miscounts_flow.h"
 #include "metering/ingest/refusals_sql.h"
 #include "metering/live/events_sql.h"
@@ -11,33 +10,8 @@
 #include "model/name.h"
 #include "platform/kernel/audit_flow.h"
 #include "platform/kernel/change_flow.h"
+#include "platform/notify/raise_finding_flow.h"
 #include "platform/tenants/tenants_sql.h"
-
-/* Conflicts are stored and compared by this text, so it must not change. */
-char *event_describe(const Record *event, bool has_time)
-{
-    GString *text = g_string_new(NULL);
-    g_string_printf(text, "%s, %s", event->owner, event->sku);
-    if (*event_api_key(event))
-        g_string_append_printf(text, ", key %s", event_api_key(event));
-    if (has_time)
-        g_string_append_printf(text, ", %s", instant_format(event->span.from_ms, zone_utc()).text);
-    const Meter *meter =
-        event->type == RECORD_QUANTITY ? meter_of_key(event->quantity.meter) : NULL;
-    if (meter)
-        g_string_append_printf(text, ", %s %s",
-                               decimal_format(event->quantity.steps, meter->steps_per_unit, 0).text,
-                               meter->name);
-    for (int kind = 0; !meter && kind < TOKEN_KINDS; kind++)
-        if (event_tokens(event, kind) > 0)
-            g_string_append_printf(text, ", %" PRId64 " %s", event_tokens(event, kind),
-                                   token_meters[kind].name);
-    for (int part = 0; part < TOKEN_PARTS; part++)
-        if (event_token_part(event, part) > 0)
-            g_string_append_printf(text, ", including %" PRId64 " %s",
-                                   event_token_part(event, part), token_part_meters[part].name);
-    return g_string_free(text, false);
-}
 
 /* Whether the store has the event as the first release read it. That release made no request of an
  * event that fed a meter and had no counts that it knew. */
@@ -83,10 +57,11 @@ static bool needs_mapping(Context *context, const Record *event)
            !store_get_tenant(context->store, event->owner, &tenant);
 }
 
-static void take_fresh(Context *context, Delivery *delivery, GPtrArray *timely, GPtrArray *late)
+static void take_fresh(Context *context, Delivery *delivery, GPtrArray *timely, GPtrArray *late,
+                       GPtrArray *repeats)
 {
-    *delivery =
-        (Delivery){delivery->events, delivery->sender, delivery->file_name, delivery->with_quotes};
+    *delivery = (Delivery){delivery->events, delivery->sender, delivery->file_name,
+                           delivery->with_quotes, delivery->amends};
     const GArray *quoted = delivery->with_quotes ? delivery->with_quotes->events : NULL;
     if (quoted && is_stored_as_released(context->store, (const Event *)quoted->data, quoted->len)) {
         delivery->known++;
@@ -100,6 +75,14 @@ static void take_fresh(Context *context, Delivery *delivery, GPtrArray *timely, 
         delivery->fresh += seen == SEEN_NEVER;
         delivery->known += seen == SEEN_SAME;
         delivery->conflicts += seen == SEEN_OTHER;
+        bool is_amended = seen == SEEN_SAME && delivery->amends;
+        if (is_amended)
+            g_ptr_array_add(repeats, &all[first].record);
+        if ((seen == SEEN_NEVER || is_amended) && all[first].label_flaw && !delivery->label_flaw) {
+            delivery->label_flaw = all[first].label_flaw;
+            raise_review(context, "review.labels", "source", event_source(&all[first].record),
+                         "why", delivery->label_flaw);
+        }
         for (guint i = first; seen == SEEN_NEVER && i < end; i++) {
             Record *record = &all[i].record;
             if (record->type == RECORD_REQUEST)
@@ -154,25 +137,32 @@ static bool store_events(void *data, GError **error)
 {
     const Storing *storing = data;
     Context *context = storing->context;
-    g_autoptr(GPtrArray) timely = g_ptr_array_new(), late = g_ptr_array_new();
+    g_autoptr(GPtrArray) timely = g_ptr_array_new(), late = g_ptr_array_new(),
+                         repeats = g_ptr_array_new();
     for (size_t i = 0; i < storing->count; i++) {
-        take_fresh(context, storing->deliveries[i], timely, late);
+        take_fresh(context, storing->deliveries[i], timely, late, repeats);
         if (!storing->deliveries[i]->file_name)
             record_refusals(context->store, storing->deliveries[i]);
     }
     Delivery *delivery = storing->deliveries[0];
+    RelabelledEvents relabelled;
+    if (!events_relabel(context, repeats, &relabelled, error))
+        return false;
+    delivery->known -= relabelled.count;
+    delivery->changed = relabelled.count;
     g_autoptr(Matching) matching =
         matching_new(context, delivery->file_name ? CAUSE_IMPORT : CAUSE_LATE_DATA);
     delivery->miscounted = miscounts_report(context, timely) + miscounts_report(context, late);
     delivery->quarantined =
         attest(context, (Attestation){BATCH_REQUESTS, false, matching_add_batch, matching}, timely);
     delivery->quarantined += attest(context, (Attestation){BATCH_REQUESTS, true}, late);
-    if (delivery->file_name && delivery->fresh > 0) {
+    if (delivery->file_name && delivery->fresh + delivery->changed > 0) {
+        ShortText changed = decimal_format(delivery->changed, 1, 0);
         ShortText fresh = decimal_format(delivery->fresh, 1, 0);
         audit(context, "import.stored", "file", delivery->file_name, "new", fresh.text, "changed",
-              "0");
+              changed.text);
         change_summarize(context, "change.file", "file", delivery->file_name, "new", fresh.text,
-                         "changed", "0");
+                         "changed", changed.text);
     }
     return matching_commit(matching, error);
 }

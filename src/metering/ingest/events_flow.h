@@ -12,8 +12,10 @@ typedef struct {
     /* The one event as the first release read it, if its headers have quotes; else NULL. Its id may
      * be stored with those quotes. */
     const Events *with_quotes;
+    bool amends; /* known events take the labels of an operator's file */
     /* The results, in CloudEvents. */
-    int64_t fresh, known, conflicts;
+    int64_t fresh, known, conflicts, changed;
+    const char *label_flaw; /* of the first new or amended event that has one, or NULL */
     /* In records. The first delivery of a group has the whole group's counts. */
     int64_t quarantined, miscounted;
 } Delivery;
@@ -27,6 +29,3 @@ MUST_USE bool events_store(Context *context, Delivery *const *deliveries, size_t
 /* Stores the duplicate key of one event's records, and records any conflict. Call it in a write
  * transaction. */
 Seen event_take_duplicate_key(Context *context, const Event *records, guint count);
-
-/* What one record bills, and to whom, for people. The caller frees it. */
-char *event_describe(const Record *event, bool has_time);

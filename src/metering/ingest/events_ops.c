@@ -5,7 +5,9 @@
 #include "metering/ingest/token_forms.h"
 #include "metering/live/event_reading_flow.h"
 #include "metering/live/events_sql.h"
+#include "metering/live/label_finder_flow.h"
 #include "platform/kernel/call.h"
+#include "platform/kernel/epochs_sql.h"
 #include "platform/kernel/loading_call.h"
 #include "platform/tenants/tenants_sql.h"
 
@@ -14,12 +16,17 @@
 static bool import_events(Call *call, GError **error)
 {
     g_auto(Events) events = {.keeps_valid = call_is_on(call, "keep-valid")};
-    Delivery delivery = {&events, call->actor, call->file.name};
+    Delivery delivery = {&events, call->actor, call->file.name,
+                         .amends = call_is_on(call, "amend")};
     if (!events_of_file(call->context, &call->file, &events, error) ||
         !events_store(call->context, (Delivery *[]){&delivery}, 1, error))
         return false;
     call_say(call, "%s: %" PRId64 " new, %" PRId64 " already known.", call->file.name,
              delivery.fresh, delivery.known);
+    if (delivery.changed > 0)
+        call_say(call, "Events whose labels were changed: %" PRId64 ".", delivery.changed);
+    if (delivery.label_flaw)
+        call_say(call, "Some labels were left out: %s.", delivery.label_flaw);
     call->needs_person = delivery.conflicts > 0;
     if (call->needs_person)
         call_say(call,
@@ -49,6 +56,8 @@ const Operation import_events_operation = {
              .media_type = "application/cloudevents-batch+json"},
             {"keep-valid", PARAMETER_SWITCH,
              "store the valid events and name the invalid ones, instead of refusing all"},
+            {"amend", PARAMETER_SWITCH,
+             "let the file change the labels of events that are already known", .is_local = true},
             {0}},
     .urgency = URGENCY_INGEST,
     .handle = import_events,
@@ -76,6 +85,7 @@ static const Column event_columns[] = {
     {"client_address"},
     {"problem"},
     {"stated_total", COLUMN_COUNT},
+    {"labels"},
     {0},
 };
 
@@ -83,6 +93,8 @@ typedef struct {
     Call *call;
     const char *tenant;
     const Zone *zone;
+    const char *wanted_labels;
+    LabelFinder *finder;
 } Listing;
 
 static void list_event(const Record *event, void *data)
@@ -99,7 +111,9 @@ static void list_event(const Record *event, void *data)
         tokens[kind] = COUNT_CELL(event_tokens(event, kind));
     for (int part = 0; dialect != DIALECT_NONE && part < TOKEN_PARTS; part++)
         parts[part] = COUNT_CELL(request.parts[part]);
-    if (call_selects(listing->call, "api-key", event_api_key(event)) &&
+    const char *labels = label_finder_of_event(listing->finder, event);
+    if (labels_match(labels, listing->wanted_labels) &&
+        call_selects(listing->call, "api-key", event_api_key(event)) &&
         (total || !call_is_on(listing->call, "problems")))
         call_cells(
             listing->call, TIME_CELL(event->span.from_ms, listing->zone),
@@ -116,20 +130,27 @@ static void list_event(const Record *event, void *data)
             TEXT_CELL(total > 0          ? "total_differs"
                       : total == UNKNOWN ? "invalid_count"
                                          : ""),
-            total > 0 ? COUNT_CELL(total) : NO_CELL);
+            total > 0 ? COUNT_CELL(total) : NO_CELL, TEXT_CELL(labels));
 }
 
 static bool list_events(Call *call, GError **error)
 {
+    g_autofree char *wanted = call_labels(call, error);
+    if (!wanted)
+        return false;
     g_autoptr(GArray) tenants = store_list_tenants(call->context->store, "");
     for (guint i = 0; i < tenants->len; i++) {
         const Tenant *tenant = &g_array_index(tenants, Tenant, i);
-        Listing listing = {call, tenant->id, context_zone(call->context, tenant->timezone)};
+        Listing listing = {call, tenant->id, context_zone(call->context, tenant->timezone), wanted};
         Range range;
         if (!call_range(call, listing.zone, &range, error))
             return false;
-        if (call_selects(call, "tenant", tenant->id))
-            events_visit(call->context->store, tenant->id, range, list_event, &listing);
+        if (!call_selects(call, "tenant", tenant->id))
+            continue;
+        g_autoptr(LabelFinder) finder =
+            label_finder_new(call->context->store, tenant->id, EPOCH_LATEST);
+        listing.finder = finder;
+        events_visit(call->context->store, tenant->id, range, list_event, &listing);
     }
     return true;
 }
@@ -144,6 +165,7 @@ const Operation events_list_operation = {
         (const Parameter[]){
             RANGE_FILTER,
             TENANT_FILTER,
+            LABEL_FILTER,
             {"api-key", PARAMETER_NAME, "only the events of the API key with this id",
              .placeholder = "ID"},
             {"problems", PARAMETER_SWITCH,

@@ -4,6 +4,7 @@
 #include "platform/kernel/import_flow.h"
 
 #include "metering/evidence/attest_flow.h"
+#include "metering/ingest/event_labels_flow.h"
 #include "metering/ingest/leases_flow.h"
 #include "metering/ingest/miscounts_flow.h"
 #include "metering/ingest/sacct_sql.h"
@@ -23,6 +24,8 @@ typedef struct {
     Import *import;
     Matching *matching;
     GPtrArray *accepted;        /* become evidence */
+    GPtrArray *revisions;       /* those of them that are copies, and not the sheet's own values */
+    GPtrArray *repeats;         /* requests whose labels are to be amended */
     GHashTable *invoiced_until; /* tenant to int64_t */
     const char *first_conflict;
     int64_t left_out_until_ms; /* see find_left_out_until_ms() */
@@ -40,6 +43,8 @@ static Attempt attempt_start(Import *import)
         .refusals = FAULTS_OF(import->sheet->file->name),
         .matching = matching_new(import->context, import->amend ? CAUSE_AMENDMENT : CAUSE_IMPORT),
         .accepted = g_ptr_array_new(),
+        .repeats = g_ptr_array_new(),
+        .revisions = g_ptr_array_new_with_free_func(g_free),
         .invoiced_until = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
 }
 
@@ -48,6 +53,8 @@ static void attempt_clear(Attempt *attempt)
     matching_free(attempt->matching);
     faults_clear(&attempt->refusals);
     g_ptr_array_unref(attempt->accepted);
+    g_ptr_array_unref(attempt->revisions);
+    g_ptr_array_unref(attempt->repeats);
     g_hash_table_unref(attempt->invoiced_until);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Attempt, attempt_clear)
@@ -127,7 +134,9 @@ static bool revises(Attempt *attempt, const LeaseRecord *known, LeaseRecord *lea
         return true;
     }
     if (!import->amend) {
-        g_autofree char *before = lease_describe(known), *after = lease_describe(lease);
+        LeaseRecord shown = *lease;
+        shown.labels = known->labels;
+        g_autofree char *before = lease_describe(known), *after = lease_describe(&shown);
         faults_add(&import->conflicts, line, *lease->job ? "JobID" : "id",
                    "\"%s\" is known as %s, but this row has %s; give %s to change it",
                    lease->session, before, after, import->amend_label.text);
@@ -195,6 +204,51 @@ static bool is_left_out(Attempt *attempt, const LeaseRecord *lease, bool is_unre
     return was_seen;
 }
 
+/* The labels that a known lease is to have. Their text lasts as long as the sheet. */
+static const char *labels_after(Attempt *attempt, const LeaseRecord *known,
+                                const LeaseRecord *lease, int64_t line)
+{
+    Import *import = attempt->import;
+    g_autofree char *labels = lease_labels_after(known, lease, import->amend);
+    g_autoptr(GError) error = NULL;
+    if (labels_check_size(labels, &error))
+        return sheet_intern(import->sheet, labels);
+    faults_add(&import->conflicts, line, NULL, "with those that \"%s\" has, this row %s",
+               lease->session, error->message);
+    return "";
+}
+
+/* The next revision of a known lease, or NULL if the row changes nothing. It is a copy, because the
+ * transaction may be tried again. */
+static LeaseRecord *revision_of(Attempt *attempt, const LeaseRecord *known, const LeaseRecord *row,
+                                int64_t line)
+{
+    Import *import = attempt->import;
+    Record revision = {.lease = *row};
+    const char *labels = labels_after(attempt, known, row, line);
+    if (lease_compare(known, row) == LEASE_KNOWN && !lease_adds_resources(known, row) &&
+        !text_equal(labels, known->labels)) {
+        revision = record_with_text_in(&(Record){.lease = *known}, import->sheet->strings);
+        import->summary.reaching_back +=
+            is_invoiced_past(attempt, known->owner, known->span.from_ms);
+    } else if (!revises(attempt, known, &revision.lease, line)) {
+        g_autofree char *amended = lease_labels_after(known, row, true);
+        import->summary.other_labels += !text_equal(amended, known->labels);
+        return NULL;
+    }
+    revision.lease.labels = labels;
+    g_ptr_array_add(attempt->revisions, g_memdup2(&revision.lease, sizeof revision.lease));
+    return attempt->revisions->pdata[attempt->revisions->len - 1];
+}
+
+static const char *without_empty_labels(Sheet *sheet, const char *labels)
+{
+    if (!strstr(labels, "=,") && !g_str_has_suffix(labels, "="))
+        return labels;
+    g_autofree char *kept = labels_merge(labels, "");
+    return sheet_intern(sheet, kept);
+}
+
 static void take_lease(Attempt *attempt, void *value, int64_t line)
 {
     LeaseRecord *lease = value;
@@ -213,11 +267,14 @@ static void take_lease(Attempt *attempt, void *value, int64_t line)
         is_unreadable && (!is_known || attempt->import->amend || lease_has_resources(&known));
 
     bool is_reclassified = take_class(attempt, lease, is_known, line);
+    LeaseRecord *revision = is_known ? revision_of(attempt, &known, lease, line) : NULL;
     if (!is_known) {
+        lease->labels = without_empty_labels(attempt->import->sheet, lease->labels);
         refuse_if_rounded(&attempt->import->conflicts, lease->session, lease->owner, line);
         summary->fresh++;
         summary->reaching_back += is_invoiced_past(attempt, lease->owner, lease->span.from_ms);
-    } else if (revises(attempt, &known, lease, line)) {
+    } else if (revision) {
+        lease = revision;
         summary->changed++;
     } else {
         summary->known -= is_reclassified;
@@ -279,6 +336,7 @@ static void take_request(Attempt *attempt, void *value, int64_t line)
     Event event = {*request, true, .released = released_counts_of_row(&request->request)};
     switch (event_take_duplicate_key(import->context, &event, 1)) {
     case SEEN_NEVER:
+        request->request.labels = without_empty_labels(import->sheet, request->request.labels);
         refuse_if_rounded(&attempt->refusals, request->session, request->owner, line);
         import->summary.fresh++;
         import->summary.reaching_back +=
@@ -287,6 +345,8 @@ static void take_request(Attempt *attempt, void *value, int64_t line)
         break;
     case SEEN_SAME:
         import->summary.known++;
+        if (import->amend)
+            g_ptr_array_add(attempt->repeats, request);
         break;
     case SEEN_OTHER:
         if (import->summary.conflicts++ == 0)
@@ -302,6 +362,12 @@ static bool store_requests(void *data, GError **error)
     Import *import = data;
     g_auto(Attempt) attempt = attempt_start(import);
     take_all(&attempt, take_request);
+    RelabelledEvents relabelled;
+    if (!events_relabel(import->context, attempt.repeats, &relabelled, error))
+        return false;
+    import->summary.known -= relabelled.count;
+    import->summary.changed = relabelled.count;
+    import->summary.reaching_back += relabelled.reaching_back;
     import->summary.miscounted = miscounts_report(import->context, attempt.accepted);
     if (attempt.first_conflict)
         audit(import->context, "request.conflict", "file", import->sheet->file->name, "count",

@@ -42,7 +42,10 @@ void sheet_add_lease(Sheet *sheet, TableRow *row, int id_column, LeaseRecord lea
     int64_t earlier_line;
     LeaseRecord *earlier = sheet_find(sheet, lease.session, &earlier_line);
     LeaseChange change = earlier ? lease_compare(earlier, &lease) : LEASE_ADVANCES;
-    sheet->repeats += earlier != NULL;
+    if (earlier && change == LEASE_KNOWN && !*lease.job)
+        sheet_add_repeat(sheet, row, earlier->labels);
+    else
+        sheet->repeats += earlier != NULL;
     guint8 *earlier_class =
         earlier ? &sheet->classes->data[earlier - (LeaseRecord *)sheet->values->data] : NULL;
     if (earlier && *earlier_class == CLASS_UNSTATED)
@@ -53,7 +56,8 @@ void sheet_add_lease(Sheet *sheet, TableRow *row, int id_column, LeaseRecord lea
     if (change != LEASE_ADVANCES)
         return;
     lease.session = sheet_keep(sheet, lease.session);
-    const char **texts[] = {&lease.owner, &lease.sku, &lease.cluster, &lease.gpus, &lease.job};
+    const char **texts[] = {&lease.owner, &lease.sku, &lease.cluster,
+                            &lease.gpus,  &lease.job, &lease.labels};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         *texts[i] = **texts[i] ? sheet_intern(sheet, *texts[i]) : "";
     if (earlier) {
@@ -93,6 +97,7 @@ static void take_job(TableRow *row, void *sheet)
         row_fault(row, END, "is before the start");
     lease.cluster = row_optional_name(row, CLUSTER);
     read_resources(sheet, row, &lease);
+    lease.labels = row->labels->str;
 
     g_autoptr(GError) error = NULL;
     g_autofree char *gpus =
@@ -113,5 +118,6 @@ static void take_job(TableRow *row, void *sheet)
 bool job_file_read(Sheet *sheet, GError **error)
 {
     sheet->kind = TABLE_JOBS;
+    sheet->label_names = sheet_usual_labels;
     return sheet_read(sheet, columns, sizeof(LeaseRecord), take_job, error);
 }

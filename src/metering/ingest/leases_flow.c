@@ -40,8 +40,7 @@ void lease_accept(Context *context, Matching *matching, const LeaseRecord *known
                   LeaseRecord *declared)
 {
     LeaseChange change = known ? lease_compare(known, declared) : LEASE_ADVANCES;
-    if (change == LEASE_DIFFERS ||
-        (change == LEASE_KNOWN && lease_adds_resources(known, declared))) {
+    if (change != LEASE_ADVANCES) { /* One that is known has new resources or labels. */
         g_autofree char *before = lease_describe(known), *after = lease_describe(declared);
         audit(context, "lease.amended", "id", declared->session, "before", before, "after", after);
     }
@@ -103,7 +102,9 @@ static bool complete_close(const Declaration *declaration, const LeaseRecord *kn
         return fail(error, ERROR_NOT_FOUND,
                     "there is no lease \"%s\"; `leases list` shows the leases", declared->session);
     int64_t end_ms = declared->span.to_ms;
+    const char *labels = declared->labels;
     *declared = *known;
+    declared->labels = labels;
     if (end_ms != NEVER_MS)
         declared->span.to_ms = end_ms;
     else if (known->span.to_ms == NEVER_MS)
@@ -127,6 +128,24 @@ static bool allow_amendment(Store *store, LeaseCall *call, const LeaseRecord *kn
                 "\"%s\" was imported from a file, so only an admin may amend it; give a new lease "
                 "another id, or ask an admin to run `import jobs --amend`",
                 known->session);
+}
+
+/* Gives the declaration all the labels that the lease is to have, and returns how it differs. The
+ * call that closes a lease may add labels without an amendment. */
+static LeaseChange take_labels(Store *store, const LeaseRecord *known, LeaseRecord *declared)
+{
+    g_autofree char *labels = labels_merge(declared->labels, known ? known->labels : "");
+    declared->labels = store_keep_text(store, labels);
+    if (!known)
+        return LEASE_ADVANCES;
+    LeaseChange change = lease_compare(known, declared);
+    bool needs_amendment = change == LEASE_ADVANCES ? !labels_match(labels, known->labels)
+                                                    : !text_equal(labels, known->labels);
+    if (needs_amendment && change == LEASE_KNOWN && !lease_adds_resources(known, declared)) {
+        *declared = *known;
+        declared->labels = store_keep_text(store, labels);
+    }
+    return needs_amendment ? LEASE_DIFFERS : change;
 }
 
 static bool declare_lease(void *data, GError **error)
@@ -157,7 +176,9 @@ static bool declare_lease(void *data, GError **error)
     store_get_class(context->store, declared.session, EPOCH_LATEST, &call->price_class);
     call->has_lost_resources = lease_cancels(known, &declared) && lease_has_resources(&declared);
     lease_complete(known, &declared);
-    LeaseChange change = known ? lease_compare(known, &declared) : LEASE_ADVANCES;
+    LeaseChange change = take_labels(context->store, known, &declared);
+    if (!labels_check_size(declared.labels, error))
+        return fail_within(error, "with those that \"%s\" has, this call ", declared.session);
     if (known && lease_adds_resources(known, &declared))
         change = LEASE_DIFFERS;
     if (known && call->amend && (is_reclassified || change == LEASE_DIFFERS) &&

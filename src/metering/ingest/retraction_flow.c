@@ -6,7 +6,7 @@
 #include "metering/evidence/evidence_sql.h"
 #include "metering/evidence/retractions_sql.h"
 #include "metering/evidence/stored_evidence_flow.h"
-#include "metering/ingest/events_flow.h"
+#include "metering/ingest/event.h"
 #include "metering/ingest/token_file.h"
 #include "metering/live/events_sql.h"
 #include "metering/live/facts_flow.h"
@@ -20,23 +20,35 @@
 #include "platform/kernel/expired_time_sql.h"
 #include "platform/notify/findings_sql.h"
 
-static void remember_retraction(const Batch *batch, void *store)
+static void remember_retractions(const Batch *batch, void *store)
 {
-    store_add_retraction(store, &g_array_index(batch->records, Record, 0).retraction,
-                         batch->header.run);
+    for (guint i = 0; i < batch->records->len; i++)
+        store_add_retraction(store, &g_array_index(batch->records, Record, i).retraction,
+                             batch->header.run);
 }
 
-void retraction_sign(Context *context, int64_t run, const char *source, const char *id)
+Record retraction_record(const Context *context, int64_t run, const char *source, const char *id)
 {
     Record record = record_at(RECORD_RETRACTION, "", context->now_ms);
     record.session = id;
     record.retraction.source = source;
     record.retraction.run = run;
     record.retraction.reason = context->reason;
+    return record;
+}
+
+void retractions_sign(Context *context, GPtrArray *records)
+{
+    attest(context, (Attestation){BATCH_RETRACTIONS, false, remember_retractions, context->store},
+           records);
+}
+
+void retraction_sign(Context *context, int64_t run, const char *source, const char *id)
+{
+    Record record = retraction_record(context, run, source, id);
     g_autoptr(GPtrArray) records = g_ptr_array_new();
     g_ptr_array_add(records, &record);
-    attest(context, (Attestation){BATCH_RETRACTIONS, false, remember_retraction, context->store},
-           records);
+    retractions_sign(context, records);
 }
 
 bool retraction_check_not_final(Context *context, Range span, Month after, GError **error)
@@ -114,6 +126,8 @@ static void put_back(Search *search, const Evidence *evidence, const Record *eve
 
 static void take_out_with_key(Search *search, const Evidence *evidence, const Record *event)
 {
+    if (event_revision(event) > 0)
+        return;
     take_out(search, evidence, event);
     store_drop_duplicate_key(search->store, event);
 }
@@ -211,6 +225,28 @@ bool event_retract(Context *context, EventRetraction *retraction, GError **error
                         error);
 }
 
+/* Takes out the revisions that the change signed, and puts back the events that it retracted. */
+static void take_back_retraction(Search *search, const Evidence *evidence, const Record *event)
+{
+    int64_t by_run;
+    if (evidence->id.run == search->by_run && event_revision(event) > 0)
+        take_out(search, evidence, event);
+    else if (store_find_retraction(search->store, evidence->id.run, event, &by_run) &&
+             by_run == search->by_run)
+        put_back(search, evidence, event);
+}
+
+bool undo_retraction(Context *context, const Change *change, GError **error)
+{
+    g_autoptr(Matching) matching = matching_new(context, CAUSE_RETRACTION);
+    if (!text_equal(change->kind, CHANGE_RETRACTION))
+        counting_mark_as_live(matching_counting(matching));
+    search_time(
+        &(Search){context->store, .take = take_back_retraction, matching, .by_run = change->run},
+        change->span);
+    return matching_commit(matching, error);
+}
+
 bool undo_events(Context *context, const Change *change, GError **error)
 {
     int64_t by_run;
@@ -218,43 +254,14 @@ bool undo_events(Context *context, const Change *change, GError **error)
     if (store_find_any_retraction(context->store, change->run, &by_run) &&
         store_get_change_of_run(context->store, by_run, &later))
         return fail(error, ERROR_CONFLICT,
-                    "change %" PRId64 " retracted one of its events; undo that change first",
-                    later.id);
+                    "change %" PRId64 " %s one of its events; undo that change first", later.id,
+                    text_equal(later.kind, CHANGE_RETRACTION) ? "retracted" : "amended");
+    if (store_has_retractions_by(context->store, change->run) &&
+        !undo_retraction(context, change, error))
+        return false;
     g_autoptr(Matching) matching = matching_new(context, CAUSE_RETRACTION);
     counting_mark_as_unloading(matching_counting(matching));
     search_time(&(Search){context->store, &change->run, .take = take_out_with_key, matching},
                 change->span);
-    return matching_commit(matching, error);
-}
-
-typedef struct {
-    Search search;
-    const Change *change;
-} Restoring;
-
-static bool restore_event(const Evidence *evidence, void *data)
-{
-    Restoring *restoring = data;
-    if (evidence->id.run != restoring->change->run)
-        return true;
-    g_auto(Batch) batch = {0};
-    if (!evidence_decode(restoring->search.store, evidence, &batch))
-        return false;
-    const RetractionRecord *retraction = &g_array_index(batch.records, Record, 0).retraction;
-    restoring->search.found_run = retraction->run;
-    restoring->search.source = store_keep_text(restoring->search.store, retraction->source);
-    restoring->search.id = store_keep_text(restoring->search.store, retraction->session);
-    return false;
-}
-
-bool undo_retraction(Context *context, const Change *change, GError **error)
-{
-    g_autoptr(Matching) matching = matching_new(context, CAUSE_RETRACTION);
-    Restoring restoring = {{context->store, .id = "", .take = put_back, matching}, change};
-    store_scan_time(context->store, BATCH_RETRACTIONS,
-                    (Range){change->time_ms, change->time_ms + 1}, EPOCH_LATEST, restore_event,
-                    &restoring);
-    restoring.search.run = &restoring.search.found_run;
-    search_time(&restoring.search, change->span);
     return matching_commit(matching, error);
 }

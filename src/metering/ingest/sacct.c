@@ -4,6 +4,7 @@
 #include "metering/ingest/host_list.h"
 #include "metering/ingest/job_file.h"
 #include "metering/ingest/sacct_forms.h"
+#include "metering/ingest/sacct_labels.h"
 #include "metering/ingest/sacct_resources.h"
 #include "model/name.h"
 
@@ -241,6 +242,8 @@ static const char *keep(SacctFile *file, const char *text)
 static LeaseRecord read_job(Sheet *sheet, TableRow *row, const char *id)
 {
     LeaseRecord lease = record_blank(RECORD_LEASE).lease;
+    sacct_labels_tidy(row);
+    lease.labels = row->labels->str;
     lease.owner = row_optional_name(row, ACCOUNT);
     lease.job = row_has(row, JOB_ID_RAW) ? row_name(row, JOB_ID_RAW) : id;
     lease.cluster =
@@ -340,6 +343,7 @@ bool sacct_read(Sheet *sheet, GError **error)
         return false;
     file->is_table = text.is_table;
     sheet->free_text = free_text;
+    sheet->label_names = sacct_label_names;
     sheet->file = &text.file;
     bool is_read = sheet_read(sheet, columns, sizeof(LeaseRecord), take_row, error);
     sheet->file = original;

@@ -4,7 +4,9 @@
 #include "platform/kernel/sheet.h"
 
 /* What to ask sacct for. */
-#define SACCT_COLUMNS "Cluster,JobID,JobIDRaw,Account,State,Start,End,ElapsedRaw,AllocTRES,NodeList"
+#define SACCT_COLUMNS                                                                              \
+    "Cluster,JobID,JobIDRaw,Account,User,Partition,QOS,State,Start,End,ElapsedRaw,AllocTRES,"      \
+    "NodeList"
 
 /* What a row says beyond its lease, for the decisions that depend on the store. */
 typedef struct {

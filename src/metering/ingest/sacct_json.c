@@ -97,8 +97,9 @@ static bool take_name(Scan *scan, ShortText *name)
  */
 static json_t *take_job(Scan *scan)
 {
-    static const char *const used[] = {"job_id", "array", "het",  "cluster", "account", "state",
-                                       "qos",    "nodes", "time", "tres",    NULL};
+    static const char *const used[] = {"job_id", "array",     "het",   "cluster", "account",
+                                       "state",  "qos",       "nodes", "time",    "tres",
+                                       "user",   "partition", NULL};
     json_auto_t *job = json_object();
     if (!expect(scan, '{'))
         return NULL;
@@ -200,9 +201,13 @@ static void append_job(Scan *scan, const json_t *job, int64_t line)
     for (; scan->lines_written < line - 1; scan->lines_written++)
         g_string_append_c(row, '\n');
     append_ids(row, job);
-    const json_t *texts[] = {json_object_get(job, "cluster"), json_object_get(job, "account"),
+    const json_t *texts[] = {json_object_get(job, "cluster"),
+                             json_object_get(job, "account"),
                              json_is_array(state) ? json_array_get(state, 0) : state,
-                             json_object_get(job, "qos"), json_object_get(job, "nodes")};
+                             json_object_get(job, "qos"),
+                             json_object_get(job, "nodes"),
+                             json_object_get(job, "user"),
+                             json_object_get(job, "partition")};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
         append_text(row, texts[i]);
         g_string_append_c(row, '|');

@@ -6,7 +6,8 @@
 #include "format/splitter.h"
 
 #define SACCT_JSON_COLUMNS                                                                         \
-    "JobID,JobIDRaw,Cluster,Account,State,QOS,NodeList,Start,End,ElapsedRaw,AllocTRES"
+    "JobID,JobIDRaw,Cluster,Account,State,QOS,NodeList,User,Partition,Start,End,ElapsedRaw,"       \
+    "AllocTRES"
 
 /* Appends a row of those columns, between bars, for each job. It parses only what it uses, one
  * job at a time, so it needs little memory. The text may be several outputs in a row, or just an

@@ -94,10 +94,11 @@ static void take_request(TableRow *row, void *context)
     const Record *earlier = sheet_find(sheet, request->session, &earlier_line);
     if (earlier && sku_compare(earlier->sku, request->sku) == 0)
         request->sku = earlier->sku;
+    request->labels = earlier ? earlier->request.labels : sheet_intern(sheet, row->labels->str);
     if (!earlier)
         sheet_add(sheet, row, request->session, &record);
     else if (record_equal(earlier, &record))
-        sheet->repeats++;
+        sheet_add_repeat(sheet, row, request->labels);
     else
         sheet_fault_repeat(row, ID, earlier_line);
 }
@@ -105,5 +106,6 @@ static void take_request(TableRow *row, void *context)
 bool token_file_read(Sheet *sheet, GError **error)
 {
     sheet->kind = TABLE_TOKENS;
+    sheet->label_names = sheet_usual_labels;
     return sheet_read(sheet, columns, sizeof(Record), take_request, error);
 }

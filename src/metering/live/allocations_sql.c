@@ -114,6 +114,11 @@ QUERY(select_of_tenant, allocation_shape,
       "SELECT {columns} FROM holds WHERE tenant = $1 AND" ENDS_FROM(
           "$2") " > $2" STARTS_BEFORE " ORDER BY to_ms, from_ms");
 QUERY(select_by_session, allocation_shape, "SELECT {columns} FROM holds WHERE session = $1");
+QUERY(select_any_labelled, integer_shape, "SELECT 1 FROM holds WHERE labels <> '' LIMIT 1");
+QUERY(select_labels, text_shape,
+      "SELECT labels FROM holds WHERE labels <> '' AND standing <> 3"
+      " AND (session = $1 AND lease = '' OR lease = $1 AND lease <> '')"
+      " ORDER BY from_ms DESC, labels LIMIT 1");
 QUERY(select_by_job, allocation_shape, "SELECT {columns} FROM holds WHERE job = $1 AND job <> ''");
 QUERY(select_by_label, allocation_shape,
       "SELECT {columns} FROM holds WHERE label = $1 AND label <> ''");
@@ -363,4 +368,12 @@ const char *store_model_seen(Store *store, const LeaseRecord *lease)
             WITH(TEXT(lease->session), INTEGER(lease->span.from_ms), INTEGER(lease->span.to_ms)),
             &model);
     return model;
+}
+
+const char *store_get_container_labels(Store *store, const char *session)
+{
+    const char *labels = "";
+    if (sql_has_any(store, &select_any_labelled))
+        sql_get(store, &select_labels, WITH(TEXT(session)), &labels);
+    return labels;
 }

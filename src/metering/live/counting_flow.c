@@ -45,6 +45,11 @@ void counting_mark_as_backfill(Counting *counting)
     counting->backfills = backfills_new(counting->context);
 }
 
+void counting_mark_as_live(Counting *counting)
+{
+    g_clear_pointer(&counting->backfills, backfills_free);
+}
+
 void counting_mark_as_unloading(Counting *counting)
 {
     counting->is_unloading = true;

@@ -31,6 +31,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Counting, counting_free)
 /* Usage from agents, events and lease calls counts as live, unless this is called. */
 void counting_mark_as_backfill(Counting *counting);
 
+/* For usage that is only counted anew, and so is no more of a backfill than it was. */
+void counting_mark_as_live(Counting *counting);
+
 /* Says that what is subtracted had been imported, so that it no longer counts as backfill. */
 void counting_mark_as_unloading(Counting *counting);
 

@@ -44,6 +44,7 @@ static const StoredField lease_segment_shape[] = {
 
 QUERY(select_any, integer_shape, "SELECT 1 FROM leases LIMIT 1");
 QUERY(select_lease, lease_shape, "SELECT {columns} FROM leases WHERE id = $1");
+QUERY(select_labels, text_shape, "SELECT labels FROM leases WHERE id = $1");
 QUERY(upsert_lease, lease_shape,
       "INSERT INTO leases ({columns}) VALUES ({values})"
       " ON CONFLICT (id) DO UPDATE SET ({columns}) = ({values})");
@@ -84,6 +85,14 @@ bool store_get_lease(Store *store, const char *id, LeaseRecord *lease)
 {
     *lease = record_blank(RECORD_LEASE).lease;
     return sql_get(store, &select_lease, WITH(TEXT(id)), lease);
+}
+
+const char *store_get_lease_labels(Store *store, const char *id)
+{
+    const char *labels = "";
+    if (store_has_leases(store))
+        sql_get(store, &select_labels, WITH(TEXT(id)), &labels);
+    return labels;
 }
 
 static void for_each_gpu(Store *store, const Query *query, const LeaseRecord *lease)

@@ -10,6 +10,9 @@
 bool store_has_leases(Store *store);
 bool store_get_lease(Store *store, const char *id, LeaseRecord *lease);
 
+/* Empty if there is no such lease. */
+const char *store_get_lease_labels(Store *store, const char *id);
+
 /* `previous` is the revision that it replaces, or NULL. */
 void store_put_lease(Store *store, const LeaseRecord *previous, const LeaseRecord *lease);
 

@@ -70,7 +70,8 @@ void meter_record(Tally *tally, const AttributedRecord *attributed, Metering met
                    .sku = record->sku,
                    .session = record->session,
                    .used = range_overlap(record->span, metering.within),
-                   .weight = metering.subtracts ? -1 : 1};
+                   .weight = metering.subtracts ? -1 : 1,
+                   .labels = attributed->labels};
     g_assert(usage.used.to_ms != NEVER_MS);
     if (record->type == RECORD_ALLOCATION && record->allocation.milligpus > 0)
         count_time(tally, usage, attributed->part, &meter_gpu_time, record->allocation.milligpus);

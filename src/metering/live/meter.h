@@ -12,6 +12,7 @@ typedef struct {
     Record record;
     bool is_open; /* it is part of a lease that has no end, and so counts up to the present */
     const SplitPart *part; /* the tenant's, of a timed record; an event has only its own counts */
+    const char *labels;    /* by which the tally is to keep it apart, or NULL */
 } AttributedRecord;
 
 AttributedRecord meter_attributed_segment(const LeaseSegment *segment);

@@ -16,7 +16,7 @@ struct Tally {
 static guint row_hash(gconstpointer key)
 {
     const Usage *row = key;
-    guint hash = g_str_hash(row->tenant) * 31 + g_str_hash(row->session);
+    guint hash = g_str_hash(row->tenant) * 31 + g_str_hash(row->session) + g_str_hash(row->labels);
     hash = (hash * 31 + sku_hash(row->sku)) * 31 + g_direct_hash(row->meter);
     return hash * 1000003 + (guint)(row->window.from_ms / MINUTE_MS);
 }
@@ -31,7 +31,7 @@ static gboolean row_equal(gconstpointer left_key, gconstpointer right_key)
 {
     const Usage *left = left_key, *right = right_key;
     return left->window.from_ms == right->window.from_ms && same_series(left, right) &&
-           text_equal(left->session, right->session);
+           text_equal(left->session, right->session) && text_equal(left->labels, right->labels);
 }
 
 static guint spelling_hash(gconstpointer sku)
@@ -101,7 +101,8 @@ static Usage *row_for(Tally *tally, const Usage *usage, const char *sku, int64_t
                                  : usage->meter,
                  .sku = skus ? spelling_of(tally, sku) : sku,
                  .session = tally->by_session ? usage->session : "",
-                 .used = NO_TIME};
+                 .used = NO_TIME,
+                 .labels = usage->labels ? usage->labels : ""};
     const Usage *last = tally->last_row;
     bool in_last_window = last && range_contains(last->window, instant_ms) &&
                           (tally->windows.kind != WINDOWS_PRICED || same_series(last, &key));
@@ -115,6 +116,7 @@ static Usage *row_for(Tally *tally, const Usage *usage, const char *sku, int64_t
         key.tenant = g_string_chunk_insert_const(tally->strings, key.tenant);
         key.sku = skus ? key.sku : g_string_chunk_insert_const(tally->strings, sku);
         key.session = tally->by_session ? g_string_chunk_insert(tally->strings, key.session) : "";
+        key.labels = *key.labels ? g_string_chunk_insert(tally->strings, key.labels) : "";
         row = g_memdup2(&key, sizeof key);
         g_ptr_array_add(tally->rows, row);
         g_hash_table_add(tally->index, row);
@@ -169,7 +171,8 @@ static int compare_rows(gconstpointer left_slot, gconstpointer right_slot)
     order = order ? order : strcmp(left->meter->name, right->meter->name);
     order = order ? order : strcmp(left->sku, right->sku);
     order = order ? order : compare_int64(left->used.from_ms, right->used.from_ms);
-    return order ? order : strcmp(left->session, right->session);
+    order = order ? order : strcmp(left->session, right->session);
+    return order ? order : strcmp(left->labels, right->labels);
 }
 
 const GPtrArray *tally_rows(Tally *tally, GError **error)

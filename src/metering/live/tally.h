@@ -1,4 +1,5 @@
-/* Sums of usage in memory: by tenant, meter, SKU and window, and by session if asked. */
+/* Sums of usage in memory: by tenant, meter, SKU and window, by any labels that it is given, and by
+ * session if asked. */
 #pragma once
 
 #include "metering/live/windows.h"
@@ -24,5 +25,6 @@ void tally_add(Tally *tally, const Usage *usage);
 void tally_add_rate(Tally *tally, const Usage *rate, const SplitPart *part);
 
 /* The rows, as pointers to Usage that last as long as the tally, in order of tenant, meter name,
- * SKU, first use and session. NULL, with an error, if there would be more than the limit. */
+ * SKU, first use, session and labels. NULL, with an error, if there would be more than the limit.
+ */
 MUST_USE const GPtrArray *tally_rows(Tally *tally, GError **error);

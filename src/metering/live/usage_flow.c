@@ -2,10 +2,12 @@
 
 #include "metering/live/allocations_sql.h"
 #include "metering/live/event_reading_flow.h"
+#include "metering/live/label_finder_flow.h"
 #include "metering/live/leases_sql.h"
 #include "metering/live/meter.h"
 #include "metering/live/samples_flow.h"
 #include "metering/live/usage_sql.h"
+#include "platform/kernel/epochs_sql.h"
 #include "platform/kernel/expired_time_sql.h"
 
 typedef struct {
@@ -14,13 +16,36 @@ typedef struct {
     Tally *tally;
     Metering metering;
     GHashTable *extents; /* of Range: from each session's first allocation to its last */
+    LabelFinder *finder; /* NULL if labels do not matter */
+    LabelChoice choice;
 } Reader;
 
 typedef void (*ReadPart)(Reader *reader, Range range);
 
+/* Those of the labels by which usage is kept apart, which the caller frees. NULL if the usage is
+ * not wanted. */
+static char *choose(const Reader *reader, const char *labels)
+{
+    return labels_match(labels, reader->choice.filter) ? labels_select(labels, reader->choice.names)
+                                                       : NULL;
+}
+
+static const char *labels_of(const Reader *reader, const Record *record)
+{
+    return record_is_event(record)
+               ? label_finder_of_event(reader->finder, record)
+               : label_finder_of_session(reader->finder, record->session,
+                                         record->type == RECORD_LEASE ? record->lease.labels
+                                                                      : NULL);
+}
+
 static void add_record(const Reader *reader, AttributedRecord attributed)
 {
-    meter_record(reader->tally, &attributed, reader->metering);
+    g_autofree char *labels =
+        reader->finder ? choose(reader, labels_of(reader, &attributed.record)) : NULL;
+    attributed.labels = labels;
+    if (labels || !reader->finder)
+        meter_record(reader->tally, &attributed, reader->metering);
 }
 
 static void add_lease_segment(const LeaseSegment *segment, void *reader)
@@ -47,7 +72,14 @@ static void add_sum(const Usage *sum, void *data)
     Usage usage = *sum;
     if (extent)
         usage.used = range_overlap(usage.used, *extent);
-    tally_add(reader->tally, &usage);
+    g_autofree char *labels =
+        !reader->finder ? NULL
+        : *usage.session
+            ? choose(reader, label_finder_of_session(reader->finder, usage.session, NULL))
+            : choose(reader, label_finder_of_tenant(reader->finder));
+    usage.labels = labels;
+    if (labels || !reader->finder)
+        tally_add(reader->tally, &usage);
 }
 
 static void read_lease_segments(Reader *reader, LeaseSegmentFilter filter, Range range)
@@ -183,16 +215,31 @@ void usage_read_tumbling(Context *context, const char *tenant, Range range, Tall
     read_lease_segments(&reader, LEASE_SEGMENTS_OPEN, until_now(context, range));
 }
 
-void usage_read_sessions(Context *context, const char *tenant, Range range, Tally *tally)
+static void read_sessions(Context *context, Reader reader, Range range)
 {
     g_autoptr(GHashTable) extents = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
-    Reader reader = {context->store, tenant, tally, .extents = extents};
+    reader.extents = extents;
     range = with_evidence(context, range);
     read_allocations(&reader, range);
     read_by_days(&reader, range, read_session_days, read_samples);
     read_events(&reader, range);
     read_lease_segments(&reader, LEASE_SEGMENTS_CLOSED, range);
     read_lease_segments(&reader, LEASE_SEGMENTS_OPEN, until_now(context, range));
+}
+
+void usage_read_sessions(Context *context, const char *tenant, Range range, Tally *tally)
+{
+    read_sessions(context, (Reader){context->store, tenant, tally}, range);
+}
+
+void usage_read_by_labels(Context *context, const char *tenant, Range range, LabelChoice choice,
+                          Tally *tally)
+{
+    g_autoptr(LabelFinder) finder = label_finder_new(context->store, tenant, EPOCH_LATEST);
+    Reader reader = {context->store, tenant, tally, .finder = finder, .choice = choice};
+    if (tally_windows(tally)->kind != WINDOWS_PRICED)
+        read_totals(&reader, range);
+    read_sessions(context, reader, range);
 }
 
 void usage_read_sampled(Context *context, const char *tenant, Range range, Tally *tally)
@@ -228,7 +275,8 @@ static void visit_lease_segment(const LeaseSegment *segment, void *data)
                span,
                segment->milligpus,
                .leased_from_ms = span.from_ms,
-               .part = lease_segment_part(segment)};
+               .part = lease_segment_part(segment),
+               .labels = segment->labels};
     if (use.amount > 0)
         visit_use(visiting, use);
     for (int kind = 0; visiting->with_resources && kind < RESOURCE_KINDS; kind++) {

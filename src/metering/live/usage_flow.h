@@ -15,6 +15,17 @@
 void usage_read_tumbling(Context *context, const char *tenant, Range range, Tally *tally);
 void usage_read_sessions(Context *context, const char *tenant, Range range, Tally *tally);
 
+/* Which usage is read, and the labels by which it is kept apart. */
+typedef struct {
+    const char *const *names; /* ends with NULL */
+    const char *filter;       /* for labels_match() */
+} LabelChoice;
+
+/* Like usage_read_sessions(), with the labels of label_finder_flow.h. No sum is stored by them, so
+ * this reads each session and event. Expired time has only the tenant's labels, and no sessions. */
+void usage_read_by_labels(Context *context, const char *tenant, Range range, LabelChoice choice,
+                          Tally *tally);
+
 /* Adds memory and activity alone, by session. */
 void usage_read_sampled(Context *context, const char *tenant, Range range, Tally *tally);
 

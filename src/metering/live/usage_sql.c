@@ -72,6 +72,7 @@ QUERY(clear_split_payers, NULL, "DELETE FROM split_payers");
 QUERY(clear_assignments, NULL, "DELETE FROM assignments");
 QUERY(clear_coverage, NULL, "DELETE FROM watches");
 QUERY(clear_retractions, NULL, "DELETE FROM retractions");
+QUERY(clear_tenant_labels, NULL, "DELETE FROM tenant_labels");
 QUERY(clear_faults, NULL, "DELETE FROM faults");
 
 static void add_usage(Store *store, const Query *query, const Usage *usage)
@@ -156,7 +157,7 @@ void store_clear_derived(Store *store)
         &clear_windows,        &clear_sessions, &clear_index,       &clear_event_keys,
         &clear_counted_tokens, &clear_leases,   &clear_leased_gpus, &clear_lease_segments,
         &clear_allocations,    &clear_mappings, &clear_assignments, &clear_coverage,
-        &clear_split_payers,   &clear_faults,   &clear_retractions};
+        &clear_split_payers,   &clear_faults,   &clear_retractions, &clear_tenant_labels};
     for (size_t i = 0; i < G_N_ELEMENTS(queries); i++)
         sql_run(store, queries[i], WITH_NOTHING);
 }

@@ -88,7 +88,8 @@ void claim_visit_uses(const Claim *claim, Range range, UseVisitor visit, void *c
                .allocated_milligpus = claim->allocated_milligpus,
                .api_key = record_is_event(record) ? event_api_key(record) : "",
                .event_source = record_is_event(record) ? event_source(record) : "",
-               .part = record_is_event(record) ? NULL : claim->part};
+               .part = record_is_event(record) ? NULL : claim->part,
+               .labels = claim->labels};
     if (!claim->counts || range_is_empty(use.span))
         return;
     Figure figures[METERS_PER_RECORD_MAX] = {0};

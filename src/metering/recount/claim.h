@@ -13,6 +13,7 @@ typedef struct {
     int64_t allocated_milligpus; /* of a sample's allocation */
     bool samples_count;          /* of an allocation */
     const SplitPart *part;       /* the tenant's, if the piece is split; each part is a claim */
+    const char *labels;          /* of its event, or of the lease of its session */
 } Claim;
 
 /* How many of the things in a range are the part's. It restates the rule of model/split.h. */

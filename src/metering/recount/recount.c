@@ -153,6 +153,7 @@ static void claim_lease(const Recount *recount, const Record *record, ClaimVisit
                                  !range_is_empty(lease->span)};
         Payers payers = declarations_payer(&recount->declarations, CONSUMER_OF(lease), &piece);
         Payers holders = holders_of(recount, CONSUMER_OF(lease), payers, &piece);
+        claim.labels = lease->labels;
         claim.is_anothers = current && !text_equal(current->owner, lease->owner);
         claim.span = piece;
         share_out(claim, payers, holders, visit, context);
@@ -172,6 +173,10 @@ static void claim_allocation(const Recount *recount, const Record *record, Stret
                        .counts = match.is_billed,
                        .allocated_milligpus = allocation->milligpus,
                        .samples_count = !match.is_duplicate};
+        const LeaseRecord *lease =
+            match.lease ? match.lease
+                        : g_hash_table_lookup(recount->declarations.leases, claim.session);
+        claim.labels = lease ? lease->labels : "";
         Payers holders = holders_of(recount, CONSUMER_OF(allocation), match.payers, &piece);
         claim.span = piece;
         share_out(claim, match.payers, holders, visit, context);
@@ -182,8 +187,12 @@ static void claim_event(const Recount *recount, const BatchHeader *header, const
                         ClaimVisitor visit, void *context)
 {
     Payers payers = declarations_event_payer(&recount->declarations, event, event_api_key(event));
-    Claim claim = {event, record_covers(event), .session = event->session, event->sku,
-                   !retracted_has_event(&recount->retracted, header, event)};
+    Claim claim = {event,
+                   record_covers(event),
+                   .session = event->session,
+                   event->sku,
+                   !retracted_has_event(&recount->retracted, header, event),
+                   .labels = record_labels(event)};
     Payers holders = *event_api_key(event)
                          ? declarations_event_payer(&recount->declarations, event, "")
                          : payers;

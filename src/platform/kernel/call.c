@@ -1,6 +1,7 @@
 #include "platform/kernel/call.h"
 
 #include "format/written_number.h"
+#include "model/labels.h"
 #include "model/messages.h"
 #include "platform/db/transaction.h"
 #include "platform/kernel/audit_flow.h"
@@ -51,6 +52,8 @@ void call_free(Call *call)
         call->fetched.free(call->fetched.data);
     g_clear_pointer(&call->writer, table_writer_free);
     g_clear_pointer(&call->page, page_free);
+    g_clear_pointer(&call->columns, g_array_unref);
+    g_clear_pointer(&call->strings, g_string_chunk_free);
     g_array_unref(call->arguments);
     g_ptr_array_unref(call->messages);
     json_decref(call->extras);
@@ -148,6 +151,20 @@ const char *call_text_or_empty(const Call *call, const char *name)
 {
     const char *text = call_text(call, name);
     return text ? text : "";
+}
+
+char *call_labels(const Call *call, GError **error)
+{
+    g_autoptr(GString) labels = g_string_new(NULL);
+    g_auto(GStrv) typed = g_strsplit(call_text_or_empty(call, "label"), "\n", -1);
+    g_autoptr(GError) cause = NULL;
+    for (char **text = typed; *text; text++)
+        if (!labels_parse(labels, *text, &cause)) {
+            IGNORE_RESULT(fail(error, ERROR_USAGE, "%s: \"%s\" %s", call_label(call, "label").text,
+                               text_excerpt(*text).text, cause->message));
+            return NULL;
+        }
+    return g_strdup(labels->str);
 }
 
 bool call_is_on(const Call *call, const char *name)
@@ -436,6 +453,19 @@ bool call_fetch(Call *call, GError **error)
     return !call->operation->fetch || call->fetched.data || call->operation->fetch(call, error);
 }
 
+static const Column *columns_of(Call *call, GError **error)
+{
+    const Operation *operation = call->operation;
+    if (!operation->add_columns)
+        return operation->columns;
+    call->columns = g_array_new(true, false, sizeof(Column));
+    call->strings = g_string_chunk_new(64);
+    for (const Column *column = operation->columns; column->name; column++)
+        g_array_append_vals(call->columns, column, 1);
+    return operation->add_columns(call, call->columns, error) ? (const Column *)call->columns->data
+                                                              : NULL;
+}
+
 bool call_run(Call *call, bool (*follow_up)(Call *call, GError **error), GError **error)
 {
     const Operation *operation = call->operation;
@@ -443,7 +473,8 @@ bool call_run(Call *call, bool (*follow_up)(Call *call, GError **error), GError 
         call_prepare_context(call);
         describe_file(call);
     }
-    if (operation->columns && !call_start_rows(call, operation->columns, operation->shown, error))
+    const Column *columns = columns_of(call, error);
+    if (operation->columns && !(columns && call_start_rows(call, columns, operation->shown, error)))
         return false;
     if (!handle(call, follow_up, error))
         return false;

@@ -59,6 +59,8 @@ struct Call {
     int64_t audit_position; /* of the snapshot that it read; 0 if the caller may not know it */
 
     Shown shown;
+    GArray *columns;       /* the operation's, with those that it adds; or NULL */
+    GStringChunk *strings; /* set together with `columns` */
     TableWriter *writer;
     Page *page;
 };
@@ -102,6 +104,10 @@ MUST_USE bool call_range(const Call *call, const Zone *zone, Range *range, GErro
 
 MUST_USE bool call_money(const Call *call, const char *name, const Currency *currency,
                          int64_t *amount, GError **error);
+
+/* The labels of the argument `label`, as model/labels.h writes them. The caller frees them. */
+MUST_USE char *call_labels(const Call *call, GError **error);
+
 bool call_is_on(const Call *call, const char *name);
 const char *call_text_or_empty(const Call *call, const char *name);
 

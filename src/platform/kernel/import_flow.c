@@ -36,6 +36,8 @@ static bool store_and_summarize(void *data, GError **error)
         return false;
     if (summary->fresh + summary->changed == 0)
         return true;
+    if (!faults_none(&import->sheet->traits.refused_labels, ERROR_INPUT, error))
+        return false;
     summary->change_id = import->context->change->id;
     change_summarize(import->context, "change.file", "file", import->sheet->file->name, "new",
                      decimal_format(summary->fresh, 1, 0).text, "changed",

@@ -16,6 +16,7 @@ typedef struct {
     int64_t quarantined;   /* requests that are too old to be checked for duplicates */
     int64_t miscounted;    /* requests stored with token counts that may be wrong */
     int64_t conflicts;     /* requests left out, because their id is stored with other content */
+    int64_t other_labels;  /* known jobs whose labels only an amendment would change */
 } ImportSummary;
 
 typedef struct {

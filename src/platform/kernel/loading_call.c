@@ -44,6 +44,20 @@ static void say_summary(Call *call, const Import *import)
     call_say(call, "%s.", line->str);
 }
 
+static void say_labels_not_stored(Call *call, const Import *import)
+{
+    const TableTraits *traits = &import->sheet->traits;
+    const Faults *left_out[] = {&traits->refused_labels, &traits->left_out_labels};
+    for (size_t i = 0; i < G_N_ELEMENTS(left_out); i++)
+        if (left_out[i]->count > 0)
+            call_say(call, "Cells that cannot be labels, and were left out: %s.%s",
+                     counted(left_out[i]->count).text, left_out[i]->shown->str);
+    if (import->summary.other_labels > 0)
+        call_say(call,
+                 "Known jobs that have other labels in this file: %s. Give %s to store those.",
+                 counted(import->summary.other_labels).text, import->amend_label.text);
+}
+
 static void report(Call *call, const Import *import)
 {
     const ImportSummary *summary = &import->summary;
@@ -63,6 +77,7 @@ static void report(Call *call, const Import *import)
         call_say(call,
                  "The file has a column of free text, such as JobName, in which a user could forge "
                  "the rows of other jobs. Leave such columns out of files that you bill from.");
+    say_labels_not_stored(call, import);
     const Faults *remarks = &sheet->remarks;
     if (remarks->count > 0)
         call_say(call, "Please check %s row%s:%s", counted(remarks->count).text,

@@ -62,8 +62,11 @@ typedef struct {
     bool has_no_page;            /* it is for the command line and programs, not for the console */
     const Parameter *parameters; /* may be NULL */
     const Column *columns;       /* may be NULL */
-    const char *media_type;      /* of what it writes, if that is not rows */
-    const char *extras;          /* members of its JSON beside "data", as "name:type name:type" */
+    /* Appends columns that depend on the arguments to an array of Column. Their names must last as
+     * long as the call's `strings`. May be NULL. */
+    bool (*add_columns)(Call *call, GArray *columns, GError **error);
+    const char *media_type; /* of what it writes, if that is not rows */
+    const char *extras;     /* members of its JSON beside "data", as "name:type name:type" */
     Shown shown;
     Urgency urgency;
     /* Reads input from the network into call->fetched, outside any transaction. It runs once,
@@ -101,6 +104,8 @@ extern const Column dry_run_columns[];
 #define OPTIONAL_REASON {"reason", PARAMETER_NAME, "why you are doing this, for the audit log", .placeholder = "TEXT"}
 #define REQUIRED_REASON(help)                                                                      \
     {"reason", PARAMETER_NAME, help, .placeholder = "TEXT", .required = true}
+#define LABEL_PARAMETER(help) {"label", PARAMETER_TEXT, help, .placeholder = "NAME=VALUE", .may_repeat = true}
+#define LABEL_FILTER LABEL_PARAMETER("only what has this label, or with NAME= what lacks it; repeat it to ask for several")
 #define NEWEST_FIRST {"newest-first", PARAMETER_SWITCH, "list the newest first"}
 #define SEARCH(what) {"search", PARAMETER_NAME, "only rows with this text in their " what, .placeholder = "TEXT"}
 #define IN_LANGUAGE {"language", PARAMETER_LANGUAGE, "the language of the text (default: English)", .placeholder = "en|zh"}

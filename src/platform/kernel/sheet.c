@@ -6,6 +6,8 @@
 
 #include <inttypes.h>
 
+const char *const sheet_usual_labels[] = {LABEL_PROJECT, LABEL_USER, NULL};
+
 void sheet_start(Sheet *sheet, size_t value_size)
 {
     sheet->values = g_array_new(false, false, (guint)value_size);
@@ -14,6 +16,7 @@ void sheet_start(Sheet *sheet, size_t value_size)
     sheet->nodes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     sheet->traits.ignored_columns = g_string_new(NULL);
     sheet->remarks = sheet->unreadable_resources = FAULTS_OF(sheet->file->name);
+    sheet->traits.refused_labels = sheet->traits.left_out_labels = FAULTS_OF(sheet->file->name);
     sheet->strings = g_string_chunk_new(65536);
 }
 
@@ -28,7 +31,7 @@ bool sheet_read(Sheet *sheet, const TableColumn *columns, size_t value_size,
                                             .currency_code = sheet_currency(sheet)->code,
                                             .columns = columns,
                                             .free_text = sheet->free_text,
-
+                                            .label_names = sheet->label_names,
                                             .take_row = take_row,
                                             .context = sheet,
                                             .takes_simulated = sheet->settings->simulated,
@@ -48,6 +51,8 @@ void sheet_clear(Sheet *sheet)
     g_byte_array_unref(sheet->classes);
     g_hash_table_unref(sheet->nodes);
     g_string_free(sheet->traits.ignored_columns, true);
+    faults_clear(&sheet->traits.refused_labels);
+    faults_clear(&sheet->traits.left_out_labels);
     faults_clear(&sheet->remarks);
     faults_clear(&sheet->unreadable_resources);
     g_string_chunk_free(sheet->strings);
@@ -78,6 +83,14 @@ void *sheet_find(const Sheet *sheet, const char *key, int64_t *line)
         return NULL;
     *line = g_array_index(sheet->lines, int64_t, number - 1);
     return sheet->values->data + (number - 1) * g_array_get_element_size(sheet->values);
+}
+
+void sheet_add_repeat(Sheet *sheet, const TableRow *row, const char *earlier_labels)
+{
+    sheet->repeats++;
+    if (!text_equal(row->labels->str, earlier_labels))
+        faults_add(&sheet->traits.left_out_labels, row->line, NULL,
+                   "it repeats an earlier row with other labels, and that row's are kept");
 }
 
 void sheet_fault_repeat(TableRow *row, int column, int64_t earlier_line)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "format/table_cells.h"
+#include "model/labels.h"
 #include "model/price.h"
 #include "model/settings.h"
 
@@ -22,7 +23,7 @@ typedef struct {
 
     /* Set by a reader before it reads; see TableReading. */
     TableKind kind;
-    const char *const *free_text;
+    const char *const *free_text, *const *label_names;
 
     /* Filled by the reader. */
     GArray *values;
@@ -54,11 +55,17 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sheet, sheet_clear)
 const char *sheet_keep(Sheet *sheet, const char *text);
 const char *sheet_intern(Sheet *sheet, const char *text);
 
+/* Sheet.label_names for jobs, tokens and tenants. */
+extern const char *const sheet_usual_labels[];
+
 /* Adds a value. sheet_find() finds it by `key`, which is NULL or text that the sheet keeps. */
 void sheet_add(Sheet *sheet, const TableRow *row, const char *key, const void *value);
 void *sheet_find(const Sheet *sheet, const char *key, int64_t *line);
 
 #define sheet_remark(sheet, row, ...) faults_add(&(sheet)->remarks, (row)->line, NULL, __VA_ARGS__)
+
+/* Counts a row that repeats an earlier one. If its labels differ, they are reported as left out. */
+void sheet_add_repeat(Sheet *sheet, const TableRow *row, const char *earlier_labels);
 
 /* Reports that the key in this column was on an earlier line, with other content. */
 void sheet_fault_repeat(TableRow *row, int column, int64_t earlier_line);

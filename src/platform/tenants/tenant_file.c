@@ -73,14 +73,16 @@ static void take_tenant(TableRow *row, void *context)
     if (name_is_of_totals(tenant.id))
         sheet_remark(sheet, row, "\"%s\" was loaded as a tenant, but looks like a row of totals",
                      tenant.id);
-    TenantDeclaration declaration = {.tenant = tenant};
+    TenantDeclaration declaration = {.tenant = tenant,
+                                     .labels = sheet_intern(sheet, row->labels->str),
+                                     .has_all_labels = row->has_all_labels};
     memcpy(declaration.stated, row->in_file, sizeof declaration.stated);
     int64_t earlier_line;
     const TenantDeclaration *earlier = sheet_find(sheet, tenant.id, &earlier_line);
     if (!earlier)
         sheet_add(sheet, row, tenant.id, &declaration);
     else if (tenants_equal(&earlier->tenant, &tenant))
-        sheet->repeats++;
+        sheet_add_repeat(sheet, row, earlier->labels);
     else
         sheet_fault_repeat(row, TENANT_FIELD_id, earlier_line);
 }
@@ -91,6 +93,7 @@ bool tenant_file_read(Sheet *sheet, GError **error)
     for (int i = 0; i < TENANT_FIELD_COUNT; i++)
         columns[i] = (TableColumn){tenant_fields[i].name, .required = i == TENANT_FIELD_id};
     sheet->kind = TABLE_TENANTS;
+    sheet->label_names = sheet_usual_labels;
     return sheet_read(sheet, columns, sizeof(TenantDeclaration), take_tenant, error);
 }
 

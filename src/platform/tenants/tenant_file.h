@@ -9,6 +9,8 @@
 typedef struct {
     Tenant tenant;
     bool stated[TENANT_FIELD_COUNT];
+    const char *labels; /* this and the next are as in TableRow */
+    bool has_all_labels;
 } TenantDeclaration;
 
 /* Fills the sheet with one TenantDeclaration for each tenant. */

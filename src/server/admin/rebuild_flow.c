@@ -19,6 +19,7 @@
 #include "platform/kernel/audit_flow.h"
 #include "platform/kernel/epochs_sql.h"
 #include "platform/kernel/expired_time_sql.h"
+#include "platform/tenants/tenant_labels_sql.h"
 
 /* Bounds what is held in memory at once. */
 enum {
@@ -54,7 +55,8 @@ static void replay_record(Replay *replay, const Record *record, int64_t run)
     } else if (record->type == RECORD_ASSIGNMENT) {
         store_put_assignment(store, &record->assignment);
     } else if (record->type == RECORD_REQUEST || record->type == RECORD_QUANTITY) {
-        if (record->span.from_ms >= store_duplicate_keys_from_ms(store))
+        if (record->span.from_ms >= store_duplicate_keys_from_ms(store) &&
+            event_revision(record) == 0)
             store_restore_duplicate_key(store, record);
     } else if (record->type == RECORD_TOTAL && meter_of_key(record->total.meter)) {
         store_add_window_usage(store,
@@ -69,6 +71,16 @@ static void replay_record(Replay *replay, const Record *record, int64_t run)
         bool is_known = store_get_lease(store, record->session, &known);
         if (!is_known || known.revision < record->lease.revision)
             matching_put_lease(replay->matching, is_known ? &known : NULL, &record->lease);
+    }
+}
+
+/* An undo signs a further revision. The retracted ones stay, for the documents of their epochs. */
+static void replay_tenant_labels(Store *store, const Batch *batch, int64_t epoch)
+{
+    for (guint i = 0; i < batch->records->len; i++) {
+        const LabelsRecord *record = &g_array_index(batch->records, Record, i).labels;
+        store_add_tenant_labels(
+            store, &(TenantLabels){record->owner, record->labels, record->revision, epoch});
     }
 }
 
@@ -87,6 +99,8 @@ static bool replay_batch(const Evidence *evidence, void *data)
         store_index_batch(store, &batch);
     if (batch.header.kind == BATCH_READINGS && !text_equal(batch.header.node, SERVER_NODE))
         node_store_readings(store, &batch, evidence->arrived_ms);
+    if (batch.header.kind == BATCH_LABELS)
+        replay_tenant_labels(store, &batch, evidence->epoch);
     /* An event that was retracted by itself keeps its duplicate key, so that a resend stays out. */
     bool stands = !store_is_run_retracted(store, &batch.header);
     for (guint i = 0; stands && i < batch.records->len; i++)
@@ -118,7 +132,7 @@ static bool replay_all(void *data, GError **error)
      * twice. */
     static const BatchKind kinds[] = {BATCH_RETRACTIONS, BATCH_ZONES,  BATCH_MAPPINGS,
                                       BATCH_ASSIGNMENTS, BATCH_LEASES, BATCH_READINGS,
-                                      BATCH_REQUESTS,    BATCH_TOTALS};
+                                      BATCH_REQUESTS,    BATCH_TOTALS, BATCH_LABELS};
     Context *context = ((Replay *)data)->context;
     Rebuild *rebuild = ((Replay *)data)->rebuild;
     *rebuild = (Rebuild){rebuild->force, rebuild->force_label};

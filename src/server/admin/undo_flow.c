@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "accounts/customers/import_tenants_flow.h"
+#include "accounts/customers/tenant_labels_flow.h"
 #include "accounts/receivables/documents_sql.h"
 #include "detection/findings/response_flow.h"
 #include "invoicing/reconcile/guard_flow.h"
@@ -76,7 +77,7 @@ static bool undo_rows(Context *context, const Change *change, GError **error)
 
 /* A value that a later change has replaced stays as it is. That change takes over the old value, in
  * case it is undone too. */
-static void restore_values(Context *context, const Change *change)
+static bool restore_values(Context *context, const Change *change, GError **error)
 {
     g_autoptr(GArray) values = store_list_replaced_values(context->store, change->id);
     for (guint i = 0; i < values->len; i++) {
@@ -88,10 +89,13 @@ static void restore_values(Context *context, const Change *change)
         } else if (text_equal(value->field, FIELD_OF_CLASS)) {
             session_put_class(context, value->subject,
                               (PriceClass)g_ascii_strtoll(value->old_value, NULL, 10), CAUSE_CLASS);
-        } else {
+        } else if (!g_str_has_prefix(value->field, LABEL_PREFIX)) {
             tenant_restore_value(context, value);
+        } else if (!tenant_restore_label(context, value, error)) {
+            return false;
         }
     }
+    return true;
 }
 
 static void remove_tenant(Context *context, const char *tenant)
@@ -157,9 +161,8 @@ static bool store_undo(void *data, GError **error)
     bool was_in_force = !change->is_waiting;
     if ((was_in_force &&
          !retraction_check_not_final(context, change->span, (Month)change->final_month, error)) ||
-        !undo_rows(context, change, error))
+        !undo_rows(context, change, error) || !restore_values(context, change, error))
         return fail_within(error, "change %" PRId64 " cannot be undone, because ", change->id);
-    restore_values(context, change);
     retraction_sign(context, change->run, "", "");
     if (!was_in_force)
         guard_end_wait(context, change);

@@ -170,6 +170,7 @@ const NAMES: Record<string, [english: string, chinese: string]> = {
   "cause.assignment": ["A session was reassigned", "会话归属变更"],
   "cause.retraction": ["Usage was taken back or restored", "用量撤回或恢复"],
   "cause.gap": ["A gap was resolved", "中断时段处理"],
+  "cause.labels": ["A change of the tenant's labels", "租户标签变更"],
   "cause.price": ["A change of price", "价格变更"],
   "cause.alias": ["A change of SKU", "型号归类变更"],
   "cause.contract": ["A change of contract", "合同变更"],
