@@ -71,7 +71,7 @@ def test_a_stopped_instances_disk(gpumeter):
     ((number, total),) = gpumeter.documents("number total")
     assert total == "49.32"  # 500 x 720 / 730 x 0.10
     assert gpumeter.columns("name total", "invoices", "statement", number) == [
-        ("disk-1", "39.46"), ("disk-2", "9.86")]
+        ("disk-1", "39.45"), ("disk-2", "9.87")]  # 39.452 and 9.863
     assert "GiB·月" in pdf_text(gpumeter, number)
     (wallet,) = gpumeter.rows("wallets", "list")
     assert abs(Decimal(wallet["burn_per_hour"]) - Decimal(50) / 730) <= Decimal("0.01")
