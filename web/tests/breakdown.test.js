@@ -85,20 +85,18 @@ onBothScreens("each line opens its own sessions, whatever came later", async (t,
   );
   await shows(page, "8.875%");
   assert.match(await pdfText(page), /8\.875%/);
-  await inspect(page, "invoice-with-a-note");
   await followLine(page, 0, "Sessions");
   assert.deepEqual(await columns(page, 0, 3, -1), [
     ["first", "80.0000", "$240.00"],
     ["second", "20.0000", "$60.00"],
   ]);
-  await inspect(page, "line-by-session");
   await follow(page, /INV-000001/);
   await followLine(page, 1, "Sessions");
   assert.deepEqual(await columns(page, 0, 3, -1), [
     ["second", "60.0000", "$60.00"],
     ["third", "10.0000", "$10.00"],
   ]);
-  assert.equal((await download(page, "CSV")).name, "INV-000001-line-2.csv");
+  assert.equal((await download(page, "Export")).name, "line-2-acme-INV-000001-2026-01.csv");
   await follow(page, /INV-000001/);
 
   await follow(panel(page, "Other documents of this month"), "DN-000001");
@@ -130,7 +128,7 @@ onBothScreens("each line opens its own sessions, whatever came later", async (t,
   ]);
   const key = await page.getByRole("link", { name: HASHED_KEY }).boundingBox();
   assert.ok(key.x >= 0 && key.x + key.width <= page.viewportSize().width);
-  assert.equal((await download(page, "CSV")).name, "tokens-acme-2026-01.csv");
+  assert.equal((await download(page, "Export")).name, "tokens-acme-2026-01.csv");
   await inspect(page, "tokens");
   await follow(page, HASHED_KEY);
   assert.deepEqual(await columns(page, 0, 3), [

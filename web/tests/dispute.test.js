@@ -97,14 +97,16 @@ onBothScreens(
     const [idle, busy] = [500, 600].map((pid) => `n1/b007b007/${pid + index}-1`);
     const portal = await open(
       t,
-      gpumeter.link("--tenant", tenant, "--page", "/sessions?period=2026-01&order=cost"),
+      gpumeter.link("--tenant", tenant, "--page", "/sessions?period=2026-01&sort=-total"),
       screen,
     );
     assert.deepEqual(
       (await cells(portal)).map((row) => row[0]),
       [busy, idle],
     );
-    await portal.getByRole("combobox", { name: label(portal, "Sort by") }).selectOption("idle_cost");
+    await (screen.locale
+      ? portal.getByRole("combobox", { name: label(portal, "Sort by") }).selectOption("-idle_total")
+      : portal.getByRole("button", { name: "Idle cost, including tax" }).click());
     await settled(portal);
     assert.deepEqual(
       (await cells(portal)).map((row) => [row[0], ...row.slice(-2).map(dollars)]),
@@ -113,7 +115,7 @@ onBothScreens(
         [busy, "$1.60", "$16.00"],
       ], // At $20 an hour and 20% of tax.
     );
-    assert.equal((await download(portal, "CSV")).name, `sessions-${tenant}-2026-01.csv`);
+    assert.equal((await download(portal, "Export")).name, `sessions-${tenant}-2026-01.csv`);
     await inspect(portal, "sessions-by-idle-cost");
 
     await follow(portal, "Invoices");

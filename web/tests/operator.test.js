@@ -81,8 +81,22 @@ test("an invoice's line leads to its sessions, and one of them to what was signe
   ]);
   await follow(page, "Sessions");
   assert.deepEqual(await cells(page), [
-    ["train", "2026-01-05 00:00", "2026-01-06 06:00", "60.0000 GPU-hours", "$149.40"],
-    ["tune", "2026-01-20 10:00", "2026-01-20 11:30", "1.5000 GPU-hours", "$3.74"],
+    [
+      "train",
+      "2026-01-05 00:00",
+      "2026-01-06 06:00",
+      "60.0000 GPU-hours",
+      "$2.49 / GPU-hour",
+      "$149.40",
+    ],
+    [
+      "tune",
+      "2026-01-20 10:00",
+      "2026-01-20 11:30",
+      "1.5000 GPU-hours",
+      "$2.49 / GPU-hour",
+      "$3.74",
+    ],
   ]);
   await follow(page, "train");
   const [[start, , record, gpus, ...rest]] = await cells(page);

@@ -1,11 +1,9 @@
 /** The rows that add up to a document's lines: its sessions, its API keys, or one key's requests. */
 
 import type { JSX } from "preact";
-import { route } from "../api/declarations";
 import type { Decimal, Invoice, InvoiceLine } from "../api/rows";
-import { minute, money, number, quantity, time } from "../base/format";
+import { minute, money, quantity, time } from "../base/format";
 import { linkTo, place, type Query } from "../base/place";
-import { Download } from "../parts/actions";
 import { chosen, Filters, TextFilter } from "../parts/filters";
 import { Facts, Heading, Panel } from "../parts/layout";
 import { invoiceLink, tenantLink } from "../parts/links";
@@ -76,8 +74,8 @@ const REQUEST_COLUMNS: Column<BreakdownRow>[] = [
 ];
 
 const shareColumns = (invoice: Invoice, isWhole: boolean): (Column<BreakdownRow> | false)[] => [
-  ["Session or API key", (row) => <RowName invoice={invoice} row={row} />, "wide"],
-  isWhole && ["Line", (row) => row.kind !== "tax" && lineTitle(row)],
+  ["Session or API key", (row) => <RowName invoice={invoice} row={row} />, "wide", "name"],
+  isWhole && ["Line", (row) => row.kind !== "tax" && lineTitle(row), undefined, "sku"],
   ["Start", (row) => row.start && minute(row.start), "time"],
   !isWhole && ["End", (row) => row.end && minute(row.end), "time"],
   QUANTITY,
@@ -85,20 +83,26 @@ const shareColumns = (invoice: Invoice, isWhole: boolean): (Column<BreakdownRow>
   AMOUNT,
 ];
 
-function Rows(props: { query: Query; columns: (Column<BreakdownRow> | false)[] }): JSX.Element {
+/** With a sort, the count comes with the rows, and the evidence is read once for both. */
+function Rows(props: {
+  query: Query;
+  columns: (Column<BreakdownRow> | false)[];
+  fileName: string;
+}): JSX.Element {
   return (
-    <Paged<BreakdownRow, { count: number; sum: Decimal }>
+    <Paged<BreakdownRow, { sum: Decimal }>
+      fileName={props.fileName}
       of="invoices breakdown"
-      query={props.query}
+      query={{ ...props.query, sort: "line" }}
     >
-      {({ data, count, sum }) => (
+      {({ data, sum }) => (
         <>
-          {count > 0 && (
-            <p class="summary">
-              {say("{count} listed, {sum} in total", { count: number(count), sum: money(sum) })}
-            </p>
-          )}
           <Table rows={data} columns={props.columns} />
+          {data.length > 0 && (
+            <div class="totals">
+              <Facts of={[["Total of all rows", <strong key="sum">{money(sum)}</strong>]]} />
+            </div>
+          )}
         </>
       )}
     </Paged>
@@ -114,7 +118,11 @@ export function Causes({ invoice }: { invoice: Invoice }): JSX.Element {
         "Each row is the difference from what was billed before. Under tiers, a change can move other usage from one price to another.",
       )}
     >
-      <Rows query={documentQuery(invoice)} columns={shareColumns(invoice, true)} />
+      <Rows
+        query={documentQuery(invoice)}
+        columns={shareColumns(invoice, true)}
+        fileName="breakdown"
+      />
     </Panel>
   );
 }
@@ -137,13 +145,7 @@ export function LineView({ invoice, line }: { invoice: Invoice; line: InvoiceLin
             ? [lineLink(line.line), lineTitle(line)]
             : [invoiceLink(invoice), documentTitle(invoice)]
         }
-      >
-        <Download
-          label="CSV"
-          url={route("invoices breakdown", { ...query, format: "csv", bom: true })}
-          fileName={`${fileStem(invoice)}-line-${line.line}${requests ? "-requests" : ""}.csv`}
-        />
-      </Heading>
+      />
       <Panel>
         <Facts
           of={
@@ -172,7 +174,11 @@ export function LineView({ invoice, line }: { invoice: Invoice; line: InvoiceLin
         <Filters>
           <TextFilter name="search" label={requests ? "Request" : "Session or API key"} />
         </Filters>
-        <Rows query={query} columns={requests ? REQUEST_COLUMNS : shareColumns(invoice, false)} />
+        <Rows
+          query={query}
+          columns={requests ? REQUEST_COLUMNS : shareColumns(invoice, false)}
+          fileName={`${requests ? "requests-of-" : ""}line-${line.line}`}
+        />
       </Panel>
     </>
   );

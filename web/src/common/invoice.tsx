@@ -30,6 +30,8 @@ type Shown = Invoice & { includes_tax: boolean; tenant_language: string };
 
 const APPROVABLE = ["block.approval", "block.unexplained"];
 
+const canBePaid = ({ number, total }: Invoice) => number !== null && Number(total) >= 0;
+
 const isOfSessions = ({ unit }: InvoiceLine) => unit !== null && isTimed(unit);
 
 /** A true-up or an adjustment has nothing to break down. */
@@ -142,6 +144,7 @@ function Files({ invoice }: { invoice: Shown }): JSX.Element {
 }
 
 function Totals({ invoice }: { invoice: Shown }): JSX.Element {
+  const isPayable = canBePaid(invoice);
   return (
     <div class="totals">
       <Facts
@@ -154,9 +157,9 @@ function Totals({ invoice }: { invoice: Shown }): JSX.Element {
             </>,
           ],
           ["Total", <strong key="total">{money(invoice.total)}</strong>],
-          ["Paid", invoice.paid && money(invoice.paid)],
+          ["Paid", isPayable && money(invoice.paid)],
           ["Credited", Number(invoice.credited) ? money(invoice.credited) : null],
-          ["Due", invoice.due && money(invoice.due)],
+          ["Due", isPayable && money(invoice.due)],
           [
             "Reserved for the new invoice",
             Number(invoice.reserved) ? money(invoice.reserved) : null,
@@ -221,15 +224,14 @@ function Document({ invoice, lines }: { invoice: Shown; lines: InvoiceLine[] }):
         <Totals invoice={invoice} />
       </Panel>
       {invoice.corrects && lines.length > 0 && <Causes invoice={invoice} />}
-      {number && Number(invoice.total) > 0 && <Payments invoice={invoice} />}
+      {canBePaid(invoice) && <Payments invoice={invoice} />}
       <OtherDocuments invoice={invoice} />
       {number && (
         <p class="hint">
-          <Message
-            text={say(
-              "The proof file contains the signed evidence. `gpumeter verify --proof FILE` recalculates every amount from it, without a server.",
-            )}
-          />
+          {say(
+            "The proof file contains the signed evidence. This command recalculates every amount from it, without a server:",
+          )}{" "}
+          <code>gpumeter proofs verify {number}.proof</code>
         </p>
       )}
     </>

@@ -1,9 +1,9 @@
 /** The requests of one API key in one month. */
 
 import type { JSX } from "preact";
-import { route } from "../api/declarations";
+import { may } from "../api/declarations";
 import { number, time } from "../base/format";
-import { Download } from "../parts/actions";
+import { Action } from "../parts/actions";
 import { Panel } from "../parts/layout";
 import { tenantLink } from "../parts/links";
 import { List, type Column } from "../parts/table";
@@ -11,6 +11,7 @@ import { say } from "../words/say";
 
 interface Request {
   time: string;
+  source: string | null;
   id: string;
   sku: string;
   input_tokens: number | null;
@@ -41,10 +42,22 @@ const COLUMNS: Column<Request>[] = [
   ["Cache write", (row) => number(row.cache_write_tokens), "number"],
 ];
 
+const RETRACT: Column<Request> = [
+  "Actions",
+  ({ id, source }) => (
+    <Action
+      of="events retract"
+      label="Retract"
+      about={say("The event is no longer billed, and stays out if it is sent again.")}
+      given={{ id, source }}
+    />
+  ),
+  "buttons",
+];
+
 function monthAfter(period: string): string {
-  const first = new Date(`${period}-01`);
-  first.setUTCMonth(first.getUTCMonth() + 1);
-  return first.toJSON()?.slice(0, 7);
+  const [year = 0, month = 0] = period.split("-").map(Number);
+  return `${year + Math.floor(month / 12)}-${String((month % 12) + 1).padStart(2, "0")}`;
 }
 
 export function Requests(props: { tenant: string; period: string; apiKey?: string }): JSX.Element {
@@ -53,7 +66,7 @@ export function Requests(props: { tenant: string; period: string; apiKey?: strin
     tenant,
     from: `${period}-01`,
     to: `${monthAfter(period)}-01`,
-    where: `api_key=${apiKey ?? ""}`,
+    where: [`api_key=${apiKey ?? ""}`],
     sort: "-time",
   };
   return (
@@ -68,20 +81,12 @@ export function Requests(props: { tenant: string; period: string; apiKey?: strin
           </h2>
         </div>
       </div>
-      <Panel
-        title={say("Requests in {period}", { period })}
-        actions={
-          <Download
-            label="CSV"
-            url={route("events list", { ...query, format: "csv", bom: true })}
-            fileName={`requests-${tenant}-${period}.csv`}
-          />
-        }
-      >
+      <Panel title={say("Requests in {period}", { period })}>
         <List
           of="events list"
           query={query}
-          columns={COLUMNS}
+          fileName="requests"
+          columns={[...COLUMNS, may("events retract") && RETRACT]}
           empty="There were no requests in this month."
         />
       </Panel>

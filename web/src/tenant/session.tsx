@@ -5,7 +5,6 @@ import { route } from "../api/declarations";
 import { useLoad } from "../api/load";
 import type { SessionCost, SignedRecord } from "../api/rows";
 import { hours, minute, money, number, percent, time } from "../base/format";
-import { Download } from "../parts/actions";
 import { chosenMonth, Filters, MonthFilter } from "../parts/filters";
 import { Badge, Figure, Panel } from "../parts/layout";
 import { Empty, Loaded } from "../parts/states";
@@ -109,17 +108,11 @@ export function SessionSection({
         hint={say(
           "The server has just checked these signatures. To check them yourself, download the invoice's proof.",
         )}
-        actions={
-          <Download
-            label="CSV"
-            url={route("sessions evidence", { tenant, session, format: "csv", bom: true })}
-            fileName={`evidence-${tenant}-${session}.csv`}
-          />
-        }
       >
         <List
           of="sessions evidence"
           query={{ tenant, session }}
+          fileName={`evidence-${session}`}
           columns={EVIDENCE_COLUMNS}
           empty="There are no records."
         />

@@ -1,16 +1,7 @@
 import type { JSX } from "preact";
-import { route } from "../api/declarations";
 import type { Decimal, SessionCost } from "../api/rows";
 import { hours, minute, money, number, percent } from "../base/format";
-import { Download } from "../parts/actions";
-import {
-  ChoiceFilter,
-  chosen,
-  chosenMonth,
-  Filters,
-  MonthFilter,
-  TextFilter,
-} from "../parts/filters";
+import { chosen, chosenMonth, Filters, MonthFilter, TextFilter } from "../parts/filters";
 import { Badge, Panel } from "../parts/layout";
 import { tenantLink } from "../parts/links";
 import { Paged, Table, type Column } from "../parts/table";
@@ -38,7 +29,12 @@ function SessionName(props: { tenant: string; period: string; row: SessionCost }
 }
 
 const columns = (tenant: string, period: string): Column<SessionCost>[] => [
-  ["Session", (row) => <SessionName tenant={tenant} period={period} row={row} />, "wide"],
+  [
+    "Session",
+    (row) => <SessionName tenant={tenant} period={period} row={row} />,
+    "wide",
+    "session",
+  ],
   ["Start", (row) => minute(row.start), "time"],
   ["End", (row) => minute(row.end), "time"],
   ["GPU-hours", (row) => hours(row.card_time), "number"],
@@ -47,11 +43,9 @@ const columns = (tenant: string, period: string): Column<SessionCost>[] => [
   ["Cost, including tax", (row) => money(row.total), "number"],
 ];
 
-const SORTS: Record<string, string | undefined> = { cost: "-total", idle_cost: "-idle_total" };
-
 export function SessionsSection({ tenant }: { tenant: string }): JSX.Element {
-  const { search, order = "" } = chosen("search", "order");
-  const query = { tenant, period: chosenMonth(), search, sort: SORTS[order] };
+  const { search } = chosen("search");
+  const query = { tenant, period: chosenMonth(), search };
   return (
     <Panel
       hint={say(
@@ -61,32 +55,19 @@ export function SessionsSection({ tenant }: { tenant: string }): JSX.Element {
       <Filters>
         <TextFilter name="search" label="Job or session" />
         <MonthFilter />
-        <ChoiceFilter
-          name="order"
-          label="Sort by"
-          choices={["newest", ...Object.keys(SORTS)]}
-          usual="newest"
-        />
       </Filters>
       <Paged<SessionCost, SessionTotals> of="sessions list" query={query}>
         {({ data, period, provisional, count, sum }) => (
           <>
             {count > 0 && (
-              <header>
-                <p class="summary">
-                  {say("{period}: {count} listed, {sum} in total", {
-                    period,
-                    count: number(count),
-                    sum: money(sum),
-                  })}{" "}
-                  {provisional && <Badge code="provisional" />}
-                </p>
-                <Download
-                  label="CSV"
-                  url={route("sessions list", { ...query, period, format: "csv", bom: true })}
-                  fileName={`sessions-${tenant}-${period}.csv`}
-                />
-              </header>
+              <p class="summary">
+                {say("{period}: {count} listed, {sum} in total", {
+                  period,
+                  count: number(count),
+                  sum: money(sum),
+                })}{" "}
+                {provisional && <Badge code="provisional" />}
+              </p>
             )}
             <Table
               rows={data}

@@ -1,8 +1,6 @@
 import type { JSX } from "preact";
-import { route } from "../api/declarations";
 import type { Decimal, EventSum } from "../api/rows";
 import { money, number } from "../base/format";
-import { Download } from "../parts/actions";
 import { chosen, chosenMonth, Filters, MonthFilter, TextFilter } from "../parts/filters";
 import { Figure, Panel } from "../parts/layout";
 import { tenantLink } from "../parts/links";
@@ -78,10 +76,11 @@ function Totals({ total, provisional }: MonthOfTokens): JSX.Element {
       <Figure label="Cost of tokens" value={money(total.amount)} isProvisional={provisional} />
       <Figure label="Requests" value={number(total.requests)} />
       <Figure label="Input" value={number(total.input_tokens)}>
-        {say("Besides {read} cache reads and {written} cache writes", {
-          read: number(total.cache_read_tokens),
-          written: number(total.cache_write_tokens),
-        })}
+        {Number(total.cache_read_tokens) + Number(total.cache_write_tokens) > 0 &&
+          say("Besides {read} cache reads and {written} cache writes", {
+            read: number(total.cache_read_tokens),
+            written: number(total.cache_write_tokens),
+          })}
       </Figure>
       <Figure label="Output" value={number(total.output_tokens)} />
     </div>
@@ -94,39 +93,31 @@ export function TokensSection({ tenant }: { tenant: string }): JSX.Element {
   if (requests && query.period)
     return <Requests tenant={tenant} period={query.period} apiKey={key} />;
   return (
-    <>
+    <Panel hint={say("Costs are before any discount, and include tax only if the prices do.")}>
       <Filters>
         <TextFilter name="search" label="Model or API key" />
         <MonthFilter />
       </Filters>
-      <Paged<EventSum, MonthOfTokens> of="events sum" query={query}>
-        {({ data, period, ...month }) => (
+      <Paged<EventSum, MonthOfTokens>
+        of="events sum"
+        query={query}
+        fileName="tokens"
+      >
+        {({ data, ...month }) => (
           <>
-            {data.length > 0 && <Totals period={period} {...month} />}
-            <Panel
-              title={say("By API key")}
-              hint={say("Costs are at the prices of the invoice's lines, before any discount.")}
-              actions={
-                <Download
-                  label="CSV"
-                  url={route("events sum", { ...query, period, format: "csv", bom: true })}
-                  fileName={`tokens-${tenant}-${period}.csv`}
-                />
-              }
-            >
-              <Table
-                rows={data}
-                columns={columns(
-                  tenant,
-                  period,
-                  data.some((row) => row.unknown_requests > 0),
-                )}
-                empty={search ? undefined : say("There were no requests in this month.")}
-              />
-            </Panel>
+            {data.length > 0 && <Totals {...month} />}
+            <Table
+              rows={data}
+              columns={columns(
+                tenant,
+                month.period,
+                data.some((row) => row.unknown_requests > 0),
+              )}
+              empty={search ? undefined : say("There were no requests in this month.")}
+            />
           </>
         )}
       </Paged>
-    </>
+    </Panel>
   );
 }

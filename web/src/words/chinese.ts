@@ -480,7 +480,8 @@ export const CHINESE = {
   Source: "来源",
   "Session or API key": "会话或 API 密钥",
   Line: "账单行",
-  "{count} listed, {sum} in total": "共 {count} 项，合计 {sum}",
+  "Total of all rows": "各行合计",
+  Retract: "撤回",
   "What changed": "变动明细",
   "Each row is the difference from what was billed before. Under tiers, a change can move other usage from one price to another.":
     "每一行都是与此前已计费内容的差额。按阶梯计价时，一项变动可能使其他用量从一档价格移到另一档。",
@@ -499,8 +500,8 @@ export const CHINESE = {
   "Cost of tokens": "Token 费用",
   "Besides {read} cache reads and {written} cache writes":
     "另有缓存读取 {read}，缓存写入 {written}",
-  "Costs are at the prices of the invoice's lines, before any discount.":
-    "费用按账单行的价格计算，未扣除折扣。",
+  "Costs are before any discount, and include tax only if the prices do.":
+    "费用未扣除折扣；仅当价格含税时才含税。",
   Cost: "费用",
   "A negative amount is a credit. If the month is invoiced, this issues a credit or debit note.":
     "负数金额表示减免。若该月已出账，将出具贷项或借项通知单。",
@@ -515,8 +516,8 @@ export const CHINESE = {
   PDF: "PDF",
   "CSV by session": "按会话的 CSV",
   Proof: "证明文件",
-  "The proof file contains the signed evidence. `gpumeter verify --proof FILE` recalculates every amount from it, without a server.":
-    "证明文件包含已签名的证据。执行 `gpumeter verify --proof FILE` 即可离线重新算出每一笔金额。",
+  "The proof file contains the signed evidence. This command recalculates every amount from it, without a server:":
+    "证明文件包含已签名的证据。执行以下命令即可离线重新算出每一笔金额：",
   "This document is on hold while your provider checks it. It has not been issued, and nothing is due on it.":
     "该账单暂缓出具，服务商正在核查，暂时无需付款。",
   Approve: "批准",

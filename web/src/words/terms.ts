@@ -114,9 +114,6 @@ const NAMES: Record<string, [english: string, chinese: string]> = {
   "30d": ["30 days", "30 天"],
   "90d": ["90 days", "90 天"],
   running: ["This month", "本月"],
-  newest: ["Newest first", "最新的在前"],
-  cost: ["Highest cost first", "最贵的在前"],
-  idle_cost: ["Highest idle cost first", "空闲费用最高的在前"],
 
   // Tenants and their money
   ok: ["Active", "正常"],
