@@ -98,11 +98,7 @@ export function TokensSection({ tenant }: { tenant: string }): JSX.Element {
         <TextFilter name="search" label="Model or API key" />
         <MonthFilter />
       </Filters>
-      <Paged<EventSum, MonthOfTokens>
-        of="events sum"
-        query={query}
-        fileName="tokens"
-      >
+      <Paged<EventSum, MonthOfTokens> of="events sum" query={query} fileName="tokens">
         {({ data, ...month }) => (
           <>
             {data.length > 0 && <Totals {...month} />}
