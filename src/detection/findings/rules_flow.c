@@ -154,9 +154,10 @@ static bool store_rule(void *data, GError **error)
     }
     if (!put_rule(context, &tenant, &stated, rule, error))
         return false;
-    if (!is_same || (known && !text_equal(known->tenant, stated.tenant)))
+    bool replaces = known && text_equal(known->tenant, stated.tenant);
+    if (!is_same || !replaces)
         audit(context, "rule.changed", "rule", rule->name, "tenant", *tenant.id ? tenant.id : "*",
-              "before", before, "after", after);
+              "before", before, "after", after, "replaces", replaces ? "yes" : "no");
     return true;
 }
 
@@ -200,18 +201,21 @@ bool rule_remove(Context *context, const char *tenant, const char *name, GError 
     return store_write(context->store, drop_rule, &(Work){context, {name, tenant}}, error);
 }
 
-static void audit_burst(Context *context, const char *code, const Burst *burst)
+static void audit_burst(Context *context, const char *code, const Burst *burst, bool replaces)
 {
     audit(context, code, "tenant", burst->tenant, "from",
           instant_format(burst->span.from_ms, zone_utc()).text, "to",
-          instant_format(MAX(burst->span.from_ms, burst->span.to_ms), zone_utc()).text);
+          instant_format(MAX(burst->span.from_ms, burst->span.to_ms), zone_utc()).text, "replaces",
+          replaces ? "yes" : "no");
 }
 
 static bool store_burst(void *data, GError **error G_GNUC_UNUSED)
 {
     const Work *work = data;
+    bool replaces =
+        store_drop_burst(work->context->store, work->burst->tenant, work->burst->span.from_ms);
     store_put_burst(work->context->store, work->burst);
-    audit_burst(work->context, "burst.added", work->burst);
+    audit_burst(work->context, "burst.added", work->burst, replaces);
     return true;
 }
 
@@ -228,7 +232,7 @@ bool burst_add(Context *context, const Burst *burst, GError **error)
 static bool drop_burst(void *data, GError **error)
 {
     const Work *work = data;
-    audit_burst(work->context, "burst.removed", work->burst);
+    audit_burst(work->context, "burst.removed", work->burst, true);
     return store_drop_burst(work->context->store, work->burst->tenant, work->burst->span.from_ms) ||
            fail(error, ERROR_NOT_FOUND, "no burst of %s starts at %s; see `bursts list`",
                 work->burst->tenant,

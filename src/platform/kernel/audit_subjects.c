@@ -26,6 +26,7 @@ typedef struct {
 static const SubjectRow rows[] = {
     {"finding.closed", EDITED, "finding id", "after confirmed dismissed planned"},
     {"finding.reopened", EDITED, "finding id"},
+    {"finding.raised", CHANGED, "finding id"}, /* for closing all that match a filter */
     {"finding.escalated", CHANGED, "finding id"},
     {"tenant.frozen", CHANGED, "freeze tenant"},
     {"tenant.unfrozen", EDITED, "freeze tenant"},
@@ -77,7 +78,8 @@ static const SubjectRow rows[] = {
 
     {"tenant.created", CREATED, "tenant tenant"},
     {"tenant.changed", REPLACED, "tenant tenant"},
-    {"rule.changed", REPLACED, "rule rule", "before"},
+    {"rule.changed", REPLACED, "rule rule", "replaces yes"},
+    {"burst.added", REPLACED, "burst from", "replaces yes"},
     {"alias.changed", REPLACED, "alias model", "before"},
     {"owner.mapped", REPLACED, "owner owner", "before"},
     {"hook.added", REPLACED, "hook hook", "before"},

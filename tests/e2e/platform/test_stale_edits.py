@@ -145,6 +145,10 @@ def test_a_change_that_only_adds_replaces_nothing(gpumeter, receiver):
             ("tenants", "acme", "tenant,name\nacme,A", "tenant,phone\nbolt,\nacme,+15550100"),
             ("owners", "lab", "owner,tenant\nlab,acme", "owner,tenant\nlab,other"),
             ("aliases", "odd", "model,sku\nodd,H100", "model,sku\nodd,A100"),
+            ("rules/zero_week/change", "zero_week",
+             *[dict(tenant="acme", threshold=days) for days in (3, 4)]),
+            ("bursts", "2190-01-01T00:00:00Z",
+             *[{"tenant": "acme", "from": "2190-01-01", "to": f"2190-01-0{day}"} for day in "93"]),
             ("hooks", "shop", *[dict(name="shop", url=receiver.url + end) for end in "12"]),
             ("channels", "chat", *[dict(name="chat", kind="slack", url=receiver.url)] * 2)]:
         assert editor.edit(path, first).status == 200, path

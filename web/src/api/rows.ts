@@ -197,6 +197,7 @@ export interface Finding extends Span {
   keys: string | null;
   spared: string | null;
   closed: string | null;
+  closed_by: string | null;
   reason: string | null;
   code: string;
   arguments: string;
@@ -210,6 +211,7 @@ export interface Gap extends Span {
   tenant: string;
   session: string;
   kind: "unbilled" | "leased";
+  reason: string | null;
   quantity: Decimal;
   unit: string;
   amount: Decimal | null;
@@ -218,6 +220,7 @@ export interface Gap extends Span {
 }
 
 export interface Mismatch extends Span {
+  tenant: string | null;
   node: string | null;
   session: string | null;
   quantity: Decimal | null;
@@ -226,6 +229,7 @@ export interface Mismatch extends Span {
 }
 
 export interface NodeStatus {
+  refusal: string | null;
   node: string;
   state: string;
   last_seen: string | null;
@@ -277,6 +281,7 @@ export interface Credential {
 }
 
 export interface SigningKey {
+  node: string;
   state: string;
   added: string;
   ended: string | null;
@@ -327,6 +332,11 @@ export interface Reconciliation {
   repaired: number;
   alerts: number;
   flaws: number;
+  start: string | null;
+  end: string | null;
+  result: "agrees" | "late_data" | "repaired" | "drifted" | "flawed";
+  documents: number;
+  billed: Decimal;
 }
 
 export interface Comparison extends Span {
@@ -338,6 +348,7 @@ export interface Comparison extends Span {
   recount: Decimal;
   overdue: Decimal;
   unexplained: Decimal;
+  amount: Decimal | null;
   unit: string;
 }
 

@@ -14,13 +14,18 @@ import {
   PaymentsView,
 } from "../operator/accounting";
 import { AuditView } from "../operator/audit";
+import { BaselinesView, BurstsView } from "../operator/baselines";
 import { ChangesView } from "../operator/changes";
 import { ChannelsView, HooksView, OutboxView } from "../operator/channels";
 import { ContractsView } from "../operator/contracts";
 import { CredentialsView } from "../operator/credentials";
+import { ConflictsView, CountersView, MismatchesView } from "../operator/cross_checks";
 import { FindingView } from "../operator/finding";
 import { FindingsView } from "../operator/findings";
+import { GapsView } from "../operator/gaps";
 import { ImportsView } from "../operator/imports";
+import { LateDataView } from "../operator/late_data";
+import { AllocationsView, LeasesView } from "../operator/leases";
 import { MaintenanceView } from "../operator/maintenance";
 import { AliasesView, MetersView } from "../operator/meters";
 import { NodesView, NodeView } from "../operator/nodes";
@@ -31,6 +36,7 @@ import { ReconciliationsView, ReconciliationView } from "../operator/reconciliat
 import { RefusalsView } from "../operator/refusals";
 import { RulesView } from "../operator/rules";
 import { SettingsView } from "../operator/settings";
+import { BatchesView, SigningKeysView } from "../operator/signing_keys";
 import { TenantsView, TenantView } from "../operator/tenants";
 import { Heading, Tabs } from "../parts/layout";
 import { Empty } from "../parts/states";
@@ -54,14 +60,23 @@ const GROUPS: [Page, ...Page[]][] = [
   ],
   [
     ["imports", "Imports", ImportsView],
+    ["leases", "Leases", LeasesView],
+    ["allocations", "Allocations", AllocationsView],
+    ["late-data", "Late data", LateDataView],
+    ["refusals", "Refused events", RefusalsView],
+    ["conflicts", "Conflicts", ConflictsView],
   ],
   [
     ["nodes", "Nodes", NodesView, NodeView],
-    ["refusals", "Refused events", RefusalsView],
+    ["gaps", "Gaps", GapsView],
+    ["batches", "Batches", BatchesView],
+    ["signing-keys", "Signing keys", SigningKeysView],
   ],
   [
     ["findings", "Review queue", FindingsView, FindingView],
     ["rules", "Rules", RulesView],
+    ["bursts", "Planned bursts", BurstsView],
+    ["baselines", "Baselines", BaselinesView],
   ],
   [
     ["invoices", "Invoices", InvoicesView, InvoiceView],
@@ -80,6 +95,8 @@ const GROUPS: [Page, ...Page[]][] = [
   ],
   [
     ["reconciliations", "Reconciliations", ReconciliationsView, ReconciliationView],
+    ["mismatches", "Mismatches", MismatchesView],
+    ["counters", "Token counters", CountersView],
   ],
   [
     ["changes", "Changes", ChangesView],

@@ -5,16 +5,22 @@ import { Panel } from "../parts/layout";
 import { Message } from "../parts/message";
 import { say } from "../words/say";
 
-function Commands({ credential }: { credential: string }): JSX.Element {
+const shellWord = (text: string) =>
+  /^[\w.-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+
+/** `node` is given for a node that enrols again, whose agent may be running. */
+function Commands({ credential, node }: { credential: string; node?: string }): JSX.Element {
   // Agents cannot come through a sign-on proxy.
   const server = new URL((login.value?.user && login.value.console_url) || ".", location.href);
   const isPlain =
     server.protocol === "http:" && !["localhost", "127.0.0.1", "[::1]"].includes(server.hostname);
   const flags = `--server ${server.href.replace(/\/$/, "")}${isPlain ? " --allow-plain-http" : ""}`;
+  const enrol = `sudo gpumeter-agent enrol ${flags} --credential ${credential}`;
+  const lines = node
+    ? ["sudo systemctl stop gpumeter-agent", `${enrol} --node ${shellWord(node)}`]
+    : [enrol];
   return (
-    <pre tabIndex={0}>
-      {`sudo gpumeter-agent enrol ${flags} --credential ${credential}\nsudo systemctl enable --now gpumeter-agent`}
-    </pre>
+    <pre tabIndex={0}>{[...lines, "sudo systemctl enable --now gpumeter-agent"].join("\n")}</pre>
   );
 }
 
@@ -27,6 +33,23 @@ export function Invite({ isSecondary }: { isSecondary?: boolean }): JSX.Element 
       about={say("This creates a credential with which one node can enrol. It is shown only once.")}
       fields={[]}
       result={({ token }) => <Commands credential={token} />}
+    />
+  );
+}
+
+export function EnrolAgain(props: { node: string; isNeeded: boolean }): JSX.Element {
+  return (
+    <Action<{ token: string }>
+      of="nodes invite"
+      label="Enrol again"
+      style={props.isNeeded ? "primary" : undefined}
+      about={say(
+        "This creates a credential with which {node} can enrol with a new signing key. What it has reported stays.",
+        { node: props.node },
+      )}
+      given={{ node: props.node }}
+      fields={[]}
+      result={({ token }) => <Commands credential={token} node={props.node} />}
     />
   );
 }

@@ -3,37 +3,27 @@
 import type { JSX } from "preact";
 import { route } from "../api/declarations";
 import { SLOWLY_MS, useLoad } from "../api/load";
-import type { Finding } from "../api/rows";
-import { minute, money } from "../base/format";
+import type { Decimal, Finding } from "../api/rows";
+import { minute, money, number } from "../base/format";
 import { linkTo } from "../base/place";
-import { language } from "../base/viewer";
 import { Action } from "../parts/actions";
 import { Badge, Facts, Heading, Panel } from "../parts/layout";
 import { Message } from "../parts/message";
 import { NodeName, tenantLink, TenantName, UNATTRIBUTED } from "../parts/links";
 import { LoadedRow } from "../parts/states";
 import { useWallet } from "../tenant/account_status";
-import { say, term, type Phrase } from "../words/say";
-import { FindingEvidence } from "./finding_evidence";
+import { say, term } from "../words/say";
+import { FindingEvidence, gapsOf } from "./finding_evidence";
+import { queueLink } from "./findings";
+import { DecideOnGaps } from "./gaps";
+import {
+  canBeReopened,
+  canBeResolved,
+  holdsInvoice,
+  RESOLUTIONS,
+  waitsForGaps,
+} from "./resolutions";
 import { Unfreeze } from "./tenants";
-
-const RESOLUTIONS: [as: string, label: Phrase, about: Phrase][] = [
-  [
-    "confirmed",
-    "Confirm",
-    "The finding is correct. Any freeze stays until you unfreeze the tenant. An invoice on hold for this finding is issued.",
-  ],
-  [
-    "dismissed",
-    "Dismiss",
-    "The finding is a false alarm. Any freeze that it caused ends, and an invoice on hold for it is issued.",
-  ],
-  [
-    "planned",
-    "Mark as planned",
-    "The usage was expected. Any freeze that the finding caused ends, and an invoice on hold for it is issued.",
-  ],
-];
 
 function Frozen({ tenant }: { tenant: string }): JSX.Element | null {
   if (useWallet(tenant, SLOWLY_MS).reply?.data[0]?.state !== "frozen") return null;
@@ -85,10 +75,66 @@ function About({ finding, tenant }: { finding: Finding; tenant: string | null })
           ["Nodes", nodes && <Names list={nodes} link={(name) => <NodeName node={name} />} />],
           ["API keys", finding.keys],
           ["Closed", finding.closed && minute(finding.closed)],
+          ["Closed by", finding.closed_by],
           ["Reason", finding.reason],
         ]}
       />
     </Panel>
+  );
+}
+
+interface BrokenRule {
+  rule?: string;
+  measure: string;
+  comparison: string;
+  value: Decimal;
+  threshold: Decimal;
+}
+
+function RaiseLimit({ finding, tenant }: { finding: Finding; tenant: string }): JSX.Element | null {
+  const { rule, measure, comparison, value, threshold } = JSON.parse(
+    finding.arguments,
+  ) as BrokenRule;
+  if (!rule || comparison !== "above") return null;
+  const shown = (figure: Decimal) =>
+    ["amount", "invoice_total"].includes(measure)
+      ? money(figure)
+      : `${number(figure)} ${term(measure)}`;
+  return (
+    <Action
+      of="rules set"
+      label="Raise the tenant's limit"
+      style="primary"
+      about={say(
+        "The limit is {limit}, and {tenant} reached {value}. The new limit applies to this tenant alone. The invoice is issued if it then breaks no rule.",
+        { tenant, limit: shown(threshold), value: shown(value) },
+      )}
+      given={{ rule, tenant }}
+      fields={[{ name: "threshold", required: true }]}
+      values={{ threshold: Math.ceil(Number(value)) }}
+    />
+  );
+}
+
+function Hold({ finding, tenant }: { finding: Finding; tenant: string | null }): JSX.Element {
+  return (
+    <div class="banner warning">
+      <p>
+        {say(
+          waitsForGaps(finding)
+            ? "The month's invoice is on hold until the node's data arrives, or you bill or waive the gap."
+            : "While this finding is open, the month's invoice is on hold.",
+        )}
+      </p>
+      {tenant && (
+        <div class="actions">
+          <RaiseLimit finding={finding} tenant={tenant} />
+          <a class="button" href={tenantLink(tenant, ["invoices"])}>
+            {say("Invoices")}
+          </a>
+        </div>
+      )}
+    </div>
   );
 }
 
@@ -99,7 +145,7 @@ function Review({ finding }: { finding: Finding }): JSX.Element {
     <>
       <Heading
         title={`${term(finding.kind)} #${finding.id}`}
-        above={[linkTo(["findings"]), say("Review queue")]}
+        above={[queueLink(), say("Review queue")]}
         badges={
           <>
             <Badge code={finding.severity} /> <Badge code={finding.state} />
@@ -122,7 +168,9 @@ function Review({ finding }: { finding: Finding }): JSX.Element {
             {say("Changes")}
           </a>
         )}
-        {isOpen &&
+        {waitsForGaps(finding) && <DecideOnGaps query={gapsOf(finding)} />}
+        {canBeReopened(finding) && <Action of="findings reopen" given={{ id: finding.id }} />}
+        {canBeResolved(finding) &&
           RESOLUTIONS.map(([as, label, about]) => (
             <Action
               of="findings resolve"
@@ -139,16 +187,7 @@ function Review({ finding }: { finding: Finding }): JSX.Element {
           ))}
       </Heading>
       {tenant && <Frozen tenant={tenant} />}
-      {isOpen && finding.blocks === "yes" && (
-        <div class="banner warning">
-          <p>{say("While this finding is open, the month's invoice is on hold.")}</p>
-          {tenant && (
-            <a class="button" href={tenantLink(tenant, ["invoices"])}>
-              {say("Invoices")}
-            </a>
-          )}
-        </div>
-      )}
+      {holdsInvoice(finding) && <Hold finding={finding} tenant={tenant} />}
       <About finding={finding} tenant={tenant} />
       <FindingEvidence finding={finding} tenant={tenant} />
     </>
@@ -156,7 +195,7 @@ function Review({ finding }: { finding: Finding }): JSX.Element {
 }
 
 export function FindingView({ id }: { id: string }): JSX.Element {
-  const url = route("findings show", { id, language: language.value });
+  const url = route("findings show", { id });
   return (
     <LoadedRow from={useLoad<Finding>(url, SLOWLY_MS)}>
       {(finding) => <Review finding={finding} />}

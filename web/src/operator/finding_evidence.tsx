@@ -3,10 +3,9 @@
 import type { JSX } from "preact";
 import { route } from "../api/declarations";
 import { useLoad } from "../api/load";
-import type { BaselineDay, Finding, Gap, Mismatch, Usage } from "../api/rows";
-import { minute, money, quantity } from "../base/format";
-import { linkTo } from "../base/place";
-import { language } from "../base/viewer";
+import type { BaselineDay, Finding, Usage } from "../api/rows";
+import { minute, quantity } from "../base/format";
+import { linkTo, type Query } from "../base/place";
 import { Chart } from "../charts/chart";
 import {
   baselineDrawing,
@@ -16,14 +15,13 @@ import {
   measureOf,
   usageDrawing,
 } from "../charts/drawings";
-import { Action } from "../parts/actions";
 import { Panel } from "../parts/layout";
-import { Message } from "../parts/message";
-import { NodeName } from "../parts/links";
 import { Empty, Loaded } from "../parts/states";
-import { List, type Column } from "../parts/table";
+import { List } from "../parts/table";
 import { UsageList } from "../tenant/usage";
 import { say, term } from "../words/say";
+import { MismatchList } from "./cross_checks";
+import { GapList } from "./gaps";
 
 const DAYS_CHARTED_MAX = 120;
 
@@ -80,54 +78,17 @@ function Hours({ finding, tenant }: Props): JSX.Element {
   );
 }
 
-function ResolveGap({ gap }: { gap: Gap }): JSX.Element {
-  const choices = gap.kind === "leased" ? ["refund", "bill"] : ["bill", "waive"];
-  return (
-    <Action
-      of="gaps resolve"
-      label="Decide"
-      about={say("There is no evidence for session {session} during this gap.", {
-        session: gap.session,
-      })}
-      given={{ id: gap.id }}
-      fields={[{ name: "action", choices }]}
-      values={{ action: gap.action }}
-    />
-  );
-}
+const spanOf = (finding: Finding) => ({
+  tenant: finding.tenant ?? "",
+  from: finding.start,
+  to: finding.end,
+});
 
-const GAP_COLUMNS: Column<Gap>[] = [
-  ["Start", (row) => minute(row.start), "time"],
-  ["End", (row) => minute(row.end), "time"],
-  [
-    "Node",
-    (row) => (
-      <span>
-        <NodeName node={row.node} /> <small>{term(row.cause)}</small>
-      </span>
-    ),
-  ],
-  ["Session", (row) => row.session],
-  ["Quantity", (row) => quantity(row.quantity, row.unit), "number"],
-  ["Amount", (row) => money(row.amount), "number"],
-  ["Actions", (row) => <ResolveGap gap={row} />, "buttons"],
-];
-
-const MISMATCH_COLUMNS: Column<Mismatch>[] = [
-  ["Start", (row) => minute(row.start), "time"],
-  ["Node", (row) => <NodeName node={row.node} />],
-  ["Session", (row) => row.session],
-  [
-    "Description",
-    (row) => (
-      <span>
-        <Message text={row.message} />
-      </span>
-    ),
-    "wide",
-  ],
-  ["Quantity", (row) => quantity(row.quantity, row.unit), "number"],
-];
+/** Selects the gaps that the finding is about. A gap's finding is about one node. */
+export const gapsOf = (finding: Finding): Query => ({
+  ...spanOf(finding),
+  where: finding.kind === "gap" && finding.nodes ? [`node=${finding.nodes}`] : [],
+});
 
 export function FindingEvidence({
   finding,
@@ -137,7 +98,7 @@ export function FindingEvidence({
   tenant: string | null;
 }): JSX.Element {
   const { kind } = finding;
-  const span = { tenant: finding.tenant ?? "", from: finding.start, to: finding.end };
+  const span = spanOf(finding);
   const hasSpan = Date.parse(finding.end) > Date.parse(finding.start);
   return (
     <>
@@ -154,24 +115,12 @@ export function FindingEvidence({
       )}
       {(kind === "gap" || kind === "zero") && (
         <Panel title={say("Gaps")}>
-          <List
-            of="gaps list"
-            query={span}
-            name="gaps"
-            columns={GAP_COLUMNS}
-            empty="No gaps are waiting for a decision."
-          />
+          <GapList query={gapsOf(finding)} />
         </Panel>
       )}
       {(kind === "mismatch" || finding.cause === "double_counting") && (
         <Panel title={say("Mismatches")}>
-          <List
-            of="mismatches list"
-            query={{ ...span, language: language.value }}
-            name="mismatches"
-            columns={MISMATCH_COLUMNS}
-            empty="There are no records."
-          />
+          <MismatchList query={span} />
         </Panel>
       )}
       {finding.tenant && hasSpan && (

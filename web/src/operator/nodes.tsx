@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { route } from "../api/declarations";
 import { LIVE_MS, useLoad } from "../api/load";
-import type { NodeGap, SigningKey, NodeStatus } from "../api/rows";
+import type { NodeGap, NodeStatus } from "../api/rows";
 import { duration, minute, number, time, UNKNOWN } from "../base/format";
 import { linkTo } from "../base/place";
 import { Action } from "../parts/actions";
@@ -11,10 +11,20 @@ import { NodeName } from "../parts/links";
 import { LoadedRow } from "../parts/states";
 import { List, Paged, Table, type Column } from "../parts/table";
 import { say, term } from "../words/say";
-import { FirstNode, Invite } from "./enrolment";
+import { EnrolAgain, FirstNode, Invite } from "./enrolment";
+import { BatchCountList, SigningKeyList } from "./signing_keys";
 
 const gapsOf = (node: NodeStatus) =>
   node.gaps ? `${number(node.gaps)} · ${duration(node.gap_seconds)}` : "0";
+
+/** What is wrong, beyond what its state says. */
+function problemsOf({ trouble, refusal, state }: NodeStatus): string {
+  const refused =
+    refusal &&
+    say("Its last batch was not accepted. {outcome}.", { outcome: term(`batch.${refusal}`) });
+  const revoked = state === "revoked" && say("It cannot report until you enrol it again.");
+  return [refused, revoked, trouble].filter(Boolean).join(" ");
+}
 
 const NODE_COLUMNS: Column<NodeStatus>[] = [
   ["Node", (row) => <NodeName node={row.node} />],
@@ -24,7 +34,7 @@ const NODE_COLUMNS: Column<NodeStatus>[] = [
   ["Missing batches", (row) => number(row.missing_batches), "number"],
   ["Clock skew", (row) => duration(row.skew_seconds), "number"],
   ["Version", (row) => row.version],
-  ["Problem", (row) => row.trouble],
+  ["Problem", problemsOf, "wide", "troubled"],
 ];
 
 export function NodesView(): JSX.Element {
@@ -32,6 +42,7 @@ export function NodesView(): JSX.Element {
   return (
     <>
       <Heading title={say("Nodes")}>
+        <Action of="nodes add" />
         <Invite />
       </Heading>
       <Filters>
@@ -60,30 +71,6 @@ const GAP_COLUMNS: Column<NodeGap>[] = [
   ["Duration", (row) => duration(row.seconds), "number"],
 ];
 
-const SIGNING_KEY_COLUMNS: Column<SigningKey>[] = [
-  ["Fingerprint", (row) => <code>{row.fingerprint}</code>, "wide"],
-  ["State", (row) => <Badge code={row.state} />],
-  ["Added", (row) => minute(row.added), "time"],
-  ["Ended", (row) => row.ended && minute(row.ended), "time"],
-  [
-    "Actions",
-    (row) =>
-      row.state !== "revoked" && (
-        <Action
-          of="signing-keys revoke"
-          label="Revoke"
-          style="danger"
-          about={say(
-            "The server will refuse any further batch with this signing key's signature. This cannot be undone.",
-          )}
-          given={{ key: row.key }}
-          fields={[]}
-        />
-      ),
-    "buttons",
-  ],
-];
-
 function Node({ status }: { status: NodeStatus }): JSX.Element {
   const { node, state } = status;
   return (
@@ -93,6 +80,7 @@ function Node({ status }: { status: NodeStatus }): JSX.Element {
         above={[linkTo(["nodes"]), say("Nodes")]}
         badges={<Badge code={state} />}
       >
+        <EnrolAgain node={node} isNeeded={state === "revoked" || state === "cloned"} />
         {state !== "retired" && (
           <>
             <Action
@@ -116,7 +104,7 @@ function Node({ status }: { status: NodeStatus }): JSX.Element {
           </>
         )}
       </Heading>
-      {status.trouble && <p class="banner warning">{status.trouble}</p>}
+      {problemsOf(status) && <p class="banner warning">{problemsOf(status)}</p>}
       <Panel>
         <Facts
           of={[
@@ -134,18 +122,16 @@ function Node({ status }: { status: NodeStatus }): JSX.Element {
           of="nodes gaps"
           query={{ node }}
           name="gaps"
+          pauseMs={LIVE_MS}
           columns={GAP_COLUMNS}
           empty="There are no gaps."
         />
       </Panel>
       <Panel title={say("Signing keys")}>
-        <List
-          of="signing-keys list"
-          query={{ node }}
-          name="keys"
-          columns={SIGNING_KEY_COLUMNS}
-          empty="There are no records."
-        />
+        <SigningKeyList node={node} />
+      </Panel>
+      <Panel title={say("Batches")}>
+        <BatchCountList node={node} />
       </Panel>
     </>
   );

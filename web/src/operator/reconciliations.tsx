@@ -1,17 +1,19 @@
 import type { JSX } from "preact";
-import type { Comparison, Reconciliation } from "../api/rows";
-import { minute, number } from "../base/format";
+import { route } from "../api/declarations";
+import { useLoad } from "../api/load";
+import type { Comparison, Decimal, Reconciliation } from "../api/rows";
+import { minute, money, number, time } from "../base/format";
 import { linkTo } from "../base/place";
 import { Action } from "../parts/actions";
 import { chosen, Filters, SwitchFilter, TextFilter } from "../parts/filters";
-import { Badge, Heading, Panel } from "../parts/layout";
+import { Badge, Facts, Heading, Panel } from "../parts/layout";
 import { TenantName } from "../parts/links";
+import { Message } from "../parts/message";
+import { LoadedRow } from "../parts/states";
 import { List, type Column } from "../parts/table";
-import { say, term } from "../words/say";
+import { say, term, type Phrase } from "../words/say";
 
-export function resultOf({ flaws, alerts, repaired }: Reconciliation): string {
-  return flaws ? "flawed" : alerts ? "drifted" : repaired ? "repaired" : "agrees";
-}
+export const resultOf = (run: Reconciliation): string => run.result;
 
 const RUN_COLUMNS: Column<Reconciliation>[] = [
   [
@@ -29,7 +31,8 @@ const RUN_COLUMNS: Column<Reconciliation>[] = [
   ["Late batches", (row) => number(row.overdue_batches), "number"],
   ["Totals compared", (row) => number(row.compared), "number"],
   ["Repaired", (row) => number(row.repaired), "number"],
-  ["Alerts", (row) => number(row.alerts), "number"],
+  ["Documents issued", (row) => number(row.documents), "number"],
+  ["Billed", (row) => money(row.billed), "number"],
 ];
 
 export function ReconciliationsView(): JSX.Element {
@@ -87,18 +90,85 @@ const SUM_COLUMNS: Column<Comparison>[] = [
       Number(row.unexplained) ? <strong class="bad">{number(row.unexplained, 9)}</strong> : "0",
     "number",
   ],
+  ["Worth", (row) => row.amount && money(row.amount), "number"],
 ];
 
-export function ReconciliationView({ id }: { id: string }): JSX.Element {
+interface IssuedDocument {
+  number: string;
+  tenant: string;
+  period: string;
+  kind: string;
+  total: Decimal;
+}
+
+const DOCUMENT_COLUMNS: Column<IssuedDocument>[] = [
+  ["Document", (row) => <a href={linkTo(["invoices", row.number])}>{row.number}</a>],
+  ["Kind", (row) => term(row.kind)],
+  ["Tenant", (row) => <TenantName tenant={row.tenant} />],
+  ["Month", (row) => row.period],
+  ["Total", (row) => money(row.total), "number"],
+];
+
+const EXPLANATIONS: Record<Reconciliation["result"], [tone: string, Phrase]> = {
+  agrees: ["good", "Every live total matched its recount."],
+  late_data: ["good", "Late data changed the live totals, and it explains every difference."],
+  repaired: ["warning", "Some live totals differed slightly from the evidence, and were repaired."],
+  drifted: [
+    "bad",
+    "Some live totals differed from the evidence, and nothing explains it. See `findings list --kind books`.",
+  ],
+  flawed: [
+    "bad",
+    "Evidence does not verify, so nothing was repaired or billed. See `findings list --kind books`.",
+  ],
+};
+
+function Report({ run }: { run: Reconciliation }): JSX.Element {
+  const { id } = run;
+  const [tone, explanation] = EXPLANATIONS[run.result];
+  const worth = useLoad<Comparison, { amount: Decimal }>(
+    route("reconciliations show", { id, limit: 1 }),
+  ).reply?.amount;
   return (
     <>
       <Heading
         title={`${say("Report")} #${id}`}
         above={[linkTo(["reconciliations"]), say("Reconciliations")]}
+        badges={<Badge code={resultOf(run)} />}
       />
+      <div class={`banner ${tone}`}>
+        <p>
+          <Message text={say(explanation)} />
+        </p>
+      </div>
+      <Panel>
+        <Facts
+          of={[
+            ["Time", time(run.time)],
+            ["Actor", run.actor],
+            ["Time covered", run.start && `${minute(run.start)} – ${minute(run.end)}`],
+            ["Totals compared", number(run.compared)],
+            ["Late batches", number(run.overdue_batches)],
+            ["Repaired", number(run.repaired)],
+            ["Alerts", number(run.alerts)],
+            ["The differences are worth", money(worth ?? null)],
+            ["Billed", money(run.billed)],
+          ]}
+        />
+      </Panel>
+      <Panel title={say("Documents issued")}>
+        <List
+          of="reconciliations documents"
+          query={{ id }}
+          name="documents"
+          columns={DOCUMENT_COLUMNS}
+          empty="This reconciliation issued no invoice or correction."
+        />
+      </Panel>
       <Panel
+        title={say("Totals compared")}
         hint={say(
-          "The report lists each meter's overall total, and every total in which the live count and the recount differed.",
+          "The report lists each meter's overall total, and every total in which the live count and the recount differed. A day's difference is valued at the on-demand price, before tiers, discounts and tax.",
         )}
       >
         <Filters>
@@ -114,5 +184,13 @@ export function ReconciliationView({ id }: { id: string }): JSX.Element {
         />
       </Panel>
     </>
+  );
+}
+
+export function ReconciliationView({ id }: { id: string }): JSX.Element {
+  return (
+    <LoadedRow from={useLoad<Reconciliation>(route("reconciliations list", { id }))}>
+      {(run) => <Report run={run} />}
+    </LoadedRow>
   );
 }

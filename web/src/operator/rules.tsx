@@ -1,11 +1,11 @@
 import type { JSX } from "preact";
 import type { Rule } from "../api/rows";
-import { number } from "../base/format";
+import { minute, money, number } from "../base/format";
 import { Action } from "../parts/actions";
 import { chosen, Filters, TextFilter } from "../parts/filters";
 import { Badge, Heading, Panel } from "../parts/layout";
 import { TenantName } from "../parts/links";
-import { List, type Column } from "../parts/table";
+import { List, Table, type Column } from "../parts/table";
 import { say, term } from "../words/say";
 
 const GLOBAL = "*";
@@ -13,27 +13,35 @@ const BUILT_IN = ["daily_card_hours", "negative_invoice", "zero_week"];
 
 function RuleActions({ rule }: { rule: Rule }): JSX.Element {
   const tenant = rule.tenant !== GLOBAL && rule.tenant;
+  const isBuiltIn = BUILT_IN.includes(rule.rule);
+  const about = say(
+    "An invoice on hold for this rule is issued at once if it no longer breaks the rule.",
+  );
+  const fields = [
+    ...(isBuiltIn ? [] : ["measure", "window", "comparison"]),
+    "threshold",
+    "action",
+    "severity",
+    "state",
+  ].map((name) => ({ name, required: true }));
+  const change = { of: "rules change", title: rule.rule, about, values: { ...rule, tenant: "" } };
   return (
     <div class="actions">
-      <Action
-        of="rules set"
-        label="Change"
-        title={rule.rule}
-        about={say(
-          "An invoice on hold for this rule is issued at once if it no longer breaks the rule.",
-        )}
-        given={{ rule: rule.rule, tenant }}
-        fields={["threshold", "severity", "action", "state"]}
-        values={{ ...rule }}
-      />
-      {(tenant || !BUILT_IN.includes(rule.rule)) && (
+      <Action {...change} given={{ rule: rule.rule, tenant }} fields={fields} />
+      {!tenant && (
+        <Action
+          {...change}
+          label="Change for one tenant"
+          onlyAdds
+          given={{ rule: rule.rule }}
+          fields={[{ name: "tenant", required: true }, ...fields]}
+        />
+      )}
+      {(tenant || !isBuiltIn) && (
         <Action
           of="rules remove"
-          label="Remove"
           title={rule.rule}
-          about={say(
-            "An invoice on hold for this rule is issued at once if it no longer breaks the rule.",
-          )}
+          about={about}
           given={{ rule: rule.rule, tenant }}
           fields={[]}
         />
@@ -47,7 +55,9 @@ function conditionOf(rule: Rule): string {
   return say("{measure} {comparison} {threshold} in a {window}", {
     measure: term(rule.measure),
     comparison: term(rule.comparison),
-    threshold: number(rule.threshold),
+    threshold: (["amount", "invoice_total"].includes(rule.measure) ? money : number)(
+      rule.threshold,
+    ),
     window: term(rule.window),
   });
 }
@@ -62,12 +72,36 @@ const COLUMNS: Column<Rule>[] = [
   ["Actions", (row) => <RuleActions rule={row} />, "buttons"],
 ];
 
+interface Reaction {
+  time: string;
+  tenant: string;
+  action: string;
+  message: string;
+}
+
+const BACKTEST_COLUMNS: Column<Reaction>[] = [
+  ["Time", (row) => minute(row.time), "time"],
+  ["Tenant", (row) => row.tenant],
+  ["Response", (row) => term(row.action)],
+  ["Finding", (row) => row.message, "wide"],
+];
+
 export function RulesView(): JSX.Element {
   const about = say("A tenant's own rule replaces the global rule of the same name.");
   return (
     <>
       <Heading title={say("Rules")}>
-        <Action of="rules set" label="Add a rule" style="primary" about={about} />
+        <Action<Reaction>
+          of="backtest"
+          result={(_, { data }) => (
+            <Table
+              rows={data}
+              columns={BACKTEST_COLUMNS}
+              empty={say("These jobs would have raised no finding.")}
+            />
+          )}
+        />
+        <Action of="rules add" style="primary" />
       </Heading>
       <Panel hint={about}>
         <Filters>

@@ -50,6 +50,8 @@ export function ChoiceFilter(props: {
   label: Phrase;
   choices: string[];
   usual?: string;
+  /** Comes before each choice to make its term, where the bare code means something else. */
+  termPrefix?: string;
 }): JSX.Element {
   const value = place.value.query[props.name] ?? props.usual ?? "";
   const choices =
@@ -61,7 +63,7 @@ export function ChoiceFilter(props: {
         {!props.usual && <option value="">{say("All")}</option>}
         {choices.map((choice) => (
           <option key={choice} value={choice}>
-            {term(choice)}
+            {term((props.termPrefix ?? "") + choice)}
           </option>
         ))}
       </select>

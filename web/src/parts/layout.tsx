@@ -114,11 +114,26 @@ const TONES: [Tone, string[]][] = [
       "provisional",
       "unread",
       "repaired",
+      "holds_invoice",
+      "differs",
+      "match.unmatched",
+      "match.duplicate",
     ],
   ],
   [
     "bad",
-    ["high", "frozen", "no_funds", "over_budget", "silent", "cloned", "wrong", "drifted", "flawed"],
+    [
+      "high",
+      "frozen",
+      "no_funds",
+      "over_budget",
+      "silent",
+      "cloned",
+      "revoked",
+      "wrong",
+      "drifted",
+      "flawed",
+    ],
   ],
 ];
 

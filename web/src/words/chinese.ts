@@ -526,6 +526,30 @@ export const CHINESE = {
   "The amount due is {due}.": "该账单尚有 {due} 未付。",
 
   // Nodes
+  "Enrol again": "重新注册",
+  "This creates a credential with which {node} can enrol with a new signing key. What it has reported stays.":
+    "将生成一个注册凭据，供 {node} 用新的签名密钥重新注册。它已上报的数据保持不变。",
+  "Its last batch was not accepted. {outcome}.": "最近的批次被拒收：{outcome}。",
+  "It cannot report until you enrol it again.": "重新注册之前，该节点无法上报。",
+  "Unknown senders": "未知发送方",
+  "No batch has arrived yet.": "尚未收到任何批次。",
+  Latest: "最近一次",
+  Lease: "租约",
+  Leases: "租约",
+  "There are no leases.": "没有租约。",
+  "These are the leases and the imported jobs, as they were declared. An open lease is billed until it is closed.":
+    "以下是按声明原样列出的租约和导入的作业。未结束的租约会持续计费，直到结束为止。",
+  Allocations: "分配记录",
+  "Match status": "匹配状态",
+  "No agent has seen a session yet.": "代理尚未观测到任何会话。",
+  "These are the sessions that the agents saw on each GPU. One that a lease covers is billed by that lease.":
+    "以下是代理在各 GPU 上观测到的会话。有租约覆盖的会话按该租约计费。",
+  Arrived: "到达时间",
+  Records: "记录数",
+  "Why it waits": "等待原因",
+  "No late data is waiting.": "没有等待处理的延迟数据。",
+  "Late data is stored, and counts after the next reconciliation. Quarantined data counts only once you admit it.":
+    "延迟数据已保存，将在下次对账后计入。被隔离的数据须由你接收后才会计入。",
   Node: "节点",
   Nodes: "节点",
   "Only nodes with problems": "仅看异常节点",
@@ -566,6 +590,82 @@ export const CHINESE = {
     "手边没有 GPU？`gpumeter import jobs FILE` 和 `gpumeter import sacct FILE` 可按调度器的记录计费，`gpumeter import prometheus URL --from DATE` 可按 dcgm-exporter 的历史数据计费。",
 
   // Findings
+  "Resolve all that match": "处理全部符合条件的异常",
+  "This closes every open finding that matches the filters, on all pages. An invoice on hold for one of them is issued.":
+    "将关闭所有页中符合筛选条件的待审核异常，因这些异常暂缓的账单将随即出具。",
+  "Only those that hold an invoice": "仅看导致账单暂缓的",
+  "New findings": "新增异常",
+  "Escalated findings": "升级的异常",
+  "Cleared findings": "已消除的异常",
+  "Tenants frozen": "被冻结的租户",
+  "Closed by": "关闭人",
+  "Raise the tenant's limit": "提高该租户的上限",
+  "The limit is {limit}, and {tenant} reached {value}. The new limit applies to this tenant alone. The invoice is issued if it then breaks no rule.":
+    "当前上限为 {limit}，{tenant} 达到了 {value}。新上限仅适用于该租户；若不再触发任何规则，账单将随即出具。",
+  "The month's invoice is on hold until the node's data arrives, or you bill or waive the gap.":
+    "在节点补报数据，或你对该中断作出计费或免除的决定之前，当月账单将暂缓出具。",
+  "Bill the gap": "对中断计费",
+  "Waive the gap": "免除中断费用",
+  "Refund the gap": "退还中断费用",
+  "Keep the charge": "保留费用",
+  "Only up to": "仅截至",
+  "The tenant pays as if its sessions had run through the gap, or up to the time that you give.":
+    "按会话在整个中断期间（或截至你指定的时间）持续运行向租户计费。",
+  "The tenant pays nothing for the gap, unless the node reports that time later.":
+    "中断期间不向租户计费，除非节点之后补报了这段时间。",
+  "The tenant gets back what its lease billed while the node was down.":
+    "向租户退还节点停机期间租约产生的费用。",
+  "The lease stays billed for the time in which the node was down.": "节点停机期间的租约照常计费。",
+  "These are the sessions that were running while their node did not report. A negative amount is a refund.":
+    "以下会话在其节点未上报期间仍在运行。负数金额表示退款。",
+  "Include decided gaps": "包括已处理的中断",
+  "What the agents saw agrees with what is billed.": "代理观测到的用量与计费一致。",
+  Conflicts: "冲突",
+  "Left out": "未计入的内容",
+  Times: "次数",
+  "An event whose ID is already stored with other content is not billed. The first one stands.":
+    "若事件 ID 已保存且内容不同，则以先到的为准，后到的不计费。",
+  "No events have conflicted.": "没有发生冲突的事件。",
+  "Token counters": "Token 计数器",
+  "Day, in UTC": "日期（UTC）",
+  "Input, by counters": "输入（计数器）",
+  "Input, by events": "输入（事件）",
+  "Output, by counters": "输出（计数器）",
+  "Output, by events": "输出（事件）",
+  "Events are billed. The counters of the model servers show whether any are missing.":
+    "计费以事件为准；模型服务器的计数器用于核对是否有事件遗漏。",
+  "No agent reads a model server's counters.": "没有代理在读取模型服务器的计数器。",
+  Baselines: "基线",
+  "Daily mean": "日均值",
+  Deviation: "标准差",
+  "Busiest hour": "峰值小时",
+  Today: "今天",
+  "A baseline covers the last 30 days, and needs at least 7.":
+    "基线取最近 30 天的用量，至少需要 7 天。",
+  "No tenant has recent usage.": "没有租户近期有用量。",
+  "Planned bursts": "计划内高峰",
+  "During a planned burst, high usage does not freeze the tenant.":
+    "计划内高峰期间，用量再高也不会冻结该租户。",
+  "No bursts are planned.": "没有计划内高峰。",
+  "Change for one tenant": "为单个租户修改",
+  "These jobs would have raised no finding.": "这些作业不会产生任何异常。",
+  "Documents issued": "出具的单据",
+  Billed: "计费金额",
+  Worth: "折合金额",
+  "The differences are worth": "差异折合金额",
+  "Time covered": "覆盖时段",
+  "Every live total matched its recount.": "所有实时汇总都与重新核算的结果一致。",
+  "Late data changed the live totals, and it explains every difference.":
+    "延迟数据改变了实时汇总，全部差异均由此产生。",
+  "Some live totals differed slightly from the evidence, and were repaired.":
+    "部分实时汇总与证据略有出入，已修复。",
+  "Some live totals differed from the evidence, and nothing explains it. See `findings list --kind books`.":
+    "部分实时汇总与证据不符，且原因不明。请查看 `findings list --kind books`。",
+  "Evidence does not verify, so nothing was repaired or billed. See `findings list --kind books`.":
+    "证据校验失败，因此未作任何修复或计费。请查看 `findings list --kind books`。",
+  "This reconciliation issued no invoice or correction.": "本次对账没有出具账单或更正单。",
+  "The report lists each meter's overall total, and every total in which the live count and the recount differed. A day's difference is valued at the on-demand price, before tiers, discounts and tax.":
+    "报告列出各计量项的总量，以及实时计数与重新核算不一致的每一项。单日差异按按需价格折算，不考虑阶梯、折扣和税。",
   "The page now shows the present data. If you try again, the form has what you typed.":
     "页面已显示最新数据。再次操作时，表单会保留你已填写的内容。",
   "Review queue": "审核队列",

@@ -183,6 +183,32 @@ const NAMES: Record<string, [english: string, chinese: string]> = {
   upcoming: ["Upcoming", "待生效"],
 
   // Nodes and evidence
+  "gap.bill": ["Billed", "已计费"],
+  "gap.waive": ["Waived", "已免除"],
+  "gap.refund": ["Refunded", "已退还"],
+  "lease.open": ["Open", "未结束"],
+  "lease.running": ["Running when imported", "导入时仍在运行"],
+  "lease.closed": ["Closed", "已结束"],
+  "match.billed": ["Billed", "已计费"],
+  "match.leased": ["Covered by a lease", "已由租约计费"],
+  "match.unmatched": ["Matches no lease", "未匹配到租约"],
+  "match.duplicate": ["Reported twice", "重复上报"],
+  "batch.accepted": ["Accepted", "已接收"],
+  "batch.replay": ["Already stored", "此前已保存"],
+  "batch.malformed": ["The header cannot be read", "批次头无法解析"],
+  "batch.unknown_node": ["No node has that name and signing key", "节点名称或签名密钥未注册"],
+  "batch.bad_signature": ["The signature is wrong", "签名错误"],
+  "batch.altered": ["The records were changed after signing", "记录在签名后被改动"],
+  "batch.invalid": ["The content is not valid", "内容无效"],
+  "batch.simulation_mismatch": [
+    "Simulated and real data cannot be mixed",
+    "模拟数据与真实数据不能混用",
+  ],
+  "batch.sequence_reused": [
+    "The sequence number is stored with other content",
+    "该序号已保存了不同的内容",
+  ],
+  "batch.revoked_key": ["The signing key is revoked or replaced", "签名密钥已吊销或已更换"],
   enrolled: ["Enrolled", "已注册"],
   reporting: ["Reporting", "上报中"],
   silent: ["Silent", "失联"],
@@ -207,6 +233,7 @@ const NAMES: Record<string, [english: string, chinese: string]> = {
   wrong: ["Invalid", "校验失败"],
 
   // Findings and rules
+  holds_invoice: ["Holds an invoice", "账单因此暂缓"],
   high: ["High", "高"],
   medium: ["Medium", "中"],
   low: ["Low", "低"],
@@ -263,6 +290,8 @@ const NAMES: Record<string, [english: string, chinese: string]> = {
   off: ["Off", "停用"],
 
   // Reconciliations
+  late_data: ["Late data applied", "已计入延迟数据"],
+  differs: ["Differs", "不一致"],
   agrees: ["Agrees", "一致"],
   repaired: ["Repaired", "已修复"],
   drifted: ["Drift", "有偏差"],
