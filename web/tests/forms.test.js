@@ -26,7 +26,7 @@ onBothScreens(
     const page = await open(t, gpumeter.link("--page", "/tenants/../balance"), screen);
     const dialog = page.getByRole("dialog");
     await act(page, "Record a top-up", { Amount: "ten", Reference: "bank-1" });
-    await shows(dialog.locator(".field.money").getByRole("alert"), "ten");
+    await shows(dialog.locator("[data-type=money]").getByRole("alert"), "ten");
     assert.equal(
       await dialog.getByLabel(label(page, "Amount")).getAttribute("aria-invalid"),
       "true",

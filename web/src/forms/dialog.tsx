@@ -98,7 +98,8 @@ function Dialog({ form }: { form: Form }): JSX.Element {
   }, [trial]);
   useLayoutEffect(() => {
     dialog.current?.querySelector<HTMLElement>("[aria-invalid=true]")?.focus();
-    dialog.current?.querySelector("[role=alert]")?.scrollIntoView({ block: "nearest" });
+    const block = step.is === "asking" ? "start" : "nearest";
+    dialog.current?.querySelector("[role=alert]")?.scrollIntoView({ block });
   }, [step]);
 
   const refuse = (thrown: unknown) => {

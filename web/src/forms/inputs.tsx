@@ -103,7 +103,7 @@ export function Input(props: { of: string; field: Field; error?: string }): JSX.
   };
   const help = field.name !== "reason" || field.required ? field.help : undefined;
   return (
-    <div class={`field ${field.type}`}>
+    <div class="field" data-type={field.type}>
       <label for={id}>{field.label}</label>
       <Control field={field} common={common} />
       <div id={`${id}-about`}>
