@@ -64,8 +64,25 @@ onBothScreens("jobs, sacct and tokens are imported, and an import is undone", as
   ];
   assert.deepEqual(usage(), [["bolt", "input_tokens", "70"], ...rest]);
   await inspect(page, "imports");
-  await complete(page.locator(".outcome"), "Undo", { Reason: "the wrong file" });
+  await complete(page.getByRole("table"), "Undo", { Reason: "the wrong file" });
   assert.deepEqual(usage(), rest);
+});
+
+test("events are imported from a file", async (t) => {
+  const gpumeter = await Gpumeter.serve(t);
+  const page = await open(t, gpumeter.link("--page", "/imports"));
+  const data = { model: "llama", input_tokens: 70, output_tokens: 0 };
+  const event = {
+    specversion: "1.0",
+    type: "request",
+    source: "gateway",
+    id: "1",
+    subject: "acme",
+    data,
+  };
+  const file = { ...upload(JSON.stringify([event])), mimeType: "application/json" };
+  assert.match(await complete(page, "Import events", { File: file }), /^Done\./);
+  assert.equal(gpumeter.rows("usage")[0].quantity, "70");
 });
 
 test("a long import shows how far it has come", async (t) => {

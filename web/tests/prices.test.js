@@ -114,7 +114,9 @@ test("a price changes with each tenant's own month, while their leases run", asy
     ["$3.00 / GPU-hour", "Upcoming"],
   ]);
 
+  await gpumeter.stop(); // A running server would not believe the jump.
   gpumeter.setClock("2026-02-01T09:30Z");
+  await gpumeter.listen(t, new URL(gpumeter.url).port);
   for (const tenant of ["london", "west"])
     gpumeter.run(["leases", "close", tenant, "--end", "2026-02-01T09:00Z"]);
   await page.reload();

@@ -11,7 +11,6 @@ import {
   onBothScreens,
   open,
   shows,
-  words,
 } from "./support.js";
 
 onBothScreens("settings are changed in fields of their type", async (t, screen) => {
@@ -70,8 +69,9 @@ onBothScreens(
     });
     await shows(page.getByRole("dialog").locator("pre"), /^whsec_/);
     await button(page.getByRole("dialog"), "Close").click();
-    const result = await complete(page, "Send a test");
-    assert.ok(!result.startsWith(words(page, "Done.")) && result.includes("500"), result);
+    await act(page, "Send a test");
+    await shows(page.getByRole("dialog"), "Done, but needs attention.");
+    await shows(page.getByRole("dialog"), /500/);
     await inspect(page, "hook-test");
   },
 );

@@ -77,8 +77,7 @@ export class Gpumeter {
     return product;
   }
 
-  /** From now on, commands and servers that are started take the date from here. Running ones jump
-   * to it too. Time then passes at its usual rate. */
+  /** From now on, commands and servers take the date from here. Time passes at its usual rate. */
   setClock(instant) {
     const link = `${this.command.at(-1)}-clock`;
     symlinkSync(String(Math.round((Date.parse(instant) - Date.now()) / 1000)), `${link}.new`);

@@ -112,7 +112,7 @@ export async function post<Row>(
       body: file ?? JSON.stringify(Object.fromEntries(pairs.filter((pair) => !isInUrl(pair)))),
       signal,
     });
-    return (await response.json()) as Rows<Row>;
+    return response.status === 204 ? { data: [] } : ((await response.json()) as Rows<Row>);
   } finally {
     if (!values["dry-run"]) changes.set(changes.value + 1);
   }

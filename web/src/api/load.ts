@@ -7,6 +7,8 @@ import { changes, get, problemOf, type Problem, type Rows } from "./client";
 export const LIVE_MS = 3000;
 export const STEADILY_MS = 10_000;
 export const SLOWLY_MS = 30_000;
+/** In place of a pause, for what is slow to load or never changes. */
+export const ONCE = 0;
 
 export interface Load<Reply> {
   reply?: Reply; // stays while it is loaded again, even if that fails
@@ -22,7 +24,7 @@ export function useLoad<Row, Extras = unknown>(
   type Reply = Rows<Row> & Extras;
   const [state, setState] = useState<{ url: string; reply?: Reply; problem?: Problem }>({ url });
   const [retries, setRetries] = useState(0);
-  const changeCount = useShared(changes);
+  const changeCount = useShared(changes) * Number(pauseMs !== ONCE);
   const shownLanguage = useShared(language);
 
   useEffect(() => {

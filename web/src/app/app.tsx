@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
 import { findLogin } from "../api/client";
 import { declarations, DECLARATIONS_URL, type Declaration } from "../api/declarations";
-import { useLoad } from "../api/load";
+import { ONCE, useLoad } from "../api/load";
 import { place } from "../base/place";
 import { useShared } from "../base/shared";
 import { language, locale, login, zone, type Login } from "../base/viewer";
@@ -12,7 +12,7 @@ import { Shell } from "./shell";
 import { viewAt } from "./views";
 
 function LoggedIn({ viewer, segments }: { viewer: Login; segments: string[] }): JSX.Element {
-  const { reply, problem, retry } = useLoad<Declaration>(DECLARATIONS_URL);
+  const { reply, problem, retry } = useLoad<Declaration>(DECLARATIONS_URL, ONCE);
   if (!reply)
     return (
       <main class="login">

@@ -63,7 +63,7 @@ const COLUMNS: Column<Change>[] = [
 ];
 
 export function ChangeList({ kinds = [] }: { kinds?: string[] }): JSX.Element {
-  const where = kinds.map((kind) => `kind=${kind}`).join("\n");
+  const where = kinds.map((kind) => `kind=${kind}`);
   return (
     <List
       of="changes list"

@@ -21,6 +21,8 @@ interface Channel extends Omit<Hook, "cluster"> {
   severity: string;
   to: string | null;
   tenants: string | null;
+  language: string | null;
+  per_minute: number | null;
 }
 
 interface OutboxMessage {
@@ -46,6 +48,26 @@ function SigningSecret({ secret }: { secret: string | null }): JSX.Element {
   );
 }
 
+function Test(props: { of: string; name: string }): JSX.Element {
+  return (
+    <Action<{ recipient?: string | null; result: string }>
+      of={props.of}
+      title={props.name}
+      given={{ name: props.name }}
+      result={(_, { data }) =>
+        data.map(({ recipient, result }) => (
+          <p key={recipient}>
+            {recipient}{" "}
+            {result === "delivered" ? term("outbox.delivered") : <Message text={result} />}
+          </p>
+        ))
+      }
+    />
+  );
+}
+
+const CHANGE =
+  "This replaces all of its details. Addresses and secrets are not shown, so enter them again.";
 const REMOVAL = "Its waiting messages are no longer sent.";
 
 const HOOK_COLUMNS: Column<Hook>[] = [
@@ -54,9 +76,18 @@ const HOOK_COLUMNS: Column<Hook>[] = [
   ["Cluster", (row) => row.cluster],
   [
     "Actions",
-    ({ name }) => (
+    ({ name, cluster }) => (
       <div class="actions">
-        <Action of="hooks test" title={name} given={{ name }} />
+        <Test of="hooks test" name={name} />
+        <Action
+          of="hooks add"
+          label="Change"
+          title={name}
+          about={say(CHANGE)}
+          given={{ name }}
+          values={{ cluster }}
+          adjustments={[{ name: "url", required: true }]}
+        />
         <Action
           of="hooks remove"
           title={name}
@@ -98,6 +129,14 @@ export function HooksView(): JSX.Element {
 /** A command runs on the server's machine, so only the command line can add one. */
 const KINDS = ["smtp", "twilio", "slack", "feishu", "dingtalk", "webhook"];
 
+const CHANNEL_FIELDS = [
+  "name",
+  { name: "kind", choices: KINDS, termPrefix: "channel." },
+  ...["url", "sender", "login", "secret", "account", "to"],
+  { name: "tenants", termPrefix: "address." },
+  ...["severity", "language", "per-minute", "no-tls"],
+];
+
 const CHANNEL_COLUMNS: Column<Channel>[] = [
   ["Name", (row) => row.name],
   ["Kind", (row) => term(`channel.${row.kind}`)],
@@ -107,9 +146,20 @@ const CHANNEL_COLUMNS: Column<Channel>[] = [
   ["Severity", (row) => <Badge code={row.severity} />],
   [
     "Actions",
-    ({ name }) => (
+    ({ name, kind, to, tenants, severity, language, per_minute }) => (
       <div class="actions">
-        <Action of="notify test" title={name} given={{ name }} />
+        <Test of="notify test" name={name} />
+        {KINDS.includes(kind) && (
+          <Action
+            of="notify add"
+            label="Change"
+            title={name}
+            about={say(CHANGE)}
+            given={{ name, kind }}
+            values={{ to, tenants, severity, language, "per-minute": per_minute }}
+            fields={CHANNEL_FIELDS}
+          />
+        )}
         <Action
           of="notify remove"
           title={name}
@@ -131,13 +181,7 @@ export function ChannelsView(): JSX.Element {
           of="notify add"
           onlyAdds
           style="primary"
-          fields={[
-            "name",
-            { name: "kind", choices: KINDS, termPrefix: "channel." },
-            ...["url", "sender", "login", "secret", "account", "to"],
-            { name: "tenants", termPrefix: "address." },
-            ...["severity", "language", "per-minute", "no-tls"],
-          ]}
+          fields={CHANNEL_FIELDS}
           result={({ secret }) => <SigningSecret secret={secret} />}
         />
       </Heading>

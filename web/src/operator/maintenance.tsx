@@ -3,7 +3,7 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { route } from "../api/declarations";
-import { useLoad } from "../api/load";
+import { ONCE, useLoad } from "../api/load";
 import { number } from "../base/format";
 import { isAdmin } from "../base/viewer";
 import { Action } from "../parts/actions";
@@ -53,7 +53,7 @@ const SEGMENT_COLUMNS: Column<Segment>[] = [
 
 function Verification(): JSX.Element {
   return (
-    <Loaded from={useLoad<Check>(route("verify"))}>
+    <Loaded from={useLoad<Check>(route("verify"), ONCE)}>
       {({ data, messages = [], needs_person }) => (
         <>
           <OutcomeBanner state={needs_person ? "needs_attention" : "done"} messages={messages} />

@@ -70,7 +70,7 @@ export async function successorForm(price: Price): Promise<Form> {
   const later =
     price.above === null
       ? []
-      : (await get<Rows<Price>>(route("prices list", { tenant, where: where.join("\n") }))).data;
+      : (await get<Rows<Price>>(route("prices list", { tenant, where }))).data;
   const end = later.findIndex((row) => !Number(row.above));
   const { tier_mode, minimum_seconds, increment_seconds } = price;
   return {

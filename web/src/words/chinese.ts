@@ -54,6 +54,8 @@ export const CHINESE = {
   "Each message is signed with this secret. Give it to the receiver.":
     "每条消息都用此密钥签名，请将它交给接收方。",
   "Its waiting messages are no longer sent.": "其待发送的消息将不再发送。",
+  "This replaces all of its details. Addresses and secrets are not shown, so enter them again.":
+    "这会替换它的全部配置。地址和密钥不会显示，请重新填写。",
   "Sent to": "发往",
   Cluster: "集群",
   Hooks: "钩子",
