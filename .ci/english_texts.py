@@ -24,7 +24,7 @@ LEFT_OUT = re.compile("|".join([
     r"server/api/(assets|metrics|openapi|services)", r"invoicing/documents/focus\.c",  # programs
     r"invoicing/proofs/verify_terms_flow",  # stored rows, spelled out in order to compare them
     r"accounts/receivables/plain_journal", r"platform/db/(schema|copy|dry_run)",
-    r"agent/(main|options|probe|enrol|run|uplink|spool|identity|client|recorder)\.",
+    r"agent/(main|options|probe|enrol|run|uplink|client|recorder)\.",
 ]))
 # Calls whose arguments only a log, a terminal or a library sees.
 NOT_SHOWN = re.compile(r"log_\w+|f?printf|f?puts|g_assert\w*|_Static_assert|store_lock|"

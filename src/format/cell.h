@@ -25,6 +25,7 @@ typedef struct {
     bool programs_only; /* left out of the table for people */
     bool (*applies)(const void *request); /* NULL for a column that is always there */
     const char *const *choices; /* a text column's values in their order, up to NULL; or NULL */
+    bool is_message; /* its text is an English message, which a reader gets in their language */
 } Column;
 
 /* A zeroed cell has no value: empty in a table or CSV, null in JSON. */

@@ -22,6 +22,7 @@ static const char *convert(const char *template)
     GString *converted = g_string_new(template);
     g_string_replace(converted, "{$", "{", 0);
     g_string_replace(converted, "{#", "{", 0);
+    g_string_replace(converted, "{,", "{", 0);
     g_string_replace(converted, "{&", "{@", 0);
     return g_string_free(converted, false);
 }

@@ -1,5 +1,7 @@
 #include "model/notice.h"
 
+#include "model/meters.h"
+
 #include <jansson.h>
 
 NoticeCodes notice_general_codes(const Finding *finding)
@@ -19,6 +21,11 @@ char *notice_arguments(const Finding *finding, const char *name, const char *rem
     json_auto_t *all = json_object();
     merge(all, finding->details);
     merge(all, finding->arguments);
+    /* The first release stored a meter's figures without their unit. */
+    if (json_object_get(all, "meter") && !json_object_get(all, "unit")) {
+        const Meter *meter = meter_find(words_argument(all, "meter"), NULL, NULL);
+        json_object_set_new(all, "unit", json_string(meter ? meter->unit : ""));
+    }
     g_autofree char *word = text_as_shell_word(finding->tenant);
     g_autofree char *own =
         words_arguments("finding", decimal_format(finding->id, 1, 0).text, "kind", finding->kind,

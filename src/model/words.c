@@ -104,8 +104,9 @@ static void fill(GString *sentence, const Phrase *catalogue, const json_t *argum
             message_translate(text, catalogue == chinese ? WORDING_CHINESE : WORDING_AS_WRITTEN);
         g_string_append(sentence, message);
     } else if (text && form && is_number(text)) {
-        bool is_money = form == '$' || text_equal(words_argument(arguments, "measure"),
-                                                  measure_names[MEASURE_AMOUNT]);
+        bool is_money =
+            form == '$' || (form == '#' && text_equal(words_argument(arguments, "measure"),
+                                                      measure_names[MEASURE_AMOUNT]));
         g_string_append(sentence, format_number(text, is_money ? currency : NULL).text);
     } else {
         g_string_append(sentence, text ? text : "?");

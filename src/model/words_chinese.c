@@ -19,7 +19,7 @@ const Phrase chinese[] = {
     {"close.lookalike_priced_as_any", "型号“{sku}”按 * 的价格计费，但与另有价格的“{other}”相似；"
                                       "若为同一种 GPU，请通过 `aliases load` 导入别名"},
     {"close.unmatched",
-     "代理观测到的 {hours} 卡时不属于任何租用记录，未计费；见 `mismatches list`"},
+     "代理观测到的 {,hours} 卡时不属于任何租用记录，未计费；见 `mismatches list`"},
 
     {"mismatch.duplicate", "另一代理或批次也报告了 {device} 的同一时段，只计一次"},
     {"mismatch.unmatched", "该用量不属于任何租用记录，且可能与 {lease} 是同一笔用量，故未计费"},
@@ -29,7 +29,7 @@ const Phrase chinese[] = {
     {"mismatch.unowned", "有 GPU 在使用但找不到归属，未向任何租户计费"},
     {"mismatch.missing_batches", "{node} 的批次序号有缺失"},
     {"mismatch.no_agent", "调度器在 {node} 上运行过作业，但该节点没有代理上报"},
-    {"mismatch.unread", "{node} 上的用量可能缺失或归属有误，代理报告：{trouble}"},
+    {"mismatch.unread", "{node} 上的用量可能缺失或归属有误，代理报告：{&trouble}"},
     {"mismatch.xid", "{device} 发生硬件故障 Xid {xid}"},
     {"mismatch.card_lost", "{device} 掉卡或需要重置"},
     {"mismatch.card_hung", "{device} 无响应"},
@@ -131,13 +131,14 @@ const Phrase chinese[] = {
     {"change.class", "将会话 {session} 的类别设为 {class}"},
     {"events.relabelled", "修订了 {count} 个事件的标签"},
     {"lease.amended", "将作业 {id} 由 {before} 修订为 {after}"},
+    {"lease.amended", "将作业 {id} 由 {&before} 修订为 {&after}"},
     {"request.conflict", "{file} 中有 {count} 个请求与已存内容冲突，以已存内容为准；首个为 {id}"},
-    {"batch.malformed", "拒收格式错误的批次：{detail}（累计 {count}）"},
+    {"batch.malformed", "拒收格式错误的批次：{&detail}（累计 {count}）"},
     {"batch.unknown_node", "拒收 {node} 的批次：节点或签名密钥未知（此类累计 {count}）"},
     {"batch.bad_signature", "拒收以 {node} 名义发送的批次：签名无效（累计 {count}）"},
     {"batch.altered", "拒收 {node} 的批次 {sequence}：签名后被改动（累计 {count}）"},
-    {"batch.invalid", "拒收 {node} 的批次 {sequence}：{detail}（累计 {count}）"},
-    {"batch.simulation_mismatch", "拒收 {node} 的批次 {sequence}：{detail}（累计 {count}）"},
+    {"batch.invalid", "拒收 {node} 的批次 {sequence}：{&detail}（累计 {count}）"},
+    {"batch.simulation_mismatch", "拒收 {node} 的批次 {sequence}：{&detail}（累计 {count}）"},
     {"batch.revoked_key", "拒收 {node} 的批次 {sequence}：签名密钥已吊销或更换（累计 {count}）"},
     {"batch.replay", "丢弃 {node} 的重复批次 {sequence}（累计 {count}）"},
     {"batch.sequence_reused",
@@ -209,23 +210,23 @@ const Phrase chinese[] = {
     {"finding.leased_excess",
      "{date} 累计 {#value} {@measure}，超过默认上限 {#threshold}，已有租用记录佐证"},
     {"finding.invoice", "账单总额 {$value} {@comparison}规则 {rule} 的阈值 {$threshold}"},
-    {"finding.gap", "节点 {nodes} 上可能有 {hours} 卡时未被计量"},
-    {"finding.leased_gap", "节点 {nodes} 故障或失联期间，仍按租用记录计费 {hours} 卡时"},
-    {"finding.breaker", "一小时内将有 {count} 个租户被冻结，超过上限 {limit}"},
+    {"finding.gap", "节点 {nodes} 上可能有 {,hours} 卡时未被计量"},
+    {"finding.leased_gap", "节点 {nodes} 故障或失联期间，仍按租用记录计费 {,hours} 卡时"},
+    {"finding.breaker", "一小时内将有 {,count} 个租户被冻结，超过上限 {,limit}"},
     {"finding.by_hand", "管理员已冻结该账户。"},
     {"finding.unfrozen", "冻结已解除。"},
     {"finding.test", "这是一条测试消息，无需处理。"},
     {"review.drift", "第 {report} 次对账修复了无法解释的偏差：{tenant} 自 {start} 起在 {sku} 上的 "
-                     "{meter} 原为 {before}，重算为 {after}（共 {count} 处）"},
-    {"review.holds", "第 {report} 次对账发现 {tenant} 自 {start} 起在 {sku} 上的会话合计 {before} "
-                     "GPU 秒，重算为 {after}；账单以重算为准，`rebuild` 可修复会话"},
-    {"review.evidence", "证据校验未通过，对账已停止：{item}：{why}"},
+                     "{meter} 原为 {,before} {@unit}，重算为 {,after} {@unit}（共 {,count} 处）"},
+    {"review.holds", "第 {report} 次对账发现 {tenant} 自 {start} 起在 {sku} 上的会话合计 {,before} "
+                     "GPU 秒，重算为 {,after}；账单以重算为准，`rebuild` 可修复会话"},
+    {"review.evidence", "证据校验未通过，对账已停止：{&item}：{&why}"},
     {"review.clock",
      "服务器时钟显示 {shown}，而预期时间为 {expected}；偏差持续期间，该服务器暂停定时计费。"
      "请校正时钟；若时钟无误，请运行 `reconcile --trust-clock`"},
-    {"review.restored", "已从备份恢复，备份之后的内容均已丢失：用量、{documents} 份单据{numbers}、"
-                        "{transactions} 笔钱包交易、{changes} 项变更、{credentials} 个凭据和 "
-                        "{entries} 条审计记录，可在 {folder} 中查阅。"
+    {"review.restored", "已从备份恢复，备份之后的内容均已丢失：用量、{,documents} 份单据{numbers}、"
+                        "{,transactions} 笔钱包交易、{,changes} 项变更、{credentials} 个凭据和 "
+                        "{,entries} 条审计记录，可在 {folder} 中查阅。"
                         "处理本异常之前，定时计费保持暂停。请先重新发送用量，补录付款和其他变更，"
                         "并告知客户丢失的单据将重新开具"},
     {"review.restored_alone",
@@ -246,7 +247,7 @@ const Phrase chinese[] = {
     {"review.lookalike_price",
      "已为“{other}”导入价格，但该租户不存在，因此该价格不适用于租户“{tenant}”；"
      "若本应适用，请用 `changes undo` 撤销这次导入并更正名称"},
-    {"review.stuck", "延迟到达的 {batch} 无法入账：{why}"},
+    {"review.stuck", "延迟到达的 {&batch} 无法入账：{&why}"},
     {"review.set_aside",
      "来自 {source} 的数据过旧，无法判断是否重复，已隔离且暂不计费；见 `late-data list` 和 "
      "`late-data admit`"},
@@ -255,7 +256,7 @@ const Phrase chinese[] = {
      "并从备份中恢复该分段"},
     {"review.gres", "{period} 有 Slurm 作业使用了 gres/{gres}，其折算比例未知，未按 sacct 计费；"
                     "请加上 `--gres-per-gpu {gres}=N` 重新导入，然后处理此异常"},
-    {"review.unclosed", "{period} 尚未关账，其用量不会出账（涉及 {count} 个租户，如 {first}）；"
+    {"review.unclosed", "{period} 尚未关账，其用量不会出账（涉及 {,count} 个租户，如 {first}）；"
                         "请运行 `close {period}`，如无需出账可忽略此异常"},
     {"review.final",
      "{tenant} 的租用记录在已定稿的月份内有变动，不会重新计费；请在之后的月份使用 `adjustments "
@@ -263,10 +264,10 @@ const Phrase chinese[] = {
     {"review.waiting_change",
      "变更 {change} 正在等待批准：它将使 {first_tenant} 在 {period} 的金额由 {$before} 变为 "
      "{$after}"
-     "（变动达到 {factor} 倍或以上的已出账月份共 {count} 个）。"
+     "（变动达到 {factor} 倍或以上的已出账月份共 {,count} 个）。"
      "执行 `changes approve {change}` 使其生效，或执行 `changes undo {change}` 将其撤销"},
     {"review.hook_refused",
-     "钩子 {hook} 永久拒收了 {account} 的 {type} 消息，因此没有执行（{why}）；请修复钩子，执行 "
+     "钩子 {hook} 永久拒收了 {account} 的 {type} 消息，因此没有执行（{&why}）；请修复钩子，执行 "
      "`outbox retry {word} --position {position}`，再将此项标为已解决"},
     {"review.warning_refused",
      "钩子 {hook} 永久拒收了预警消息；原因见 `outbox list --given-up`，执行 `outbox retry {word}` "
@@ -356,7 +357,7 @@ const Phrase chinese[] = {
     {"notice.about_tenant", "账户 {name} 需要核查"},
     {"notice.general", "计量数据需要核查"},
     {"detail.stake", "涉及金额：{$stake}"},
-    {"detail.hours", "卡时：{hours}"},
+    {"detail.hours", "卡时：{,hours}"},
     {"detail.clue", "可能原因：{@clue}"},
     {"detail.sessions", "会话：{sessions}"},
     {"detail.nodes", "节点：{nodes}"},
@@ -384,6 +385,9 @@ const Phrase chinese[] = {
     {"remedy.review",
      "处理完毕后执行 `findings resolve {finding} --as confirmed|dismissed|planned --reason TEXT`"},
     {"term.card_hours", "卡时"},
+    {"term.GPU-seconds", "卡秒"},
+    {"term.GiB-seconds", "GiB·秒"},
+    {"term.requests", "次"},
     {"term.tokens", "Token"},
     {"term.amount", "的消费"},
     {"term.lost_days", "天有运行迹象却无用量"},

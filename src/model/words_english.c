@@ -13,7 +13,7 @@ const Phrase english[] = {
      "`reconcile`"},
     {"block.too_large", "its amount is too large to store; check the tenant's prices and usage"},
 
-    {HOLD_FINDING, "finding {id}: {why}. {remedy}"},
+    {HOLD_FINDING, "finding {id}: {&why}. {&remedy}"},
     {HOLD_APPROVAL, "it is waiting for approval; run `invoices approve`"},
     {HOLD_UNEXPLAINED,
      "nothing explains this correction; run `verify`, and then `invoices approve` if the "
@@ -28,7 +28,7 @@ const Phrase english[] = {
     {"close.lookalike_priced_as_any",
      "the SKU \"{sku}\" takes the price of *, but looks like \"{other}\", which has its own price; "
      "if they are the same GPU, load an alias with `aliases load`"},
-    {"close.unmatched", "{hours} GPU-hours that agents saw match no lease, and were not billed; "
+    {"close.unmatched", "{,hours} GPU-hours that agents saw match no lease, and were not billed; "
                         "see `mismatches list`"},
 
     /* The sentences of findings. */
@@ -46,7 +46,7 @@ const Phrase english[] = {
     {"mismatch.unowned", "GPUs were in use with no known owner, so no tenant is billed"},
     {"mismatch.missing_batches", "some batches of {node} have not arrived"},
     {"mismatch.no_agent", "the scheduler ran jobs on {node}, and no agent there has reported"},
-    {"mismatch.unread", "usage on {node} may be missing or misplaced: {trouble}"},
+    {"mismatch.unread", "usage on {node} may be missing or misplaced: {&trouble}"},
     {"mismatch.xid", "{device} had the hardware fault Xid {xid}"},
     {"mismatch.card_lost", "{device} dropped off its node, or needed a reset"},
     {"mismatch.card_hung", "{device} did not answer the agent"},
@@ -61,21 +61,22 @@ const Phrase english[] = {
 
     {"review.drift",
      "reconciliation {report} repaired drift that nothing explains: the {sum} sum of {meter} on "
-     "{sku} for {tenant} from {start} was {before}, and the recount gave {after} (sums "
-     "repaired: {count})"},
+     "{sku} for {tenant} from {start} was {,before} {@unit}, and the recount gave {,after} {@unit} "
+     "(sums "
+     "repaired: {,count})"},
     {"review.holds",
-     "reconciliation {report} found {before} GPU-seconds on {sku} in the sessions of {tenant} "
-     "from {start}, but {after} in the recount; bills follow the recount, and `rebuild` repairs "
+     "reconciliation {report} found {,before} GPU-seconds on {sku} in the sessions of {tenant} "
+     "from {start}, but {,after} in the recount; bills follow the recount, and `rebuild` repairs "
      "the sessions"},
     {"review.evidence",
-     "reconciliation has stopped, because evidence does not verify: {item}: {why}"},
+     "reconciliation has stopped, because evidence does not verify: {&item}: {&why}"},
     {"review.clock", "a server's clock showed {shown} when {expected} was expected, and that "
                      "server's scheduled billing waits while the difference lasts; correct the "
                      "clock or, if it is right, run `reconcile --trust-clock`"},
     {"review.restored",
      "a backup was restored, and all that came after it was lost: usage; documents: "
-     "{documents}{numbers}; wallet transactions: {transactions}; changes, such as loads and "
-     "retractions: {changes}; credentials: {credentials}; audit entries: {entries}. They "
+     "{,documents}{numbers}; wallet transactions: {,transactions}; changes, such as loads and "
+     "retractions: {,changes}; credentials: {credentials}; audit entries: {,entries}. They "
      "can be read in {folder}. Scheduled billing waits until you resolve this finding. First send "
      "the usage and record the payments and other changes again, and tell the customers that their "
      "lost documents will be replaced"},
@@ -101,7 +102,7 @@ const Phrase english[] = {
     {"review.lookalike_price",
      "a price was loaded for \"{other}\", which is no tenant, so it does not apply to the tenant "
      "\"{tenant}\"; if it should, take the load back with `changes undo` and correct the name"},
-    {"review.stuck", "late data in {batch} cannot be applied: {why}"},
+    {"review.stuck", "late data in {&batch} cannot be applied: {&why}"},
     {"review.set_aside",
      "data from {source} is too old to be checked for duplicates, so it is quarantined and not "
      "billed; see `late-data list` and `late-data admit`"},
@@ -112,7 +113,7 @@ const Phrase english[] = {
      "Slurm jobs of {period} had gres/{gres}, whose size is not known, so it is not billed; "
      "import them again with `--gres-per-gpu {gres}=N`, and resolve this finding"},
     {"review.unclosed",
-     "{period} is not closed, so its usage is not billed (tenants: {count}, such as {first}); run "
+     "{period} is not closed, so its usage is not billed (tenants: {,count}, such as {first}); run "
      "`close {period}`, or resolve this finding to leave it unbilled"},
     {"review.final",
      "a lease of {tenant} has changed in a final month, which is not billed again; use "
@@ -120,10 +121,11 @@ const Phrase english[] = {
     {"review.waiting_change",
      "change {change} waits for approval, because it would take {period} of {first_tenant} from "
      "{$before} to {$after} (invoiced months that change by a factor of {factor} or more: "
-     "{count}); "
+     "{,count}); "
      "`changes approve {change}` puts it in force, and `changes undo {change}` removes it"},
     {"review.hook_refused",
-     "the hook {hook} refused {type} for {account} permanently, so it has not acted on it ({why}); "
+     "the hook {hook} refused {type} for {account} permanently, so it has not acted on it "
+     "({&why}); "
      "fix the hook, run `outbox retry {word} --position {position}`, and resolve this finding"},
     {"review.warning_refused",
      "the hook {hook} refused warnings permanently; see why in `outbox list --given-up`, run "
@@ -162,12 +164,12 @@ const Phrase english[] = {
     {"finding.invoice",
      "the invoice's total of {$value} is {@comparison} the threshold of {$threshold} in the "
      "rule {rule}"},
-    {"finding.gap", "{hours} GPU-hours on {nodes} may have gone unmetered"},
+    {"finding.gap", "{,hours} GPU-hours on {nodes} may have gone unmetered"},
     {"finding.leased_gap",
-     "{hours} leased GPU-hours on {nodes} were billed while the hardware was down or not "
+     "{,hours} leased GPU-hours on {nodes} were billed while the hardware was down or not "
      "reporting"},
     {"finding.breaker",
-     "{count} tenants would have been frozen within an hour, and the limit is {limit}"},
+     "{,count} tenants would have been frozen within an hour, and the limit is {,limit}"},
     {"finding.by_hand", "An operator has frozen this account."},
     {"finding.unfrozen", "The freeze is lifted."},
     {"finding.test", "This is a test. No action is needed."},
@@ -260,7 +262,7 @@ const Phrase english[] = {
     {"notice.about_tenant", "The account {name} needs a review"},
     {"notice.general", "Metering needs a review"},
     {"detail.stake", "Amount at risk: {$stake}"},
-    {"detail.hours", "GPU-hours: {hours}"},
+    {"detail.hours", "GPU-hours: {,hours}"},
     {"detail.clue", "Likely cause: {@clue}"},
     {"detail.sessions", "Sessions: {sessions}"},
     {"detail.nodes", "Nodes: {nodes}"},
@@ -407,20 +409,21 @@ const Phrase english[] = {
     {"change.class", "set the class of session {session} to {class}"},
     {"events.relabelled", "amended the labels of events: {count}"},
     {"lease.amended", "amended job {id} from {before} to {after}"},
+    {"lease.amended", "amended job {id} from {&before} to {&after}"},
     {"request.conflict",
      "{count} requests in {file} were already stored with other content, which is kept; the "
      "first is {id}"},
     {"document.issued", "issued {number} to {tenant} for {period}: {$total}"},
 
-    {"batch.malformed", "refused a malformed batch: {detail} ({count} so far)"},
+    {"batch.malformed", "refused a malformed batch: {&detail} ({count} so far)"},
     {"batch.unknown_node",
      "refused a batch from {node}: unknown node or signing key ({count} so far, from all "
      "unknown senders)"},
     {"batch.bad_signature",
      "refused a batch in the name of {node}: bad signature ({count} so far)"},
     {"batch.altered", "refused batch {sequence} of {node}: altered after signing ({count} so far)"},
-    {"batch.invalid", "refused batch {sequence} of {node}: {detail} ({count} so far)"},
-    {"batch.simulation_mismatch", "refused batch {sequence} of {node}: {detail} ({count} so far)"},
+    {"batch.invalid", "refused batch {sequence} of {node}: {&detail} ({count} so far)"},
+    {"batch.simulation_mismatch", "refused batch {sequence} of {node}: {&detail} ({count} so far)"},
     {"batch.revoked_key",
      "refused batch {sequence} of {node}: its signing key is revoked or replaced ({count} so "
      "far)"},

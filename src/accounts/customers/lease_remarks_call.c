@@ -44,12 +44,12 @@ static void say_unpriced(Call *call, const LeaseSegment *segment, PriceClass pri
     PriceSpan price =
         price_book_span(account.tariff.prices, meter, sku, price_class, segment->span.from_ms);
     if (price.nanos == PRICE_MISSING || price.nanos == PRICE_NOT_BILLED)
-        call_say(call,
-                 "The SKU \"%s\" has no price for %s at %s. Time with no price does not count "
-                 "against a balance or a budget. Check the GPU model, or add a price with `prices "
-                 "load`.",
-                 sku, segment->tenant,
-                 instant_format(segment->span.from_ms, call->context->settings.zone).text);
+        call_warn(call,
+                  "The SKU \"%s\" has no price for %s at %s. Time with no price does not count "
+                  "against a balance or a budget. Check the GPU model, or add a price with `prices "
+                  "load`.",
+                  sku, segment->tenant,
+                  instant_format(segment->span.from_ms, call->context->settings.zone).text);
 }
 
 static void say_unpriced_resources(Call *call, const LeaseSegment *segment, PriceClass price_class)
@@ -117,13 +117,15 @@ void lease_remarks_say_closed(Call *call, const LeaseCall *closed)
     if (!closed->changed && call_argument(call, "end"))
         call_say(call, NOTHING_CHANGED);
     else if (!closed->changed)
-        call_say(call,
-                 "The lease was already closed, with the end %s, so nothing has changed. To change "
-                 "its end, close it again with %s and an explicit %s.",
-                 end.text, amend_label.text, end_label.text);
+        call_warn(
+            call,
+            "The lease was already closed, with the end %s, so nothing has changed. To change "
+            "its end, close it again with %s and an explicit %s.",
+            end.text, amend_label.text, end_label.text);
     else if (span.to_ms > MAX(call->now_ms + CLOCK_AHEAD_MAX_MS, span.from_ms))
-        call_say(call,
-                 "The end, %s, is in the future, and all the time until then is charged now. If it "
-                 "is wrong, close the lease again with %s and the right %s.",
-                 end.text, amend_label.text, end_label.text);
+        call_warn(
+            call,
+            "The end, %s, is in the future, and all the time until then is charged now. If it "
+            "is wrong, close the lease again with %s and the right %s.",
+            end.text, amend_label.text, end_label.text);
 }

@@ -104,8 +104,8 @@ static bool declare(Call *call, LeaseRecord lease, bool (*store)(Context *, Leas
         call_say(call, "Giving 0 GPUs to a lease that had some cancels all of it, with its cores, "
                        "RAM and storage. To bill those alone, open a lease with another id.");
     if (declaration.may_need_approval)
-        call_say(call, "This amendment may change a month that is invoiced. Any correction waits "
-                       "for approval by an admin.");
+        call_warn(call, "This amendment may change a month that is invoiced. Any correction waits "
+                        "for approval by an admin.");
     return given;
 }
 

@@ -15,9 +15,9 @@ static void say_what_is_unbilled(Call *call, const SacctFile *file)
 {
     ShortText flag = call_label(call, "gres-per-gpu");
     if (file->has_resources && !file->has_gres)
-        call_say(call,
-                 "No job has gres/gpu in its AllocTRES. Slurm records GPUs only if slurm.conf "
-                 "has AccountingStorageTRES=gres/gpu, and only from then on.");
+        call_warn(call,
+                  "No job has gres/gpu in its AllocTRES. Slurm records GPUs only if slurm.conf "
+                  "has AccountingStorageTRES=gres/gpu, and only from then on.");
     if (file->unbilled_count > 0)
         call_say(call,
                  "Not billed: %s job%s with a GRES of unknown size, such as gres/%s. Import the "
@@ -26,10 +26,10 @@ static void say_what_is_unbilled(Call *call, const SacctFile *file)
                  counted(file->unbilled_count).text, plural(file->unbilled_count),
                  file->unbilled_gres, flag.text, file->unbilled_gres);
     if (file->ignored_gres)
-        call_say(call,
-                 "Some jobs also have gres/%s, which is not billed. If it is an accelerator, give "
-                 "%s %s=1; if not, %s=0.",
-                 file->ignored_gres, flag.text, file->ignored_gres, file->ignored_gres);
+        call_warn(call,
+                  "Some jobs also have gres/%s, which is not billed. If it is an accelerator, give "
+                  "%s %s=1; if not, %s=0.",
+                  file->ignored_gres, flag.text, file->ignored_gres, file->ignored_gres);
     if (file->invoiced_count > 0)
         call_say(call,
                  "Left out %s job%s with shards, MPS or other accelerators, in months that were "
@@ -45,10 +45,11 @@ static void say_unused_sizes(Call *call, const SacctFile *file)
     for (guint i = 0; i < file->gres_sizes->len; i++) {
         const GresSize *size = &g_array_index(file->gres_sizes, GresSize, i);
         if (!size->is_used)
-            call_say(call,
-                     "%s names \"%s\", but no job in this file has that GRES. If one should, check "
-                     "the spelling.",
-                     call_label(call, "gres-per-gpu").text, text_excerpt(size->name).text);
+            call_warn(
+                call,
+                "%s names \"%s\", but no job in this file has that GRES. If one should, check "
+                "the spelling.",
+                call_label(call, "gres-per-gpu").text, text_excerpt(size->name).text);
     }
 }
 

@@ -91,6 +91,7 @@ static bool say_ended(void *data, GError **error G_GNUC_UNUSED)
     const Zone *zone = call->context->settings.zone;
     g_autofree char *successor = describe_successor(call->context->store, end, zone,
                                                     tenant_currency(call->context, end->tenant));
+    call->needs_attention |= !successor;
     call_say(call, "Ended at %s%s. From then, %s.", end->from_month ? "the start of " : "",
              price_date_format(end->from_ms, end->from_month, zone).text,
              successor ? successor
@@ -112,7 +113,7 @@ static void report_end(Call *call, const Import *import, const Price *end)
     else if (!change_must_wait(call->context))
         IGNORE_RESULT(store_read(call->context->store, say_ended, &(Ending){call, end}, NULL));
     if (import->sheet->remarks.count > 0)
-        call_say(call, "Please check: %s.", import->sheet->remarks.shown->str + 1);
+        call_warn(call, "Please check: %s.", import->sheet->remarks.shown->str + 1);
     if (import->summary.reaching_back > 0)
         call_say(call, "This may change a month that is invoiced. Run `reconcile` to issue any "
                        "correction.");

@@ -24,10 +24,10 @@ static bool warn_of_unknown_tenants(void *data, GError **error G_GNUC_UNUSED)
             g_string_append_printf(unknown, "%s%s", unknown->len ? ", " : "", id);
     }
     if (unknown->len > 0)
-        call_say(call,
-                 "There are prices for tenants that are not known yet: %s. Check the spelling, or "
-                 "add them with `tenants load`.",
-                 unknown->str);
+        call_warn(call,
+                  "There are prices for tenants that are not known yet: %s. Check the spelling, or "
+                  "add them with `tenants load`.",
+                  unknown->str);
     return true;
 }
 

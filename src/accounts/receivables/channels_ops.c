@@ -181,8 +181,9 @@ static void give_result(const char *recipient, const GError *failure, void *data
 {
     Call *call = data;
     call->needs_person |= failure != NULL;
+    g_autofree char *cause = failure ? call_translate(call, failure->message) : NULL;
     call_cells(call, TEXT_CELL(call_text(call, "name")), TEXT_CELL(recipient),
-               TEXT_CELL(failure ? failure->message : "confirmed"));
+               TEXT_CELL(failure ? cause : "confirmed"));
 }
 
 static bool test_channel(Call *call, GError **error)

@@ -101,8 +101,8 @@ static void give_result(const char *recipient G_GNUC_UNUSED, const GError *failu
 {
     Call *call = data;
     call->needs_person |= failure != NULL;
-    call_cells(call, TEXT_CELL(call_text(call, "name")),
-               TEXT_CELL(failure ? failure->message : "confirmed"));
+    g_autofree char *cause = failure ? call_translate(call, failure->message) : NULL;
+    call_cells(call, TEXT_CELL(call_text(call, "name")), TEXT_CELL(failure ? cause : "confirmed"));
 }
 
 static bool test_hook(Call *call, GError **error)

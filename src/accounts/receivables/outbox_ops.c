@@ -30,8 +30,8 @@ static bool send_due(Call *call, GError **error)
                  ". See why in `outbox list --given-up`.",
                  sending.given_up);
     if (sending.has_paused_messages)
-        call_say(call, "More messages wait for their receiver's rate limit. See when they are due "
-                       "in `outbox list --waiting`.");
+        call_warn(call, "More messages wait for their receiver's rate limit. See when they are due "
+                        "in `outbox list --waiting`.");
     return call_cells(call, COUNT_CELL(sending.delivered), COUNT_CELL(sending.failed));
 }
 
@@ -61,7 +61,7 @@ static const Column message_columns[] = {
     {"delivered", COLUMN_TIME, .programs_only = true},
     {"next_attempt", COLUMN_TIME},
     {"body", .programs_only = true},
-    {"failure"},
+    {"failure", .is_message = true},
     {0},
 };
 

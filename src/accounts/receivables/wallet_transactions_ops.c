@@ -108,8 +108,8 @@ static bool receive(Call *call, const char *kind, int64_t expires_ms, GError **e
                                          money_format(&currency, -receipt.paid_off).text,
                                          "currency", currency.code));
     if (expires_ms > 0 && expires_ms <= call->now_ms)
-        call_say(call, "The grant has already expired, so it pays only for earlier usage that is "
-                       "not yet billed.");
+        call_warn(call, "The grant has already expired, so it pays only for earlier usage that is "
+                        "not yet billed.");
     return give_row(call, transaction);
 }
 

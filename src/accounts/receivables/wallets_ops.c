@@ -146,7 +146,8 @@ const Operation tenants_access_operation = {
     .parameters = (const Parameter[]){{"tenant", PARAMETER_TENANT, "the tenant to check",
                                        .required = true, .positional = true},
                                       {0}},
-    .columns = (const Column[]){{"tenant"}, {"allowed"}, {"state"}, {"reason"}, {0}},
+    .columns =
+        (const Column[]){{"tenant"}, {"allowed"}, {"state"}, {"reason", .is_message = true}, {0}},
     .extras = "allowed:boolean state:string reason:string",
     .handle = check_access,
 };

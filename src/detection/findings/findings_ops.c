@@ -253,8 +253,8 @@ static bool resolve_findings(Call *call, GError **error)
     if (review.unfrozen)
         call_say(call, "Tenants unfrozen: %" PRId64 ".", review.unfrozen);
     if (review.gaps_left)
-        call_say(call, "Gaps that keep an invoice on hold, left for `gaps resolve`: %" PRId64 ".",
-                 review.gaps_left);
+        call_warn(call, "Gaps that keep an invoice on hold, left for `gaps resolve`: %" PRId64 ".",
+                  review.gaps_left);
     call->follow_up.issues_released = review.released > 0;
     return true;
 }

@@ -4,6 +4,8 @@
 
 #include "accounts/pricing/rounding.h"
 
+#define AND_OTHERS " and others"
+
 enum {
     SOURCES_NAMED_MAX = 16
 };
@@ -71,7 +73,7 @@ StatedCauses causes_state(const GArray *causes, const GArray *lines, int64_t epo
             g_string_append_printf(evidence, "%s %s", named++ ? "," : ":", cause->source);
         previous = cause;
     }
-    g_string_append(evidence, has_others ? " and others" : "");
+    g_string_append(evidence, has_others ? AND_OTHERS : "");
     g_string_append(kinds, previous ? "" : CAUSE_DRIFT);
     return (StatedCauses){g_string_free(kinds, false), g_string_free(evidence, false)};
 }
@@ -80,4 +82,28 @@ void causes_clear(StatedCauses *stated)
 {
     g_clear_pointer(&stated->kinds, g_free);
     g_clear_pointer(&stated->evidence, g_free);
+}
+
+char *causes_translate_evidence(const Document *document, const Phrase *catalogue)
+{
+    if (catalogue != chinese || text_equal(document->causes, CAUSE_VOID))
+        return g_strdup(document->evidence);
+    bool has_others = g_str_has_suffix(document->evidence, AND_OTHERS);
+    g_autofree char *named = g_strndup(
+        document->evidence, strlen(document->evidence) - (has_others ? strlen(AND_OTHERS) : 0));
+    g_auto(GStrv) parts = g_strsplit(named, ": ", 2);
+    if (!parts[0])
+        return g_steal_pointer(&named);
+    /* A comma may also be in an id, or between the tiers of a price. */
+    g_auto(GStrv) sources = g_regex_split_simple(
+        ", (?=(?:session|events of|gap|questioned gap|adjustment|alias of|contract from|change|"
+        "\\w+ on) )",
+        parts[1] ? parts[1] : "", 0, 0);
+    g_autofree char *reconciliation = message_translate(parts[0], WORDING_CHINESE);
+    GString *text = g_string_new(reconciliation);
+    for (char **source = sources; *source; source++) {
+        g_autofree char *translation = message_translate(*source, WORDING_CHINESE);
+        g_string_append_printf(text, "%s%s", source == sources ? "：" : "、", translation);
+    }
+    return g_string_free(g_string_append(text, has_others ? " 等" : ""), false);
 }

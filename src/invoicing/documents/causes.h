@@ -12,6 +12,7 @@
 #pragma once
 
 #include "model/document.h"
+#include "model/words.h"
 
 /* The time in which a change can have caused a correction of this month. `lines` is the
  * correction's array of Line. */
@@ -28,3 +29,8 @@ typedef struct {
 StatedCauses causes_state(const GArray *causes, const GArray *lines, int64_t epoch);
 void causes_clear(StatedCauses *stated);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(StatedCauses, causes_clear)
+
+/* A correction's evidence in this catalogue's language. An issued document keeps the English of
+ * causes_state(), so the Chinese is derived from that. The reason for a void stays as it was typed.
+ * The caller frees it. */
+char *causes_translate_evidence(const Document *document, const Phrase *catalogue);

@@ -1,6 +1,7 @@
 #include "invoicing/documents/invoices_call.h"
 
 #include "accounts/receivables/documents_sql.h"
+#include "invoicing/documents/causes.h"
 #include "invoicing/documents/presented_flow.h"
 #include "model/name.h"
 #include "model/tenant.h"
@@ -51,7 +52,7 @@ enum {
 typedef struct {
     Cell cells[DOCUMENT_COLUMNS];
     char *reason; /* why it is on hold, or NULL */
-    char *due_date;
+    char *due_date, *evidence;
     json_t *hold_arguments;
 } DocumentRow;
 
@@ -59,6 +60,7 @@ static void document_row_clear(DocumentRow *row)
 {
     g_free(row->reason);
     g_free(row->due_date);
+    g_free(row->evidence);
     json_decref(row->hold_arguments);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(DocumentRow, document_row_clear)
@@ -75,6 +77,7 @@ static DocumentRow document_row(const Call *call, const Presented *shown)
     char *due_date = presented_is_payable(shown)
                          ? g_strdup(presented_date(shown, document->due_ms - 1).text)
                          : NULL;
+    char *evidence = causes_translate_evidence(document, call_words(call));
     json_t *hold_arguments = *hold ? json_loads(document->hold_arguments, 0, NULL) : NULL;
     return (DocumentRow){{TEXT_CELL(document->number),
                           TEXT_CELL(document->tenant),
@@ -96,7 +99,7 @@ static DocumentRow document_row(const Call *call, const Presented *shown)
                           COUNT_CELL(document->revision),
                           TEXT_CELL(document->corrects),
                           TEXT_CELL(document->causes),
-                          TEXT_CELL(document->evidence),
+                          TEXT_CELL(evidence),
                           TEXT_CELL(hold),
                           TEXT_CELL(words_argument(hold_arguments, "id")),
                           TEXT_CELL(document->tenant_name),
@@ -106,6 +109,7 @@ static DocumentRow document_row(const Call *call, const Presented *shown)
                           TEXT_CELL(shown->replaces)},
                          reason,
                          due_date,
+                         evidence,
                          hold_arguments};
 }
 

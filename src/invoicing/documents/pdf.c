@@ -1,6 +1,7 @@
 #include "invoicing/documents/pdf.h"
 
 #include "format/cell.h"
+#include "invoicing/documents/causes.h"
 #include "invoicing/documents/page_layout.h"
 
 /* Where the columns start. */
@@ -124,7 +125,7 @@ static void compose_facts(PageLayout *layout, const Pdf *pdf)
     fact(layout, pdf, "replaces", shown->replaces ? shown->replaces : "");
     fact(layout, pdf, "corrects", document->corrects);
     fact(layout, pdf, "cause", causes_of(pdf));
-    fact(layout, pdf, "evidence", document->evidence);
+    fact(layout, pdf, "evidence", keep(pdf, causes_translate_evidence(document, pdf->catalogue)));
 }
 
 static void table_row(PageLayout *layout, const char *const *cells, bool is_heading)

@@ -31,7 +31,7 @@ static bool preview(Call *call, GError **error)
     preview_prices(call->context, sheet.values, call_argument(call, "period")->month, give_effect,
                    call);
     if (sheet.traits.ignored_columns->len > 0)
-        call_say(call, "These columns were not read: %s.", sheet.traits.ignored_columns->str);
+        call_warn(call, "These columns were not read: %s.", sheet.traits.ignored_columns->str);
     call_say(call, "Totals include tax. Nothing was changed.");
     return true;
 }
@@ -53,7 +53,7 @@ const Operation prices_preview_operation = {
                                 {"before", COLUMN_MONEY},
                                 {"after", COLUMN_MONEY},
                                 {"change", COLUMN_MONEY},
-                                {"note"},
+                                {"note", .is_message = true},
                                 {0}},
     .handle = preview,
 };

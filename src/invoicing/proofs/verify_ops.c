@@ -7,7 +7,8 @@
 #include "platform/db/transaction.h"
 #include "platform/kernel/call.h"
 
-static const Column columns[] = {{"part"}, {"item"}, {"state"}, {"detail"}, {0}};
+static const Column columns[] = {
+    {"part"}, {"item", .is_message = true}, {"state"}, {"detail", .is_message = true}, {0}};
 
 typedef struct {
     Context *context;

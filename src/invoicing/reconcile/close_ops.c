@@ -32,7 +32,7 @@ static void say_skipped(Call *call, const GArray *closings, Closed closed, const
             if (closing->closed == closed && g_strcmp0(closing->detail, leader->detail) == 0)
                 g_string_append_printf(tenants, "%s%s", tenants->len ? ", " : "", closing->tenant);
         }
-        call_say(call, "Skipped, %s%s: %s.", why, detail, tenants->str);
+        call_warn(call, "Skipped, %s%s: %s.", why, detail, tenants->str);
     }
 }
 
@@ -54,13 +54,13 @@ static void report(Call *call, const Reconciliation *reconciliation)
     say_skipped(call, closings, CLOSED_UNBILLED, "because ");
     say_skipped(call, closings, CLOSED_UNREADABLE, "because archived usage cannot be read");
     if (counts[CLOSED_UNATTRIBUTED] > 0)
-        call_say(call,
-                 "Some usage had no owner and is not billed. `usage` shows it as " UNATTRIBUTED
-                 ".");
+        call_warn(call,
+                  "Some usage had no owner and is not billed. `usage` shows it as " UNATTRIBUTED
+                  ".");
     if (has_issued && !*call->context->settings.issuer_name.text) {
         json_object_set_new(call->cautions, "no_issuer", json_string("issuer_name"));
-        call_say(call, "These documents name no issuer. For later ones, run `settings set "
-                       "issuer_name NAME`.");
+        call_warn(call, "These documents name no issuer. For later ones, run `settings set "
+                        "issuer_name NAME`.");
     }
     call_say(call, "%s: %d issued now, %d on hold.", month_format(reconciliation->closes).text,
              counts[CLOSED_ISSUED], counts[CLOSED_ON_HOLD]);
@@ -91,8 +91,8 @@ static void say_unread_usage(Call *call)
         if (!is_of_unread_usage(finding, month) || ++count > FINDINGS_SHOWN_MAX)
             continue;
         g_autofree char *message = finding_message(call->context, finding);
-        call_say(call, "%s may lack some usage, because finding %" PRId64 " is open: %s.",
-                 month_format(month).text, finding->id, message);
+        call_warn(call, "%s may lack some usage, because finding %" PRId64 " is open: %s.",
+                  month_format(month).text, finding->id, message);
     }
     if (count > FINDINGS_SHOWN_MAX)
         call_say(call, "More findings of that kind: %d. See `findings list`.",

@@ -92,11 +92,12 @@ static bool raise_drift(Context *context, const Drift *drift, int64_t epoch, boo
     const Comparison *row = drift->example;
     ShortText before = decimal_format(row->live + row->late, row->meter->steps_per_unit, 0),
               after = decimal_format(row->recount, row->meter->steps_per_unit, 0);
-    g_autofree char *arguments = words_arguments(
-        "sum", sum_kind_name(row->kind), "tenant", row->tenant, "meter", row->meter->name, "sku",
-        row->model, "start", instant_format(row->window.from_ms, zone_utc()).text, "before",
-        before.text, "after", after.text, "report", decimal_format(epoch, 1, 0).text, "count",
-        decimal_format(drift->count, 1, 0).text);
+    g_autofree char *arguments =
+        words_arguments("sum", sum_kind_name(row->kind), "tenant", row->tenant, "meter",
+                        row->meter->name, "unit", row->meter->unit, "sku", row->model, "start",
+                        instant_format(row->window.from_ms, zone_utc()).text, "before", before.text,
+                        "after", after.text, "report", decimal_format(epoch, 1, 0).text, "count",
+                        decimal_format(drift->count, 1, 0).text);
     g_autofree char *subject = g_strjoin(" ", row->model, before.text, after.text, NULL);
     Finding finding = finding_blank(FINDING_BOOKS, row->tenant, drift->span);
     finding.code = row->kind == SUM_ALLOCATED ? REVIEW_ALLOCATIONS : REVIEW_REPAIRED;

@@ -21,8 +21,8 @@ void follow_up_say_reconciled(Call *call, const Reconciliation *reconciliation)
     for (guint i = 0; i < reconciliation->closings->len; i++) {
         const Closing *closing = &g_array_index(reconciliation->closings, Closing, i);
         if (closing->closed == CLOSED_VOID)
-            call_say(call, "The invoice of %s is void; `close %s` issues its replacement.",
-                     closing->tenant, month_format(closing->month).text);
+            call_warn(call, "The invoice of %s is void; `close %s` issues its replacement.",
+                      closing->tenant, month_format(closing->month).text);
         if (closing->closed != CLOSED_ISSUED)
             continue;
         if (closing->month != reconciliation->closes)
@@ -35,7 +35,9 @@ void follow_up_say_reconciled(Call *call, const Reconciliation *reconciliation)
     g_autoptr(GPtrArray) alerts = reconciliation_alerts(reconciliation);
     for (guint i = 0; i < alerts->len; i++)
         call_say(call, "%s", (char *)alerts->pdata[i]);
-    call->needs_person = alerts->len > 0;
+    call->needs_person |= alerts->len > 0;
+    call->needs_attention |= report->flaws || report->alerts ||
+                             reconciliation->unreadable_segments || reconciliation->stuck_batches;
     call->has_reconciled = true;
 }
 

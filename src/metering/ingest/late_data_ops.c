@@ -17,7 +17,7 @@ static const Column columns[] = {
     {"kind"},
     {"owner"},
     {"records", COLUMN_COUNT},
-    {"reason"},
+    {"reason", .is_message = true},
     {0},
 };
 
@@ -99,10 +99,10 @@ static bool admit(Call *call, GError **error)
     call_say(call, "Batches that the next `reconcile` will count: %" PRId64 ".",
              admitting.admitted);
     if (admitting.final > 0)
-        call_say(call,
-                 "Batches that stay quarantined, because their month is final: %" PRId64
-                 ". To bill for them, use `adjustments add` in a later month.",
-                 admitting.final);
+        call_warn(call,
+                  "Batches that stay quarantined, because their month is final: %" PRId64
+                  ". To bill for them, use `adjustments add` in a later month.",
+                  admitting.final);
     return call_cells(call, COUNT_CELL(admitting.admitted), COUNT_CELL(admitting.final));
 }
 

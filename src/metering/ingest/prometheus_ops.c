@@ -98,14 +98,15 @@ static void say_summary(Call *call, const Download *download, const HistorySumma
         loading_append_new_tenants(line, &summary->new_tenants);
     call_say(call, "%s.", line->str);
     if (summary->ownerless > 0)
-        call_say(call,
-                 "%s GPU-hours have no owner, and are unattributed. If another label than the "
-                 "namespace names the owner, undo this import and give %s.",
-                 hours_of(summary->ownerless).text, call_label(call, "owner-label").text);
+        call_warn(call,
+                  "%s GPU-hours have no owner, and are unattributed. If another label than the "
+                  "namespace names the owner, undo this import and give %s.",
+                  hours_of(summary->ownerless).text, call_label(call, "owner-label").text);
     if (summary->has_other_owners)
-        call_say(call,
-                 "An earlier import gave some of this time to other owners, who keep it. To "
-                 "change them, first undo that import with `changes undo`, and then import again.");
+        call_warn(
+            call,
+            "An earlier import gave some of this time to other owners, who keep it. To "
+            "change them, first undo that import with `changes undo`, and then import again.");
     if (summary->expired > 0)
         call_say(call, "Left out %s GPU-hours in months that are final.",
                  hours_of(summary->expired).text);
@@ -145,8 +146,8 @@ static void say_gaps(Call *call, GArray *gaps)
 {
     const Zone *zone = call->context->settings.zone;
     if (gaps->len > 0)
-        call_say(call, "Prometheus has %u gap%s, in which nothing was imported:", gaps->len,
-                 plural(gaps->len));
+        call_warn(call, "Prometheus has %u gap%s, in which nothing was imported:", gaps->len,
+                  plural(gaps->len));
     g_array_sort(gaps, compare_longest_first);
     for (guint i = 0; i < MIN(gaps->len, GAPS_SHOWN_MAX); i++) {
         const ScrapeGap *gap = &g_array_index(gaps, ScrapeGap, i);

@@ -52,7 +52,7 @@ static const Column columns[] = {
     {"missing_batches", COLUMN_COUNT},
     {"skew_seconds", COLUMN_DECIMAL},
     {"version"},
-    {"trouble"},
+    {"trouble", .is_message = true},
     {"added", COLUMN_TIME, .programs_only = true},
     {"key", .programs_only = true},
     {"refusal"},

@@ -260,11 +260,33 @@ static void write_row(const Cell *cells, void *data)
         table_writer_remark(call->writer, "%s", cells[0].text);
 }
 
+static bool offer_translated(Call *call, const Cell *cells)
+{
+    g_autoptr(GArray) row = g_array_new(false, false, sizeof(Cell));
+    g_autoptr(GPtrArray) translations = g_ptr_array_new_with_free_func(g_free);
+    for (const Column *column = call->translated_columns; column->name; column++) {
+        Cell cell = *cells++;
+        if (column->is_message && !text_is_empty(cell.text)) {
+            cell.text = call_translate(call, cell.text);
+            g_ptr_array_add(translations, (char *)cell.text);
+        }
+        g_array_append_val(row, cell);
+    }
+    return page_offer(call->page, &g_array_index(row, Cell, 0));
+}
+
+static bool has_messages(const Column *columns)
+{
+    while (columns->name && !columns->is_message)
+        columns++;
+    return columns->name != NULL;
+}
+
 bool call_row(Call *call, const Cell *cells)
 {
     if (page_is_sorted(call->page) && shown_as(call) == SHOWN_AS_TABLE)
         table_writer_defer_remarks(call->writer);
-    return page_offer(call->page, cells);
+    return call->translated_columns ? offer_translated(call, cells) : page_offer(call->page, cells);
 }
 
 bool call_matches(const Call *call, const Cell *cells)
@@ -342,6 +364,7 @@ bool call_start_rows(Call *call, const Column *columns, Shown shown, GError **er
         call->format = (Format)format->choice;
     else if (shown == SHOWN_AS_CSV)
         call->format = FORMAT_CSV;
+    call->translated_columns = call_language(call) && has_messages(columns) ? columns : NULL;
     call->shown = shown;
     call->writer = table_writer_new(call->out, call->format, columns, call);
     return start_page(call, columns, error);
@@ -368,7 +391,9 @@ void call_end_rows(Call *call)
         add_messages(call);
     if (operation_has_state(call->operation))
         json_object_set_new(call->extras, "state",
-                            json_string(call->needs_person ? STATE_NEEDS_ATTENTION : STATE_DONE));
+                            json_string(call->needs_person || call->needs_attention
+                                            ? STATE_NEEDS_ATTENTION
+                                            : STATE_DONE));
     if (call->needs_person)
         json_object_set_new(call->extras, "needs_person", json_true());
     if (call->operation->store_use == STORE_READ && call_is_on(call, "count")) {

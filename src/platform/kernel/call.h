@@ -54,10 +54,13 @@ struct Call {
     /* Figures that look like a mistake, by name. Whoever can be asked is asked first. */
     json_t *cautions;
     GPtrArray *messages;
-    bool needs_person, has_reconciled;
+    bool needs_person;    /* gives the exit status 3, and implies the next */
+    bool needs_attention; /* gives that state: not all was done, or something looks wrong */
+    bool has_reconciled;
     FollowUp follow_up;
     int64_t audit_position; /* of the snapshot that it read; 0 if the caller may not know it */
 
+    const Column *translated_columns; /* of the rows, if some cells need translating */
     Shown shown;
     GArray *columns;       /* the operation's, with those that it adds; or NULL */
     GStringChunk *strings; /* set together with `columns` */
@@ -148,3 +151,6 @@ int64_t call_first_number(const Call *call);
 /* Adds a message for the user. It goes to standard error, or to the JSON member "messages".
  * model/messages.h says how it gets its code and its Chinese. */
 void call_say(Call *call, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* The same for a message that the user should act on. It leaves the exit status as it is. */
+#define call_warn(call, ...) ((call)->needs_attention = true, call_say((call), __VA_ARGS__))

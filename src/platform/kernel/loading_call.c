@@ -64,23 +64,26 @@ static void report(Call *call, const Import *import)
     say_summary(call, import);
     const Sheet *sheet = import->sheet;
     if (sheet->job_steps > 0 && sheet->values->len == 0 && sheet->without_gpus == 0)
-        call_say(call, "The file has only job steps, whose JobID has a dot. Steps are skipped, "
-                       "because they repeat their job's GPUs. Run sacct with -X to list the jobs.");
+        call_warn(call,
+                  "The file has only job steps, whose JobID has a dot. Steps are skipped, "
+                  "because they repeat their job's GPUs. Run sacct with -X to list the jobs.");
+    else if (sheet->values->len == 0 && sheet->without_gpus == 0)
+        call_warn(call, "The file has a header and no rows, so nothing was stored.");
     if (sheet->traits.ignored_columns->len > 0)
-        call_say(call, "These columns were not read: %s.", sheet->traits.ignored_columns->str);
+        call_warn(call, "These columns were not read: %s.", sheet->traits.ignored_columns->str);
     if (sheet->traits.long_ids > 0 && sheet->traits.padded_ids == sheet->traits.long_ids)
-        call_say(call,
-                 "Every long id has only zeros after its 15th digit, as it would if a "
-                 "spreadsheet had dropped the rest. If so, these rows are billed again beside "
-                 "those of the original file; take this import back with `changes undo`.");
+        call_warn(call,
+                  "Every long id has only zeros after its 15th digit, as it would if a "
+                  "spreadsheet had dropped the rest. If so, these rows are billed again beside "
+                  "those of the original file; take this import back with `changes undo`.");
     if (sheet->traits.can_be_forged)
-        call_say(call,
+        call_warn(call,
                  "The file has a column of free text, such as JobName, in which a user could forge "
                  "the rows of other jobs. Leave such columns out of files that you bill from.");
     say_labels_not_stored(call, import);
     const Faults *remarks = &sheet->remarks;
     if (remarks->count > 0)
-        call_say(call, "Please check %s row%s:%s", counted(remarks->count).text,
+        call_warn(call, "Please check %s row%s:%s", counted(remarks->count).text,
                  plural(remarks->count), remarks->shown->str);
     if (summary->without_resources > 0)
         call_say(call,
@@ -157,10 +160,10 @@ bool loading_run(Call *call, const Loader *loader, GError **error)
 void loading_say_miscounted(Call *call, int64_t requests)
 {
     if (requests > 0)
-        call_say(call,
-                 "Stored %s request%s whose token counts do not add up, or could not all be read. "
-                 "See `gpumeter events list --problems`.",
-                 counted(requests).text, plural(requests));
+        call_warn(call,
+                  "Stored %s request%s whose token counts do not add up, or could not all be read. "
+                  "See `gpumeter events list --problems`.",
+                  counted(requests).text, plural(requests));
 }
 
 void loading_say_quarantined(Call *call, int64_t records)

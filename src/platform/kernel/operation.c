@@ -55,7 +55,7 @@ const Column dry_run_columns[] = {
     {"after", COLUMN_MONEY},
     {"change", COLUMN_MONEY},
     {"invoiced"},
-    {"note"},
+    {"note", .is_message = true},
     {0},
 };
 

@@ -21,10 +21,11 @@ bool tenants_warn_of_lookalikes(void *data, GError **error G_GNUC_UNUSED)
         char *simple_id = name_likeness(id);
         const char *twin = g_hash_table_lookup(by_simple_id, simple_id);
         if (twin)
-            call_say(call,
-                     "The tenants \"%s\" and \"%s\" look alike, but get separate invoices. If they "
-                     "are one customer, check the spelling.",
-                     twin, id);
+            call_warn(
+                call,
+                "The tenants \"%s\" and \"%s\" look alike, but get separate invoices. If they "
+                "are one customer, check the spelling.",
+                twin, id);
         g_hash_table_insert(by_simple_id, simple_id, (char *)id);
     }
     return true;

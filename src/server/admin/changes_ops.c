@@ -149,12 +149,12 @@ static bool retract_event(Call *call, GError **error)
              retraction.id, retraction.description, retraction.was_retracted ? "was already" : "is",
              retraction.change_id);
     if (retraction.finding_id)
-        call_say(call,
-                 "Finding %" PRId64
-                 " is still open, so any freeze and the hold on the invoice go on. If this event "
-                 "was its only cause, run `findings resolve %" PRId64
-                 " --as dismissed --reason TEXT`.",
-                 retraction.finding_id, retraction.finding_id);
+        call_warn(call,
+                  "Finding %" PRId64
+                  " is still open, so any freeze and the hold on the invoice go on. If this event "
+                  "was its only cause, run `findings resolve %" PRId64
+                  " --as dismissed --reason TEXT`.",
+                  retraction.finding_id, retraction.finding_id);
     say_if_invoiced(call, retraction.reaches_back);
     return call_cells(call, COUNT_CELL(retraction.change_id), TEXT_CELL(retraction.source),
                       TEXT_CELL(retraction.id), TEXT_CELL(retraction.description));

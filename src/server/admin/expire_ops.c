@@ -14,7 +14,7 @@ static bool expire(Call *call, GError **error)
     bool is_done = retention_apply(call->context, &retention, error);
     g_autofree char *obstacle = retention.obstacle;
     if (is_done && obstacle)
-        call_say(call, "%s. Every later month is kept too.", obstacle);
+        call_warn(call, "%s. Every later month is kept too.", obstacle);
     Month month = retention.last_final_month;
     return is_done && call_cells(call, month ? TEXT_CELL(month_format(month).text) : NO_CELL,
                                  time_or_nothing(retention.duplicate_keys_from_ms),

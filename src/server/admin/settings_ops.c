@@ -8,7 +8,7 @@
 static const Column columns[] = {
     {"setting"},
     {"value"},
-    {"meaning"},
+    {"meaning", .is_message = true},
     {"type", .programs_only = true},
     {"default", .programs_only = true},
     {"fixed", .programs_only = true},
@@ -103,9 +103,9 @@ static bool set_setting(Call *call, GError **error)
                     "the API cannot change where the server writes files; run `gpumeter settings "
                     "set archive` on the server's machine");
     if (text_equal(name, "currency"))
-        call_say(call, "Prices and limits are not converted, and keep their numbers. Load them "
-                       "again if they were in "
-                       "another currency.");
+        call_warn(call, "Prices and limits are not converted, and keep their numbers. Load them "
+                        "again if they were in "
+                        "another currency.");
     call->follow_up.rechecks_blocks = true;
     g_autoptr(GError) unknown = NULL;
     const Setting *setting = setting_find(name, &unknown);

@@ -100,10 +100,37 @@ TEST(a_change_beside_the_month_can_cause_its_rounding)
     }
 }
 
+TEST(the_evidence_reads_in_chinese)
+{
+    static const char *const cases[][3] = {
+        {"drift", "reconciliation 12", "第 12 次对账"},
+        {"import", "reconciliation 3 and others", "第 3 次对账 等"},
+        {"import,late_data", "reconciliation 3: session a, b: c, events of gateway and others",
+         "第 3 次对账：会话 a, b: c、来源 gateway 的事件 等"},
+        {"price", "reconciliation 4: card_time on H100 at 3, above 100: 1 (volume) from 2026-01, "
+                  "memory on * ended from 2026-02, change 7 undone",
+         "第 4 次对账：H100 的 card_time 自 2026-01 起定价为 3，超过 100 的部分为 1（总量阶梯）、"
+         "* 的 memory 价格自 2026-02 起终止、变更 7 已撤销"},
+        {"adjustment,alias,contract,gap",
+         "reconciliation 5: adjustment x1, alias of h100, contract from 2026-01, gap 9f",
+         "第 5 次对账：调整 x1、h100 的别名、2026-01 起的合同、中断 9f"},
+        {CAUSE_VOID, "session ended: wrong address", "session ended: wrong address"},
+        {"", "", ""},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        Document document = {.causes = cases[i][0], .evidence = cases[i][1]};
+        g_autofree char *in_chinese = causes_translate_evidence(&document, chinese),
+                        *in_english = causes_translate_evidence(&document, english);
+        assert_string_equal(in_chinese, cases[i][2]);
+        assert_string_equal(in_english, cases[i][1]);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(kinds_and_sources_are_named_once),
+        cmocka_unit_test(the_evidence_reads_in_chinese),
         cmocka_unit_test(sixteen_sources_are_named_at_most),
         cmocka_unit_test(a_change_beside_the_month_can_cause_its_rounding),
     };

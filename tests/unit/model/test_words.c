@@ -24,7 +24,7 @@ TEST(an_argument_is_formatted_alike_in_both_languages)
         g_auto(GStrv) pieces = g_strsplit_set(phrase->template, "{}", -1);
         for (guint i = 1; translation && i < g_strv_length(pieces); i += 2) {
             g_autofree char *placeholder = g_strconcat("{", pieces[i], "}", NULL);
-            if (strchr("$#", *pieces[i]) && !strstr(translation, placeholder))
+            if (strchr("$#,", *pieces[i]) && !strstr(translation, placeholder))
                 fail_msg("the Chinese sentence of %s lacks %s", phrase->code, placeholder);
         }
     }
@@ -48,6 +48,11 @@ TEST(figures_carry_their_unit_or_currency)
         {english, "finding.burn", BURN("tokens", "USD", "5000000"), "5,000,000 tokens in *"},
         {chinese, "finding.burn", BURN("amount", "CNY", "37.54"), "一小时内累计 ¥37.54 的消费，*"},
         {english, "detail.stake", "{\"stake\":\"-0.05\",\"currency\":\"EUR\"}", "*: -€0.05"},
+        {english, "finding.gap", "{\"hours\":\"1234.5\",\"measure\":\"amount\",\"currency\":\"USD\"}", "1,234.5 GPU-hours on *"},
+        {chinese, "review.drift", "{\"before\":\"0\",\"after\":\"140000000\",\"unit\":\"GPU-seconds\"}", "*原为 0 卡秒，重算为 140,000,000 卡秒*"},
+        {chinese, "mismatch.unread", "{\"trouble\":\"no GPU can be read from nvml: the driver does not answer\"}", "*代理报告：无法从 nvml 读取任何 GPU：驱动无响应"},
+        /* As the first release's agent words it. */
+        {chinese, "mismatch.unread", "{\"trouble\":\"card 3 cannot be read: Unknown Error\"}", "*代理报告：GPU 3 无法读取：Unknown Error"},
         {english, "detail.stake", "{\"stake\":\"1200\"}", "*: 1,200"},
         {english, "detail.stake", "{\"stake\":\"3, above 100: 1\",\"currency\":\"EUR\"}",
          "*: 3, above 100: 1"},

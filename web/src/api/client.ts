@@ -17,6 +17,8 @@ export interface Rows<Row> {
   matching?: number;
   messages?: string[];
   needs_person?: boolean;
+  /** Of a change. */
+  state?: "done" | "needs_attention";
 }
 
 /** What is wrong with one row of a file. */

@@ -84,7 +84,8 @@ export const joinedDryRun = ({ replies, refusals }: Replies<DryRun>): DryRun => 
 });
 
 export function outcomeOf(form: Form, { replies, refusals }: Replies<Rows<unknown>>): Outcome {
-  const needsAttention = refusals.length > 0 || replies.some((reply) => reply.needs_person);
+  const needsAttention =
+    refusals.length > 0 || replies.some((reply) => reply.state === "needs_attention");
   const count = say("{done} of {all} were done.", {
     done: number(replies.length),
     all: number(replies.length + refusals.length),
