@@ -88,6 +88,9 @@ static void weigh(MessageParser *parser, ParsedMessage fitting, ParsedMessage *b
         else if (fitting.own_bytes < WORDY_BYTES_MIN && has_letters(argument->value))
             return;
     }
+    /* A colon before unknown text may as well be inside the value that precedes it. */
+    if (fitting.own_bytes == strlen(": ") && fitting.count == 2 && !fitting.arguments[1].nested)
+        fitting.known_bytes -= fitting.own_bytes;
     if (fitting.known_bytes > best->known_bytes ||
         (fitting.known_bytes == best->known_bytes && fitting.own_bytes > best->own_bytes))
         *best = fitting;

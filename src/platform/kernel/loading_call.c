@@ -86,7 +86,7 @@ static void report(Call *call, const Import *import)
         call_warn(call, "Please check %s row%s:%s", counted(remarks->count).text,
                  plural(remarks->count), remarks->shown->str);
     if (summary->without_resources > 0)
-        call_say(call,
+        call_warn(call,
                  "The cores, RAM or storage of %s job%s were not stored when the job%s first "
                  "imported. Give %s to add them.",
                  counted(summary->without_resources).text, plural(summary->without_resources),

@@ -9,7 +9,7 @@ from pdfs import pdf_text
 from product import JOBS
 
 JOB = "j,acme,H100,1,2026-01-05T10:00Z,2026-01-05T11:00Z"
-BAD_PRICES = "meter,sku,price\ncard_time,H100,cheap\ncard_time,,2\n"
+BAD_PRICES = "meter,sku,price\ncard_time,H100,-2\ncard_time,,2\n"
 
 
 @pytest.fixture
@@ -27,7 +27,7 @@ def test_a_problem_has_one_code_and_reads_in_the_chosen_language(ask):
     plain, english, chinese = (ask("prices", BAD_PRICES, each) for each in (None, "en", "zh-CN"))
     assert plain["detail"].splitlines()[:2] == [
         "nothing was stored, because the body has 2 faults:",
-        'the body: line 2, column price: "cheap" is not a number; write it in digits, such as 12.5']
+        'the body: line 2, column price: "-2" is negative; give 0 or more']
     assert english["detail"] == plain["detail"].replace("the body", "the file")
     assert chinese["detail"].startswith("文件有 2 处错误，未保存任何内容：\n文件第 2 行，price 列：")
     for problem in (plain, english, chinese):
@@ -61,7 +61,7 @@ def test_a_change_says_whether_it_needs_attention(gpumeter, ask):
 
     # A person is needed, which is also the exit status 3.
     gpumeter.prices("card_time,A100,1")
-    closed = ask("closings", {"period": "2026-01"}, "zh")
+    closed = ask("periods/2026-01/close", {}, "zh")
     assert (closed["state"], closed["needs_person"]) == ("needs_attention", True)
     assert closed["messages"][0].startswith("acme 在 2026-01 的账单暂缓出具：H100 的 card_time 在 ")
 

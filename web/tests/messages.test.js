@@ -1,0 +1,82 @@
+import assert from "node:assert/strict";
+import {
+  act,
+  button,
+  complete,
+  go,
+  Gpumeter,
+  inspect,
+  onBothScreens,
+  open,
+  shows,
+  upload,
+  words,
+} from "./support.js";
+
+const JOBS = "id,tenant,gpu_model,gpus,start,end";
+const job = (id, gpus) => `${id},acme,H100,${gpus},2026-01-05T00:00Z,2026-01-05T10:00Z`;
+
+onBothScreens("the server's messages are in the viewer's language", async (t, screen) => {
+  const gpumeter = await Gpumeter.serve(t);
+  gpumeter.prices("card_time,*,2");
+  gpumeter.jobs(job("train", 1));
+  gpumeter.run(["close", "2026-01"]);
+  const page = await open(t, gpumeter.link("--page", "/imports"), screen);
+  const dialog = page.getByRole("dialog");
+
+  await t.test("a refused upload names each line and column", async () => {
+    await act(page, "Import jobs", { File: upload(JOBS, job("a", -1), job("", 1)) });
+    const lines = (await dialog.locator(".error").innerText()).split("\n");
+    assert.deepEqual(
+      lines,
+      words(page, [
+        [
+          "Nothing was stored, because the file has 2 faults:",
+          'the file: line 2, column gpus: "-1" is negative; give 0 or more',
+          "the file: line 3, column id: the cell is empty, and needs a value",
+        ],
+        [
+          "文件有 2 处错误，未保存任何内容：",
+          "文件第 2 行，gpus 列：“-1”是负数；请填写 0 或更大的数",
+          "文件第 3 行，id 列：该单元格为空，但必须填写",
+        ],
+      ]),
+    );
+    await inspect(page, "refused-upload");
+    await button(dialog, "Cancel").click();
+  });
+
+  await t.test("a file of another kind gets a button to the right form", async () => {
+    await act(page, "Import tokens", { File: upload(JOBS, job("a", 1)) });
+    await shows(dialog, ["this looks like a jobs file", "文件像是作业文件"]);
+    await button(dialog, "Import jobs").click();
+    await dialog.getByRole("heading", { name: words(page, "Import jobs") }).waitFor();
+    await button(dialog, "Cancel").click();
+  });
+
+  await t.test("a conflict needs attention, and names a field in place of a flag", async () => {
+    const result = await complete(page, "Import jobs", { File: upload(JOBS, job("train", 2)) });
+    assert.match(result, words(page, [/Left out 1 row whose id/, /有 1 行的 ID 已存在且内容不同/]));
+    assert.doesNotMatch(result, /--|the body|`/);
+    assert.equal(await page.locator(".outcome .banner.warning").count(), 1);
+    await inspect(page, "needs-attention");
+  });
+
+  await t.test("a refused action says why", async () => {
+    await go(page, "/invoices/INV-000001");
+    await act(page, "Record a payment", { Amount: "-5" });
+    await shows(dialog, [
+      "Cannot take back $5.00: only $0.00 was paid on that document",
+      "无法冲正 $5.00：该单据通过付款只收到 $0.00",
+    ]);
+    await inspect(page, "refused-action");
+    await button(dialog, "Cancel").click();
+  });
+
+  await t.test("a correction shows its basis", async () => {
+    gpumeter.jobs(job("late", 1));
+    gpumeter.run(["reconcile"]);
+    await go(page, "/invoices/DN-000001");
+    await shows(page, [/^reconciliation \d+: session late$/, /^第 \d+ 次对账：会话 late$/]);
+  });
+});
