@@ -62,10 +62,11 @@ static void say_unpriced_resources(Call *call, const LeaseSegment *segment, Pric
         if (price_book_span(account.tariff.prices, meter, meter->sku, price_class,
                             segment->span.from_ms)
                 .nanos < 0)
-            call_warn(call,
-                     "The built-in meter %s has no price for %s at the lease's start, so it is not "
-                     "billed. Add one with `prices load`.",
-                     meter->name, segment->tenant);
+            call_warn(
+                call,
+                "The built-in meter %s has no price for %s at the lease's start, so it is not "
+                "billed. Add one with `prices load`.",
+                meter->name, segment->tenant);
     }
 }
 

@@ -102,7 +102,7 @@ static bool declare(Call *call, LeaseRecord lease, bool (*store)(Context *, Leas
     remark(call, &declaration);
     if (declaration.has_lost_resources)
         call_warn(call, "Giving 0 GPUs to a lease that had some cancels all of it, with its cores, "
-                       "RAM and storage. To bill those alone, open a lease with another id.");
+                        "RAM and storage. To bill those alone, open a lease with another id.");
     if (declaration.may_need_approval)
         call_warn(call, "This amendment may change a month that is invoiced. Any correction waits "
                         "for approval by an admin.");

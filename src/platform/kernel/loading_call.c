@@ -84,13 +84,13 @@ static void report(Call *call, const Import *import)
     const Faults *remarks = &sheet->remarks;
     if (remarks->count > 0)
         call_warn(call, "Please check %s row%s:%s", counted(remarks->count).text,
-                 plural(remarks->count), remarks->shown->str);
+                  plural(remarks->count), remarks->shown->str);
     if (summary->without_resources > 0)
         call_warn(call,
-                 "The cores, RAM or storage of %s job%s were not stored when the job%s first "
-                 "imported. Give %s to add them.",
-                 counted(summary->without_resources).text, plural(summary->without_resources),
-                 summary->without_resources == 1 ? " was" : "s were", import->amend_label.text);
+                  "The cores, RAM or storage of %s job%s were not stored when the job%s first "
+                  "imported. Give %s to add them.",
+                  counted(summary->without_resources).text, plural(summary->without_resources),
+                  summary->without_resources == 1 ? " was" : "s were", import->amend_label.text);
     if (summary->open > 0)
         call_say(call,
                  "Still running: %s job%s. A job with no end is billed until a later import gives "

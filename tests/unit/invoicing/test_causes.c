@@ -107,8 +107,9 @@ TEST(the_evidence_reads_in_chinese)
         {"import", "reconciliation 3 and others", "第 3 次对账 等"},
         {"import,late_data", "reconciliation 3: session a, b: c, events of gateway and others",
          "第 3 次对账：会话 a, b: c、来源 gateway 的事件 等"},
-        {"price", "reconciliation 4: card_time on H100 at 3, above 100: 1 (volume) from 2026-01, "
-                  "memory on * ended from 2026-02, change 7 undone",
+        {"price",
+         "reconciliation 4: card_time on H100 at 3, above 100: 1 (volume) from 2026-01, "
+         "memory on * ended from 2026-02, change 7 undone",
          "第 4 次对账：H100 的 card_time 自 2026-01 起定价为 3，超过 100 的部分为 1（总量阶梯）、"
          "* 的 memory 价格自 2026-02 起终止、变更 7 已撤销"},
         {"adjustment,alias,contract,gap",

@@ -211,7 +211,7 @@ function Document({ invoice, lines }: { invoice: Shown; lines: InvoiceLine[] }):
             ["Replaces", documentLink(invoice.replaces)],
             ["Corrects", documentLink(invoice.corrects)],
             ["Cause", causesOf(invoice)],
-            ["Reason", invoice.cause === "void" ? invoice.evidence : null],
+            [invoice.cause === "void" ? "Reason" : "Basis", invoice.evidence],
           ]}
         />
       </Panel>

@@ -221,6 +221,7 @@ export const CHINESE = {
   Name: "名称",
   Comment: "备注",
   Quantity: "用量",
+  Basis: "依据",
   Reason: "说明",
   SKU: "型号",
   Start: "开始",
