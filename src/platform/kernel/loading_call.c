@@ -77,9 +77,10 @@ static void report(Call *call, const Import *import)
                   "spreadsheet had dropped the rest. If so, these rows are billed again beside "
                   "those of the original file; take this import back with `changes undo`.");
     if (sheet->traits.can_be_forged)
-        call_warn(call,
-                 "The file has a column of free text, such as JobName, in which a user could forge "
-                 "the rows of other jobs. Leave such columns out of files that you bill from.");
+        call_warn(
+            call,
+            "The file has a column of free text, such as JobName, in which a user could forge "
+            "the rows of other jobs. Leave such columns out of files that you bill from.");
     say_labels_not_stored(call, import);
     const Faults *remarks = &sheet->remarks;
     if (remarks->count > 0)

@@ -26,7 +26,10 @@ TEST(messages_read_in_chinese)
         /* A sentence of phrases.h inside a message, and a term. */
         {"On hold for acme, 2026-03: it is waiting for approval; run `invoices approve`.",
          "acme 在 2026-03 的账单暂缓出具：等待审批；请执行 `invoices approve`。"},
-        {"On hold for acme, 2026-01: finding 1: 1,000 GPU-hours in the day from 2026-01-05 is above the threshold of 10 in the rule cap. To release the invoice, correct the data, change the rule with `rules set`, or run `findings resolve 1 --as dismissed --reason TEXT`.",
+        {"On hold for acme, 2026-01: finding 1: 1,000 GPU-hours in the day from 2026-01-05 is "
+         "above the threshold of 10 in the rule cap. To release the invoice, correct the data, "
+         "change the rule with `rules set`, or run `findings resolve 1 --as dismissed --reason "
+         "TEXT`.",
          "acme 在 2026-01 的账单暂缓出具：因异常 1 暂缓出具；详见 `findings show 1`。"},
         {"2 findings are dismissed.", "2 项异常已标为“已排除”。"},
         {"the role viewer may not do this; use a credential with the role admin or ingest",
