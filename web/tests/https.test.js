@@ -90,7 +90,7 @@ test("behind nginx with TLS", async (site) => {
       await shows(page, "An admin can take these steps.");
       person.groups = "staff";
       await go(page, "/nodes");
-      await shows(page, [/none of your groups \(staff\)/, /staff/]);
+      await shows(page, ["none of your groups (staff)", "你所在的组（staff）"]);
       await inspect(page, "sign-on-refused");
       await follow(page, "Log out");
       await shows(page, "Sign in");

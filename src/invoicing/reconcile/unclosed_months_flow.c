@@ -4,9 +4,7 @@
 #include "detection/findings/response_flow.h"
 #include "invoicing/reconcile/unclosed_months.h"
 #include "metering/evidence/segment_skipping_sql.h"
-#include "metering/live/leases_sql.h"
 #include "metering/live/usage_flow.h"
-#include "metering/live/usage_sql.h"
 #include "model/name.h"
 #include "platform/db/transaction.h"
 #include "platform/kernel/closed_months_sql.h"
@@ -72,7 +70,7 @@ static bool may_be_billed(Context *context, const Usage *usage)
     return price_book_has_meter(account.tariff.prices, usage->meter);
 }
 
-static bool has_usage(Context *context, const char *tenant, Range range)
+bool tenant_has_billable_usage(Context *context, const char *tenant, Range range)
 {
     g_autoptr(Tally) tally = tally_new((Windows){WINDOWS_NONE}, false);
     usage_read_tumbling(context, tenant, range, tally);
@@ -85,27 +83,19 @@ static bool has_usage(Context *context, const char *tenant, Range range)
 
 static bool has_unbilled_usage(Context *context, const char *tenant, Month month, Range range)
 {
-    if (!has_usage(context, tenant, range))
+    if (!tenant_has_billable_usage(context, tenant, range))
         return false;
     /* After a change of time zone, a neighbouring invoice may have billed a part of the range. */
     g_auto(Account) account = account_load(context, tenant);
     Range own = calendar_month(&account.calendar, month);
     return !account_invoice(&account, month) &&
-           (range_equal(own, range) || has_usage(context, tenant, own));
-}
-
-static void add_open_lease(const LeaseSegment *segment, void *extent)
-{
-    *(Range *)extent = range_hull(*(Range *)extent, (Range){segment->span.from_ms, NEVER_MS});
+           (range_equal(own, range) || tenant_has_billable_usage(context, tenant, own));
 }
 
 static void search_tenant(const Search *search, const Tenant *tenant)
 {
     Context *context = search->context;
-    Range extent = store_usage_extent(context->store, tenant->id);
-    store_visit_lease_segments(context->store, tenant->id, LEASE_SEGMENTS_OPEN, ALL_TIME,
-                               add_open_lease, &extent);
-    extent = range_overlap(extent, (Range){0, context->now_ms});
+    Range extent = usage_extent(context, tenant->id);
     if (range_is_empty(extent))
         return;
     Calendar calendar = {context_zone(context, tenant->timezone)};

@@ -7,3 +7,6 @@
 
 /* Runs its own transactions. */
 MUST_USE bool unclosed_months_update_findings(Context *context, GError **error);
+
+/* Inside a transaction. A resource with no price does not count. */
+bool tenant_has_billable_usage(Context *context, const char *tenant, Range range);

@@ -316,3 +316,16 @@ void usage_visit_reserved(Context *context, const char *tenant, Range range, Use
 {
     visit_held(context, tenant, (Visiting){range, context->now_ms, visit, data, true});
 }
+
+static void add_open_lease(const LeaseSegment *segment, void *extent)
+{
+    *(Range *)extent = range_hull(*(Range *)extent, (Range){segment->span.from_ms, NEVER_MS});
+}
+
+Range usage_extent(Context *context, const char *tenant)
+{
+    Range extent = store_usage_extent(context->store, tenant);
+    store_visit_lease_segments(context->store, tenant, LEASE_SEGMENTS_OPEN, ALL_TIME,
+                               add_open_lease, &extent);
+    return until_now(context, extent);
+}

@@ -39,3 +39,6 @@ void usage_visit_reserved(Context *context, const char *tenant, Range range, Use
 
 /* Adds GPU time and resources alone, from allocations and lease segments, without using any sum. */
 void usage_read_allocated(Context *context, const char *tenant, Range range, Tally *tally);
+
+/* A range that has all of the tenant's usage up to now. It may be wider than that usage. */
+Range usage_extent(Context *context, const char *tenant);

@@ -1,36 +1,16 @@
 #include "server/admin/checklist_flow.h"
 
 #include "accounts/pricing/prices_sql.h"
-#include "metering/live/leases_sql.h"
+#include "invoicing/reconcile/unclosed_months_flow.h"
 #include "metering/live/usage_flow.h"
-#include "metering/live/usage_sql.h"
 #include "model/name.h"
 #include "platform/tenants/tenants_sql.h"
 #include "server/admin/counts_sql.h"
 
-static void add_open_lease(const LeaseSegment *segment, void *extent)
-{
-    *(Range *)extent = range_hull(*(Range *)extent, (Range){segment->span.from_ms, NEVER_MS});
-}
-
-static bool has_usage(Context *context, const char *tenant, Range range)
-{
-    g_autoptr(Tally) tally = tally_new((Windows){WINDOWS_NONE}, false);
-    usage_read_tumbling(context, tenant, range, tally);
-    const GPtrArray *rows = tally_rows(tally, NULL);
-    for (guint i = 0; rows && i < rows->len; i++)
-        if (((const Usage *)rows->pdata[i])->quantity != 0)
-            return true;
-    return false;
-}
-
 /* Moves the checklist's month back, if this tenant has usage before it. */
 static void find_first_month(Context *context, const Tenant *tenant, Checklist *checklist)
 {
-    Range extent = store_usage_extent(context->store, tenant->id);
-    store_visit_lease_segments(context->store, tenant->id, LEASE_SEGMENTS_OPEN, ALL_TIME,
-                               add_open_lease, &extent);
-    extent = range_overlap(extent, (Range){0, context->now_ms + 1});
+    Range extent = usage_extent(context, tenant->id);
     if (range_is_empty(extent))
         return;
     Calendar calendar = {context_zone(context, tenant->timezone)};
@@ -39,7 +19,7 @@ static void find_first_month(Context *context, const Tenant *tenant, Checklist *
         last = MIN(last, checklist->month - 1);
     for (Month month = calendar_month_at(&calendar, extent.from_ms); month <= last; month++) {
         Range range = calendar_month(&calendar, month);
-        if (has_usage(context, tenant->id, range)) {
+        if (tenant_has_billable_usage(context, tenant->id, range)) {
             checklist->month = month;
             checklist->closes_ms =
                 range.to_ms + context->settings.late_tolerance_seconds * SECOND_MS;

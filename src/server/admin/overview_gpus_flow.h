@@ -22,7 +22,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Fleet, fleet_free)
  * none. */
 const GArray *fleet_read_node(Fleet *fleet, const Node *node);
 
-/* Who has a GPU. A name is NULL if there is none, or if the GPU's sessions differ in it. */
+/* Who has a GPU. A name is NULL if there is none, or if there are several. */
 typedef struct {
     const char *tenant, *session;
     int64_t sessions;

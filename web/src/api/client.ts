@@ -141,7 +141,10 @@ export async function logIn(secret: string): Promise<void> {
 }
 
 export async function logOut(): Promise<void> {
-  if (login.value?.logout_url) return location.assign(login.value.logout_url);
+  if (login.value?.logout_url) {
+    location.assign(login.value.logout_url);
+    return;
+  }
   await send(LOGIN_URL, { method: "DELETE", headers: csrfHeader() });
   login.set(null);
 }

@@ -272,6 +272,7 @@ export interface Refusal {
 
 export interface Credential {
   id: string;
+  user: string | null;
   role: string;
   state: string;
   tenant: string | null;

@@ -32,6 +32,7 @@ const COLUMNS: Column<Credential>[] = [
   ["Limited to", (row) => row.tenant ?? row.node],
   ["State", (row) => <Badge code={row.state} />],
   ["Added", (row) => minute(row.created), "time"],
+  ["Actor", (row) => row.user],
   ["Expires", (row) => row.expires && minute(row.expires), "time"],
   [
     "Actions",
