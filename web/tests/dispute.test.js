@@ -135,7 +135,7 @@ onBothScreens(
     assert.equal(dollars(await figure(portal, "Cost, including tax")), "$12.00");
     await shows(panel(portal, "Idle"), /\$12\.00/);
     const records = await cells(portal);
-    assert.ok(records.length > 0);
+    assert.equal(records.length, 30); // one for each minute
     for (const [, , , gpus, , busyGpus, , signer, signature] of records) {
       assert.deepEqual([gpus, busyGpus, signer.split(" ")[0]], ["1", "0", "n1"]);
       assert.match(signature, label(portal, "Verified"));

@@ -36,17 +36,14 @@ static const char *kind_of(const BreakdownRow *row)
 typedef struct {
     Call *call;
     const Presented *shown;
-    int count;
     Wide sum;
 } Listing;
 
 static void give_cells(Listing *listing, const Cell *cells, int64_t amount)
 {
     call_row(listing->call, cells);
-    if (call_matches(listing->call, cells)) {
-        listing->count++;
+    if (call_matches(listing->call, cells))
         listing->sum += amount;
-    }
 }
 
 static void give_row(Listing *listing, const BreakdownRow *row)
@@ -119,9 +116,8 @@ static bool give_breakdown(Call *call, GError **error)
             give_row(&listing, &g_array_index(rows, BreakdownRow, i));
     if (is_whole(call) && !shown.document.tax_terms.is_included && shown.document.tax != 0)
         give_tax(&listing);
-    json_object_update_new(call->extras,
-                           json_pack("{si ss}", "count", listing.count, "sum",
-                                     money_format(&shown.currency, listing.sum).text));
+    json_object_set_new(call->extras, "sum",
+                        json_string(money_format(&shown.currency, listing.sum).text));
     return true;
 }
 
@@ -143,6 +139,6 @@ const Operation invoices_breakdown_operation = {
     .roles = FOR_READERS_AND_THE_TENANT,
     .parameters = parameters,
     .columns = columns,
-    .extras = "count:integer sum:string",
+    .extras = "sum:string",
     .handle = give_breakdown,
 };

@@ -116,6 +116,13 @@ function Files({ invoice }: { invoice: Shown }): JSX.Element {
         url={url("invoices breakdown", { format: "csv", bom: true })}
         fileName={`${name}.csv`}
       />
+      {invoice.kind === "invoice" && (
+        <Download
+          label="Statement"
+          url={url("invoices statement", { format: "csv", bom: true })}
+          fileName={`${name}-statement.csv`}
+        />
+      )}
       {number && <Download label="Proof" url={url("invoices proof")} fileName={`${name}.proof`} />}
       {invoice.status !== "void" && (
         <Action

@@ -508,6 +508,7 @@ export const CHINESE = {
   Cost: "费用",
   "A negative amount is a credit. If the month is invoiced, this issues a credit or debit note.":
     "负数金额表示减免。若该月已出账，将出具贷项或借项通知单。",
+  Statement: "对账单",
   "By API key": "按 API 密钥",
   Subtotal: "小计",
   Tax: "税额",
