@@ -119,8 +119,14 @@ static void remark_on_predecessors(Sheet *sheet, GHashTable *stated, const GArra
             continue;
         if (before->change_id != change_id)
             remark_on_dropped_terms(sheet, row, old, new);
+        if (before->meter != price->meter && before->nanos > 0) {
+            faults_add(&sheet->remarks, row->position, NULL,
+                       "the price before this one for %s is per %s, and this one is per %s",
+                       price->sku, before->meter->priced_unit, price->meter->priced_unit);
+            continue;
+        }
         int64_t lower = MIN(before->nanos, price->nanos), higher = MAX(before->nanos, price->nanos);
-        if (before->meter == price->meter && lower > 0 && higher / lower >= LEAP_FACTOR)
+        if (lower > 0 && higher / lower >= LEAP_FACTOR)
             faults_add(&sheet->remarks, row->position, NULL,
                        "the price of %s for %s follows one of %s", amount_of(sheet, price).text,
                        price->sku, amount_of(sheet, before).text);

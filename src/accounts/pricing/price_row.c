@@ -7,6 +7,8 @@ const Parameter price_row[] = {
     {"sku", PARAMETER_NAME, "a GPU model or a language model, or * for any other",
      .required = true},
     {"price", PARAMETER_MONEY, "for each hour, or for each million tokens", .required = true},
+    {"per", PARAMETER_CHOICE, "month makes the price of a timed meter one for 730 hours",
+     (const char *const[]){"hour", "month", NULL}},
     {"from", PARAMETER_TEXT,
      "a date, or a month such as 2026-12 (default: always, including the past)"},
     {"until", PARAMETER_TEXT, "the first date or month without this price (default: no end)"},

@@ -88,10 +88,10 @@ static void report(Call *call, const Import *import)
                   plural(remarks->count), remarks->shown->str);
     if (summary->without_resources > 0)
         call_warn(call,
-                  "The cores, RAM or storage of %s job%s were not stored when the job%s first "
-                  "imported. Give %s to add them.",
+                  "Left out the cores, RAM or storage of %s job%s that an earlier import had "
+                  "without them. Give %s to add them.",
                   counted(summary->without_resources).text, plural(summary->without_resources),
-                  summary->without_resources == 1 ? " was" : "s were", import->amend_label.text);
+                  import->amend_label.text);
     if (summary->open > 0)
         call_say(call,
                  "Still running: %s job%s. A job with no end is billed until a later import gives "

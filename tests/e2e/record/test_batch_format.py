@@ -76,7 +76,7 @@ def test_what_the_server_signs_reads_back_as_it_was_imported(gpumeter):
                     for record in verify(batch, server_key(gpumeter))[1])
     assert (zone["owner"], zone["zone"], zone["revision"]) == ("acme", "Asia/Shanghai", 1)
     lease = dict(type=3, owner="acme", revision=0, job="", job_state=0, suspended_ms=0, cluster="",
-                 node="", gpus="", labels="")
+                 node="", gpus="", labels="", cpu_steps=0, ram_steps=0, storage_steps=0)
     request = dict(type=4, owner="北京", sku="llama", source="(file)", api_key="", dialect=1,
                    needs_mapping=0, output_tokens=5, cache_read_tokens=0, cache_write_tokens=0,
                    reasoning_tokens=0, audio_input_tokens=0, audio_output_tokens=0,

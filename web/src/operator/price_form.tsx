@@ -73,12 +73,13 @@ export async function successorForm(price: Price): Promise<Form> {
       : (await get<Rows<Price>>(route("prices list", { tenant, where }))).data;
   const end = later.findIndex((row) => !Number(row.above));
   const { tier_mode, minimum_seconds, increment_seconds } = price;
+  const per = price.per.endsWith("-month") ? "month" : null;
   return {
     ...priceForm(undefined, end < 0 ? later : later.slice(0, end)),
     of: "prices load",
     label: "Change the price",
     given: scopeOf(price),
-    values: { price: price.price, tier_mode, minimum_seconds, increment_seconds },
+    values: { price: price.price, per, tier_mode, minimum_seconds, increment_seconds },
     adjustments: [
       {
         name: "from",

@@ -88,6 +88,11 @@ export const CHINESE = {
   Owner: "归属方",
   Owners: "归属方",
   "Map an owner": "映射归属方",
+  "Another tenant": "另一租户",
+  "Its share (%)": "其分摊比例（%）",
+  "Split with another tenant": "与另一租户分摊",
+  "To remove a tenant, empty both of its fields.": "如需移除某个租户，请清空其两个字段。",
+  Share: "比例",
   "An owner with no mapping is billed to the tenant of the same name.":
     "没有映射的归属方，其用量计入同名租户。",
   "No owner is mapped yet.": "尚未映射任何归属方。",

@@ -197,6 +197,7 @@ export const PARAMETERS: Labels = {
   session: ["Session", "会话"],
   setting: ["Setting", "设置项"],
   severity: ["Severity", "级别"],
+  share: ["Share (%)", "分摊比例（%）"],
   sku: ["SKU", "型号"],
   "sku-field": ["SKU field", "SKU 字段"],
   source: ["Source", "来源"],
