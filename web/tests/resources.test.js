@@ -30,8 +30,7 @@ onBothScreens("a split and a monthly price keep their terms when changed", async
   await shows(page.getByRole("row", { name: /nih/ }), "40%");
 
   await go(page, "/prices");
-  console.log(await complete(page, "Change the price", { Price: "0.12", From: "2190-12" }));
- await inspect(page, "tmp");
+  await complete(page, "Change the price", { Price: "0.12", From: "2190-12" });
   await shows(page, "0.12");
   assert.deepEqual(
     gpumeter.rows("prices", "list").map(({ price, per }) => `${price} ${per}`),

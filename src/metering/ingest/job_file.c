@@ -77,8 +77,9 @@ static void read_resources(Sheet *sheet, const TableRow *row, LeaseRecord *lease
         TableRow trial = *row;
         trial.sound = true;
         trial.faults = &sheet->unreadable_resources;
-        int64_t amount = row_decimal(&trial, CPUS + kind, resource_forms[kind].places,
-                                     resource_amount_max(kind));
+        int64_t amount = row_decimal_in(&trial, CPUS + kind, row->cells[CPUS + kind],
+                                        kind == RESOURCE_CPU ? "cores" : "GiB",
+                                        resource_forms[kind].places, resource_amount_max(kind));
         lease->resources[kind] =
             trial.sound ? resource_steps_of(kind, amount) : RESOURCE_UNREADABLE;
     }

@@ -16,9 +16,10 @@ static const Parameter mapping_row[] = {
     {"owner", PARAMETER_NAME, "a Slurm account, namespace, Unix user, event subject or API key",
      .required = true},
     {"tenant", PARAMETER_TENANT, "the tenant who pays for that owner's usage", .required = true},
-    {"share", PARAMETER_NAME, "the percentage that it pays, if others pay the rest (default: 100)"},
+
     {"cluster", PARAMETER_NAME, "the one cluster that this is for (default: all)"},
     {"from", PARAMETER_TIME, "when this starts (default: always, including the past)"},
+    {"share", PARAMETER_NAME, "the percentage that it pays, if others pay the rest (default: 100)"},
     {0},
 };
 
