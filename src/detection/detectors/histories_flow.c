@@ -157,7 +157,7 @@ void history_read(Context *context, History *history, Range range)
                                      subtract_backfilled, history);
     }
 
-    int64_t first_day_ms = store_usage_extent(store, tenant).from_ms;
+    int64_t first_day_ms = store_first_day_apart_from_resources_ms(store, tenant);
     if (first_day_ms < range.from_ms)
         history->first_use_ms = MIN(history->first_use_ms, first_day_ms);
 }

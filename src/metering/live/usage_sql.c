@@ -52,6 +52,9 @@ QUERY(select_sessions, session_shape,
 QUERY(select_first_window, integer_shape,
       "SELECT start_ms FROM usage_windows WHERE width_ms = $1 AND tenant = $2"
       " ORDER BY start_ms LIMIT 1");
+QUERY(select_first_without, integer_shape,
+      "SELECT start_ms FROM usage_windows WHERE width_ms = $1 AND tenant = $2"
+      " AND meter NOT IN ($3, $4, $5) ORDER BY start_ms LIMIT 1");
 QUERY(select_last_window, integer_shape,
       "SELECT start_ms FROM usage_windows WHERE width_ms = $1 AND tenant = $2"
       " ORDER BY start_ms DESC LIMIT 1");
@@ -135,6 +138,17 @@ Range store_usage_extent(Store *store, const char *tenant)
         sql_get(store, &select_last_window, WITH(INTEGER(DAY_MS), TEXT(tenant)), &last_ms))
         return (Range){first_ms, last_ms + DAY_MS};
     return NO_TIME;
+}
+
+int64_t store_first_day_apart_from_resources_ms(Store *store, const char *tenant)
+{
+    int64_t day_ms = NEVER_MS;
+    sql_get(store, &select_first_without,
+            WITH(INTEGER(DAY_MS), TEXT(tenant), TEXT(resource_meters[RESOURCE_CPU].key),
+                 TEXT(resource_meters[RESOURCE_RAM].key),
+                 TEXT(resource_meters[RESOURCE_STORAGE].key)),
+            &day_ms);
+    return day_ms;
 }
 
 int64_t store_fine_windows_from_ms(Store *store)

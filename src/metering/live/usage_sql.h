@@ -19,6 +19,9 @@ void store_visit_posted_usage(Store *store, const char *tenant, Range range, Usa
 /* From the start of the first day on which the tenant has a sum to the end of the last. */
 Range store_usage_extent(Store *store, const char *tenant);
 
+/* The first of those days with a sum of anything but cores, RAM and storage, or NEVER_MS. */
+int64_t store_first_day_apart_from_resources_ms(Store *store, const char *tenant);
+
 /* The 5-minute windows before this instant are deleted or incomplete. */
 int64_t store_fine_windows_from_ms(Store *store);
 void store_expire_fine_windows(Store *store, int64_t before_ms);

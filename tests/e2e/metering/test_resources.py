@@ -140,3 +140,14 @@ def test_a_stores_own_meter_keeps_the_name(gpumeter):
     jobs(gpumeter, f"disk,acme,,0,{TEN_HOURS},,,500")
     gpumeter.close("2026-01")
     assert gpumeter.rows("usage") == gpumeter.documents() == []
+
+
+@pytest.mark.engine
+def test_resources_with_no_price_raise_no_finding_and_do_not_stop_retention(gpumeter):
+    jobs(gpumeter, f"j,acme,,0,{TEN_HOURS},5000,,")
+    gpumeter.run("detect")
+    gpumeter.close("2026-01")
+    assert gpumeter.rows("findings", "list") == gpumeter.documents() == []
+    gpumeter.run("settings", "set", "evidence_months", 1)
+    assert "2026-01 is kept" not in gpumeter.run("expire").stderr
+    assert gpumeter.sql("SELECT 1 FROM evidence WHERE kind = 7")

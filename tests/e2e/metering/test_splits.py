@@ -1,5 +1,6 @@
 """One owner's usage, split among tenants."""
 
+import csv
 import json
 import random
 from collections import Counter
@@ -12,7 +13,7 @@ import pytest
 import proof_format
 from product import NEVER_LATE, seeds
 from receivers import wait_for
-from senders import HOUR, START, Agent, rfc3339
+from senders import HOUR, START, Agent, Gateway, event, rfc3339
 
 
 def owners(gpumeter, *lines, status=0):
@@ -53,6 +54,55 @@ def test_a_minimum_is_applied_once_and_then_split(gpumeter):
     gpumeter.jobs(f"j,lab,H100,1,{START},{START + 60}")
     gpumeter.close("2026-01")
     assert gpumeter.documents("tenant total") == [("a", "7.00"), ("b", "3.00")]
+
+
+@pytest.mark.engine
+def test_a_split_holds_through_matching_a_dry_run_the_archive_and_retention(blank):
+    blank.run("init", *NEVER_LATE)
+    blank.run("meters", "add", "egress", "--event-type", "net", "--value-field", "gb",
+              "--unit", "GB")
+    blank.prices("card_time,*,10", "memory,*,1", "egress,*,1", "output_tokens,*,1000",
+                 "reasoning_tokens,*,2000", "unknown_requests,*,0")
+    agent = Agent(blank)
+    agent.sees("lab", "c/7", 0, 2 * HOUR, job="7", cluster="c")
+    blank.sacct(f"c|7|7|lab|RUNNING|{START}|Unknown|3600|gres/gpu=1")
+    blank.jobs(f"own,lab,H100,1,{START + 5 * HOUR},{START + 6 * HOUR}")
+    Gateway(blank, agent.server).send(
+        event("n", "lab", type="net", time=0, gb=8), event("u", "lab", time=0),
+        event("r", "lab", time=0, usage=dict(
+            prompt_tokens=0, completion_tokens=4000,
+            completion_tokens_details=dict(reasoning_tokens=1000))))
+    # 20 for the job's GPU, 2 for its memory, 8 for egress and 5 for tokens; and 10 for the other.
+    split = "owner,tenant,share\nlab,a,75\nlab,b,25"
+    dry = blank.run("owners", "load", "-", "--dry-run", "--format", "csv", stdin=split).stdout
+    assert {row["tenant"]: row["after"] for row in csv.DictReader(dry.splitlines())} == {
+        "a": "33.75", "b": "11.25", "lab": "0.00"}
+    blank.run("owners", "load", "-", stdin=split)
+    blank.run("sessions", "assign", "own", "--tenant", "a", "--reason", "a's own")
+    assert blank.quantity(meter="unknown_requests") == 1
+    blank.run("archive")
+    blank.close("2026-01")
+    assert blank.documents("tenant total") == [("a", "36.25"), ("b", "8.75")]
+    for (number,) in blank.documents("number"):
+        blank.check_proof(number)
+    usage = blank.rows("usage")
+    for (number,) in blank.columns("id", "findings", "list"):
+        blank.run("findings", "resolve", number, "--as", "dismissed", "--reason", "it was off")
+    blank.run("settings", "set", "evidence_months", 1)
+    assert int(blank.rows("expire")[0]["batches_removed"]) > 0
+    blank.run("rebuild")
+    assert blank.rows("usage") == usage
+
+
+def test_a_restated_part_has_its_shares(gpumeter):
+    gpumeter.prices("card_time,*,10")
+    owners(gpumeter, "lab,a,70", "lab,b,30", f"lab,c,,{START + HOUR}")
+    gpumeter.jobs(f"j,lab,H100,1,{START},{START + 2 * HOUR}")
+    gpumeter.close("2026-01")
+    assert gpumeter.documents("total") == [("7.00",), ("3.00",), ("10.00",)]
+    gpumeter.check_proof("INV-000002")
+    lines = proof_format.read(gpumeter.run("invoices", "proof", "INV-000002").stdout)
+    assert [value["shares"] for name, value in lines if name == "restated"] == ["70,30"]
 
 
 def test_an_owner_stops_with_any_of_its_tenants_and_resumes_with_the_last(gpumeter, receiver):
