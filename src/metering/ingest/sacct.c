@@ -279,7 +279,11 @@ static void take_job_without_gpus(Sheet *sheet, const TableRow *original, int id
     g_autoptr(GArray) kinds = g_array_new(false, false, sizeof(Accelerators));
     g_array_append_vals(kinds, &(Accelerators){NO_GPU_SKU}, 1);
     add_leases(sheet, &row, id_column, lease, kinds, note);
-    sheet->without_gpus += !row.sound;
+    if (row.sound)
+        return;
+    sheet->without_gpus++;
+    sheet_remark(sheet, &row,
+                 "this job has no GPUs, so it is left out, and its cores and RAM are not billed");
 }
 
 static void take_row(TableRow *row, void *context)

@@ -83,7 +83,9 @@ def test_a_job_with_no_gpu_hides_no_allocation(blank):
     blank.run("init", *NEVER_LATE)
     blank.prices(*PRICES)
     agent = Agent(blank)
-    blank.sacct(f"c|7|7|lab|COMPLETED|{START}|{START + HOUR}|3600|cpu=8,mem=1.50G,node=1")
+    said = blank.sacct(f"c|7|7|lab|COMPLETED|{START}|{START + HOUR}|3600|cpu=8,mem=1.50G,node=1",
+                       f"c|8|8|lab|COMPLETED|{START}|{START - HOUR}|3600|cpu=8").stderr
+    assert "1 new" in said and "is before the start" in said and "it is left out" in said
     blank.run("leases", "open", "volume", "--tenant", "lab", "--storage-gib", 9, "--start", START)
     agent.sees("lab", "c/7", 0, HOUR, job="7", cluster="c")
     agent.sees("lab", "container", 0, HOUR, device="GPU-1", lease="volume")
