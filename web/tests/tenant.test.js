@@ -84,7 +84,7 @@ test("a frozen tenant is told so on every page, and in its inbox", async (t) => 
   const page = await open(t, gpumeter.link("--tenant", "acme"));
   for (const name of ["Sessions", "Invoices", "Inbox 1"]) {
     await follow(page, name);
-    await shows(page.getByRole("alert"), "Your account is frozen");
+    await shows(page.getByRole("alert"), "No new work can start since the freeze");
   }
   await page.getByRole("button", { name: "简体中文" }).click();
   await shows(page, "账户 acme 已被冻结");
@@ -122,7 +122,7 @@ test("another site sends a tenant in with a link, which works once", async (t) =
   assert.equal(await page.evaluate(() => document.cookie), "");
 
   const second = await open(t, link);
-  await shows(second, "This link has been used, or has expired.");
+  await shows(second, "This link has been used");
   await second.screenshot({ path: join(BUILD, "screenshots/login.png") });
   await page.getByRole("button", { name: "Log out" }).click();
   await page.getByLabel("Or enter a credential").fill("gpm_wrong");

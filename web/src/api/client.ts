@@ -1,5 +1,6 @@
 /** Requests to the server that this page came from. */
 
+import { forgetLastLogin } from "../base/past_logins";
 import type { Query } from "../base/place";
 import { Shared } from "../base/shared";
 import { language, login, type Login } from "../base/viewer";
@@ -146,5 +147,18 @@ export async function logOut(): Promise<void> {
     return;
   }
   await send(LOGIN_URL, { method: "DELETE", headers: csrfHeader() });
+  forgetLastLogin();
   login.set(null);
+}
+
+export interface LoginOptions {
+  links_by_email: boolean;
+  link_minutes: number;
+}
+
+export const findLoginOptions = (): Promise<LoginOptions> => get("api/v1/login-options");
+
+export async function askForLink(email: string): Promise<void> {
+  const headers = { "Content-Type": "application/json" };
+  await send("api/v1/link-requests", { method: "POST", headers, body: JSON.stringify({ email }) });
 }

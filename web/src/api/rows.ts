@@ -44,6 +44,8 @@ export interface Wallet extends Spender {
   expired: Decimal;
   balance: Decimal;
   hours_left: Decimal | null;
+  runs_out: string | null;
+  refundable: Decimal;
   due: Decimal;
   budget: Decimal | null;
   prepaid: "yes" | "no";

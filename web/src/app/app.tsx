@@ -37,7 +37,14 @@ export function App(): JSX.Element {
   }, []);
 
   if (segments[0] === "login" && query.link)
-    return <LinkLanding secret={query.link} page={query.page} />;
+    return (
+      <LinkLanding
+        key={query.link}
+        secret={query.link}
+        page={query.page}
+        needsClick={"confirm" in query}
+      />
+    );
   if (!viewer) return <LoginPage />;
   return <LoggedIn key={viewer.csrf + viewer.role} viewer={viewer} segments={segments} />;
 }

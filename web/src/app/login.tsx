@@ -1,54 +1,129 @@
-import type { JSX } from "preact";
+import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { findLogin, logIn, problemOf, type Problem } from "../api/client";
+import { minute } from "../base/format";
+import { lastLoginExpiry, rememberLink, wasUsedHere } from "../base/past_logins";
 import { replacePlace } from "../base/place";
 import { Shared, useShared } from "../base/shared";
-import { login } from "../base/viewer";
+import { login, zone, type Login } from "../base/viewer";
 import { useTask } from "../parts/actions";
 import { Heading } from "../parts/layout";
 import { Message } from "../parts/message";
 import { Failure, Loading } from "../parts/states";
-import { say } from "../words/say";
+import { say, term } from "../words/say";
+import { LinkRequest } from "./link_request";
 import { LanguageChoice } from "./preferences";
 
-const linkProblem = new Shared<Problem | null>(null);
-login.listeners.add((viewer) => viewer && linkProblem.set(null));
+/** `earlier` is a login of this browser that still works. */
+const failedLink = new Shared<{ problem: Problem; earlier?: Login } | null>(null);
+login.listeners.add((viewer) => viewer && failedLink.set(null));
 
-/** The secret leaves the address bar and the history, whether it worked or not. A link that fails
- * shows no earlier login of this browser, which may be another tenant's. */
-export function LinkLanding({ secret, page }: { secret: string; page?: string }): JSX.Element {
-  useEffect(() => {
-    void logIn(secret)
-      .catch((thrown: unknown) => {
-        login.set(null);
-        linkProblem.set(problemOf(thrown));
-      })
-      .then(() => replacePlace(`#${page ?? "/"}`));
-  }, [secret, page]);
-  return <Loading />;
+/** After a link that fails, an earlier login goes on only if that link gave the same one. Any other
+ * may be another tenant's, so it is only offered. */
+async function spendLink(secret: string): Promise<void> {
+  try {
+    await logIn(secret);
+    if (login.value) rememberLink(secret, login.value);
+  } catch (thrown) {
+    await findLogin().catch(() => undefined);
+    const earlier = login.value ?? undefined;
+    if (earlier && wasUsedHere(secret, earlier)) return;
+    login.set(null);
+    failedLink.set({ problem: problemOf(thrown), earlier });
+  }
 }
 
-function LoginForm(): JSX.Element {
+function Brand(): JSX.Element {
+  return (
+    <p class="brand">
+      <img src="icon.svg" alt="" /> gpumeter
+    </p>
+  );
+}
+
+function LoginPanel({ children }: { children: ComponentChildren }): JSX.Element {
+  return (
+    <div class="panel">
+      <Heading title={say("Log in")}>
+        <LanguageChoice />
+      </Heading>
+      {children}
+    </div>
+  );
+}
+
+/** The secret leaves the address bar and the history, whether it worked or not. A link from an
+ * email waits for a click, since mail scanners open links and run their scripts. */
+export function LinkLanding(props: {
+  secret: string;
+  page?: string;
+  needsClick: boolean;
+}): JSX.Element {
+  const { secret, page } = props;
+  const [waits, setWaits] = useState(props.needsClick && !wasUsedHere(secret));
+  useEffect(() => {
+    if (!waits) void spendLink(secret).then(() => replacePlace(`#${page ?? "/"}`));
+  }, [secret, page, waits]);
+  if (!waits) return <Loading />;
+  return (
+    <main class="login">
+      <Brand />
+      <LoginPanel>
+        <p>{say("This link logs in one browser, once.")}</p>
+        <button class="primary" onClick={() => setWaits(false)}>
+          {say("Open the portal")}
+        </button>
+      </LoginPanel>
+    </main>
+  );
+}
+
+function WhyLoggedOut(): JSX.Element | null {
+  const link = useShared(failedLink);
+  const expiry = lastLoginExpiry();
+  if (link) {
+    const { problem, earlier } = link;
+    return (
+      <>
+        {problem.status === 401 ? (
+          <p class="banner warning" role="alert">
+            {problem.message}
+          </p>
+        ) : (
+          <Failure problem={problem} />
+        )}
+        {earlier && (
+          <button onClick={() => login.set(earlier)}>
+            {say("Stay logged in as {name}", {
+              name: earlier.tenant ?? term(`role.${earlier.role}`),
+            })}
+          </button>
+        )}
+      </>
+    );
+  }
+  if (!expiry) return null;
+  return (
+    <p class="banner warning" role="alert">
+      {Date.parse(expiry) <= Date.now()
+        ? say("Your login expired on {time} ({zone}). Log in again to go on.", {
+            time: minute(expiry),
+            zone: zone.value,
+          })
+        : say("Your login was ended before its time. Log in again to go on.")}
+    </p>
+  );
+}
+
+function CredentialForm(): JSX.Element {
   const [run, isBusy, problem] = useTask();
   const [credential, setCredential] = useState("");
-  const ofLink = useShared(linkProblem);
   const onSubmit = (event: Event) => {
     event.preventDefault();
     run(() => logIn(credential));
   };
   return (
-    <form class="panel" onSubmit={onSubmit}>
-      <Heading title={say("Log in")}>
-        <LanguageChoice />
-      </Heading>
-      {ofLink?.status === 401 ? (
-        <p class="banner warning" role="alert">
-          {say("This link has been used, or has expired. Ask for a new one.")}
-        </p>
-      ) : (
-        ofLink && <Failure problem={ofLink} />
-      )}
-      <p>{say("Customers: open this portal from your provider's site.")}</p>
+    <form class="credential" onSubmit={onSubmit}>
       <p>
         <Message text={say("Operators: `gpumeter login` prints a link that logs you in.")} />
       </p>
@@ -62,10 +137,18 @@ function LoginForm(): JSX.Element {
         />
       </label>
       {problem && <Failure problem={problem} />}
-      <button class="primary" aria-disabled={isBusy}>
-        {say("Log in")}
-      </button>
+      <button aria-disabled={isBusy}>{say("Log in")}</button>
     </form>
+  );
+}
+
+function LoginForm(): JSX.Element {
+  return (
+    <LoginPanel>
+      <WhyLoggedOut />
+      <LinkRequest />
+      <CredentialForm />
+    </LoginPanel>
   );
 }
 
@@ -79,9 +162,7 @@ export function LoginPage(): JSX.Element {
   }, [isUnknown, problem]);
   return (
     <main class="login">
-      <p class="brand">
-        <img src="icon.svg" alt="" /> gpumeter
-      </p>
+      <Brand />
       {!isUnknown ? (
         <LoginForm />
       ) : problem ? (

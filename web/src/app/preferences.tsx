@@ -1,12 +1,12 @@
 import type { JSX } from "preact";
-import { language, zone, ZONES } from "../base/viewer";
+import { chooseLanguage, language, zone, ZONES } from "../base/viewer";
 import { say } from "../words/say";
 
 export function LanguageChoice(): JSX.Element {
   const [other, name] =
     language.value === "zh" ? (["en", "English"] as const) : (["zh", "简体中文"] as const);
   return (
-    <button type="button" lang={other} onClick={() => language.set(other)}>
+    <button type="button" lang={other} onClick={() => chooseLanguage(other)}>
       {name}
     </button>
   );

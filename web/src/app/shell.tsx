@@ -4,11 +4,9 @@ import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { IsInView } from "../api/basis";
 import { logOut } from "../api/client";
-import { route } from "../api/declarations";
-import { SLOWLY_MS, useLoad } from "../api/load";
-import type { Notice } from "../api/rows";
 import { linkTo, pathOf, place } from "../base/place";
 import type { Login } from "../base/viewer";
+import { UnreadCount } from "../common/inbox";
 import { OpenForm } from "../forms/dialog";
 import { openForm } from "../forms/form";
 import { announceFailure, LastOutcome, outcome } from "../parts/outcome";
@@ -16,18 +14,6 @@ import { AccountStatusBanner } from "../tenant/account_status";
 import { say, term } from "../words/say";
 import { LanguageChoice, ZoneChoice } from "./preferences";
 import { CONSOLE_MENU, menuSegmentOf, PORTAL_MENU } from "./views";
-
-const UNREAD_COUNTED = 99;
-
-function UnreadCount(): JSX.Element | null {
-  const { reply } = useLoad<Notice>(
-    route("inbox list", { unread: true, limit: UNREAD_COUNTED }),
-    SLOWLY_MS,
-  );
-  return reply?.data.length ? (
-    <span class="count">{`${reply.data.length}${reply.next ? "+" : ""}`}</span>
-  ) : null;
-}
 
 function Menu({ viewer }: { viewer: Login }): JSX.Element {
   const [page = ""] = place.value.segments;

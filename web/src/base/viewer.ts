@@ -5,7 +5,9 @@ import { Shared } from "./shared";
 export interface Login {
   role: "admin" | "viewer" | "tenant";
   tenant: string | null;
+  tenant_language: Language | null;
   csrf: string;
+  expires: string | null;
   currency: string;
   minor_places: number;
   simulated: boolean;
@@ -27,18 +29,24 @@ export const isOperator = (): boolean => login.value?.role !== "tenant";
 const browserZone = Intl.DateTimeFormat().resolvedOptions().timeZone;
 export const ZONES = [...new Set(["UTC", browserZone, ...Intl.supportedValuesOf("timeZone")])];
 
-function remembered<Value extends string>(name: string, choices: Value[], usual: Value) {
-  const key = `gpumeter.${name}`;
-  const shared = new Shared(choices.find((each) => each === localStorage.getItem(key)) ?? usual);
-  shared.listeners.add((value) => localStorage.setItem(key, value));
-  return shared;
-}
+const chosen = <Value extends string>(name: string, choices: Value[]) =>
+  choices.find((each) => each === localStorage.getItem(`gpumeter.${name}`));
 
-export const zone = remembered("zone", ZONES, browserZone);
-export const language = remembered<Language>(
-  "language",
-  ["en", "zh"],
-  navigator.language.startsWith("zh") ? "zh" : "en",
-);
+export const zone = new Shared(chosen("zone", ZONES) ?? browserZone);
+zone.listeners.add((value) => localStorage.setItem("gpumeter.zone", value));
+
+/** The user's own choice comes first, then the tenant's language, and then the browser's. */
+const usualLanguage = (): Language =>
+  chosen<Language>("language", ["en", "zh"]) ??
+  login.value?.tenant_language ??
+  (navigator.language.startsWith("zh") ? "zh" : "en");
+
+export const language = new Shared(usualLanguage());
+login.listeners.add((viewer) => viewer && language.set(usualLanguage()));
+
+export function chooseLanguage(value: Language): void {
+  localStorage.setItem("gpumeter.language", value);
+  language.set(value);
+}
 
 export const locale = (): string => (language.value === "zh" ? "zh-CN" : "en-US");

@@ -1,17 +1,29 @@
 import type { JSX } from "preact";
 import { post } from "../api/client";
 import { route } from "../api/declarations";
-import { SLOWLY_MS } from "../api/load";
+import { LIVE_MS, useLoad } from "../api/load";
 import type { Notice } from "../api/rows";
 import { minute } from "../base/format";
 import { linkTo } from "../base/place";
-import { isOperator, language, login } from "../base/viewer";
+import { isOperator, language, login, zone } from "../base/viewer";
 import { announceFailure } from "../parts/outcome";
 import { Badge, Heading, Panel } from "../parts/layout";
 import { Message } from "../parts/message";
 import { Empty } from "../parts/states";
 import { Paged } from "../parts/table";
+import { StatusText } from "../tenant/status_text";
 import { say } from "../words/say";
+
+const PAUSE_MS = 3 * LIVE_MS;
+const UNREAD_SHOWN_MAX = 99;
+
+export function UnreadCount(): JSX.Element | null {
+  const { reply } = useLoad<{ unread: number }>(route("inbox count"), PAUSE_MS);
+  const unread = Number(reply?.data[0]?.unread ?? 0);
+  return unread > 0 ? (
+    <span class="count">{unread > UNREAD_SHOWN_MAX ? `${UNREAD_SHOWN_MAX}+` : unread}</span>
+  ) : null;
+}
 
 function InboxMessage({ notice }: { notice: Notice }): JSX.Element {
   return (
@@ -21,9 +33,7 @@ function InboxMessage({ notice }: { notice: Notice }): JSX.Element {
         {notice.state === "unread" && <Badge code="unread" />}
         <small>{minute(notice.time)}</small>
       </div>
-      <p>
-        <Message text={notice.text} />
-      </p>
+      <p>{isOperator() ? <Message text={notice.text} /> : <StatusText text={notice.text} />}</p>
       {notice.finding && isOperator() && (
         <a href={linkTo(["findings", notice.finding])}>{say("Review the finding")}</a>
       )}
@@ -45,8 +55,12 @@ export function InboxView(): JSX.Element {
       <Heading title={say("Inbox")} />
       <Paged<Notice>
         of="inbox list"
-        query={{ "newest-first": true, language: language.value }}
-        pauseMs={SLOWLY_MS}
+        query={{
+          "newest-first": true,
+          language: language.value,
+          timezone: !isOperator() && zone.value,
+        }}
+        pauseMs={PAUSE_MS}
       >
         {({ data }) => (
           <Panel

@@ -127,6 +127,7 @@ const TONES: [Tone, string[]][] = [
       "frozen",
       "no_funds",
       "over_budget",
+      "overdue",
       "silent",
       "cloned",
       "revoked",

@@ -1,14 +1,15 @@
 import type { JSX } from "preact";
-import type { WalletTransaction } from "../api/rows";
+import type { Decimal, WalletTransaction } from "../api/rows";
 import { minute, money } from "../base/format";
 import { linkTo } from "../base/place";
-import { isAdmin } from "../base/viewer";
+import { isAdmin, isOperator } from "../base/viewer";
 import { Action } from "../parts/actions";
 import { Facts, Panel } from "../parts/layout";
-import { LoadedRow } from "../parts/states";
+import { Empty, Loaded, LoadedRow } from "../parts/states";
 import { List, type Column } from "../parts/table";
 import { say, term } from "../words/say";
-import { useWallet, WalletFigures } from "./account_status";
+import { StatusBanners, useAccountStatus, useWallet, WalletFigures } from "./account_status";
+import { StatusText } from "./status_text";
 
 /** It comes from the transaction's number, so a second press adds nothing. */
 export const reversalId = ({ number }: WalletTransaction): string => `reversal of ${number}`;
@@ -55,7 +56,13 @@ export const TRANSACTION_COLUMNS: Column<WalletTransaction>[] = [
   ["Amount", (row) => money(row.amount), "number"],
 ];
 
-function MoneyActions({ tenant }: { tenant: string }): JSX.Element {
+function MoneyActions({
+  tenant,
+  refundable,
+}: {
+  tenant: string;
+  refundable: Decimal;
+}): JSX.Element {
   return (
     <>
       <Action
@@ -71,7 +78,72 @@ function MoneyActions({ tenant }: { tenant: string }): JSX.Element {
         given={{ tenant }}
         fields={["amount", "id", "comment", "expires"]}
       />
+      <Action
+        of="wallets refund"
+        about={say("Cash that you have paid back. At most {amount} can be refunded now.", {
+          amount: money(refundable),
+        })}
+        given={{ tenant }}
+      />
     </>
+  );
+}
+
+interface Adjustment {
+  period: string;
+  amount: Decimal;
+  added: string;
+  reason: string;
+}
+
+function Adjustments({ tenant }: { tenant: string }): JSX.Element {
+  return (
+    <Panel
+      title={say("Adjustments")}
+      actions={
+        <Action
+          of="adjustments add"
+          about={say(
+            "A charge, or a credit if it is negative, on one month's bill. The tenant reads the reason.",
+          )}
+          given={{ tenant }}
+        />
+      }
+    >
+      <List<Adjustment>
+        of="adjustments list"
+        name="adjustments"
+        query={{ tenant }}
+        columns={[
+          ["Time", (row) => minute(row.added), "time"],
+          ["Month", (row) => row.period],
+          ["Reason", (row) => row.reason, "wide"],
+          ["Amount", (row) => money(row.amount), "number"],
+        ]}
+        empty="There are no adjustments."
+      />
+    </Panel>
+  );
+}
+
+/** A tenant has its banners above every page already. */
+function StatusPanel({ tenant }: { tenant: string }): JSX.Element {
+  return (
+    <Panel title={say(isOperator() ? "What the portal tells this tenant" : "How to pay")}>
+      <Loaded from={useAccountStatus(tenant)}>
+        {(status) =>
+          !isOperator() ? (
+            <p class="help">
+              <StatusText text={status.how_to_pay} />
+            </p>
+          ) : status.data.length > 0 ? (
+            <StatusBanners status={status} />
+          ) : (
+            <Empty>{say("The account has no warning, and nothing is due.")}</Empty>
+          )
+        }
+      </Loaded>
+    </Panel>
   );
 }
 
@@ -82,8 +154,10 @@ export function BalanceSection({ tenant }: { tenant: string }): JSX.Element {
         {(wallet) => (
           <>
             <WalletFigures wallet={wallet} />
+            <StatusPanel tenant={tenant} />
             <Panel
               title={say("Wallet")}
+              actions={<MoneyActions tenant={tenant} refundable={wallet.refundable} />}
               hint={
                 wallet.prepaid === "no" &&
                 say("This account is postpaid, so a negative balance does not suspend it.")
@@ -101,7 +175,7 @@ export function BalanceSection({ tenant }: { tenant: string }): JSX.Element {
           </>
         )}
       </LoadedRow>
-      <Panel title={say("Wallet transactions")} actions={<MoneyActions tenant={tenant} />}>
+      <Panel title={say("Wallet transactions")}>
         <List<WalletTransaction>
           of="payments list"
           query={{ tenant }}
@@ -112,6 +186,7 @@ export function BalanceSection({ tenant }: { tenant: string }): JSX.Element {
           empty="There are no wallet transactions yet."
         />
       </Panel>
+      <Adjustments tenant={tenant} />
     </>
   );
 }

@@ -10,8 +10,17 @@ export const CHINESE = {
   Licences: "开源许可",
   "Log in": "登录",
   "Log out": "退出登录",
-  "This link has been used, or has expired. Ask for a new one.":
-    "该链接已被使用或已过期，请重新获取。",
+  "Your account's email address": "账户的邮箱地址",
+  "Email me a login link": "通过邮件获取登录链接",
+  "If an account has the address {email}, a link is on its way. It works once, for {minutes} minutes.":
+    "如果有账户使用邮箱 {email}，登录链接即将发出。链接只能使用一次，{minutes} 分钟内有效。",
+  "This link logs in one browser, once.": "该链接只能在一个浏览器中登录一次。",
+  "Open the portal": "进入门户",
+  "Stay logged in as {name}": "继续以 {name} 的身份使用",
+  "Your login expired on {time} ({zone}). Log in again to go on.":
+    "您的登录已于 {time}（{zone}）过期，请重新登录。",
+  "Your login was ended before its time. Log in again to go on.":
+    "您的登录已被提前终止，请重新登录。",
   "Customers: open this portal from your provider's site.": "客户：请从服务商的网站进入本门户。",
   "Operators: `gpumeter login` prints a link that logs you in.":
     "运营人员：执行 `gpumeter login` 可获得登录链接。",
@@ -365,18 +374,18 @@ export const CHINESE = {
   "Link expires after (minutes)": "链接有效期（分钟）",
 
   // A tenant's account status and balance
-  "Your account is frozen, so you cannot start new work. Work that is still running is billed. If this usage is not yours, revoke your API keys now. Contact your provider to end the freeze.":
-    "您的账户已被冻结，无法启动新的作业，仍在运行的作业照常计费。若非本人使用，请立即吊销 API 密钥。如需解除冻结，请联系服务商。",
-  "Your balance has run out, so you cannot start new work. Top up to resume.":
-    "余额已用完，无法启动新的作业。充值后即可恢复。",
-  "You have spent this month's budget, so you cannot start new work.":
-    "本月预算已用完，无法启动新的作业。",
-  "Your balance has run out. Top up now, or your work will be suspended.":
-    "余额已用完，请立即充值，否则作业将被暂停。",
-  "Your balance is running low.": "余额即将用完。",
-  "You have spent most of this month's budget.": "本月预算即将用完。",
   "Including tax. The monthly budget is {budget}": "含税，本月预算为 {budget}",
   "Including tax. The amount can change until it is invoiced": "含税，出账前仍可能变动",
+  "{lasts}: until {time}": "{lasts}，至 {time}",
+  "Cash that you have paid back. At most {amount} can be refunded now.":
+    "已退还给租户的现金。目前最多可退 {amount}。",
+  Adjustments: "调整",
+  "A charge, or a credit if it is negative, on one month's bill. The tenant reads the reason.":
+    "在某个月的账单上加收费用，负数则为减免。租户可以看到说明。",
+  "There are no adjustments.": "暂无调整。",
+  "What the portal tells this tenant": "门户向该租户显示的提示",
+  "How to pay": "付款方式",
+  "The account has no warning, and nothing is due.": "该账户没有预警，也没有待付款项。",
   "Lasts {hours} hours at this rate": "按当前用量可用 {hours} 小时",
   "Lasts {hours} hours at this rate, after what is due":
     "扣除未付金额后，按当前用量可用 {hours} 小时",
