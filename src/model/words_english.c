@@ -226,7 +226,7 @@ const Phrase english[] = {
     {"status.over_budget", "This month's spending of {$spent} has reached the budget of {$budget}, "
                            "so no new work can start."},
     {"status.budget_resumes", "The budget starts afresh on {month_ends}. To run sooner, ask your "
-                              "provider to raise it; a payment does not."},
+                              "provider to raise it. A payment does not raise it."},
     {"status.near_budget", "This month's spending is {$spent} of a budget of {$budget}. No new "
                            "work can start once it is all spent."},
     {"status.budget_reached", "At the present rate of spending, that happens on {budget_reached}."},

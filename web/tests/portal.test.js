@@ -80,7 +80,9 @@ onBothScreens(
     gpumeter.run(["leases", "close", "big", "--end", new Date(+start + 7000).toISOString()]);
     gpumeter.check();
     await go(page, "/balance");
-    await banner(page).waitFor({ state: "detached" });
+    await reload(page);
+    await shows(page.getByRole("region", { name: label(page, "How to pay") }), "IBAN DE02");
+    assert.equal(await banner(page).count(), 0);
 
     // 7 seconds cost $0.58, and 1,700 GPU-hours $5,100.
     gpumeter.jobs("long,acme,H100,10,2026-01-05T00:00Z,2026-01-12T02:00Z");

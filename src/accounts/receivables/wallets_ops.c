@@ -142,6 +142,7 @@ const Operation tenants_access_operation = {
     .summary = "Check whether a tenant may run, and if not, why",
     .method = "GET",
     .route = ACCESS_ROUTE,
+    .has_no_page = true, /* It is for gateways. Pages show `tenants status`. */
     .roles = FOR_READERS_AND_THE_TENANT | 1U << ROLE_INGEST | 1U << ROLE_EVENTS | 1U << ROLE_LEASES,
     .parameters = (const Parameter[]){{"tenant", PARAMETER_TENANT, "the tenant to check",
                                        .required = true, .positional = true},

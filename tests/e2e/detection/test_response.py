@@ -1,6 +1,7 @@
 """One incident of each severity from end to end, and what keeps honest tenants from a freeze."""
 
 import re
+from collections import defaultdict
 
 import pytest
 
@@ -111,6 +112,11 @@ def test_high_freezes_and_tells_everyone_once(blank, mail, new_receiver, meter):
     assert told["text"].startswith("This account was frozen because of unusual usage.")
     for text in told["text"], mail.text("it@acme.example"):
         assert not re.search(r"\d|leak|泄露", re.sub(r"\d{4}-\d\d-\d\d .*?\)", "", text))
+    for path, entries in server.request("GET", "/openapi.json", token).json["paths"].items():
+        if path.startswith("/api/") and "tenant" in str(entries.get("get", {}).get("security")):
+            path = path.format_map(defaultdict(lambda: "draft", tenant="acme"))
+            body = server.request("GET", path, token).body
+            assert not re.search(rb"daily mean|leaked|real.work", body), path
 
     blank.run("wallets", "top-up", "acme", "--amount", 1000, "--id", 1)
     assert is_frozen(blank)

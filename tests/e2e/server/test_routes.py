@@ -104,6 +104,7 @@ def test_no_route_shows_a_tenant_anything_of_anothers(site):
         own = site.values(route, "own")
         reply = site.ask(route, token, own)
         assert reply.status in (200, 204) and b"rival" not in reply.body, route
+        assert b"own-cause" not in reply.body, route  # The operator's reason for a freeze.
         shown_to_its_owner += b"rival" in site.ask(route, rivals_token,
                                                    site.values(route, "rival")).body
         for name, value in site.values(route, "rival", only_required=False).items():

@@ -8,7 +8,6 @@ import { Shared, useShared } from "../base/shared";
 import { login, zone, type Login } from "../base/viewer";
 import { useTask } from "../parts/actions";
 import { Heading } from "../parts/layout";
-import { Message } from "../parts/message";
 import { Failure, Loading } from "../parts/states";
 import { say, term } from "../words/say";
 import { LinkRequest } from "./link_request";
@@ -118,6 +117,9 @@ function WhyLoggedOut(): JSX.Element | null {
 function CredentialForm(): JSX.Element {
   const [run, isBusy, problem] = useTask();
   const [credential, setCredential] = useState("");
+  const [before, command, after] = say(
+    "Operators: `gpumeter login` prints a link that logs you in.",
+  ).split("`");
   const onSubmit = (event: Event) => {
     event.preventDefault();
     run(() => logIn(credential));
@@ -125,7 +127,9 @@ function CredentialForm(): JSX.Element {
   return (
     <form class="credential" onSubmit={onSubmit}>
       <p>
-        <Message text={say("Operators: `gpumeter login` prints a link that logs you in.")} />
+        {before}
+        <code>{command}</code>
+        {after}
       </p>
       <label>
         {say("Or enter a credential")}

@@ -18,6 +18,7 @@ import {
 import { Download } from "../parts/actions";
 import { ChoiceFilter, chosen, Filters } from "../parts/filters";
 import { Panel } from "../parts/layout";
+import { csvName } from "../parts/list_tools";
 import { Empty, Loaded, LoadedRow } from "../parts/states";
 import { List } from "../parts/table";
 import { say, term } from "../words/say";
@@ -89,8 +90,8 @@ function UsageChart({ tenant }: { tenant: string }): JSX.Element {
       actions={
         <Download
           label="CSV"
-          url={route("usage", { ...query, format: "csv" })}
-          fileName={`usage-${tenant}.csv`}
+          url={route("usage", { ...query, format: "csv", bom: true })}
+          fileName={csvName("usage", query)}
         />
       }
     >

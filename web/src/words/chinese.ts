@@ -379,12 +379,10 @@ export const CHINESE = {
   "{lasts}: until {time}": "{lasts}，至 {time}",
   "Cash that you have paid back. At most {amount} can be refunded now.":
     "已退还给租户的现金。目前最多可退 {amount}。",
-  Adjustments: "调整",
   "A charge, or a credit if it is negative, on one month's bill. The tenant reads the reason.":
     "在某个月的账单上加收费用，负数则为减免。租户可以看到说明。",
   "There are no adjustments.": "暂无调整。",
   "What the portal tells this tenant": "门户向该租户显示的提示",
-  "How to pay": "付款方式",
   "The account has no warning, and nothing is due.": "该账户没有预警，也没有待付款项。",
   "Lasts {hours} hours at this rate": "按当前用量可用 {hours} 小时",
   "Lasts {hours} hours at this rate, after what is due":

@@ -119,7 +119,6 @@ const NAMES: Record<string, [english: string, chinese: string]> = {
   ok: ["Active", "正常"],
   frozen: ["Frozen", "已冻结"],
   due: ["Payment due", "待付款"],
-  overdue: ["Overdue", "已逾期"],
   no_funds: ["No funds", "欠费停用"],
   over_budget: ["Over budget", "超出预算"],
   grace: ["Grace period", "宽限期"],
