@@ -28,7 +28,6 @@ POLICY = [
         invoices invoices/{number} drafts arrears invoices/{number}/pdf
         invoices/{number}/statement invoices/{number}/proof adjustments wallets payments
         invoices/{number}/breakdown exports/focus account-status inbox/count"""),
-        exports/focus account-status inbox/count invoices/{number}/breakdown"""),
     ("admin viewer", "GET", """
         checklist daily-spending gpus gpu-counts
         settings overview spending meters aliases owners conflicts counters holds mismatches
