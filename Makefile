@@ -55,8 +55,8 @@ web/node_modules: web/package-lock.json | npm
 
 # Leaves a screenshot of every page in $(BUILD)/screenshots.
 test-console: build-tests web/node_modules
-	$(NEED) browser
-	GPUMETER_BUILD=$(BUILD) PYTHON=$(PYTHON) $(IN_MEMORY) \
+	$(NEED) browser postgres
+	GPUMETER_BUILD=$(BUILD) PYTHON=$(PYTHON) $(ON_POSTGRES) \
 	    node --test --test-reporter=spec web/tests/*.test.js
 
 test-sign-on: build-tests web/node_modules

@@ -161,7 +161,7 @@ test("an empty store shows how to enrol the first node, and that works", async (
   await act(page, "Invite a node");
   const commands = await page.getByRole("dialog").locator("pre").innerText();
   const words = /gpumeter-agent (enrol .*)/.exec(commands)[1].split(" ");
-  const state = ["--node", "first", "--state-dir", `${gpumeter.command[2]}-agent`];
+  const state = ["--node", "first", "--state-dir", join(gpumeter.folder, "agent")];
   execFileSync(join(BUILD, "gpumeter-agent"), [...state, ...words], { stdio: "pipe" });
   await shows(page, "0 of 1 nodes are reporting.");
   await follow(page, "Nodes");

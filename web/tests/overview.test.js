@@ -70,7 +70,7 @@ onBothScreens("a checklist takes an empty store to an invoice with a From", asyn
 
 /** The real agent, on simulated GPUs. Each GPU is [percent busy, whether acme uses it]. */
 async function startAgent(t, gpumeter, node, model, gpus) {
-  const root = join(gpumeter.command.at(-1), "..", node);
+  const root = join(gpumeter.folder, node);
   const files = {
     "proc/sys/kernel/random/boot_id": "b007b007\n",
     "etc/passwd": "acme:x:1000:100::/:/bin/sh\n",

@@ -2,11 +2,12 @@
 
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
-import { spawn, spawnSync } from "node:child_process";
+import { execFileSync, spawn, spawnSync } from "node:child_process";
+import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { existsSync, mkdtempSync, readFileSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { delimiter, join, resolve } from "node:path";
+import { delimiter, dirname, join, resolve } from "node:path";
 import { env } from "node:process";
 import { createInterface } from "node:readline";
 import { after, test as testCase } from "node:test";
@@ -56,8 +57,16 @@ export async function until(condition) {
     assert.ok(Date.now() < deadline, `It never came about that ${condition}`);
 }
 
+/** Gives its URL. It goes away with its server, at the end of the run. */
+function newDatabase(serverUrl) {
+  const name = `console_${randomBytes(8).toString("hex")}`;
+  execFileSync("psql", [serverUrl, "--command", `CREATE DATABASE ${name}`]);
+  return `${serverUrl}&dbname=${name}`;
+}
+
 export class Gpumeter {
   constructor(store) {
+    this.folder = dirname(store);
     this.command = [join(BUILD, "gpumeter"), "--store", store];
   }
 
@@ -69,7 +78,10 @@ export class Gpumeter {
   /** The same, with the clock set to this instant. */
   static async serveAt(test, instant, ...settings) {
     const folder = mkdtempSync(join(tmpdir(), "gpumeter-"));
-    const product = new Gpumeter(join(folder, "store"));
+    const product = new Gpumeter(
+      test.postgres ? newDatabase(test.postgres) : join(folder, "store"),
+    );
+    product.folder = folder;
     if (instant) product.setClock(instant);
     product.run(["init", ...settings]);
     await product.listen(test, 0);
@@ -79,7 +91,7 @@ export class Gpumeter {
 
   /** From now on, commands and servers take the date from here. Time passes at its usual rate. */
   setClock(instant) {
-    const link = `${this.command.at(-1)}-clock`;
+    const link = join(this.folder, "clock");
     symlinkSync(String(Math.round((Date.parse(instant) - Date.now()) / 1000)), `${link}.new`);
     renameSync(`${link}.new`, link);
     if (this.command[0] !== "env")
@@ -153,11 +165,14 @@ export async function open(test, url, options = {}, otherSites = []) {
 }
 
 /** Runs a test on a desktop in English, and on a phone in Chinese. The body gets the test, and the
- * options to pass to open(). */
+ * options to pass to open(). The second run has its store on PostgreSQL, if there is a server. */
 export function onBothScreens(name, body) {
   testCase(`${name}, on a desktop in English`, (test) => body(test, {}));
   testCase(`${name}, on a phone in Chinese`, (test) =>
-    body(test, { locale: "zh-CN", viewport: PHONE }),
+    body(Object.assign(test, { postgres: env.GPUMETER_POSTGRES }), {
+      locale: "zh-CN",
+      viewport: PHONE,
+    }),
   );
 }
 
