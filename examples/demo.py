@@ -110,7 +110,8 @@ def present(demo: Demo, stays: bool) -> None:
     last_month = month_before(now)
     first_month = month_before(last_month)
     history = int(first_month.timestamp()), int(now.timestamp())
-    demo.run("init", "--simulated", "--daily-card-hours", "0")
+    demo.run("init", "--simulated", "--daily-card-hours", "0",
+             "--issuer-name", "Example Cloud (simulated)")
     demo.run("tenants", "load", "-", file=fleet.TENANTS)
     demo.run("prices", "load", "-", file=fleet.PRICES)
     demo.run("wallets", "top-up", fleet.OWNERS[1], "--amount", "25000", "--id", "transfer-1")

@@ -163,6 +163,7 @@ test("an empty store shows how to enrol the first node, and that works", async (
   const words = /gpumeter-agent (enrol .*)/.exec(commands)[1].split(" ");
   const state = ["--node", "first", "--state-dir", join(gpumeter.folder, "agent")];
   execFileSync(join(BUILD, "gpumeter-agent"), [...state, ...words], { stdio: "pipe" });
+  await page.keyboard.press("Escape");
   await shows(page, "0 of 1 nodes are reporting.");
   await follow(page, "Nodes");
   await follow(page, "first");
