@@ -49,17 +49,31 @@ static void write_flag(Writer *writer, Slice name)
                            quote);
 }
 
+static bool is_body(const MessageArgument *argument)
+{
+    return slices_equal(argument->placeholder.name, slice_of("file")) &&
+           slices_equal(argument->value, slice_of("the body"));
+}
+
+/* A page has one upload, so "the body: line 2" needs no name. Gives the bytes of that prefix. */
+static size_t needless_prefix_bytes(const ParsedMessage *message, const char *template)
+{
+    static const char *const prefixes[] = {"{file}: ", "{file}："};
+    for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++)
+        if (g_str_has_prefix(template, prefixes[i]) && is_body(&message->arguments[0]))
+            return strlen(prefixes[i]);
+    return 0;
+}
+
 static void write_message(Writer *writer, const ParsedMessage *message);
 
 static void write_argument(Writer *writer, const MessageArgument *argument)
 {
-    bool is_body = slices_equal(argument->placeholder.name, slice_of("file")) &&
-                   slices_equal(argument->value, slice_of("the body"));
     if (argument->nested)
         write_message(writer, argument->nested);
     else if (argument->placeholder.kind == PLACEHOLDER_PARAMETER)
         write_flag(writer, argument->value);
-    else if (is_body)
+    else if (is_body(argument))
         g_string_append(writer->text, writer->wording == WORDING_CHINESE ? "文件" : "the file");
     else
         write_slice(writer, argument->value);
@@ -70,7 +84,9 @@ static void write_message(Writer *writer, const ParsedMessage *message)
     const MessageEntry *entry = message->entry;
     bool is_translated = writer->wording == WORDING_CHINESE;
     const char *next = is_translated ? entry->chinese : entry->english;
-    for (int position = 0; *next;) {
+    size_t skipped_bytes = needless_prefix_bytes(message, next);
+    next += skipped_bytes;
+    for (int position = skipped_bytes > 0; *next;) {
         if (*next == '{') {
             Slice name = placeholder_read(&next).name;
             const MessageArgument *argument =

@@ -32,13 +32,13 @@ onBothScreens("the server's messages are in the viewer's language", async (t, sc
       words(page, [
         [
           "Nothing was stored, because the file has 2 faults:",
-          'the file: line 2, column gpus: "-1" is negative; give 0 or more',
-          "the file: line 3, column id: the cell is empty, and needs a value",
+          'line 2, column gpus: "-1" is negative; give 0 or more',
+          "line 3, column id: the cell is empty, and needs a value",
         ],
         [
           "文件有 2 处错误，未保存任何内容：",
-          "文件第 2 行，gpus 列：“-1”是负数；请填写 0 或更大的数",
-          "文件第 3 行，id 列：该单元格为空，但必须填写",
+          "第 2 行，gpus 列：“-1”是负数；请填写 0 或更大的数",
+          "第 3 行，id 列：该单元格为空，但必须填写",
         ],
       ]),
     );
@@ -48,16 +48,22 @@ onBothScreens("the server's messages are in the viewer's language", async (t, sc
 
   await t.test("a file of another kind gets a button to the right form", async () => {
     await act(page, "Import tokens", { File: upload(JOBS, job("a", 1)) });
-    await shows(dialog, ["this looks like a jobs file", "文件像是作业文件"]);
+    await shows(dialog, ["This looks like a jobs file", "文件像是作业文件"]);
     await button(dialog, "Import jobs").click();
     await dialog.getByRole("heading", { name: words(page, "Import jobs") }).waitFor();
     await button(dialog, "Cancel").click();
   });
 
-  await t.test("a conflict needs attention, and names a field in place of a flag", async () => {
-    const result = await complete(page, "Import jobs", { File: upload(JOBS, job("train", 2)) });
-    assert.match(result, words(page, [/Left out 1 row whose id/, /有 1 行的 ID 已存在且内容不同/]));
-    assert.doesNotMatch(result, /--|the body|`/);
+  await t.test("a message names a field in place of a flag", async () => {
+    await act(page, "Import jobs", { File: upload(JOBS, job("train", 2)) });
+    await shows(dialog, ["give Amend known records to change it", "请选用 修订已有记录"]);
+    await button(dialog, "Cancel").click();
+  });
+
+  await t.test("an import that leaves a column out needs attention", async () => {
+    const file = upload(`${JOBS},colour`, `${job("train", 1)},red`);
+    const result = await complete(page, "Import jobs", { File: file });
+    assert.match(result, words(page, [/were not read: colour\./, /未被读取：colour。/]));
     assert.equal(await page.locator(".outcome .banner.warning").count(), 1);
     await inspect(page, "needs-attention");
   });

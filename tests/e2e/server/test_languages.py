@@ -28,8 +28,8 @@ def test_a_problem_has_one_code_and_reads_in_the_chosen_language(ask):
     assert plain["detail"].splitlines()[:2] == [
         "nothing was stored, because the body has 2 faults:",
         'the body: line 2, column price: "-2" is negative; give 0 or more']
-    assert english["detail"] == plain["detail"].replace("the body", "the file")
-    assert chinese["detail"].startswith("文件有 2 处错误，未保存任何内容：\n文件第 2 行，price 列：")
+    assert english["detail"] == plain["detail"].replace("the body: ", "").replace("the body", "the file")
+    assert chinese["detail"].startswith("文件有 2 处错误，未保存任何内容：\n第 2 行，price 列：")
     for problem in (plain, english, chinese):
         assert (problem["code"], problem["arguments"]["count"]) == ("file.faults", "2")
         assert [(fault["line"], fault["column"], fault["code"]) for fault in problem["faults"]] == [
@@ -54,7 +54,7 @@ def test_all_help_and_every_setting_reads_in_chinese(ask):
 def test_a_change_says_whether_it_needs_attention(gpumeter, ask):
     loaded = ask("imports/jobs", JOBS + JOB, "zh")
     assert (loaded["state"], loaded["messages"]) == ("done", [
-        "文件：新增 1 条，已存在 0 条；新增 1 个租户（acme）。"])
+        "新增 1 条，已存在 0 条；新增 1 个租户（acme）。"])
     assert loaded["message_codes"] == [
         {"code": "import.summary", "arguments": {"file": "the body", "new": "1", "known": "0"}}]
     assert gpumeter.columns("summary", "changes", "list") == [("the body: 1 new, 0 changed",)]

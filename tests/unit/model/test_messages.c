@@ -14,8 +14,8 @@ TEST(messages_read_in_chinese)
         {"there is no tenant \"acme\"; see `tenants list`",
          "没有租户“acme”；请查看 `tenants list`"},
         {FAULTS, "文件有 2 处错误，未保存任何内容：\n"
-                 "文件第 2 行，price 列：“x”不是数字；请用阿拉伯数字填写，如 12.5\n"
-                 "文件第 14 行：该行像是合计行；请删除"},
+                 "第 2 行，price 列：“x”不是数字；请用阿拉伯数字填写，如 12.5\n"
+                 "第 14 行：该行像是合计行；请删除"},
         /* Arguments change places, and a plural has no ending. */
         {"Reconciliation 7 compared 1 sum over 30 days.", "第 7 次对账核对了 30 天内的 1 项合计。"},
         /* A sentence that was joined from parts. */
@@ -59,7 +59,8 @@ TEST(english_for_a_page_has_flags_in_backticks_and_no_body)
          "\"j1\" is known with another class; give `--amend` to change it"},
         {"a rule on lost_days cannot use below; give --comparison above",
          "a rule on lost_days cannot use below; give `--comparison` above"},
-        {"the body: 1 new, 0 already known.", "the file: 1 new, 0 already known."},
+        {"the body: 1 new, 0 already known.", "1 new, 0 already known."},
+{"the body is empty", "the file is empty"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autofree char *for_page = message_translate(cases[i][0], WORDING_ENGLISH);
