@@ -20,9 +20,8 @@ static const MessageEntry listed[] = {
 static const char *convert(const char *template)
 {
     GString *converted = g_string_new(template);
-    g_string_replace(converted, "{$", "{", 0);
-    g_string_replace(converted, "{#", "{", 0);
-    g_string_replace(converted, "{,", "{", 0);
+    for (const char *form = "$#,/"; *form; form++)
+        g_string_replace(converted, (char[]){'{', *form, '\0'}, "{", 0);
     g_string_replace(converted, "{&", "{@", 0);
     return g_string_free(converted, false);
 }

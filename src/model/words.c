@@ -95,8 +95,8 @@ static void fill(GString *sentence, const Phrase *catalogue, const json_t *argum
 {
     char form = g_ascii_ispunct(*placeholder) ? *placeholder++ : '\0';
     const char *text = json_string_value(json_object_get(arguments, placeholder));
-    if (text && form == '@') {
-        g_autofree char *code = g_strconcat("term.", text, NULL);
+    if (text && (form == '@' || form == '/')) {
+        g_autofree char *code = g_strconcat(form == '@' ? "term." : "file.", text, NULL);
         const char *term = find_or_english(catalogue, code);
         g_string_append(sentence, term ? term : text);
     } else if (text && form == '&') {

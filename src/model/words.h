@@ -3,6 +3,7 @@
  *
  *     {name}    is the argument as it is stored;
  *     {@name}   is the phrase whose code is "term." and the argument, or else the argument;
+ *     {/name}   is the name of a file, in which "file." stands where {@name} has "term.";
  *     {&name}   is an English message, such as an agent's trouble, which messages.h translates;
  *     {,name}   is a plain number: 1234.5 becomes 1,234.5;
  *     {$name}   is an amount in the argument "currency": 1234.50 becomes $1,234.50;

@@ -70,7 +70,7 @@ onBothScreens("the server's messages are in the viewer's language", async (t, sc
 
   await t.test("a refused action says why", async () => {
     await go(page, "/invoices/INV-000001");
-    await act(page, "Record a payment", { Amount: "-5" });
+    await act(page, "Record a payment", { Amount: "-5", Reference: "bank-1" });
     await shows(dialog, [
       "Cannot take back $5.00: only $0.00 was paid on that document",
       "无法冲正 $5.00：该单据通过付款只收到 $0.00",

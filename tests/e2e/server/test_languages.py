@@ -57,7 +57,9 @@ def test_a_change_says_whether_it_needs_attention(gpumeter, ask):
         "新增 1 条，已存在 0 条；新增 1 个租户（acme）。"])
     assert loaded["message_codes"] == [
         {"code": "import.summary", "arguments": {"file": "the body", "new": "1", "known": "0"}}]
-    assert gpumeter.columns("summary", "changes", "list") == [("the body: 1 new, 0 changed",)]
+    assert gpumeter.columns("summary", "changes", "list") == [
+        ("an uploaded file: 1 new, 0 changed",)]
+    assert ask("changes", None, "zh")["data"][0]["summary"] == "上传的文件：新增 1，变更 0"
 
     # A person is needed, which is also the exit status 3.
     gpumeter.prices("card_time,A100,1")
