@@ -51,11 +51,11 @@ static void say_labels_not_stored(Call *call, const Import *import)
     for (size_t i = 0; i < G_N_ELEMENTS(left_out); i++)
         if (left_out[i]->count > 0)
             call_warn(call, "Cells that cannot be labels, and were left out: %s.%s",
-                     counted(left_out[i]->count).text, left_out[i]->shown->str);
+                      counted(left_out[i]->count).text, left_out[i]->shown->str);
     if (import->summary.other_labels > 0)
         call_warn(call,
-                 "Known jobs that have other labels in this file: %s. Give %s to store those.",
-                 counted(import->summary.other_labels).text, import->amend_label.text);
+                  "Known jobs that have other labels in this file: %s. Give %s to store those.",
+                  counted(import->summary.other_labels).text, import->amend_label.text);
 }
 
 static void report(Call *call, const Import *import)

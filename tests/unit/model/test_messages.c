@@ -60,7 +60,7 @@ TEST(english_for_a_page_has_flags_in_backticks_and_no_body)
         {"a rule on lost_days cannot use below; give --comparison above",
          "a rule on lost_days cannot use below; give `--comparison` above"},
         {"the body: 1 new, 0 already known.", "1 new, 0 already known."},
-{"the body is empty", "the file is empty"},
+        {"the body is empty", "the file is empty"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autofree char *for_page = message_translate(cases[i][0], WORDING_ENGLISH);
