@@ -198,9 +198,9 @@ bool page_may_show(const Page *page, const Cell *cells)
     return page_matches(page, cells) && follows_cursor(page, &place) && has_room_for(page, &place);
 }
 
-Cell page_resumes_at(const Page *page)
+Cell page_resumes_at(const Page *page, size_t key)
 {
-    return page->order.key_count && !page->needs_every_row ? page->after.key[0] : NO_CELL;
+    return key < page->order.key_count && !page->needs_every_row ? page->after.key[key] : NO_CELL;
 }
 
 const char *page_next_cursor(const Page *page)

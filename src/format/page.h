@@ -51,9 +51,9 @@ bool page_reads(const Page *page, const char *name);
  * it reads need their values. */
 bool page_may_show(const Page *page, const Cell *cells);
 
-/* The cursor's value of the first key column, so that a query can seek to it. The cell has no
- * value if the list must start from its beginning. */
-Cell page_resumes_at(const Page *page);
+/* The cursor's value of a key column, counted from 0, so that a query can seek to it. The cell has
+ * no value if the list must start from its beginning. */
+Cell page_resumes_at(const Page *page, size_t key);
 
 /* The cursor of the next page. NULL if there is none, or while the page still needs rows. */
 const char *page_next_cursor(const Page *page);

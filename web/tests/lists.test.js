@@ -142,11 +142,10 @@ onBothScreens("lists", async (t, screen) => {
     await addFilter(page, "due", ">=", "106");
     await page.getByLabel(label(page, "Select all on this page")).check();
     await inspect(page, "tenants-selected");
-    await act(page, "Freeze", { Reason: "unpaid" });
-    await shows(page.getByRole("dialog"), /t55, t54, t53.*[).）。]/);
-    assert.deepEqual(frozen(), []);
-    await inspect(page, "tenants-bulk");
-    await goAhead(page);
+    await button(page, "Freeze").click();
+    await shows(page.getByRole("dialog"), "t55, t54, t53");
+    await fill(page, { Reason: "unpaid" });
+    await button(page.getByRole("dialog"), "Freeze").click();
     await shows(page, ["3 of 3 were done.", "共 3 项，已完成 3 项。"]);
     assert.deepEqual(frozen(), idsFrom(53, 55));
 
@@ -165,6 +164,10 @@ onBothScreens("lists", async (t, screen) => {
       "Tax rate": "8.875%",
       Prepaid: true,
     });
+    await page.locator(".outcome .good").waitFor();
+    const again = await complete(page, "Add a tenant", { "Tenant ID": "nova", Name: "Another" });
+    assert.match(again, /nova/);
+    await page.keyboard.press("Escape");
     await go(page, "/tenants/nova");
     await button(page, "Edit").click();
     assert.equal(await page.getByLabel(label(page, "Tax rate")).inputValue(), "8.875%");
@@ -209,9 +212,10 @@ onBothScreens("lists", async (t, screen) => {
     await select(page, "INV-000002", "INV-000003", "INV-000004");
     await act(page, "Record as paid");
     await button(page, "Make this change").waitFor();
+    await shows(page.getByRole("dialog"), /INV-000004 \(\D+8\.00\).+\$18\.00/);
     assert.equal(gpumeter.rows("payments", "list").length, 1);
     await inspect(page, "overdue-bulk");
-    gpumeter.run(["invoices", "void", "INV-000003", "--reason", "wrong tenant"]);
+    gpumeter.run(["payments", "add", "INV-000003", "--amount", "1", "--id", "wire-2"]);
     await goAhead(page);
     await shows(page.locator(".outcome .warning"), ["2 of 3 were done.", "共 3 项，已完成 2 项。"]);
     await shows(page.locator(".outcome"), /^INV-000003: /);
@@ -221,13 +225,14 @@ onBothScreens("lists", async (t, screen) => {
       [
         ["INV-000004", "$8.00"],
         ["INV-000002", "$4.00"],
+        ["INV-000003", "$1.00"],
         ["INV-000055", "$110.00"],
       ],
     );
     await inspect(page, "payments");
   });
 
-  await t.test("the ledger, adjustments and exports have pages", async () => {
+  await t.test("the ledger, adjustments, drafts and exports have pages", async () => {
     const amounts = async (index) =>
       (await column(page, index)).map((text) => text.replace("US", ""));
     await go(page, "/adjustments");
@@ -241,10 +246,14 @@ onBothScreens("lists", async (t, screen) => {
     assert.deepEqual(await amounts(5), ["-$2.50"]);
     await inspect(page, "adjustments");
     await go(page, "/ledger-balances?tenant=t05");
-    assert.deepEqual(await amounts(2), ["$7.50", "-$7.50"]);
+    assert.deepEqual(await amounts(2), ["$7.50", "$2.50", "-$10.00"]);
     await follow(page, "assets:receivable");
     assert.deepEqual(await amounts(5), ["-$2.50", "$10.00"]);
     await inspect(page, "ledger");
+
+    gpumeter.jobs("march,t09,H100,3,2026-03-05T10:00Z,2026-03-05T11:00Z");
+    await go(page, "/drafts?period=2026-03");
+    assert.deepEqual([await column(page, 0), await amounts(5)], [["t09"], ["$6.00"]]);
 
     await go(page, "/exports?period=2026-02");
     const focus = await download(page, "Export");

@@ -135,12 +135,11 @@ static bool is_selected(const Call *call, const Document *document)
            call_selects(call, "period", document->period);
 }
 
-static Presented draft_for(const Call *call, const Tenant *tenant)
+static Month draft_month(const Call *call, const Tenant *tenant)
 {
     const Argument *period = call_argument(call, "period");
     Calendar calendar = {context_zone(call->context, tenant->timezone)};
-    return presented_draft(call->context, tenant->id,
-                           period ? period->month : calendar_month_at(&calendar, call->now_ms));
+    return period ? period->month : calendar_month_at(&calendar, call->now_ms);
 }
 
 static bool find_stored(const Call *call, const char *number, Document *document, GError **error)
@@ -176,7 +175,7 @@ bool invoices_find(const Call *call, Presented *shown, GError **error)
                presented_load(call->context, &document, true, shown, error);
     if (!call_tenant(call, &tenant, error))
         return false;
-    *shown = draft_for(call, &tenant);
+    *shown = presented_draft(call->context, tenant.id, draft_month(call, &tenant));
     return true;
 }
 
@@ -199,30 +198,48 @@ bool invoices_write(Call *call, const Presented *shown, const char *extension,
     return is_made;
 }
 
-static int compare_periods(gconstpointer left, gconstpointer right)
+static bool is_worth_listing(const Presented *draft)
 {
-    return strcmp(((const Presented *)left)->document.period,
-                  ((const Presented *)right)->document.period);
+    const Document *document = &draft->document;
+    return document_is_correction(document) ? document->total != 0 || *document->hold_code
+                                            : draft->lines->len > 0;
 }
 
+typedef struct {
+    const Tenant *tenant;
+    Month month;
+} DraftChoice;
+
+static int compare_months(gconstpointer left, gconstpointer right)
+{
+    return ((const DraftChoice *)left)->month - ((const DraftChoice *)right)->month;
+}
+
+/* Rating a month is slow, so it rates only as many as the page needs. */
 bool invoices_list_drafts(Call *call, GError **error G_GNUC_UNUSED)
 {
     g_autoptr(GArray) tenants = store_list_tenants(call->context->store, "");
-    g_autoptr(GArray) drafts = g_array_new(false, false, sizeof(Presented));
+    g_autoptr(GArray) choices = g_array_new(false, false, sizeof(DraftChoice));
     for (guint i = 0; i < tenants->len; i++) {
         const Tenant *tenant = &g_array_index(tenants, Tenant, i);
-        if (!call_selects(call, "tenant", tenant->id) || text_equal(tenant->id, UNATTRIBUTED))
-            continue;
-        g_auto(Presented) shown = draft_for(call, tenant);
-        if (!document_is_correction(&shown.document)
-                ? shown.lines->len > 0
-                : shown.document.total != 0 || *shown.document.hold_code)
-            g_array_append_val(drafts, shown);
+        if (call_selects(call, "tenant", tenant->id) && !text_equal(tenant->id, UNATTRIBUTED))
+            g_array_append_vals(choices, &(DraftChoice){tenant, draft_month(call, tenant)}, 1);
     }
-    g_array_sort(drafts, compare_periods); /* The current month depends on a tenant's zone. */
-    for (guint i = 0; i < drafts->len; i++)
-        invoices_give_row(call, &g_array_index(drafts, Presented, i));
-    if (drafts->len > 0)
+    g_array_sort(choices, compare_months); /* The current month depends on a tenant's zone. */
+    Month first_month = month_of_period(call_first_text(call));
+    const char *first_tenant = page_resumes_at(call->page, 1).text;
+    bool has_any = false;
+    for (guint i = 0; i < choices->len && !page_next_cursor(call->page); i++) {
+        DraftChoice choice = g_array_index(choices, DraftChoice, i);
+        if (choice.month == first_month && g_strcmp0(choice.tenant->id, first_tenant) < 0)
+            continue;
+        g_auto(Presented) draft = presented_draft(call->context, choice.tenant->id, choice.month);
+        if (is_worth_listing(&draft)) {
+            has_any = true;
+            invoices_give_row(call, &draft);
+        }
+    }
+    if (has_any)
         invoices_warn_of_no_issuer(call);
     return true;
 }

@@ -296,13 +296,13 @@ bool call_matches(const Call *call, const Cell *cells)
 
 const char *call_first_text(const Call *call)
 {
-    const char *text = page_resumes_at(call->page).text;
+    const char *text = page_resumes_at(call->page, 0).text;
     return text ? text : "";
 }
 
 int64_t call_first_number(const Call *call)
 {
-    Cell first = page_resumes_at(call->page);
+    Cell first = page_resumes_at(call->page, 0);
     return first.has_number || !call_is_on(call, "newest-first") ? (int64_t)first.number
                                                                  : INT64_MAX;
 }

@@ -83,6 +83,7 @@ def test_the_pages_of_every_list_add_up_to_the_sorted_and_filtered_whole(blank):
     blank.jobs(*(f"job-{i},t{dice.randrange(12)},H100,{dice.choice([1, 2, 0.5])},"
                  f"2026-03-0{dice.randint(2, 4)},2026-03-0{dice.randint(5, 9)}" for i in range(30)))
     blank.close("2026-03")
+    blank.jobs(*(f"april-{i},t{i},H100,{i % 4 + 1},2026-04-01,2026-04-02" for i in range(9)))
     checked = set()
     for (method, path), entry in site.routes.items():
         parameters = [each["name"] for each in entry.get("parameters", [])]
@@ -91,6 +92,7 @@ def test_the_pages_of_every_list_add_up_to_the_sorted_and_filtered_whole(blank):
             continue
         needed = {each["name"] for each in entry["parameters"] if each["required"]}
         given = [pair for pair in site.values((method, path), "own").items() if pair[0] in needed]
+        given += [("period", "2026-04")] * path.endswith("/drafts")
         given += [("newest-first", "true")] * ("newest-first" in parameters and dice.randrange(2))
 
         def ask(query):
@@ -101,7 +103,8 @@ def test_the_pages_of_every_list_add_up_to_the_sorted_and_filtered_whole(blank):
         for _ in range(5 if len(rows) > 1 else 0):
             check_list(ask, rows, dice)
             checked.add(path.removeprefix("/api/v1/"))
-    assert checked >= {"tenants", "wallets", "invoices", "usage", "leases", "audit", "ledger"}
+    assert checked >= {"tenants", "wallets", "invoices", "usage", "leases", "audit", "ledger",
+                       "drafts"}
 
     # A tenant counts only its own rows, and cannot sort by a column that it is not given.
     token = site.tokens["tenant"]

@@ -113,11 +113,11 @@ TEST(only_a_page_that_is_sorted_or_counted_needs_every_row)
     assert_int_equal(offer_rows(first), 3);
     choice.cursor = page_next_cursor(first);
     g_autoptr(Page) second = page_new(columns, choice, append_id, ids, NULL);
-    assert_string_equal(page_resumes_at(second).text, "a");
+    assert_string_equal(page_resumes_at(second, 0).text, "a");
 
     choice.counts = true;
     g_autoptr(Page) counted = page_new(columns, choice, append_id, ids, NULL);
-    assert_null(page_resumes_at(counted).text);
+    assert_null(page_resumes_at(counted, 0).text);
     assert_int_equal(offer_rows(counted), 5);
     assert_int_equal(page_matching_count(counted), 4);
     assert_string_equal(ids->str, "ac");

@@ -7,6 +7,7 @@ import { InvoiceView } from "../common/invoice";
 import { InvoicesView } from "../common/invoices";
 import {
   AdjustmentsView,
+  DraftsView,
   ExportsView,
   LedgerBalancesView,
   LedgerView,
@@ -80,6 +81,7 @@ const GROUPS: [Page, ...Page[]][] = [
   ],
   [
     ["invoices", "Invoices", InvoicesView, InvoiceView],
+    ["drafts", "Drafts", DraftsView],
     ["overdue", "Overdue", OverdueView],
     ["payments", "Payments", PaymentsView],
     ["adjustments", "Adjustments", AdjustmentsView],

@@ -42,6 +42,9 @@ function toSteps(value: Decimal): bigint {
   return BigInt(whole + fraction.padEnd(PLACES, "0").slice(0, PLACES));
 }
 
+export const sumOf = (values: Decimal[]): Decimal =>
+  `${values.reduce((sum, value) => sum + toSteps(value), 0n)}e-${PLACES}` as Decimal;
+
 export const isTimed = (unit: string): boolean => unit.endsWith("-seconds");
 
 /** Time is shown in hours, though it is metered in seconds. */

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import type { Invoice } from "../api/rows";
-import { money, time } from "../base/format";
+import { money, sumOf, time } from "../base/format";
 import { linkTo, type Query } from "../base/place";
 import { Action } from "../parts/actions";
 import {
@@ -59,6 +59,11 @@ export const bulkPayments = (): Bulk<Invoice> => ({
       about: say("This records a payment of all that is due on each invoice."),
       fields: ["time", "comment"],
       givenFor: ({ number, due }) => ({ number, amount: due, id: `${number} ${time(Date.now())}` }),
+      summaryOf: (rows) =>
+        say("{list}. In all: {sum}.", {
+          list: rows.map(({ number, due }) => `${number} (${money(due)})`).join(", "),
+          sum: money(sumOf(rows.flatMap(({ due }) => due ?? []))),
+        }),
       appliesTo: (row) => Number(row.due) > 0,
     },
   ],

@@ -1,4 +1,4 @@
-/** The pages beside the invoices: overdue ones, payments, adjustments, the ledger and exports. */
+/** The pages beside the invoices: drafts, arrears, payments, adjustments, the ledger and exports. */
 
 import type { JSX } from "preact";
 import { route } from "../api/declarations";
@@ -11,6 +11,8 @@ import { Action, Download } from "../parts/actions";
 import {
   ChoiceFilter,
   chosen,
+  chosenMonth,
+  MonthFilter,
   Filters,
   recentMonths,
   SwitchFilter,
@@ -19,9 +21,10 @@ import {
 import { Heading, Panel } from "../parts/layout";
 import { TenantName } from "../parts/links";
 import { csvName } from "../parts/list_tools";
+import { Message } from "../parts/message";
 import { List, type Column } from "../parts/table";
 import { Reverse, TRANSACTION_COLUMNS } from "../tenant/balance";
-import { say } from "../words/say";
+import { say, term } from "../words/say";
 
 interface Adjustment {
   id: string;
@@ -57,6 +60,45 @@ const TenantFilter = () => <TextFilter name="tenant" label="Tenant ID" />;
 function whereChosen(name: string): string[] {
   const value = chosen(name)[name];
   return value ? [`${name}=${value}`] : [];
+}
+
+export function DraftsView(): JSX.Element {
+  return (
+    <>
+      <Heading title={say("Drafts")} />
+      <Panel hint={say("What each tenant would be billed if the month were closed now.")}>
+        <Filters>
+          <TenantFilter />
+          <MonthFilter />
+        </Filters>
+        <List<Invoice>
+          of="invoices drafts"
+          fileName="drafts"
+          query={{ period: chosenMonth() }}
+          filter={chosen("tenant")}
+          columns={[
+            ["Tenant", (row) => <TenantName tenant={row.tenant} name={row.name} />, "wide"],
+            [
+              "Month",
+              ({ period, tenant }) => (
+                <a href={linkTo(["invoices", "draft"], { tenant, period })}>{period}</a>
+              ),
+              "time",
+            ],
+            ["Kind", (row) => term(row.kind)],
+            [
+              "Would go on hold because",
+              (row) => row.reason && <Message text={row.reason} />,
+              "wide",
+            ],
+            ["Subtotal", (row) => money(row.subtotal), "number"],
+            ["Total", (row) => money(row.total), "number"],
+          ]}
+          empty="There is nothing to bill for this month."
+        />
+      </Panel>
+    </>
+  );
 }
 
 export function OverdueView(): JSX.Element {

@@ -1,9 +1,7 @@
 import type { JSX } from "preact";
-import { route } from "../api/declarations";
 import type { AuditEntry } from "../api/rows";
 import { time } from "../base/format";
 import { language } from "../base/viewer";
-import { Download } from "../parts/actions";
 import { chosen, Filters, TextFilter } from "../parts/filters";
 import { Heading, Panel } from "../parts/layout";
 import { List, type Column } from "../parts/table";
@@ -40,11 +38,6 @@ export function AuditView(): JSX.Element {
           <TextFilter name="actor" label="Actor" />
           <TextFilter name="from" label="From" type="date" />
           <TextFilter name="to" label="Up to (not including)" type="date" />
-          <Download
-            label="CSV"
-            url={route("audit list", { ...filter, format: "csv" })}
-            fileName="audit.csv"
-          />
         </Filters>
         <List
           of="audit list"

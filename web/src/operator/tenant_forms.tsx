@@ -16,6 +16,7 @@ export function AddTenant(): JSX.Element {
       style="primary"
       about={say("Only the ID is required. Usage finds the tenant by it, so it can never change.")}
       asRow="new"
+      onlyAdds
     />
   );
 }

@@ -23,6 +23,7 @@ export const PAGES: Record<string, ((values: Record<string, string>) => Page) | 
   "findings list": (values) => [["findings"], values],
   "findings show": ({ id = "" }) => [["findings", id]],
   "gpus list": (values) => [[], values],
+  "invoices drafts": (values) => [["drafts"], values],
   "invoices list": (values) => [["invoices"], values],
   "invoices overdue": (values) => [["overdue"], values],
   "invoices show": ({ number = "" }) => [["invoices", number]],

@@ -14,6 +14,8 @@ import { Action } from "./actions";
 export interface BulkAction<Row> extends Omit<Form, "each"> {
   /** What the operation is given for one row. */
   givenFor: (row: Row) => Query;
+  /** What the form says of its rows, if more than their names. */
+  summaryOf?: (rows: Row[]) => string;
   /** The action skips the other rows. */
   appliesTo?: (row: Row) => boolean;
 }
@@ -70,9 +72,8 @@ function BulkButton<Row>(props: {
   selection: Selection<Row>;
 }): JSX.Element | null {
   const { action, selection } = props;
-  const each = selection.selected
-    .filter((row) => applies(action, row))
-    .map((row) => ({ name: selection.nameOf(row), given: action.givenFor(row) }));
+  const rows = selection.selected.filter((row) => applies(action, row));
+  const each = rows.map((row) => ({ name: selection.nameOf(row), given: action.givenFor(row) }));
   if (each.length === 0) return null;
   return (
     <Action
@@ -82,10 +83,12 @@ function BulkButton<Row>(props: {
         action: labelOf(action),
         count: number(each.length),
       })}
-      extra={
+      about={
         <>
-          {action.extra}
-          <p class="hint">{each.map(({ name }) => name).join(", ")}</p>
+          {action.about}
+          <strong class="bulk-rows">
+            {action.summaryOf?.(rows) ?? each.map(({ name }) => name).join(", ")}
+          </strong>
         </>
       }
     />

@@ -151,6 +151,12 @@ export const CHINESE = {
   Pages: "翻页",
   "First page": "第一页",
   "Next page": "下一页",
+  "{list}. In all: {sum}.": "{list}。合计 {sum}。",
+  Drafts: "账单草稿",
+  "What each tenant would be billed if the month were closed now.":
+    "如果现在结算该月，各租户将收到的账单金额。",
+  "Would go on hold because": "将被暂缓的原因",
+  "There is nothing to bill for this month.": "该月没有需要出账的内容。",
   Show: "显示",
   "Each tenant is notified, and may not run jobs until you unfreeze it. Metering continues.":
     "各租户会收到通知，在解除冻结前不能运行作业。计量照常进行。",
