@@ -22,7 +22,7 @@ import sorted_lists
 from close_month import JANUARY, PRICES, Store, fill
 from postgres_peer import Postgres
 
-RUNS, SORTED_RUNS = 5, 9
+RUNS, SORTED_RUNS = 5, 5
 OF_A_RUNNING_MONTH = [
     "daily-spending?limit=31", "checklist",
     "overview?limit=1", "spending?limit=8", "tenants?limit=50", "wallets?limit=50&search=nt-999",
@@ -87,7 +87,7 @@ def measure_sorted(store: Store, engine: str, helpers: list[int]) -> None:
 
         while "as_of" not in ask("wallets?recent=true&limit=1"):
             time.sleep(0.1)
-        counts = {path: ask(path)["matching"] for path in sorted_lists.REQUESTS}
+        counts = {path: ask(path).get("matching", 0) for path in sorted_lists.REQUESTS}
         times: dict[str, list[tuple[float, float]]] = {path: [] for path in counts}
         for path in [*counts] * SORTED_RUNS:
             before_ms, start = cpu_ms([server, *helpers]), time.perf_counter()
@@ -96,7 +96,7 @@ def measure_sorted(store: Store, engine: str, helpers: list[int]) -> None:
             times[path].append((cpu_ms([server, *helpers]) - before_ms, elapsed_ms))
     print(f"| Request on {engine} | Matching rows | Processor | Elapsed |\n|---|---|---|---|")
     for path, runs in times.items():
-        print(f"| `{path.removesuffix('&' + sorted_lists.PAGE)}` | {counts[path]:,} "
+        print(f"| `{path}` | {counts[path] or 'not counted'} "
               f"| {min(run[0] for run in runs):.0f} ms "
               f"| {statistics.median(run[1] for run in runs):.0f} ms |", flush=True)
 

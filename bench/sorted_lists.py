@@ -17,18 +17,21 @@ REQUESTS = [f"{path}&{PAGE}" for path in (
     "wallets?recent=true&sort=name&where=state!=ok",
     "spending?recent=true&sort=-burn_per_hour",
     "tenants?sort=-name&where=prepaid=no",
-    "invoices?newest-first=true",
     "invoices?sort=-due&where=due>0",
     "invoices?sort=-total&period={period}",
     "invoices?sort=-total&tenant=tenant-5000",
     "invoices?sort=number&search=nt-9",
-    "arrears?sort=-due",
+    "arrears?sort=-due&at=2100-01-01",
     "payments?sort=-amount&where=kind!=draw",
     "adjustments?sort=-amount",
     "ledger?sort=-amount&where=amount>0",
     "ledger/balances?sort=-balance",
-    "audit?sort=-time&where=actor!=schedule",
-    "findings?sort=-severity&all=true")]
+    "findings?sort=-severity",
+    "leases?sort=-start&where=gpus>1",
+    "audit?sort=-time&where=actor!=schedule&newest-first=true")] + [
+    f"{path}&limit=50" for path in (
+        "invoices?newest-first=true", "leases?where=gpus>1",
+        "ledger?sort=position&where=amount>0", "audit?sort=position&where=actor!=schedule")]
 
 
 def month_start(months_ago: int) -> datetime:

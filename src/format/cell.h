@@ -24,6 +24,7 @@ typedef struct {
     int key_rank;       /* from 1, for the columns by which rows are ordered and paged */
     bool programs_only; /* left out of the table for people */
     bool (*applies)(const void *request); /* NULL for a column that is always there */
+    bool is_slow; /* to work out, so a list may leave it empty in rows that no page shows */
     const char *const *choices; /* a text column's values in their order, up to NULL; or NULL */
     bool is_message; /* its text is an English message, which a reader gets in their language */
 } Column;

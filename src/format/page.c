@@ -20,9 +20,9 @@ struct Page {
     json_t *cursor; /* NULL on a first page */
     RowPlace after; /* what the cursor names */
     int64_t limit;
-    bool needs_every_row;
+    bool needs_every_row, reads_slow_column;
 
-    GSequence *kept; /* of KeptRow, in order; NULL unless the page is sorted */
+    GSequence *kept; /* of KeptRow, in order; NULL if the rows come in the page's order */
     int64_t offered, matching, shown;
     char *last_cursor;
     bool overflowed;
@@ -73,14 +73,23 @@ static bool read_cursor(Page *page, const char *cursor, GError **error)
                 text_excerpt(cursor).text);
 }
 
+static bool reads_slow_column(const Page *page)
+{
+    const RowOrder *order = &page->order;
+    for (size_t i = 0; i < order->sort_count; i++)
+        if (order->columns[order->sort[i].column].is_slow)
+            return true;
+    for (int column = 0; order->columns[column].name; column++)
+        if (order->columns[column].is_slow && row_filter_reads(page->filter, column))
+            return true;
+    return false;
+}
+
 Page *page_new(const Column *columns, PageChoice choice, RowSink sink, void *data, GError **error)
 {
     g_autoptr(Page) page = g_new(Page, 1);
-    *page = (Page){.sink = sink,
-                   .sink_data = data,
-                   .limit = choice.limit ? choice.limit : INT64_MAX,
-                   .needs_every_row = choice.sort || choice.counts,
-                   .kept = choice.sort ? g_sequence_new(kept_row_free) : NULL};
+    *page =
+        (Page){.sink = sink, .sink_data = data, .limit = choice.limit ? choice.limit : INT64_MAX};
     while (columns[page->column_count].name)
         page->column_count++;
     if (!row_order_init(&page->order, columns, choice.request, choice.sort, choice.descends,
@@ -90,7 +99,12 @@ Page *page_new(const Column *columns, PageChoice choice, RowSink sink, void *dat
     page->filter =
         row_filter_new(columns, choice.request,
                        choice.conditions ? choice.conditions : (const char *const[]){NULL}, error);
-    return page->filter ? g_steal_pointer(&page) : NULL;
+    if (!page->filter)
+        return NULL;
+    page->reads_slow_column = reads_slow_column(page);
+    page->kept = row_order_is_offered(&page->order) ? NULL : g_sequence_new(kept_row_free);
+    page->needs_every_row = page->kept || choice.counts;
+    return g_steal_pointer(&page);
 }
 
 void page_free(Page *page)
@@ -181,21 +195,20 @@ bool page_matches(const Page *page, const Cell *cells)
     return row_filter_matches(page->filter, cells);
 }
 
-bool page_reads(const Page *page, const char *name)
+bool page_passes_over(Page *page, const Cell *cells)
 {
-    int column = 0;
-    while (!text_equal(page->order.columns[column].name, name))
-        column++;
-    for (size_t i = 0; i < page->order.sort_count; i++)
-        if (page->order.sort[i].column == column)
-            return true;
-    return row_filter_reads(page->filter, column);
-}
-
-bool page_may_show(const Page *page, const Cell *cells)
-{
-    RowPlace place = row_order_place(&page->order, cells, page->offered + 1);
-    return page_matches(page, cells) && follows_cursor(page, &place) && has_room_for(page, &place);
+    if (page->reads_slow_column)
+        return false;
+    if (page_matches(page, cells)) {
+        RowPlace place = row_order_place(&page->order, cells, page->offered + 1);
+        bool follows = follows_cursor(page, &place);
+        if (follows && has_room_for(page, &place))
+            return false;
+        page->matching++;
+        page->overflowed |= follows;
+    }
+    page->offered++;
+    return true;
 }
 
 Cell page_resumes_at(const Page *page, size_t key)

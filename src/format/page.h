@@ -44,12 +44,9 @@ void page_end(Page *page);
 bool page_is_sorted(const Page *page);
 bool page_matches(const Page *page, const Cell *cells);
 
-/* Whether the page's sort or conditions depend on the column, which must exist. */
-bool page_reads(const Page *page, const char *name);
-
-/* Whether the page would show the row, as far as it knows yet. Only the key columns and those that
- * it reads need their values. */
-bool page_may_show(const Page *page, const Cell *cells);
+/* Takes a row whose slow columns are empty. True if the page will not show it, and has counted it
+ * as offered. Otherwise offer the whole row. */
+bool page_passes_over(Page *page, const Cell *cells);
 
 /* The cursor's value of a key column, counted from 0, so that a query can seek to it. The cell has
  * no value if the list must start from its beginning. */

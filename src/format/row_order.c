@@ -29,6 +29,16 @@ bool row_order_init(RowOrder *order, const Column *columns, const void *request,
     return true;
 }
 
+/* A key of text does not count, since it is in the order of its bytes. */
+bool row_order_is_offered(const RowOrder *order)
+{
+    int first = order->sort[0].column;
+    return order->sort_count == 0 ||
+           (order->sort_count == 1 && order->key_count > 0 && first == order->key_columns[0] &&
+            order->columns[first].type == COLUMN_COUNT &&
+            order->sort[0].descends == order->key_descends);
+}
+
 static size_t key_size(const RowOrder *order)
 {
     return MAX(order->key_count, 1);

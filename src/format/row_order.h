@@ -37,6 +37,9 @@ typedef struct {
 MUST_USE bool row_order_init(RowOrder *order, const Column *columns, const void *request,
                              const char *sort, bool key_descends, GError **error);
 
+/* Whether this is the order in which the list offers its rows anyway. */
+bool row_order_is_offered(const RowOrder *order);
+
 RowPlace row_order_place(const RowOrder *order, const Cell *cells, int64_t position);
 
 /* Empty values come last in either direction. */

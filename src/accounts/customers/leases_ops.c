@@ -19,7 +19,7 @@ static const Column columns[] = {
     {"cluster"},
     {"node"},
     {"cards"},
-    {"class"},
+    {"class", .is_slow = true},
     {"revision", COLUMN_COUNT, .programs_only = true},
     {"cpus", COLUMN_DECIMAL},
     {"ram_gib", COLUMN_DECIMAL},
@@ -42,18 +42,22 @@ static Cell resource_cell(const LeaseRecord *lease, int kind)
     return amount > 0 ? DECIMAL_CELL(amount, form->places) : NO_CELL;
 }
 
-static bool give_row(Call *call, const LeaseRecord *lease, PriceClass price_class)
+/* Passes the lease's row to `take`. */
+static bool offer_row(Call *call, bool (*take)(Call *call, const Cell *cells),
+                      const LeaseRecord *lease, PriceClass price_class)
 {
     const Zone *zone = call->context->settings.zone;
-    return call_cells(call, TEXT_CELL(lease->session), TEXT_CELL(lease->owner),
-                      TEXT_CELL(text_equal(lease->sku, NO_GPU_SKU) ? "" : lease->sku),
-                      DECIMAL_CELL(lease->milligpus, 3), TIME_CELL(lease->span.from_ms, zone),
-                      lease->span.to_ms == NEVER_MS ? NO_CELL : TIME_CELL(lease->span.to_ms, zone),
-                      TEXT_CELL(state_of(lease)), TEXT_CELL(lease->cluster), TEXT_CELL(lease->node),
-                      TEXT_CELL(lease->gpus), TEXT_CELL(class_name(price_class)),
-                      COUNT_CELL(lease->revision), resource_cell(lease, RESOURCE_CPU),
-                      resource_cell(lease, RESOURCE_RAM), resource_cell(lease, RESOURCE_STORAGE),
-                      TEXT_CELL(lease->labels));
+    return take(
+        call,
+        (const Cell[]){TEXT_CELL(lease->session), TEXT_CELL(lease->owner),
+                       TEXT_CELL(text_equal(lease->sku, NO_GPU_SKU) ? "" : lease->sku),
+                       DECIMAL_CELL(lease->milligpus, 3), TIME_CELL(lease->span.from_ms, zone),
+                       lease->span.to_ms == NEVER_MS ? NO_CELL : TIME_CELL(lease->span.to_ms, zone),
+                       TEXT_CELL(state_of(lease)), TEXT_CELL(lease->cluster),
+                       TEXT_CELL(lease->node), TEXT_CELL(lease->gpus),
+                       TEXT_CELL(class_name(price_class)), COUNT_CELL(lease->revision),
+                       resource_cell(lease, RESOURCE_CPU), resource_cell(lease, RESOURCE_RAM),
+                       resource_cell(lease, RESOURCE_STORAGE), TEXT_CELL(lease->labels)});
 }
 
 static bool read_instant(const Call *call, const char *name, int64_t *instant_ms, GError **error)
@@ -98,7 +102,7 @@ static bool declare(Call *call, LeaseRecord lease, bool (*store)(Context *, Leas
                                            !*lease.gpus};
     if (!store(call->context, &declaration, error))
         return false;
-    bool given = give_row(call, &declaration.lease, declaration.price_class);
+    bool given = offer_row(call, call_row, &declaration.lease, declaration.price_class);
     remark(call, &declaration);
     if (declaration.has_lost_resources)
         call_warn(call, "Giving 0 GPUs to a lease that had some cancels all of it, with its cores, "
@@ -236,9 +240,10 @@ static bool list_lease(const LeaseRecord *lease, void *data)
                        labels_match(lease->labels, listing->labels) &&
                        (!state || states[state->choice] == state_of(lease));
     PriceClass price_class = CLASS_ON_DEMAND;
-    if (is_selected)
-        store_get_class(call->context->store, lease->session, EPOCH_LATEST, &price_class);
-    return !is_selected || give_row(call, lease, price_class);
+    if (!is_selected || offer_row(call, call_passes_over, lease, price_class))
+        return call_needs_rows(call);
+    store_get_class(call->context->store, lease->session, EPOCH_LATEST, &price_class);
+    return offer_row(call, call_row, lease, price_class);
 }
 
 static bool list_leases(Call *call, GError **error)

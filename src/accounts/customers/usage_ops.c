@@ -174,7 +174,7 @@ static bool list_usage(Call *call, GError **error)
     if (only)
         return list_usage_of(call, only, &grouping, error);
     g_autoptr(GArray) tenants = store_list_tenants(call->context->store, call_first_text(call));
-    for (guint i = 0; i < tenants->len && !page_next_cursor(call->page); i++)
+    for (guint i = 0; i < tenants->len && call_needs_rows(call); i++)
         if (!list_usage_of(call, g_array_index(tenants, Tenant, i).id, &grouping, error))
             return false;
     return true;

@@ -12,7 +12,7 @@ static const Column columns[] = {
     {"account"},
     {"amount", COLUMN_MONEY},
     {"currency", .programs_only = true},
-    {"hash", .programs_only = true},
+    {"hash", .programs_only = true, .is_slow = true},
     {0},
 };
 
@@ -50,17 +50,10 @@ static bool visit_entries(const Call *call, int64_t position, EntryVisitor visit
     return !reading.failure;
 }
 
-typedef struct {
-    Call *call;
-    const char *tenant; /* or NULL */
-    bool needs_hash;    /* to tell whether a row is on the page */
-} Listing;
-
 static bool list_entry(const LedgerEntry *entry, const Currency *currency, void *data)
 {
-    const Listing *listing = data;
-    Call *call = listing->call;
-    if (listing->tenant && !text_equal(listing->tenant, entry->tenant))
+    Call *call = data;
+    if (!call_selects(call, "tenant", entry->tenant))
         return true;
     ShortText hash = {{0}};
     const Cell cells[] = {
@@ -68,15 +61,15 @@ static bool list_entry(const LedgerEntry *entry, const Currency *currency, void 
         TEXT_CELL(entry->document),  TEXT_CELL(entry->tenant),
         TEXT_CELL(entry->account),   MONEY_CELL(entry->amount, currency),
         TEXT_CELL(entry->currency),  TEXT_CELL(hash.text)};
-    if (listing->needs_hash || page_may_show(call->page, cells))
-        hash = digest_format(entry->hash);
+    if (call_passes_over(call, cells))
+        return call_needs_rows(call);
+    hash = digest_format(entry->hash);
     return call_row(call, cells);
 }
 
 static bool list_ledger(Call *call, GError **error)
 {
-    Listing listing = {call, call_text(call, "tenant"), page_reads(call->page, "hash")};
-    return visit_entries(call, call_first_number(call), list_entry, &listing, error);
+    return visit_entries(call, call_first_number(call), list_entry, call, error);
 }
 
 const Operation ledger_list_operation = {

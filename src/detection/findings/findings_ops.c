@@ -36,47 +36,68 @@ static const Column columns[] = {
     {"state"},
     {"amount", COLUMN_MONEY},
     {"cause"},
-    {"message"},
-    {"sessions", .programs_only = true},
-    {"nodes", .programs_only = true},
-    {"keys", .programs_only = true},
+    {"message", .is_slow = true},
+    {"sessions", .programs_only = true, .is_slow = true},
+    {"nodes", .programs_only = true, .is_slow = true},
+    {"keys", .programs_only = true, .is_slow = true},
     {"spared", .programs_only = true},
-    {"remedy", .programs_only = true},
+    {"remedy", .programs_only = true, .is_slow = true},
     {"closed", COLUMN_TIME, .programs_only = true},
     {"reason", .programs_only = true},
     {"code", .programs_only = true},
     {"arguments", .programs_only = true},
-    {"clue", .programs_only = true},
+    {"clue", .programs_only = true, .is_slow = true},
     {"blocks", .programs_only = true},
     {"closed_by", .programs_only = true},
     {0},
 };
 
-static bool give_finding(Call *call, const Finding *finding)
+/* Passes the finding's row to `take`. The other arguments are for the slow columns, or NULL. */
+static bool offer_finding(Call *call, bool (*take)(Call *call, const Cell *cells),
+                          const Finding *finding, const char *message, const char *remedy,
+                          const json_t *details)
 {
     const Zone *zone = call->context->settings.zone;
+    const Currency *currency = tenant_currency(call->context, finding->tenant);
+    return take(call,
+                (const Cell[]){COUNT_CELL(finding->id),
+                               TIME_CELL(finding->raised_ms, zone),
+                               TIME_CELL(finding->span.from_ms, zone),
+                               TIME_CELL(finding->span.to_ms, zone),
+                               TEXT_CELL(finding->tenant),
+                               TEXT_CELL(finding->kind),
+                               TEXT_CELL(NAME_IN(severity_names, finding->severity)),
+                               TEXT_CELL(NAME_IN(response_names, finding->response)),
+                               TEXT_CELL(NAME_IN(finding_state_names, finding->state)),
+                               finding->amount_at_risk == AT_RISK_UNKNOWN
+                                   ? NO_CELL
+                                   : MONEY_CELL(finding->amount_at_risk, currency),
+                               TEXT_CELL(finding->cause),
+                               TEXT_CELL(message),
+                               TEXT_CELL(words_argument(details, "sessions")),
+                               TEXT_CELL(words_argument(details, "nodes")),
+                               TEXT_CELL(words_argument(details, "keys")),
+                               TEXT_CELL(finding->spared),
+                               TEXT_CELL(finding->state == FINDING_OPEN ? remedy : ""),
+                               finding->closed_ms ? TIME_CELL(finding->closed_ms, zone) : NO_CELL,
+                               TEXT_CELL(finding->comment),
+                               TEXT_CELL(finding->code),
+                               TEXT_CELL(finding->arguments),
+                               TEXT_CELL(words_argument(details, "clue")),
+                               TEXT_CELL(finding_holds_documents(finding) ? "yes" : "no"),
+                               TEXT_CELL(finding->closed_by)});
+}
+
+static bool give_finding(Call *call, const Finding *finding)
+{
+    if (offer_finding(call, call_passes_over, finding, NULL, NULL, NULL))
+        return call_needs_rows(call);
     const Currency *currency = tenant_currency(call->context, finding->tenant);
     g_autofree char *arguments = notice_arguments(finding, "", "", currency);
     g_autofree char *message = words_render(call_words(call), finding->code, arguments);
     g_autofree char *remedy = finding_remedy(finding, currency);
     json_auto_t *details = json_loads(finding->details, 0, NULL);
-    return call_cells(
-        call, COUNT_CELL(finding->id), TIME_CELL(finding->raised_ms, zone),
-        TIME_CELL(finding->span.from_ms, zone), TIME_CELL(finding->span.to_ms, zone),
-        TEXT_CELL(finding->tenant), TEXT_CELL(finding->kind),
-        TEXT_CELL(NAME_IN(severity_names, finding->severity)),
-        TEXT_CELL(NAME_IN(response_names, finding->response)),
-        TEXT_CELL(NAME_IN(finding_state_names, finding->state)),
-        finding->amount_at_risk == AT_RISK_UNKNOWN ? NO_CELL
-                                                   : MONEY_CELL(finding->amount_at_risk, currency),
-        TEXT_CELL(finding->cause), TEXT_CELL(message),
-        TEXT_CELL(words_argument(details, "sessions")), TEXT_CELL(words_argument(details, "nodes")),
-        TEXT_CELL(words_argument(details, "keys")), TEXT_CELL(finding->spared),
-        TEXT_CELL(finding->state == FINDING_OPEN ? remedy : ""),
-        finding->closed_ms ? TIME_CELL(finding->closed_ms, zone) : NO_CELL,
-        TEXT_CELL(finding->comment), TEXT_CELL(finding->code), TEXT_CELL(finding->arguments),
-        TEXT_CELL(words_argument(details, "clue")),
-        TEXT_CELL(finding_holds_documents(finding) ? "yes" : "no"), TEXT_CELL(finding->closed_by));
+    return offer_finding(call, call_row, finding, message, remedy, details);
 }
 
 typedef struct {

@@ -57,7 +57,7 @@ static bool list_rules(Call *call, GError **error)
         return false;
     give_rules(call, only.id, false);
     g_autoptr(GArray) tenants = *only.id ? NULL : store_list_tenants(call->context->store, "");
-    for (guint i = 0; tenants && i < tenants->len && !page_next_cursor(call->page); i++)
+    for (guint i = 0; tenants && i < tenants->len && call_needs_rows(call); i++)
         give_rules(call, g_array_index(tenants, Tenant, i).id, true);
     return true;
 }

@@ -229,7 +229,7 @@ bool invoices_list_drafts(Call *call, GError **error G_GNUC_UNUSED)
     Month first_month = month_of_period(call_first_text(call));
     const char *first_tenant = page_resumes_at(call->page, 1).text;
     bool has_any = false;
-    for (guint i = 0; i < choices->len && !page_next_cursor(call->page); i++) {
+    for (guint i = 0; i < choices->len && call_needs_rows(call); i++) {
         DraftChoice choice = g_array_index(choices, DraftChoice, i);
         if (choice.month == first_month && g_strcmp0(choice.tenant->id, first_tenant) < 0)
             continue;

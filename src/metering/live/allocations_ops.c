@@ -56,7 +56,7 @@ static bool list_allocations(Call *call, GError **error)
     if (!call_range(call, call->context->settings.zone, &range, error))
         return false;
     g_autoptr(GArray) tenants = store_list_tenants(call->context->store, call_first_text(call));
-    for (guint i = 0; i < tenants->len && !page_next_cursor(call->page); i++)
+    for (guint i = 0; i < tenants->len && call_needs_rows(call); i++)
         if (call_selects(call, "tenant", g_array_index(tenants, Tenant, i).id))
             list_allocations_of(call, g_array_index(tenants, Tenant, i).id, range);
     return true;

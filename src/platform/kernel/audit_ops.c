@@ -6,20 +6,19 @@ static const Column columns[] = {
     {"position", COLUMN_COUNT, .key_rank = 1},
     {"time", COLUMN_TIME},
     {"actor"},
-    {"message"},
-    {"reason"},
-    {"before", .programs_only = true},
-    {"after", .programs_only = true},
+    {"message", .is_slow = true},
+    {"reason", .is_slow = true},
+    {"before", .programs_only = true, .is_slow = true},
+    {"after", .programs_only = true, .is_slow = true},
     {"code", .programs_only = true},
     {"arguments", .programs_only = true},
-    {"hash", .programs_only = true},
+    {"hash", .programs_only = true, .is_slow = true},
     {0},
 };
 
 typedef struct {
     Call *call;
     Range range;
-    bool needs_text; /* to tell whether a row is on the page */
 } Listing;
 
 static bool give_entry(Call *call, const AuditEntry *entry)
@@ -47,7 +46,6 @@ static bool is_of_chosen_tenant(const Call *call, const AuditEntry *entry)
     return text_equal(words_argument(arguments, "tenant"), tenant);
 }
 
-/* Wording an entry is slow, so an entry that the page will not show is offered without its text. */
 static bool list_entry(const AuditEntry *entry, void *data)
 {
     const Listing *listing = data;
@@ -67,17 +65,12 @@ static bool list_entry(const AuditEntry *entry, void *data)
         NO_CELL,
         TEXT_CELL(entry->code),
         TEXT_CELL(entry->arguments)};
-    return listing->needs_text || page_may_show(call->page, brief) ? give_entry(call, entry)
-                                                                   : call_row(call, brief);
+    return call_passes_over(call, brief) ? call_needs_rows(call) : give_entry(call, entry);
 }
 
 static bool list_audit(Call *call, GError **error)
 {
     Listing listing = {call};
-    for (const char *const *name =
-             (const char *const[]){"message", "reason", "before", "after", "hash", NULL};
-         *name; name++)
-        listing.needs_text |= page_reads(call->page, *name);
     if (!call_range(call, call->context->settings.zone, &listing.range, error))
         return false;
     store_visit_audit(call->context->store, call_first_number(call),

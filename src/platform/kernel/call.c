@@ -61,12 +61,17 @@ void call_free(Call *call)
     g_free(call);
 }
 
+static bool is_named(const Argument *argument, const char *name)
+{
+    return text_equal(argument->parameter.name, name) ||
+           g_strcmp0(argument->parameter.former_name, name) == 0;
+}
+
 static Argument *find_argument(const Call *call, const char *name)
 {
     for (guint i = 0; i < call->arguments->len; i++) {
         Argument *argument = &g_array_index(call->arguments, Argument, i);
-        if (text_equal(argument->parameter.name, name) ||
-            g_strcmp0(argument->parameter.former_name, name) == 0)
+        if (is_named(argument, name))
             return argument;
     }
     return NULL;
@@ -135,10 +140,15 @@ bool call_is_complete(Call *call, GError **error)
     return true;
 }
 
+/* Lists call this for every row, so it compares only the names of the arguments that were given. */
 const Argument *call_argument(const Call *call, const char *name)
 {
-    const Argument *argument = find_argument(call, name);
-    return argument && argument->text ? argument : NULL;
+    for (guint i = 0; i < call->arguments->len; i++) {
+        const Argument *argument = &g_array_index(call->arguments, Argument, i);
+        if (argument->text && is_named(argument, name))
+            return argument;
+    }
+    return NULL;
 }
 
 const char *call_text(const Call *call, const char *name)
@@ -287,6 +297,16 @@ bool call_row(Call *call, const Cell *cells)
     if (page_is_sorted(call->page) && shown_as(call) == SHOWN_AS_TABLE)
         table_writer_defer_remarks(call->writer);
     return call->translated_columns ? offer_translated(call, cells) : page_offer(call->page, cells);
+}
+
+bool call_passes_over(Call *call, const Cell *cells)
+{
+    return page_passes_over(call->page, cells);
+}
+
+bool call_needs_rows(const Call *call)
+{
+    return !page_next_cursor(call->page);
 }
 
 bool call_matches(const Call *call, const Cell *cells)

@@ -140,6 +140,11 @@ char *call_translate(const Call *call, const char *english_text);
 bool call_row(Call *call, const Cell *cells);
 #define call_cells(call, ...) call_row((call), (const Cell[]){__VA_ARGS__})
 
+/* For a list with slow columns, before it works them out; see page_passes_over(). If a row is
+ * passed over, call_needs_rows() says whether to go on. */
+bool call_passes_over(Call *call, const Cell *cells);
+bool call_needs_rows(const Call *call);
+
 /* Whether a row meets the conditions of `where`, so that a total can leave out those that do not.
  */
 bool call_matches(const Call *call, const Cell *cells);

@@ -103,6 +103,10 @@ def test_the_pages_of_every_list_add_up_to_the_sorted_and_filtered_whole(blank):
         for _ in range(5 if len(rows) > 1 else 0):
             check_list(ask, rows, dice)
             checked.add(path.removeprefix("/api/v1/"))
+        if path.endswith("/audit"):  # One of these is the order of the key, which is not sorted.
+            for sort, descends in ("position", False), ("-position", True):
+                assert read_pages(ask, [("sort", sort), ("limit", 40)])[0] == sorted(
+                    rows, key=lambda row: row["position"], reverse=descends)
     assert checked >= {"tenants", "wallets", "invoices", "usage", "leases", "audit", "ledger",
                        "drafts"}
 

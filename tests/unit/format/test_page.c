@@ -9,7 +9,7 @@ static bool never(const void *request G_GNUC_UNUSED)
 
 static const Column columns[] = {
     {"id", .key_rank = 1},
-    {"name"},
+    {"name", .is_slow = true},
     {"due", COLUMN_MONEY},
     {"used", COLUMN_QUANTITY},
     {"time", COLUMN_TIME},
@@ -42,8 +42,13 @@ static int offer_rows(Page *page)
          TIME_CELL(at("2026-03-01T00:00:00Z"), utc), NO_CELL},
     };
     int count = 0;
-    while (count < 5 && page_offer(page, rows[count++]))
-        continue;
+    for (; count < 5 && !page_next_cursor(page); count++) {
+        Cell brief[G_N_ELEMENTS(rows[0])];
+        memcpy(brief, rows[count], sizeof brief);
+        brief[1] = NO_CELL;
+        if (!page_passes_over(page, brief))
+            page_offer(page, rows[count]);
+    }
     page_end(page);
     return count;
 }

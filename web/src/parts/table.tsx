@@ -159,10 +159,11 @@ export function Paged<Row, Extras = unknown>(
   const list = listState(of, props.name, query.sort as string | undefined);
   const after = list.cursors.at(-1);
   const where = [...((query.where as string[] | undefined) ?? []), ...list.conditions];
-  const whole = { ...query, where, sort: list.sort };
-  // A sort reads the whole list anyway, so its count costs nothing.
+  // Equal rows follow the sort's direction. The server is also quickest when it reads them that way.
+  const isNewestFirst = query["newest-first"] && !/^\w/.test(list.sort);
+  const whole = { ...query, where, sort: list.sort, "newest-first": isNewestFirst };
   const load = useLoad<Row, Extras & { as_of?: string; period?: string }>(
-    route(of, { ...whole, limit: pageRows, after, count: Boolean(list.sort) }),
+    route(of, { ...whole, limit: pageRows, after }),
     props.pauseMs,
   );
 
