@@ -20,6 +20,7 @@ const COLUMNS: Column<AuditEntry>[] = [
       </small>
     ),
     "number",
+    "position",
   ],
 ];
 
