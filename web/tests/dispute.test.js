@@ -1,14 +1,10 @@
 /** A disputed invoice that rests on samples which the real agent has signed. */
 
 import assert from "node:assert/strict";
-import { execFileSync, spawn } from "node:child_process";
-import { once } from "node:events";
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
-import { env } from "node:process";
+import { execFileSync } from "node:child_process";
+import { join } from "node:path";
 import { after } from "node:test";
-import { setTimeout as pause } from "node:timers/promises";
+import { runAgent } from "./agent.js";
 import {
   BUILD,
   cells,
@@ -49,41 +45,12 @@ function hostFiles() {
   return files;
 }
 
-/** The clock is that of tests/tools/virtual_clock.c. */
-async function runAgent(gpumeter) {
-  const root = mkdtempSync(join(tmpdir(), "gpumeter-node-"));
-  after(() => rmSync(root, { recursive: true }));
-  const endMs = BigInt((START_SECONDS + RUN_SECONDS) * 1000);
-  const clock = new BigInt64Array([BigInt(START_SECONDS * 1000), endMs, 0n]);
-  for (const [name, content] of Object.entries({ ...hostFiles(), clock })) {
-    mkdirSync(dirname(join(root, name)), { recursive: true });
-    writeFileSync(join(root, name), content);
-  }
-  const program = join(BUILD, "gpumeter-agent");
-  const flags = ["--node", "n1", "--state-dir", join(root, "state"), "--host-root", root];
-  const key = execFileSync(program, [...flags, "key"], { encoding: "utf8", stdio: "pipe" });
-  gpumeter.run(["nodes", "add", ...key.trim().split(/\s+/)]);
-  const agent = spawn(program, [...flags, "run", "--server", gpumeter.url], {
-    stdio: "ignore",
-    env: {
-      ...env,
-      LD_LIBRARY_PATH: join(BUILD, "simulated"),
-      SIMULATED_GPUS: join(root, "gpus"),
-      LD_PRELOAD: join(BUILD, "tests/libvirtual_clock.so"),
-      VIRTUAL_CLOCK: join(root, "clock"),
-    },
-  });
-  const ended = once(agent, "exit");
-  while (agent.exitCode === null && readFileSync(join(root, "clock")).readBigInt64LE(16) !== endMs)
-    await pause(10);
-  agent.kill();
-  assert.deepEqual(await ended, [0, null]);
-}
-
 const gpumeter = await Gpumeter.serve({ after }, "--simulated");
 gpumeter.run(["tenants", "load", "-"], "tenant,tax_rate", ...TENANTS.map((id) => `${id},0.2`));
 gpumeter.prices("card_time,H100,20");
-await runAgent(gpumeter);
+const span = [START_SECONDS * 1000, (START_SECONDS + RUN_SECONDS) * 1000];
+const agent = await runAgent({ after }, gpumeter, "n1", hostFiles(), span);
+assert.deepEqual(await agent.stop(), [0, null]);
 gpumeter.run(["close", "2026-01"]);
 
 const panel = (page, name) => page.getByRole("region", { name: label(page, name) });

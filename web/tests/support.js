@@ -305,3 +305,9 @@ export const figure = (page, name) =>
     .innerText();
 
 export const shows = (within, text) => within.getByText(words(within, text)).first().waitFor();
+
+export const fact = (page, name) =>
+  page
+    .locator(".facts div")
+    .filter({ has: page.locator("dt").getByText(label(page, name)) })
+    .locator("dd");
