@@ -66,7 +66,8 @@ function About({ finding, tenant }: { finding: Finding; tenant: string | null })
         of={[
           ["Tenant", finding.tenant && <TenantName tenant={finding.tenant} />],
           ["Amount at risk", money(finding.amount)],
-          ["Time", `${minute(finding.start)} – ${minute(finding.end)}`],
+          ["Start", minute(finding.start)],
+          ["End", minute(finding.end)],
           ["Raised", minute(finding.raised)],
           ["Response", term(finding.action)],
           ["Likely cause", cause !== "unknown" && term(finding.clue ?? cause)],

@@ -40,7 +40,7 @@ interface Lease {
 
 const LEASE_COLUMNS: Column<Lease>[] = [
   ["Lease", (row) => row.id],
-  ["Tenant", (row) => <TenantName tenant={row.tenant} />],
+  ["Declared for", (row) => <TenantName tenant={row.tenant} />],
   [
     "GPUs",
     (row) => (

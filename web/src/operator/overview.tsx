@@ -12,7 +12,6 @@ import { say, type Phrase } from "../words/say";
 import { Checklist, type Step } from "./checklist";
 import { DailySpending } from "./daily_spending";
 import { FleetMap } from "./fleet_map";
-import { resultOf } from "./reconciliations";
 
 const SPENDERS_SHOWN = 8;
 
@@ -50,7 +49,7 @@ function LastReconciliation(): JSX.Element {
     >
       {last ? (
         <>
-          <Badge code={resultOf(last)} />{" "}
+          <Badge code={last.result} />{" "}
           <a href={linkTo(["reconciliations", last.id])}>
             {say("{count} totals compared", { count: number(last.compared) })}
           </a>

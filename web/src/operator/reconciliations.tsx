@@ -13,8 +13,6 @@ import { LoadedRow } from "../parts/states";
 import { List, type Column } from "../parts/table";
 import { say, term, type Phrase } from "../words/say";
 
-export const resultOf = (run: Reconciliation): string => run.result;
-
 const RUN_COLUMNS: Column<Reconciliation>[] = [
   [
     "Report",
@@ -25,7 +23,7 @@ const RUN_COLUMNS: Column<Reconciliation>[] = [
     ),
     "time",
   ],
-  ["Result", (row) => <Badge code={resultOf(row)} />],
+  ["Result", (row) => <Badge code={row.result} />],
   ["Actor", (row) => row.actor],
   ["Days", (row) => number(row.days), "number"],
   ["Late batches", (row) => number(row.overdue_batches), "number"],
@@ -134,7 +132,7 @@ function Report({ run }: { run: Reconciliation }): JSX.Element {
       <Heading
         title={`${say("Report")} #${id}`}
         above={[linkTo(["reconciliations"]), say("Reconciliations")]}
-        badges={<Badge code={resultOf(run)} />}
+        badges={<Badge code={run.result} />}
       />
       <div class={`banner ${tone}`}>
         <p>
@@ -146,7 +144,8 @@ function Report({ run }: { run: Reconciliation }): JSX.Element {
           of={[
             ["Time", time(run.time)],
             ["Actor", run.actor],
-            ["Time covered", run.start && `${minute(run.start)} – ${minute(run.end)}`],
+            ["Start", run.start && minute(run.start)],
+            ["End", run.end && minute(run.end)],
             ["Totals compared", number(run.compared)],
             ["Late batches", number(run.overdue_batches)],
             ["Repaired", number(run.repaired)],

@@ -81,9 +81,14 @@ interface Reaction {
 
 const BACKTEST_COLUMNS: Column<Reaction>[] = [
   ["Time", (row) => minute(row.time), "time"],
-  ["Tenant", (row) => row.tenant],
-  ["Response", (row) => term(row.action)],
-  ["Finding", (row) => row.message, "wide"],
+  [
+    "Finding",
+    (row) => (
+      <span>
+        <strong>{row.tenant}</strong> {row.message} <small>{term(row.action)}</small>
+      </span>
+    ),
+  ],
 ];
 
 export function RulesView(): JSX.Element {

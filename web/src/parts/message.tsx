@@ -4,11 +4,16 @@
 
 import type { JSX } from "preact";
 import { declarations, type Declaration } from "../api/declarations";
+import { time } from "../base/format";
 import { linkTo } from "../base/place";
 import { isOperator } from "../base/viewer";
 import { openForm, type Values } from "../forms/form";
 import { commandLabel, parameterLabel } from "../words/say";
 import { PAGES } from "./pages";
+
+/** One that the sentence states, and does not quote as somebody's input or as part of a command. */
+const INSTANT =
+  /(?<=\s)\d{4}-\d\d-\d\dT\d\d:\d\d:[\d.]+(?:Z|[+-]\d\d:\d\d)(?=(?:[^`]*`[^`]*`)*[^`]*$)/g;
 
 /** Takes the words after the command. A word in capitals stands for a value, and is none. */
 function valuesOf({ parameters }: Declaration, words: string[]): Values {
@@ -61,7 +66,9 @@ function Code({ text, of, isPlain }: Props): JSX.Element {
 }
 
 export function Message(props: Props): JSX.Element {
-  const sentence = props.text.replace(/^[a-z](?=[a-z]*[ ,])/, (letter) => letter.toUpperCase());
+  const sentence = props.text
+    .replace(/^[a-z](?=[a-z]*[ ,])/, (letter) => letter.toUpperCase())
+    .replace(INSTANT, (instant) => time(instant));
   return (
     <>
       {sentence

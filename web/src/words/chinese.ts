@@ -548,6 +548,7 @@ export const CHINESE = {
   "The amount due is {due}.": "该账单尚有 {due} 未付。",
 
   // Nodes
+  "Declared for": "声明的租户",
   "Enrol again": "重新注册",
   "This creates a credential with which {node} can enrol with a new signing key. What it has reported stays.":
     "将生成一个注册凭据，供 {node} 用新的签名密钥重新注册。它已上报的数据保持不变。",
@@ -675,7 +676,6 @@ export const CHINESE = {
   Billed: "计费金额",
   Worth: "折合金额",
   "The differences are worth": "差异折合金额",
-  "Time covered": "覆盖时段",
   "Every live total matched its recount.": "所有实时汇总都与重新核算的结果一致。",
   "Late data changed the live totals, and it explains every difference.":
     "延迟数据改变了实时汇总，全部差异均由此产生。",
