@@ -177,8 +177,8 @@ const Phrase english[] = {
     /* The audit log: detection. */
     {"finding.raised", "raised finding {id} ({severity}, {after}): {why}"},
     {"finding.escalated", "escalated finding {id} ({severity}, {after}): {why}"},
-    {"finding.closed", "closed finding {id} as {after}"},
-    {"finding.reopened", "reopened finding {id}, which was {before}"},
+    {"finding.closed", "closed finding {id} as {@after}"},
+    {"finding.reopened", "reopened finding {id}, which was {@before}"},
     {"rule.changed", "set the rule {rule} for {tenant} to {after}"},
     {"rule.removed", "removed the rule {rule} for {tenant}"},
     {"burst.added", "announced a burst of {tenant} from {from} to {to}"},

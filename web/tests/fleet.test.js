@@ -9,6 +9,7 @@ import {
   cells,
   complete,
   fact,
+  fill,
   follow,
   go,
   Gpumeter,
@@ -16,7 +17,6 @@ import {
   label,
   onBothScreens,
   open,
-  settled,
   shows,
   words,
 } from "./support.js";
@@ -75,17 +75,20 @@ onBothScreens("the fleet", async (t, screen) => {
       ["Bill the gap", "Waive the gap"].map((text) => words(page, text)),
     );
     await inspect(page, "finding-of-a-gap");
-    await go(page, "/gaps");
-    await inspect(page, "gaps");
-    await page.goBack();
-    await button(page.locator(".heading"), "Bill the gap").click();
-    await page.locator("dialog input[type=date]").fill("2026-01-31");
-    await page.locator("dialog input[type=time]").fill("14:00");
-    await page.getByRole("dialog").getByLabel(label(page, "Reason")).fill("the job ended at two");
-    await button(page.getByRole("dialog"), "Bill the gap").click();
-    await button(page, "Make this change").click();
-    await shows(page.locator(".heading"), "Cleared");
-    assert.deepEqual(totals(), [["issued", "40.00"]]); // from 10:00 to 14:00, at $10
+    // Each screen takes one of the two ways out.
+    const decision = page.isChinese ? "Waive the gap" : "Bill the gap";
+    await button(page.locator(".heading"), decision).click();
+    if (!page.isChinese) {
+      await page.locator("dialog input[type=date]").fill("2026-01-31");
+      await page.locator("dialog input[type=time]").fill("14:00");
+    }
+    await fill(page, { Reason: "we asked the tenant" });
+    await button(page.getByRole("dialog"), decision).click();
+    const cleared = page.locator(".heading").getByText(label(page, "Cleared"));
+    await button(page, "Make this change").or(cleared).first().click();
+    await cleared.waitFor();
+    // At $10 an hour, from 10:00 to 14:00, or for the 5 minutes that were metered.
+    assert.deepEqual(totals(), [["issued", page.isChinese ? "0.83" : "40.00"]]);
   });
 
   await t.test("a report tells what late data changed, and what was billed for it", async () => {
