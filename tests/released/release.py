@@ -63,6 +63,8 @@ CHANGED = {
         "set(ROLES)": '{*ROLES, "events", "leases", "payments"}',
         'assert [route for route in left if route[0] == "POST"] == []':
         'left = [route for route in left if route[0] == "GET"]'},
+    # A low balance ends with its cause.
+    "test_wallets.py": {'("low_balance", "150.00"': '("ok", "150.00"'},
     # Headers may be longer.
     "test_server.py": {'"x" * 13_000': '"x" * 40_000'},
 }

@@ -231,9 +231,9 @@ def test_a_new_price_leaves_a_settled_month_alone(used):
     used.run("close", "2026-03")
     say(used, "adjustments add --tenant a --period 2026-03 --amount=-150 --reason sla")
     used.prices("input_tokens,*,1,2026-06-01", "card_time,A100,1")
-    assert standing(used) == ("low_balance", "150.00", "0.00")
+    assert standing(used) == ("ok", "150.00", "0.00")
     used.run("reconcile")
-    assert standing(used) == ("low_balance", "150.00", "0.00")
+    assert standing(used) == ("ok", "150.00", "0.00")
 
 
 def test_a_grant_lets_nobody_run_who_owes_more(used):

@@ -113,7 +113,8 @@ def test_high_freezes_and_tells_everyone_once(blank, mail, new_receiver, meter):
     for text in told["text"], mail.text("it@acme.example"):
         assert not re.search(r"\d|leak|泄露", re.sub(r"\d{4}-\d\d-\d\d .*?\)", "", text))
     for path, entries in server.request("GET", "/openapi.json", token).json["paths"].items():
-        if path.startswith("/api/") and "tenant" in str(entries.get("get", {}).get("security")):
+        route = entries.get("get", {})
+        if "operationId" in route and "tenant" in str(route["security"]):
             path = path.format_map(defaultdict(lambda: "draft", tenant="acme"))
             body = server.request("GET", path, token).body
             assert not re.search(rb"daily mean|leaked|real.work", body), path

@@ -19,7 +19,7 @@ const UNREAD_SHOWN_MAX = 99;
 
 export function UnreadCount(): JSX.Element | null {
   const { reply } = useLoad<{ unread: number }>(route("inbox count"), PAUSE_MS);
-  const unread = Number(reply?.data[0]?.unread ?? 0);
+  const unread = reply?.data[0]?.unread ?? 0;
   return unread > 0 ? (
     <span class="count">{unread > UNREAD_SHOWN_MAX ? `${UNREAD_SHOWN_MAX}+` : unread}</span>
   ) : null;
