@@ -182,6 +182,7 @@ bench: build-tests
 	$(PYTHON) bench/long_history.py $(BUILD)
 	$(PYTHON) bench/fleet_costs.py $(BUILD)
 	$(PYTHON) bench/import_jobs.py $(BUILD)
+	$(PYTHON) bench/labels.py $(BUILD)
 	$(PYTHON) bench/close_month.py $(BUILD)
 	$(PYTHON) bench/lists.py $(BUILD)
 	$(PYTHON) bench/fleet_map.py $(BUILD)

@@ -25,6 +25,10 @@ struct ColumnGuard {
 
 /* The first that matches applies. */
 // clang-format off
+#define USERS WORDS("user|username|project|team|group|department|label|namespace|api key", "用户|项目|团队|课题组|部门|标签")
+#define PLACES WORDS("region|zone|site|location|dc|idc|az|data ?cent(er|re)|cluster|partition|queue|qos|priority|node|host|pool", "区域|地域|地区|可用区|机房|数据中心|集群|分区|队列|优先级|节点|资源池")
+#define LABEL_REMEDY "if usage has it as a label, name the column `label.NAME`"
+
 static const ColumnGuard guards[] = {
     {TERMS | IN(TENANTS), WORDS("currency|ccy", "币种|货币"), NULL,
      "gives a currency that is not the store's", "give amounts in the store's currency", true},
@@ -48,14 +52,16 @@ static const ColumnGuard guards[] = {
      "says when the row applies", "if it is the row's start, name it `from`"},
     {IN(PRICES), WORDS("tenant|customer|client|account|owner|company|org|organi[sz]ation|institution|university|school|lab|laboratory|reseller|partner|payer|buyer|segment|audience", "租户|客户|账户|账号|公司|机构|学校|学院|实验室|代理商"), NULL,
      "says whom the row is for", "if it has tenants' ids, name it `tenant`"},
-    {IN(PRICES) | IN(OWNERS), WORDS("user|username|project|team|group|department|label|namespace|api key", "用户|项目|团队|课题组|部门|标签"), NULL,
+    {IN(PRICES), USERS, NULL,
+     "says whose usage the row is for", LABEL_REMEDY},
+    {IN(OWNERS), USERS, NULL,
      "says whose usage the row is for", "a row applies to all the usage of its tenant or owner"},
     {IN(PRICES) | IN(CONTRACTS), WORDS("plan|class|spot|preemptible|reserved", "方案|套餐|竞价|抢占|预留"), "no|false|0|否|on.?demand",
      "says which plan or class the row is for", "give that in the column `plan`, or in a price's `class`"},
-    {TERMS, WORDS("region|zone|site|location|dc|idc|az|data ?cent(er|re)|cluster|partition|queue|qos|priority|node|host|pool", "区域|地域|地区|可用区|机房|数据中心|集群|分区|队列|优先级|节点|资源池"), NULL,
-     "says where the row applies", "a row cannot be limited in that way"},
+    {IN(PRICES), PLACES, NULL, "says where the row applies", LABEL_REMEDY},
+    {TERMS, PLACES, NULL, "says where the row applies", "a row cannot be limited in that way"},
     {IN(PRICES), WORDS("country|city|env|environment", "国家|城市|环境"), NULL,
-     "says where the row applies", "a row cannot be limited in that way"},
+     "says where the row applies", LABEL_REMEDY},
     {IN(CONTRACTS) | IN(OWNERS), WORDS("meter|sku|model|gpu|class", "计量项|规格|型号|模型"), NULL,
      "says which usage the row is for", "a row applies to all meters and SKUs"},
     {TERMS, WORDS("status|state|active|enabled", "状态|启用"), "in.?force|upcoming|replaced|ended|active|current|enabled|yes|y|true|1|是|有效|启用|生效中?",

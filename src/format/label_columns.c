@@ -1,5 +1,6 @@
 #include "format/label_columns.h"
 
+#include "format/column_guards.h"
 #include "model/labels.h"
 
 static void label_column_clear(gpointer column)
@@ -18,6 +19,7 @@ static const char *plain_name(const char *key, const TableReading *reading)
 {
     if (table_kind_is_usage(reading->kind))
         key = text_equal(key, "用户") ? LABEL_USER : text_equal(key, "项目") ? LABEL_PROJECT : key;
+    key = text_equal(key, "apikey") ? LABEL_API_KEY : key;
     return g_strv_contains(reading->label_names, key) ? key : NULL;
 }
 
@@ -79,10 +81,32 @@ static bool put_one(TableRow *row, const char *name, const char *cell, GError **
                 text_excerpt(earlier).text);
 }
 
+/* In a price file, a plain `state` may also say whether the row applies. Returns whether it does.
+ */
+static bool is_status(const LabelColumn *column, const char *cell, TableRow *row,
+                      const TableReading *reading)
+{
+    if (column->is_prefixed || g_strcmp0(column->name, LABEL_STATE) != 0 || !*cell ||
+        g_strv_contains(labels_slurm_states, cell))
+        return false;
+    g_autofree char *cause = column_guard_check(column_guard_find(TABLE_PRICES, LABEL_STATE), cell,
+                                                reading->currency_code);
+    if (!cause)
+        return true;
+    row->sound = false;
+    faults_add(row->faults, row->line, LABEL_STATE,
+               "\"%s\" is not a Slurm job's state, such as NODE_FAIL. If it is another label, name "
+               "the column `label.state`; if the row does not apply, delete it",
+               text_excerpt(cell).text);
+    return true;
+}
+
 void label_column_read(const LabelColumn *column, const char *cell, TableRow *row,
                        const TableReading *reading)
 {
     bool is_price = reading->kind == TABLE_PRICES;
+    if (is_price && is_status(column, cell, row, reading))
+        return;
     if (is_price && (text_equal(cell, "*") || text_equal(cell, "-")))
         cell = "";
     g_autoptr(GError) error = NULL;

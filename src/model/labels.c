@@ -3,6 +3,11 @@
 #include "base/text.h"
 #include "model/name.h"
 
+const char *const labels_slurm_states[] = {
+    "BOOT_FAIL", "CANCELLED",     "COMPLETED", "DEADLINE", "FAILED",
+    "NODE_FAIL", "OUT_OF_MEMORY", "PREEMPTED", "REQUEUED", "RESIZING",
+    "REVOKED",   "RUNNING",       "SUSPENDED", "TIMEOUT",  NULL};
+
 bool labels_next(const char **rest, Label *label)
 {
     if (!**rest)

@@ -32,6 +32,9 @@ enum {
 #define LABEL_STATE "state"
 #define LABEL_API_KEY "api_key"
 
+/* The states of a Slurm job that has started. It ends with NULL. */
+extern const char *const labels_slurm_states[];
+
 /* One label, within the text of its set. */
 typedef struct {
     const char *text; /* NAME=VALUE, as the set has it; it does not end in a zero */

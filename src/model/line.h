@@ -20,6 +20,9 @@ typedef struct {
     int64_t amount;
     int64_t first_ms;           /* when its usage began; it is not stored */
     int64_t price_class, above; /* the class and the tier of its price, for people to read */
+    /* The labels of its price, or of each of its prices between semicolons. NULL or empty if any
+     * has none. Usage with equal unit prices shares a line, whatever gave it that price. */
+    const char *labels;
 } Line;
 
 static inline bool line_is_amount(const Line *line)

@@ -11,11 +11,19 @@ typedef struct {
     GArray *spans;
 } Timeline;
 
+/* The books for all sets of labels share the first one's prices, and all else above `first`. */
 struct PriceBook {
     GArray *prices, *plans;
-    GArray *ends_ms;       /* of the prices that have one, in order */
+    GArray *ends_ms;      /* of the prices that have one, in order */
+    GHashTable *meters;   /* the set of those that have a price */
+    PricedLabels *labels; /* this and the next two are NULL if no price has any */
+    GHashTable *by_label; /* arrays of indexes of prices, by their first label or by "" */
+    GHashTable *books;    /* by the labels that they are for */
+
+    PriceBook *first;
+    char *usage_labels;
+    GArray *indexes;       /* of the prices that such usage can get, rising; NULL for all */
     GHashTable *timelines; /* worked out on first use */
-    GHashTable *meters;    /* the set of those that have a price */
 };
 
 static guint timeline_hash(gconstpointer key)
@@ -49,9 +57,75 @@ static int compare_instants(gconstpointer left, gconstpointer right)
     return compare_int64(*(const int64_t *)left, *(const int64_t *)right);
 }
 
+static int compare_indexes(gconstpointer left, gconstpointer right)
+{
+    return compare_int64(*(const guint *)left, *(const guint *)right);
+}
+
+static void add_matching(PriceBook *book, const char *first_label)
+{
+    const GArray *indexes = g_hash_table_lookup(book->by_label, first_label);
+    for (guint i = 0; indexes && i < indexes->len; i++) {
+        guint index = g_array_index(indexes, guint, i);
+        if (labels_match(book->usage_labels,
+                         price_labels(&g_array_index(book->prices, Price, index))))
+            g_array_append_val(book->indexes, index);
+    }
+}
+
+/* Takes over the labels. */
+static void start_for(PriceBook *book, char *usage_labels)
+{
+    book->usage_labels = usage_labels;
+    book->timelines = g_hash_table_new_full(timeline_hash, timeline_equal, timeline_free, NULL);
+    book->indexes = book->labels ? g_array_new(false, false, sizeof(guint)) : NULL;
+    if (!book->labels)
+        return;
+    add_matching(book, "");
+    g_auto(GStrv) labels = g_strsplit(usage_labels, ",", -1);
+    for (char **label = labels; *label; label++)
+        add_matching(book, *label);
+    g_array_sort(book->indexes, compare_indexes);
+}
+
+static void clear_own(PriceBook *book)
+{
+    g_hash_table_unref(book->timelines);
+    g_clear_pointer(&book->indexes, g_array_unref);
+    g_free(book->usage_labels);
+}
+
+static void labelled_book_free(gpointer book)
+{
+    clear_own(book);
+    g_free(book);
+}
+
+static void index_labels(PriceBook *book)
+{
+    const Price *prices = (const Price *)book->prices->data;
+    for (guint i = 0; !book->labels && i < book->prices->len; i++)
+        book->labels = *price_labels(&prices[i]) ? priced_labels_new() : NULL;
+    if (!book->labels)
+        return;
+    book->books = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, labelled_book_free);
+    book->by_label =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
+    for (guint i = 0; i < book->prices->len; i++) {
+        const char *labels = price_labels(&prices[i]);
+        priced_labels_add(book->labels, labels, 0);
+        g_autofree char *first = g_strndup(labels, strcspn(labels, ","));
+        if (!g_hash_table_contains(book->by_label, first))
+            g_hash_table_insert(book->by_label, g_strdup(first),
+                                g_array_new(false, false, sizeof i));
+        g_array_append_val(g_hash_table_lookup(book->by_label, first), i);
+    }
+}
+
 PriceBook *price_book_new(GArray *prices, const GArray *plans)
 {
-    PriceBook *book = g_new(PriceBook, 1);
+    PriceBook *book = g_new0(PriceBook, 1);
+    book->first = book;
     book->prices = g_array_copy(prices);
     g_array_sort(book->prices, price_compare_dates); /* which is stable */
     book->ends_ms = g_array_new(false, false, sizeof(int64_t));
@@ -63,7 +137,8 @@ PriceBook *price_book_new(GArray *prices, const GArray *plans)
     g_array_append_vals(book->plans, &(PlanStart){0, ""}, 1);
     if (plans)
         g_array_append_vals(book->plans, plans->data, plans->len);
-    book->timelines = g_hash_table_new_full(timeline_hash, timeline_equal, timeline_free, NULL);
+    index_labels(book);
+    start_for(book, g_strdup(""));
     book->meters = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < prices->len; i++)
         g_hash_table_add(book->meters,
@@ -76,9 +151,41 @@ void price_book_free(PriceBook *book)
     g_array_unref(book->prices);
     g_array_unref(book->plans);
     g_array_unref(book->ends_ms);
-    g_hash_table_unref(book->timelines);
+    clear_own(book);
+    g_clear_pointer(&book->books, g_hash_table_unref);
+    g_clear_pointer(&book->by_label, g_hash_table_unref);
+    g_clear_pointer(&book->labels, priced_labels_free);
     g_hash_table_unref(book->meters);
     g_free(book);
+}
+
+void price_book_set_tenant_labels(PriceBook *book, const char *labels)
+{
+    if (!book->labels)
+        return;
+    clear_own(book);
+    start_for(book, priced_labels_select(book->labels, labels));
+}
+
+PriceBook *price_book_for(PriceBook *book, const char *labels, const char *api_key)
+{
+    PriceBook *first = book->first;
+    if (!first->labels || (text_is_empty(labels) && text_is_empty(api_key)))
+        return first;
+    g_autofree char *own = priced_labels_reduce(first->labels, labels, api_key, 0);
+    g_autofree char *all = labels_merge(own, first->usage_labels);
+    book = text_equal(all, first->usage_labels) ? first : g_hash_table_lookup(first->books, all);
+    if (!book) {
+        book = g_memdup2(first, sizeof *first);
+        start_for(book, g_steal_pointer(&all));
+        g_hash_table_insert(first->books, book->usage_labels, book);
+    }
+    return book;
+}
+
+const PricedLabels *price_book_labels(const PriceBook *book)
+{
+    return book->labels;
 }
 
 bool price_book_has_meter(const PriceBook *book, const Meter *meter)
@@ -86,28 +193,34 @@ bool price_book_has_meter(const PriceBook *book, const Meter *meter)
     return g_hash_table_contains(book->meters, meter);
 }
 
-enum {
-    SPECIFICITIES = 16
-};
-
 static int specificity(const Price *price)
 {
-    return 8 * (price->price_class != CLASS_ON_DEMAND) + 4 * !text_is_empty(price->tenant) +
-           2 * !text_is_empty(price->plan) + !text_equal(price->sku, ANY_SKU);
+    int rank = 8 * labels_have_name(price_labels(price), LABEL_STATE) +
+               4 * (price->price_class != CLASS_ON_DEMAND) + 2 * !text_is_empty(price->tenant) +
+               !text_is_empty(price->plan);
+    return 2 * (rank * (LABELS_MAX + 1) + labels_count(price_labels(price))) +
+           !text_equal(price->sku, ANY_SKU);
 }
+
+/* The prices of one specificity that have started. */
+typedef struct {
+    int specificity;
+    GArray *started; /* of Schedule, in order of start */
+} Level;
 
 /* The choice among one meter's prices that have started so far, for one timeline and plan. */
 typedef struct {
     const Meter *meter;
     const char *plan;
     bool has_prices;
-    GArray *started[SPECIFICITIES]; /* of Schedule, in order of start; NULL for none */
+    GArray *levels; /* of Level, the most specific first */
 } Selection;
 
 static void selection_clear(Selection *selection)
 {
-    for (int i = 0; i < SPECIFICITIES; i++)
-        g_clear_pointer(&selection->started[i], g_array_unref);
+    for (guint i = 0; i < selection->levels->len; i++)
+        g_array_unref(g_array_index(selection->levels, Level, i).started);
+    g_array_unref(selection->levels);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Selection, selection_clear)
@@ -120,10 +233,23 @@ static bool is_candidate(const Selection *selection, const Price *price)
 
 static Selection selection_start(const PriceBook *book, const Meter *meter, const char *plan)
 {
-    Selection selection = {meter, plan};
-    for (guint i = 0; i < book->prices->len; i++)
+    Selection selection = {meter, plan, .levels = g_array_new(false, false, sizeof(Level))};
+    guint count = price_book_has_meter(book, meter) ? book->prices->len : 0;
+    for (guint i = 0; i < count && !selection.has_prices; i++)
         selection.has_prices |= is_candidate(&selection, &g_array_index(book->prices, Price, i));
     return selection;
+}
+
+static GArray *selection_started(Selection *selection, int wanted)
+{
+    GArray *levels = selection->levels;
+    guint i = 0;
+    while (i < levels->len && g_array_index(levels, Level, i).specificity > wanted)
+        i++;
+    if (i == levels->len || g_array_index(levels, Level, i).specificity != wanted)
+        g_array_insert_vals(levels, i,
+                            &(Level){wanted, g_array_new(false, false, sizeof(Schedule))}, 1);
+    return g_array_index(levels, Level, i).started;
 }
 
 /* Takes the prices in order of their start, and then of loading, so that the last of equals wins.
@@ -136,18 +262,16 @@ static void selection_consider(Selection *selection, const PriceBook *book, guin
         (price->price_class != CLASS_ON_DEMAND && price->price_class != timeline->price_class) ||
         (!text_equal(price->sku, ANY_SKU) && sku_compare(price->sku, timeline->sku) != 0))
         return;
-    GArray **started = &selection->started[specificity(price)];
-    if (!*started)
-        *started = g_array_new(false, false, sizeof(Schedule));
     Schedule schedule = schedule_at(book->prices, index);
-    g_array_append_val(*started, schedule);
+    g_array_append_val(selection_started(selection, specificity(price)), schedule);
 }
 
 /* It forgets prices that have ended, so the instants of successive calls must rise. */
 static Schedule selection_best(Selection *selection, int64_t instant_ms)
 {
-    for (int i = SPECIFICITIES; i-- > 0;)
-        for (GArray *started = selection->started[i]; started && started->len > 0;) {
+    for (guint i = 0; i < selection->levels->len; i++)
+        for (GArray *started = g_array_index(selection->levels, Level, i).started;
+             started->len > 0;) {
             Schedule last = g_array_index(started, Schedule, started->len - 1);
             if (instant_ms < price_end_ms(last.tiers))
                 return last;
@@ -199,13 +323,16 @@ static void extend_timeline(Timeline *timeline, const PriceBook *book, const cha
     const Price *prices = (const Price *)book->prices->data;
     g_auto(Selection) own = selection_start(book, timeline->meter, plan);
     g_auto(Selection) fallback = selection_start(book, timeline->meter->priced_like, plan);
-    guint next = 0;
+    guint next = 0, count = book->indexes ? book->indexes->len : book->prices->len;
     for (Range range = {0, on_plan.from_ms}; range.to_ms < on_plan.to_ms;) {
         range = range_overlap(on_plan,
                               (Range){range.to_ms, price_book_next_change_ms(book, range.to_ms)});
-        for (; next < book->prices->len && prices[next].from_ms <= range.from_ms; next++) {
-            selection_consider(&own, book, next, timeline);
-            selection_consider(&fallback, book, next, timeline);
+        for (; next < count; next++) {
+            guint index = book->indexes ? g_array_index(book->indexes, guint, next) : next;
+            if (prices[index].from_ms > range.from_ms)
+                break;
+            selection_consider(&own, book, index, timeline);
+            selection_consider(&fallback, book, index, timeline);
         }
         PriceSpan span = span_of(range, &own, &fallback);
         PriceSpan *last = spans->len ? &g_array_index(spans, PriceSpan, spans->len - 1) : NULL;

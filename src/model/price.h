@@ -1,17 +1,19 @@
 /* Prices, and which of them applies when.
  *
- * A price has a scope (a meter, a SKU or *, a class, and a tenant, a plan or everyone), a start,
- * and perhaps an end. A stored price never changes: a later row replaces or ends it, as
+ * A price has a scope (a meter, a SKU or *, a class, labels, and a tenant, a plan or everyone), a
+ * start, and perhaps an end. A stored price never changes: a later row replaces or ends it, as
  * price_dates.h explains. A price's tiers together are a schedule.
  *
- * Of the prices that have started and not ended, the most specific applies. The session's class
- * counts most, then the tenant, then the plan, and then the SKU. Of equally specific prices the one
+ * Of the prices that have started and not ended, and whose labels the usage has, the most specific
+ * applies. A label `state` counts most, then the session's class, then the tenant, then the plan,
+ * then the number of labels, and then the SKU. Of equally specific prices the one
  * that started last applies, and of those the one that was loaded last. So acme's own $2 for *
  * applies to its H100s, even after everyone's price for H100 rises to $3. */
 #pragma once
 
 #include "base/currency.h"
 #include "model/meters.h"
+#include "model/priced_labels.h"
 
 enum {
     PRICE_PLACES = 9,
@@ -66,8 +68,13 @@ typedef struct {
     int64_t from_month, until_month;
 
     int64_t change_id;  /* of its load; 0 if that came before changes were recorded */
-    const char *labels; /* those that usage must have to get this price */
+    const char *labels; /* those that usage must have to get this price; see price_labels() */
 } Price;
+
+static inline const char *price_labels(const Price *price)
+{
+    return price->labels ? price->labels : "";
+}
 
 static inline int64_t price_end_ms(const Price *price)
 {
@@ -82,7 +89,7 @@ typedef struct {
 /* The schedule that starts at this index of an array of Price. */
 Schedule schedule_at(const GArray *prices, guint index);
 
-/* Whether they charge the same. */
+/* Whether they charge the same, for usage of the same class and labels. */
 bool schedule_equal(Schedule left, Schedule right);
 
 /* Whether two stored prices start and end alike. */
@@ -95,7 +102,11 @@ int64_t schedule_nanos_above(Schedule schedule, int64_t above);
  * so it must not change. */
 char *schedule_describe(Schedule schedule);
 
-/* Whether two prices have the same meter, SKU, class, tenant and plan, whatever their dates. */
+/* "H100", or "H100 [qos=high]". The caller frees it. `verify` compares it too. */
+char *price_describe_sku(const Price *price);
+
+/* Whether two prices have the same meter, SKU, class, labels, tenant and plan, whatever their
+ * dates. */
 bool price_has_same_scope(const Price *left, const Price *right);
 
 /* The longest interval around an instant in which the price stays the same. */
@@ -120,6 +131,16 @@ typedef struct PriceBook PriceBook;
 PriceBook *price_book_new(GArray *prices, const GArray *plans);
 void price_book_free(PriceBook *book);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PriceBook, price_book_free)
+
+/* Gives the labels that apply where usage has none of that name. Call it before any other use. */
+void price_book_set_tenant_labels(PriceBook *book, const char *labels);
+
+/* The book for usage with these labels and this API key, each of which may be NULL. It belongs to
+ * the book from price_book_new(), which is itself for usage with no labels of its own. */
+PriceBook *price_book_for(PriceBook *book, const char *labels, const char *api_key);
+
+/* Those that any of its prices depends on, or NULL if there are none. */
+const PricedLabels *price_book_labels(const PriceBook *book);
 
 /* A class with no price of its own in force has the on-demand one. */
 PriceSpan price_book_span(PriceBook *book, const Meter *meter, const char *sku,

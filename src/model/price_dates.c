@@ -13,6 +13,7 @@ static int compare_schedules(gconstpointer left_item, gconstpointer right_item)
     order = order ? order : sku_compare(left->sku, right->sku);
     order = order ? order : g_strcmp0(left->tenant, right->tenant);
     order = order ? order : g_strcmp0(left->plan, right->plan);
+    order = order ? order : strcmp(price_labels(left), price_labels(right));
     order = order ? order : compare_int64(left->price_class, right->price_class);
     return order ? order : compare_int64(left->from_ms, right->from_ms);
 }

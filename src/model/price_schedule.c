@@ -24,8 +24,9 @@ bool schedule_equal(Schedule left, Schedule right)
     for (size_t i = 0; i < MIN(left.count, right.count); i++) {
         const Price *one = &left.tiers[i], *other = &right.tiers[i];
         if (one->nanos != other->nanos || is_monthly(one) != is_monthly(other) ||
-            one->above != other->above || one->price_class != other->price_class ||
-            one->is_volume != other->is_volume || one->minimum_seconds != other->minimum_seconds ||
+            !text_equal(price_labels(one), price_labels(other)) || one->above != other->above ||
+            one->price_class != other->price_class || one->is_volume != other->is_volume ||
+            one->minimum_seconds != other->minimum_seconds ||
             one->increment_seconds != other->increment_seconds)
             return false;
     }
@@ -69,9 +70,16 @@ char *schedule_describe(Schedule schedule)
     return g_string_free(text, false);
 }
 
+char *price_describe_sku(const Price *price)
+{
+    return *price_labels(price) ? g_strdup_printf("%s [%s]", price->sku, price->labels)
+                                : g_strdup(price->sku);
+}
+
 bool price_has_same_scope(const Price *left, const Price *right)
 {
     return meter_hourly(left->meter) == meter_hourly(right->meter) &&
            sku_compare(left->sku, right->sku) == 0 && left->price_class == right->price_class &&
-           text_equal(left->tenant, right->tenant) && text_equal(left->plan, right->plan);
+           text_equal(left->tenant, right->tenant) && text_equal(left->plan, right->plan) &&
+           text_equal(price_labels(left), price_labels(right));
 }

@@ -170,6 +170,7 @@ const Phrase chinese[] = {
     {"line.adjustment", "调整：{sku}"},
     {"class.spot", "竞价"},
     {"class.reserved", "预留"},
+    {"note.labels", "适用于 {labels}"},
     {"note.tier", "{above} 以上阶梯"},
     {"note.no_price", "未定价"},
     {"note.not_billed", "不计费"},

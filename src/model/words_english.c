@@ -458,6 +458,7 @@ const Phrase english[] = {
     {"line.adjustment", "Adjustment: {sku}"},
     {"class.spot", "spot"},
     {"class.reserved", "reserved"},
+    {"note.labels", "for {labels}"},
     {"note.tier", "tier above {above}"},
     {"note.no_price", "no price"},
     {"note.not_billed", "not billed"},

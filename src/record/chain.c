@@ -81,6 +81,13 @@ Digest chain_document_digest(const Document *document, const GArray *lines)
         wire_put_fixed(content, line->price_class);
         wire_put_fixed(content, line->above);
     }
+    for (guint i = 0; i < lines->len; i++) {
+        const char *labels = g_array_index(lines, Line, i).labels;
+        if (text_is_empty(labels))
+            continue;
+        wire_put_fixed(content, i);
+        wire_put_text(content, labels);
+    }
     return digest_of(NO_KEY, blob_of_array(content));
 }
 

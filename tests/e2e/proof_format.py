@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from nacl.signing import SigningKey, VerifyKey
 
-from batch_format import Reader, digest, read_header, require, verify_excerpt
+from batch_format import Reader, digest, labels_of, read_header, require, verify_excerpt
 
 
 def read(text):
@@ -25,6 +25,9 @@ def read(text):
                      any(piece[4:] for pieces in value["only"].values() for piece in pieces)
                      for name, value in lines if name in ("restated", "evidence"))
     require(version >= 2 or not has_shares, "usage is split in version 1")
+    has_labels = any(name in ("tenant", "labels") or name in ("price", "restated")
+                     and "labels" in value for name, value in lines)
+    require(version >= 2 or not has_labels, "there are labels in version 1")
     server_key = VerifyKey(bytes.fromhex(lines[1][1]["public_key"]))
     server_key.verify(b"GMP\x01" + before, bytes.fromhex(lines[-1][1]))
     return lines[:-1]
@@ -40,12 +43,14 @@ def write(lines, seed):
     return text
 
 
-def price_at(lines, meter, sku, instant_ms):
-    """The first tier of the on-demand price that applies, in billionths."""
+def price_at(lines, meter, sku, instant_ms, labels=""):
+    """The first tier of the on-demand price for usage with these labels, in billionths."""
+    has = labels_of(dict(lines).get("tenant", {}).get("labels", "")) | labels_of(labels)
     plans = [""] + [value["plan"] for name, value in lines if name == "contract"]
-    in_force = [((bool(price["tenant"]), bool(price["plan"]), price["sku"] != "*",
-                  int(price["from_ms"]), position), int(price["nanos"]))
+    in_force = [(("state" in wanted, bool(price["tenant"]), bool(price["plan"]), len(wanted),
+                  price["sku"] != "*", int(price["from_ms"]), position), int(price["nanos"]))
                 for position, (name, price) in enumerate(lines) if name == "price"
+                and (wanted := labels_of(price.get("labels", ""))).items() <= has.items()
                 and (price["meter"], price["class"], price["above"]) == (meter, "0", "0")
                 and price["sku"].lower() in ("*", sku.lower()) and price["plan"] in plans
                 and int(price["from_ms"]) <= instant_ms < int(price.get("until_ms", 2**63))]

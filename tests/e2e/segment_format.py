@@ -64,7 +64,7 @@ def batches_of(block):
 
 def entries(file):
     """Yields each batch with its arrival and epoch."""
-    require(file[:4] == b"GMS\x01", "not a segment of version 1")
+    require(file[:4] in (b"GMS\x01", b"GMS\x02"), "not a segment of version 1 or 2")
     content = Reader(zstandard.decompress(file[4:]))
     while not content.at_end():
         is_block, number = content.unsigned(), content.unsigned()

@@ -38,11 +38,11 @@ static void say_unpriced(Call *call, const LeaseSegment *segment, PriceClass pri
 {
     g_auto(Account) account = account_load_prices(call->context, segment->tenant);
     const Meter *meter = &meter_gpu_time;
-    const char *sku = priced_sku_find(account.tariff.skus, account.tariff.prices, meter,
-                                      segment->sku, price_class, segment->span.from_ms)
+    PriceBook *prices = price_book_for(account.tariff.prices, segment->labels, NULL);
+    const char *sku = priced_sku_find(account.tariff.skus, prices, meter, segment->sku, price_class,
+                                      segment->span.from_ms)
                           .sku;
-    PriceSpan price =
-        price_book_span(account.tariff.prices, meter, sku, price_class, segment->span.from_ms);
+    PriceSpan price = price_book_span(prices, meter, sku, price_class, segment->span.from_ms);
     if (price.nanos == PRICE_MISSING || price.nanos == PRICE_NOT_BILLED)
         call_warn(call,
                   "The SKU \"%s\" has no price for %s at %s. Time with no price does not count "

@@ -3,6 +3,7 @@
 #include "accounts/pricing/price_remarks.h"
 #include "accounts/pricing/prices_sql.h"
 #include "metering/evidence/changed_days_flow.h"
+#include "metering/live/labelled_sums_flow.h"
 #include "model/document.h"
 #include "model/price_dates.h"
 #include "platform/db/state.h"
@@ -23,8 +24,9 @@ static Schedule in_force(const Context *context, GHashTable *books, const Price 
         g_autoptr(GArray) resolved = prices_resolve(prices, &(Calendar){context->settings.zone});
         g_hash_table_insert(books, (char *)price->tenant, price_book_new(resolved, NULL));
     }
-    return price_book_span(g_hash_table_lookup(books, price->tenant), price->meter, price->sku,
-                           (PriceClass)price->price_class, price->from_ms)
+    return price_book_span(
+               price_book_for(g_hash_table_lookup(books, price->tenant), price->labels, NULL),
+               price->meter, price->sku, (PriceClass)price->price_class, price->from_ms)
         .schedule;
 }
 
@@ -33,14 +35,15 @@ static void audit_schedule(Context *context, Schedule schedule, Schedule replace
 {
     const Price *price = schedule.tiers;
     const Zone *zone = context->settings.zone;
+    g_autofree char *sku = price_describe_sku(price);
     bool has_end = price->until_ms || price->until_month;
     g_autofree char *before = schedule_describe(replaced), *after = schedule_describe(schedule);
     audit(context,
           price->nanos == PRICE_END_ROW ? "price.ended"
           : has_end                     ? "price.added_until"
                                         : "price.added",
-          "meter", price->meter->name, "sku", price->sku, "before", before, "after", after,
-          "tenant", *price->tenant ? price->tenant : "*", "from",
+          "meter", price->meter->name, "sku", sku, "before", before, "after", after, "tenant",
+          *price->tenant ? price->tenant : "*", "from",
           price_date_format(price->from_ms, price->from_month, zone).text, "plan",
           *price->plan ? price->plan : "*", "class", class_name(price->price_class), "month_start",
           price->from_month ? instant_format(price->from_ms, zone).text : "", "until",
@@ -60,9 +63,9 @@ static void add_schedule(Context *context, Schedule schedule, Schedule replaced)
     ShortText from = price_date_format(price->from_ms, price->from_month, context->settings.zone);
     /* Any tenant's correction may quote this text, so it leaves out a plan's amounts. */
     bool is_end = price->nanos == PRICE_END_ROW, has_amounts = !is_end && !*price->plan;
-    g_autofree char *amounts = schedule_describe(schedule);
+    g_autofree char *amounts = schedule_describe(schedule), *sku = price_describe_sku(price);
     g_autofree char *source =
-        g_strdup_printf("%s on %s%s%s from %s", price->meter->name, price->sku,
+        g_strdup_printf("%s on %s%s%s from %s", price->meter->name, sku,
                         is_end        ? " ended"
                         : has_amounts ? " at "
                                       : "",
@@ -129,7 +132,8 @@ static bool store_prices(void *data, GError **error)
             store_invoiced_until_ms(store, stated.tiers->tenant))
             summary->reaching_back += rows;
     }
-    return check_end_rows(import, error);
+    return check_end_rows(import, error) &&
+           labelled_sums_follow_prices(store, import->sheet->values, error);
 }
 
 static bool remark_on_prices(void *data, GError **error G_GNUC_UNUSED)

@@ -6,6 +6,7 @@
 #include "platform/kernel/epochs_sql.h"
 #include "platform/kernel/loading_call.h"
 #include "platform/tenants/currency_flow.h"
+#include "platform/tenants/tenant_labels_sql.h"
 
 static bool read_time(const Call *call, Price *end, GError **error)
 {
@@ -36,8 +37,7 @@ static bool read_end(const Call *call, const GArray *feeds, Price *end, GError *
                    .tenant = call_text_or_empty(call, "tenant"),
                    .plan = call_text_or_empty(call, "plan"),
                    .price_class = price_class ? price_class->choice : CLASS_ON_DEMAND,
-                   .nanos = PRICE_END_ROW,
-                   .labels = ""};
+                   .nanos = PRICE_END_ROW};
     if (!end->meter)
         return fail(error, ERROR_USAGE, "\"%s\" %s", text_excerpt(call_text(call, "meter")).text,
                     cause->message);
@@ -67,8 +67,10 @@ static char *describe_successor(Store *store, const Price *end, const Zone *zone
         plans, &(PlanStart){0, *end->plan ? end->plan : contract_of(contracts, period.text).plan},
         1);
     g_autoptr(PriceBook) book = price_book_new(prices, plans);
-    PriceSpan span =
-        price_book_span(book, end->meter, end->sku, (PriceClass)end->price_class, end->from_ms);
+    price_book_set_tenant_labels(book,
+                                 store_get_tenant_labels(store, end->tenant, EPOCH_LATEST).labels);
+    PriceSpan span = price_book_span(price_book_for(book, end->labels, NULL), end->meter, end->sku,
+                                     (PriceClass)end->price_class, end->from_ms);
     if (span.schedule.count > 0)
         return g_strdup_printf(
             "the price of %s for %s applies",
@@ -125,9 +127,12 @@ static void report_end(Call *call, const Import *import, const Price *end)
 static bool end_prices(Call *call, GError **error)
 {
     g_autoptr(GArray) feeds = meters_load_feeds(call->context, error);
+    g_autofree char *typed = feeds ? call_labels(call, error) : NULL;
     Price end;
-    if (!feeds || !read_end(call, feeds, &end, error))
+    if (!typed || !read_end(call, feeds, &end, error))
         return false;
+    g_autofree char *labels = labels_merge(typed, "");
+    end.labels = labels;
     g_autofree char *name = g_strjoin(" ", "prices end", end.meter->name, end.sku, NULL);
     g_auto(Sheet) sheet = {.file = &(InputFile){name}, .settings = &call->context->settings};
     sheet_start(&sheet, sizeof end);
@@ -151,6 +156,7 @@ static const Parameter parameters[] = {
     {"tenant", PARAMETER_NAME, "end this tenant's own price (default: the price for all tenants)"},
     {"plan", PARAMETER_NAME, "end this plan's price"},
     {"class", PARAMETER_CHOICE, "the price's class (default: on_demand)", .choices = class_names},
+    LABEL_PARAMETER("a label of the price; repeat it for each"),
     {"at", PARAMETER_NAME,
      "when it ends; a month means the start of each tenant's own (default: now)",
      .placeholder = "TIME|YYYY-MM"},

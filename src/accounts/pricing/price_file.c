@@ -199,9 +199,21 @@ static void check_sku(TableRow *row, const Price *price)
     row_fault(row, SKU, cause);
 }
 
+static const char *read_labels(Sheet *sheet, const TableRow *row)
+{
+    g_autofree char *labels = labels_merge(row->labels->str, "");
+    g_autofree char *state = labels_get(labels, LABEL_STATE), *upper = g_ascii_strup(state, -1);
+    if (!text_equal(state, upper) && g_strv_contains(labels_slurm_states, upper))
+        sheet_remark(sheet, row,
+                     "a Slurm job's state is %s, in capitals, so it will not get this price",
+                     upper);
+    return sheet_intern(sheet, labels);
+}
+
 static Price read_price(Sheet *sheet, TableRow *row)
 {
-    Price price = {.position = row->line, .meter = read_meter(sheet, row), .labels = ""};
+    Price price = {.position = row->line, .meter = read_meter(sheet, row)};
+    price.labels = read_labels(sheet, row);
     price.sku = sheet_intern(sheet, row_name(row, SKU));
     bool is_end = g_ascii_strcasecmp(row->cells[PRICE], "end") == 0;
     price.nanos =
@@ -240,8 +252,9 @@ static Price read_price(Sheet *sheet, TableRow *row)
 static char *schedule_key(const Price *price)
 {
     g_autofree char *sku = g_ascii_strdown(price->sku, -1);
-    return g_strdup_printf("%s\n%s\n%s\n%s\n%" PRId64 "\n%" PRId64, price->meter->name, sku,
-                           price->tenant, price->plan, price->price_class, price->from_ms);
+    return g_strdup_printf("%s\n%s\n%s\n%s\n%s\n%" PRId64 "\n%" PRId64, price->meter->name, sku,
+                           price->tenant, price->plan, price->labels, price->price_class,
+                           price->from_ms);
 }
 
 static void take_price(TableRow *row, void *context)
@@ -361,7 +374,10 @@ static bool gather_schedules(Sheet *sheet, GError **error)
 
 bool price_file_read(Sheet *sheet, GError **error)
 {
+    static const char *const label_names[] = {
+        LABEL_PROJECT, LABEL_USER, LABEL_PARTITION, LABEL_QOS, LABEL_STATE, LABEL_API_KEY, NULL};
     sheet->kind = TABLE_PRICES;
+    sheet->label_names = label_names;
     return sheet_read(sheet, columns, sizeof(Price), take_price, error) &&
            gather_schedules(sheet, error);
 }

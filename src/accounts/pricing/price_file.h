@@ -12,4 +12,5 @@ extern const char *const tier_mode_names[];
 
 #define PRICE_COLUMNS                                                                              \
     "meter, sku, price, and optionally from, until, tenant, plan, class, above, "                  \
-    "tier_mode, minimum_seconds, increment_seconds, per, currency"
+    "tier_mode, minimum_seconds, increment_seconds, per, currency, project, user, partition, "     \
+    "qos, label.NAME"

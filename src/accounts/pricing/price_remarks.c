@@ -13,7 +13,7 @@ static guint start_hash(gconstpointer item)
 {
     const Price *price = item;
     return (sku_hash(price->sku) * 31 + g_str_hash(price->tenant)) * 31 + g_str_hash(price->plan) +
-           g_int64_hash(&price->from_ms);
+           g_str_hash(price_labels(price)) + g_int64_hash(&price->from_ms);
 }
 
 static gboolean start_equal(gconstpointer left, gconstpointer right)
@@ -162,7 +162,8 @@ void price_remarks_find_idle_ends(const Sheet *sheet, const GArray *stored, Faul
                  !(last_price && price_has_same_scope(last_price, row)))
             faults_add(
                 faults, end->position, NULL,
-                "no price of %s on %s for this tenant, plan and class has started by %s, so "
+                "no price of %s on %s for this tenant, plan, class and labels has started by %s, "
+                "so "
                 "there is none to end; see `prices list`",
                 end->meter->name, end->sku,
                 price_date_format(end->from_ms, end->from_month, sheet->settings->zone).text);

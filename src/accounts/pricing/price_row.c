@@ -15,6 +15,7 @@ const Parameter price_row[] = {
     {"tenant", PARAMETER_TENANT, "the one tenant that it is for (default: all)"},
     {"plan", PARAMETER_NAME, "the one plan that it is for (default: all)"},
     {"class", PARAMETER_CHOICE, "the class of sessions that it is for", class_names},
+    {"labels", PARAMETER_LONG_NAME, "the labels of the usage that it is for, such as qos=high"},
     {"minimum_seconds", PARAMETER_COUNT, "a shorter session is billed for this long"},
     {"increment_seconds", PARAMETER_COUNT,
      "a session's length is rounded up to a multiple of this"},

@@ -78,6 +78,7 @@ static const Column columns[] = {
     {"from_month", .programs_only = true},
     {"until_month", .programs_only = true},
     {"change", COLUMN_COUNT},
+    {"labels"},
     {0},
 };
 
@@ -109,7 +110,7 @@ static void give_price(Call *call, const Price *price, bool is_tiered, PriceStat
                price->increment_seconds ? COUNT_CELL(price->increment_seconds) : NO_CELL,
                TEXT_CELL(currency->code), date_cell(price->until_ms, until_month, settings->zone),
                TEXT_CELL(price_status_names[status]), TEXT_CELL(from_month), TEXT_CELL(until_month),
-               price->change_id ? COUNT_CELL(price->change_id) : NO_CELL);
+               price->change_id ? COUNT_CELL(price->change_id) : NO_CELL, TEXT_CELL(price->labels));
 }
 
 static void offer_price(Call *call, const GArray *prices, guint index, PriceStatus status)
@@ -117,7 +118,8 @@ static void offer_price(Call *call, const GArray *prices, guint index, PriceStat
     const Price *price = &g_array_index(prices, Price, index);
     if (call_selects(call, "status", price_status_names[status]) &&
         (call_finds(call, price->meter->name) || call_finds(call, price->sku) ||
-         call_finds(call, price->tenant) || call_finds(call, price->plan)))
+         call_finds(call, price->tenant) || call_finds(call, price->plan) ||
+         call_finds(call, price->labels)))
         give_price(call, price, price->above > 0 || schedule_at(prices, index).count > 1, status);
 }
 
@@ -166,7 +168,7 @@ static bool list_prices(Call *call, GError **error G_GNUC_UNUSED)
 static const Parameter list_parameters[] = {
     {"tenant", PARAMETER_TENANT, "only the prices that can apply to this tenant"},
     {"status", PARAMETER_CHOICE, "only the prices with this status", .choices = price_status_names},
-    SEARCH("meter, SKU, tenant or plan"),
+    SEARCH("meter, SKU, tenant, plan or labels"),
     {0},
 };
 

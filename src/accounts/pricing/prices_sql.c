@@ -53,7 +53,7 @@ QUERY(select_prices_for, price_shape,
 QUERY(select_prices_like, price_shape,
       "SELECT {columns} FROM prices WHERE tenant = $1 AND meter IN ($2, $2 || '" MONTHLY_KEY_ENDING
       "') AND lower(sku) = lower($3)"
-      " AND from_ms = $4 AND plan = $5 AND price_class = $6 AND " APPLIES_AS_OF(
+      " AND from_ms = $4 AND plan = $5 AND price_class = $6 AND labels = $8 AND " APPLIES_AS_OF(
           "$7") " ORDER BY position");
 QUERY(select_waiting_prices, price_shape,
       "SELECT {columns} FROM prices WHERE round > $1 AND undone_round > $1 ORDER BY position");
@@ -104,7 +104,7 @@ GArray *store_list_prices_like(Store *store, const Price *like)
     return sql_list(store, &select_prices_like,
                     WITH(TEXT(like->tenant), TEXT(meter_hourly(like->meter)->key), TEXT(like->sku),
                          INTEGER(like->from_ms), TEXT(like->plan), INTEGER(like->price_class),
-                         INTEGER(EPOCH_LATEST)),
+                         INTEGER(EPOCH_LATEST), TEXT(price_labels(like))),
                     sizeof(Price));
 }
 

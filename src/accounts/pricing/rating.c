@@ -71,21 +71,20 @@ static PriceClass class_of(const Rating *rating, const Meter *meter, const char 
                : CLASS_ON_DEMAND;
 }
 
-static PricedSku sku_at(const Rating *rating, const Meter *meter, const char *model,
-                        PriceClass price_class, int64_t instant_ms)
+static PricedSku sku_at(const Rating *rating, PriceBook *prices, const Meter *meter,
+                        const char *model, PriceClass price_class, int64_t instant_ms)
 {
-    return priced_sku_find(rating->tariff.skus, rating->tariff.prices, meter, model, price_class,
-                           instant_ms);
+    return priced_sku_find(rating->tariff.skus, prices, meter, model, price_class, instant_ms);
 }
 
 /* An empty lot for usage at this instant. The range of its price ends at the next cut. */
-static Lot lot_at(const Rating *rating, const Meter *meter, const char *model,
+static Lot lot_at(const Rating *rating, PriceBook *prices, const Meter *meter, const char *model,
                   PriceClass price_class, int64_t instant_ms)
 {
-    PricedSku priced = sku_at(rating, meter, model, price_class, instant_ms);
+    PricedSku priced = sku_at(rating, prices, meter, model, price_class, instant_ms);
     const char *sku = priced.sku;
-    meter = price_book_billed_meter(rating->tariff.prices, meter, sku, instant_ms);
-    PriceSpan price = price_book_span(rating->tariff.prices, meter, sku, price_class, instant_ms);
+    meter = price_book_billed_meter(prices, meter, sku, instant_ms);
+    PriceSpan price = price_book_span(prices, meter, sku, price_class, instant_ms);
     price.range.to_ms = MIN(price.range.to_ms, priced.until_ms);
     price.range = range_overlap(price.range, rating->period);
     int64_t priced_from_ms = price.range.from_ms;
@@ -129,12 +128,12 @@ static void add_lot(Rating *rating, Lot part, int64_t length_ms, Wide quantity, 
 }
 
 /* A session is rounded once, even if a variant's price starts while it runs. */
-static void add_to_rounding(Rating *rating, const Use *use)
+static void add_to_rounding(Rating *rating, PriceBook *prices, const Use *use)
 {
-    PricedSku priced = sku_at(rating, use->meter, use->model,
+    PricedSku priced = sku_at(rating, prices, use->meter, use->model,
                               class_of(rating, use->meter, use->session), rating->period.to_ms - 1);
     rounding_add(rating->rounding, use, priced.sku,
-                 skus_of_gpu(rating->tariff.skus, use->model)->model);
+                 skus_of_gpu(rating->tariff.skus, use->model)->model, prices);
 }
 
 void rating_add(Rating *rating, const Use *use)
@@ -142,8 +141,9 @@ void rating_add(Rating *rating, const Use *use)
     if (use->amount == 0 ||
         (meter_is_resource(use->meter) && !price_book_has_meter(rating->tariff.prices, use->meter)))
         return;
+    PriceBook *prices = tariff_prices_of(&rating->tariff, rating->sessions, use);
     if (rating->rounding && use->meter == &meter_gpu_time)
-        add_to_rounding(rating, use);
+        add_to_rounding(rating, prices, use);
     Range rest = range_overlap(use->span, rating->period);
     if (range_is_empty(rest))
         return;
@@ -153,7 +153,7 @@ void rating_add(Rating *rating, const Use *use)
             ? g_hash_table_lookup(rating->sessions.refunds, use->session)
             : NULL;
     while (!range_is_empty(rest)) {
-        Lot part = lot_at(rating, use->meter, use->model, price_class, rest.from_ms);
+        Lot part = lot_at(rating, prices, use->meter, use->model, price_class, rest.from_ms);
         Range piece = range_overlap(rest, part.price.range);
         int64_t refunded = refunds ? refunds_at(refunds, &piece) : 0;
         int64_t length_ms = piece.to_ms - piece.from_ms, own_ms = split_length_ms(use->part, piece);
@@ -170,8 +170,13 @@ void rating_add(Rating *rating, const Use *use)
 
 static Lot lot_of_sum(const Rating *rating, const Usage *usage)
 {
-    return lot_at(rating, usage->meter, usage->sku, class_of(rating, usage->meter, usage->session),
-                  usage->used.from_ms);
+    PriceBook *prices =
+        tariff_prices_of(&rating->tariff, rating->sessions,
+                         &(Use){.session = usage->session,
+                                .meter = usage->meter,
+                                .labels = text_is_empty(usage->labels) ? NULL : usage->labels});
+    return lot_at(rating, prices, usage->meter, usage->sku,
+                  class_of(rating, usage->meter, usage->session), usage->used.from_ms);
 }
 
 void rating_add_sum(Rating *rating, const Usage *usage)
@@ -191,7 +196,7 @@ void rating_add_forecast(Rating *rating, const Usage *usage)
 static void round_session(const SessionTime *session_time, void *data)
 {
     Rating *rating = data;
-    Lot part = lot_at(rating, &meter_gpu_time, session_time->model,
+    Lot part = lot_at(rating, session_time->prices, &meter_gpu_time, session_time->model,
                       class_of(rating, &meter_gpu_time, session_time->session),
                       session_time->seen.to_ms - 1);
     Wide quantity = part.price.schedule.count > 0
@@ -274,6 +279,8 @@ void rating_finish(Rating *rating, MonthTerms terms)
         rounding_visit_ended(rating->rounding, round_session, rating);
     g_clear_pointer(&rating->rounding, rounding_free);
     tiers_apply(rating->lots, rating->lines, rating->portions);
+    if (price_book_labels(rating->tariff.prices))
+        tiers_label_lines(rating->lots, rating->lines, rating->portions, rating->strings);
 
     Finishing finishing = {rating, &terms, MONEY_MAX};
     rating->amount = 0;

@@ -37,7 +37,8 @@ void rounding_free(Rounding *rounding)
     g_free(rounding);
 }
 
-void rounding_add(Rounding *rounding, const Use *use, const char *sku, const char *model)
+void rounding_add(Rounding *rounding, const Use *use, const char *sku, const char *model,
+                  PriceBook *prices)
 {
     Range span = range_overlap(use->span, rounding_range(rounding->period));
     if (range_is_empty(span))
@@ -47,8 +48,12 @@ void rounding_add(Rounding *rounding, const Use *use, const char *sku, const cha
     if (!session_time) {
         size_t size = strlen(use->session) + 1;
         session_time = g_malloc(sizeof *session_time + size);
-        *session_time = (SessionTime){memcpy(session_time + 1, use->session, size), sku, model,
-                                      NO_TIME, .part = use->part};
+        *session_time = (SessionTime){memcpy(session_time + 1, use->session, size),
+                                      sku,
+                                      model,
+                                      NO_TIME,
+                                      .part = use->part,
+                                      .prices = prices};
         g_hash_table_add(rounding->sessions, session_time);
     }
     if (strcmp(model, session_time->model) < 0)

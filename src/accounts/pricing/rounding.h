@@ -25,6 +25,7 @@ typedef struct {
     Wide gpu_time; /* the tenant's */
     Wide unsplit_gpu_time;
     const SplitPart *part; /* NULL unless all of its uses have this one */
+    PriceBook *prices;     /* the book for its labels */
 } SessionTime;
 
 /* Collects the sessions around one period. */
@@ -33,8 +34,9 @@ typedef struct Rounding Rounding;
 Rounding *rounding_new(Range period);
 void rounding_free(Rounding *rounding);
 
-/* Takes a use of GPU time. Copies its session, and borrows the SKU and the model. */
-void rounding_add(Rounding *rounding, const Use *use, const char *sku, const char *model);
+/* Takes a use of GPU time. Copies its session, and borrows the SKU, the model and the book. */
+void rounding_add(Rounding *rounding, const Use *use, const char *sku, const char *model,
+                  PriceBook *prices);
 
 /* Visits the sessions that end in the period, and whose start is known. */
 void rounding_visit_ended(const Rounding *rounding,

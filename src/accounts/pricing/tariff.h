@@ -10,6 +10,8 @@ typedef struct {
     PriceClass (*find_class)(void *source, const char *session); /* NULL if all are on demand */
     void *source;
     GHashTable *refunds; /* of refunds_new(), or NULL */
+    /* Those of its lease, for a use that does not have them; NULL if no session has any. */
+    const char *(*find_labels)(void *source, const char *session);
 } SessionSource;
 
 typedef struct {
@@ -18,7 +20,18 @@ typedef struct {
     bool has_prices;
     bool has_classes, has_rounding; /* with either, sessions must be rated one by one */
     bool has_token_parts;
+    bool has_session_labels;    /* a price of a timed meter depends on labels; as has_classes */
+    PricedLabels *event_labels; /* those that prices of other meters depend on, or NULL */
 } Tariff;
+
+/* Whether two sessions can have different prices for one meter and SKU at one time. */
+static inline bool tariff_prices_sessions_apart(const Tariff *tariff)
+{
+    return tariff->has_classes || tariff->has_session_labels;
+}
+
+/* The book that prices a use. */
+PriceBook *tariff_prices_of(const Tariff *tariff, SessionSource sessions, const Use *use);
 
 /* Takes the arrays of price_book_new(), and one of Alias. Borrows their text. */
 Tariff tariff_new(GArray *prices, const GArray *plans, const GArray *aliases);

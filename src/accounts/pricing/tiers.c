@@ -13,6 +13,11 @@ static int64_t class_of(const Lot *lot)
     return lot->price.schedule.count > 0 ? lot->price.schedule.tiers->price_class : CLASS_ON_DEMAND;
 }
 
+static const char *labels_of(const Lot *lot)
+{
+    return lot->price.schedule.count > 0 ? price_labels(lot->price.schedule.tiers) : "";
+}
+
 static int compare_meter_and_sku(const Lot *left, const Lot *right)
 {
     int order = strcmp(left->meter->name, right->meter->name);
@@ -22,7 +27,8 @@ static int compare_meter_and_sku(const Lot *left, const Lot *right)
 static int compare_series(const Lot *left, const Lot *right)
 {
     int order = compare_meter_and_sku(left, right);
-    return order ? order : compare_int64(class_of(left), class_of(right));
+    order = order ? order : compare_int64(class_of(left), class_of(right));
+    return order ? order : strcmp(labels_of(left), labels_of(right));
 }
 
 /* The kind sorts before the cut, so that cutting a lot in two changes no line. */
@@ -109,4 +115,35 @@ void tiers_apply(const GArray *lots, GArray *lines, GArray *portions)
         for (guint i = first; i < end; before += counted(sorted[i++], false))
             split(&result, sorted[i], before, total);
     }
+}
+
+/* A line names the labels of this many prices, and then ends with an ellipsis. */
+enum {
+    LABEL_SETS_NAMED_MAX = 4
+};
+
+void tiers_label_lines(const GArray *lots, GArray *lines, const GArray *portions,
+                       GStringChunk *strings)
+{
+    struct {
+        const char *last;
+        int count;
+    } *seen = g_malloc0_n(lines->len + 1, sizeof *seen);
+    for (guint i = 0; i < portions->len; i++) {
+        const Portion *portion = &g_array_index(portions, Portion, i);
+        Line *line = &g_array_index(lines, Line, portion->line);
+        const char *labels = labels_of(&g_array_index(lots, Lot, portion->lot));
+        if (g_strcmp0(seen[portion->line].last, labels) == 0)
+            continue;
+        seen[portion->line].last = labels;
+        int count = ++seen[portion->line].count;
+        if (!*labels || count == 1) {
+            line->labels = g_string_chunk_insert_const(strings, labels);
+        } else if (*line->labels && count <= LABEL_SETS_NAMED_MAX + 1) {
+            g_autofree char *joined =
+                g_strconcat(line->labels, "; ", count > LABEL_SETS_NAMED_MAX ? "…" : labels, NULL);
+            line->labels = g_string_chunk_insert_const(strings, joined);
+        }
+    }
+    g_free(seen);
 }

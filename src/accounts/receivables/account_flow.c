@@ -6,6 +6,7 @@
 #include "model/price_dates.h"
 #include "platform/kernel/epochs_sql.h"
 #include "platform/tenants/currency_flow.h"
+#include "platform/tenants/tenant_labels_sql.h"
 #include "platform/tenants/tenants_sql.h"
 
 Account account_load(Context *context, const char *tenant)
@@ -48,6 +49,10 @@ void account_reprice(Context *context, Account *account, GArray *prices, int64_t
     tariff_clear(&account->tariff);
     g_autoptr(GArray) resolved = prices_resolve(prices, &account->calendar);
     account->tariff = tariff_new(resolved, plans, aliases);
+    if (price_book_labels(account->tariff.prices))
+        price_book_set_tenant_labels(
+            account->tariff.prices,
+            store_get_tenant_labels(context->store, account->tenant.id, last_epoch).labels);
     keep_first_rules(context->store, account, last_epoch);
 }
 

@@ -47,13 +47,14 @@ static const StoredField line_shape[] = {
     COLUMN_AS("amount", LineRow, line.amount),
     COLUMN_AS("price_class", LineRow, line.price_class),
     COLUMN_AS("above", LineRow, line.above),
+    COLUMN_AS("labels", LineRow, line.labels),
     {0},
 };
 
 QUERY(insert_document, document_shape, "INSERT INTO documents ({columns}) VALUES ({values})");
 QUERY(insert_line, line_shape,
       "INSERT INTO document_lines ({columns}, tenant, period, revision, position)"
-      " VALUES ({values}, $8, $9, $10, $11)");
+      " VALUES ({values}, $9, $10, $11, $12)");
 QUERY(delete_lines_on_hold, NULL,
       "DELETE FROM document_lines WHERE tenant = $1 AND period = $2 AND revision IN"
       " (SELECT revision FROM documents WHERE tenant = $1 AND period = $2 AND number = '')");
@@ -88,7 +89,9 @@ void store_add_document(Store *store, const Document *document, const GArray *li
     sql_put(store, &insert_document, document);
     for (guint i = 0; i < lines->len; i++) {
         const Line *line = &g_array_index(lines, Line, i);
-        sql_put_with(store, &insert_line, &(LineRow){line_key(line), *line},
+        LineRow row = {line_key(line), *line};
+        row.line.labels = line->labels ? line->labels : "";
+        sql_put_with(store, &insert_line, &row,
                      WITH(TEXT(document->tenant), TEXT(document->period),
                           INTEGER(document->revision), INTEGER(i + 1)));
     }

@@ -41,15 +41,15 @@ static void take_sums(Store *store, Tally *tally, Taken taken, SumTaker take, Ra
 static void rate_interval(Context *context, const char *tenant, Rating *rating, Range range,
                           bool by_session, WindowKind kind)
 {
-    bool has_classes = rating->tariff.has_classes;
+    bool prices_apart = tariff_prices_sessions_apart(&rating->tariff);
     g_autoptr(Tally) sums = tally_new((Windows){kind}, false);
-    usage_read_tumbling(context, tenant, range, sums);
+    usage_read_priced(context, tenant, range, rating->tariff.event_labels, sums);
     take_sums(context->store, sums,
-              has_classes  ? TAKE_UNTIMED
+              prices_apart ? TAKE_UNTIMED
               : by_session ? TAKE_UNRESERVED
                            : TAKE_ALL,
               rating_add_sum, rating, range.from_ms);
-    if (!has_classes)
+    if (!prices_apart)
         return;
     g_autoptr(Tally) sampled = tally_new((Windows){kind}, true);
     usage_read_sampled(context, tenant, range, sampled);
@@ -79,7 +79,7 @@ static LiveMonth *rate_month(Context *context, const Account *account, Month mon
     live->rating.cuts = live->cuts;
     live->rating.sessions = session_terms_source(live->sessions);
 
-    bool by_session = tariff->has_classes || tariff->has_rounding ||
+    bool by_session = tariff_prices_sessions_apart(tariff) || tariff->has_rounding ||
                       store_has_refunds(context->store, tenant, period);
     if (by_session)
         usage_visit_reserved(context, tenant, rating_range(tariff, period), rate_use,
@@ -138,7 +138,8 @@ static void forecast_use(const Use *use, void *data)
             forecast->rating,
             &(Usage){use->tenant, use->meter, use->model, use->session, .used = {forecast->now_ms},
                      .quantity =
-                         use_quantity(use, (Range){forecast->now_ms, forecast->now_ms + HOUR_MS})});
+                         use_quantity(use, (Range){forecast->now_ms, forecast->now_ms + HOUR_MS}),
+                     .labels = use->labels});
 }
 
 /* GPU time and resources go on at what is leased now, or what agents last reported. Every other
@@ -153,7 +154,8 @@ int64_t live_month_burn(Context *context, const char *tenant, LiveMonth *live)
                          &(Forecast){rating, now_ms, false});
     int64_t until_ms = floor_to(now_ms, FINE_WINDOW_MS) + FINE_WINDOW_MS;
     g_autoptr(Tally) sums = tally_new((Windows){WINDOWS_NONE}, false);
-    usage_read_tumbling(context, tenant, (Range){until_ms - HOUR_MS, until_ms}, sums);
+    usage_read_priced(context, tenant, (Range){until_ms - HOUR_MS, until_ms},
+                      rating->tariff.event_labels, sums);
     take_sums(context->store, sums, TAKE_UNRESERVED, rating_add_forecast, rating, now_ms);
     rating_finish(rating, live->terms);
     int64_t amount = rating_amount_before(rating, live->terms, NEVER_MS) -

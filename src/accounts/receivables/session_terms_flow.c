@@ -3,6 +3,7 @@
 #include "accounts/pricing/prices_sql.h"
 #include "base/interval_set.h"
 #include "metering/ingest/session_class_sql.h"
+#include "metering/live/leases_sql.h"
 
 /* After this many sessions, reading all classes at once is quicker than a query for each. */
 enum {
@@ -18,6 +19,7 @@ struct SessionTerms {
     int lookups;
     GHashTable *classes; /* by session, or NULL */
     GStringChunk *sessions;
+    char *labelled_session, *labels; /* the last that was asked for */
 };
 
 SessionTerms *session_terms_new(Store *store, Range range, int64_t last_epoch)
@@ -34,6 +36,8 @@ void session_terms_free(SessionTerms *terms)
 {
     g_hash_table_unref(terms->refunds);
     g_string_free(terms->last_session, true);
+    g_free(terms->labelled_session);
+    g_free(terms->labels);
     g_clear_pointer(&terms->classes, g_hash_table_unref);
     g_clear_pointer(&terms->sessions, g_string_chunk_free);
     g_free(terms);
@@ -64,9 +68,22 @@ static PriceClass find_class(void *data, const char *session)
     return terms->last_class;
 }
 
+/* Only the live usage asks, since every use of a recount has its labels. */
+static const char *find_labels(void *data, const char *session)
+{
+    SessionTerms *terms = data;
+    if (g_strcmp0(terms->labelled_session, session) != 0) {
+        g_free(terms->labelled_session);
+        g_free(terms->labels);
+        terms->labelled_session = g_strdup(session);
+        terms->labels = g_strdup(store_get_lease_labels(terms->store, session));
+    }
+    return terms->labels;
+}
+
 SessionSource session_terms_source(SessionTerms *terms)
 {
-    return (SessionSource){find_class, terms, terms->refunds};
+    return (SessionSource){find_class, terms, terms->refunds, find_labels};
 }
 
 static bool shares_gpus(const Refund *left, const Refund *right)

@@ -49,6 +49,7 @@ void breakdown_free(Breakdown *breakdown)
 static guint index_of_line(Breakdown *breakdown, Line line)
 {
     line.sku = g_string_chunk_insert_const(breakdown->strings, line.sku);
+    line.labels = line.labels ? g_string_chunk_insert_const(breakdown->strings, line.labels) : NULL;
     line.quantity = line.amount = 0;
     return lines_add(breakdown->lines, with_one_lack_of_price(line));
 }

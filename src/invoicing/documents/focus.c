@@ -70,11 +70,11 @@ static int64_t list_nanos(const FocusExport *export, const Document *document, c
 {
     const Meter *meter = line->meter;
     PriceClass price_class = (PriceClass)line->price_class;
-    Schedule agreed = price_book_span(export->own_prices, meter, line->sku, price_class,
-                                      document->range.to_ms - 1)
+    Schedule agreed = price_book_span(price_book_for(export->own_prices, line->labels, NULL), meter,
+                                      line->sku, price_class, document->range.to_ms - 1)
                           .schedule;
-    Schedule listed = price_book_span(export->list_prices, meter, line->sku, price_class,
-                                      document->range.to_ms - 1)
+    Schedule listed = price_book_span(price_book_for(export->list_prices, line->labels, NULL),
+                                      meter, line->sku, price_class, document->range.to_ms - 1)
                           .schedule;
     if (listed.count == 0 || schedule_equal(agreed, listed))
         return line->price_nanos;

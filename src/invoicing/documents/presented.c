@@ -38,6 +38,11 @@ char *presented_line_detail(const Line *line, const Phrase *catalogue)
             catalogue, line->price_nanos == PRICE_MISSING ? "note.no_price" : "note.not_billed"));
     g_autofree char *code = g_strconcat("class.", class_name(line->price_class), NULL);
     GString *detail = g_string_new(words_find(catalogue, code));
+    if (!text_is_empty(line->labels)) {
+        g_autofree char *arguments = words_arguments("labels", line->labels);
+        g_autofree char *labels = words_render(catalogue, "note.labels", arguments);
+        g_string_append_printf(detail, "%s%s", detail->len ? ", " : "", labels);
+    }
     if (line->above > 0) {
         g_autofree char *arguments = words_arguments(
             "above", decimal_group(decimal_format(line->above, power_of_ten(TIER_PLACES), 0)).text);

@@ -77,8 +77,10 @@ Presented presented_draft(Context *context, const char *tenant, Month month)
     Presented shown = present(context, &drafted.draft.document, STATUS_DRAFT, *account.currency);
     shown.document.hold_arguments = store_keep_text(context->store, shown.document.hold_arguments);
     shown.lines = g_steal_pointer(&drafted.draft.lines);
-    for (guint i = 0; i < shown.lines->len; i++)
-        g_array_index(shown.lines, Line, i).sku =
-            store_keep_text(context->store, g_array_index(shown.lines, Line, i).sku);
+    for (guint i = 0; i < shown.lines->len; i++) {
+        Line *line = &g_array_index(shown.lines, Line, i);
+        line->sku = store_keep_text(context->store, line->sku);
+        line->labels = line->labels ? store_keep_text(context->store, line->labels) : NULL;
+    }
     return shown;
 }

@@ -19,7 +19,7 @@ static void remark(GPtrArray *remarks, const char *code, char *arguments)
 
 static void remark_on_line(GPtrArray *remarks, const Tariff *tariff, const Line *line)
 {
-    PriceBook *prices = tariff->prices;
+    PriceBook *prices = price_book_for(tariff->prices, line->labels, NULL);
     if (line->kind != LINE_USAGE)
         return;
     const Meter *meter = meter_hourly(line->meter);

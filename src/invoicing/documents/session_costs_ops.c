@@ -1,8 +1,10 @@
 #include "invoicing/documents/session_cost.h"
 #include "invoicing/documents/statement_flow.h"
 #include "metering/evidence/quarantine_flow.h"
+#include "metering/live/label_finder_flow.h"
 #include "model/price.h"
 #include "platform/kernel/call.h"
+#include "platform/kernel/epochs_sql.h"
 #include "platform/tenants/tenants_call.h"
 
 static const char *const orders[] = {"newest", "cost", NULL};
@@ -34,6 +36,7 @@ static const Column columns[] = {
     {"line_unit", COLUMN_UNIT, .applies = has_line},
     {"line_amount", COLUMN_MONEY, .applies = has_line},
     {"idle_total", COLUMN_MONEY, .programs_only = true},
+    {"labels"},
     {0},
 };
 
@@ -66,7 +69,7 @@ static int64_t rank_of(const Call *call, const Share *share)
 
 /* Returns whether the row counts towards the list's total. */
 static bool give_share(Call *call, const Ranked *ranked, const Account *account,
-                       const Meter *line_meter)
+                       const Meter *line_meter, const char *labels)
 {
     const Currency *currency = account->currency;
     const Zone *zone = account->calendar.zone;
@@ -88,7 +91,8 @@ static bool give_share(Call *call, const Ranked *ranked, const Account *account,
                     QUANTITY_CELL(share->line_quantity, line_meter),
                     UNIT_CELL(line_meter),
                     MONEY_CELL(share->line_amount, currency),
-                    share->sampled > 0 ? MONEY_CELL(share->idle_total, currency) : NO_CELL};
+                    share->sampled > 0 ? MONEY_CELL(share->idle_total, currency) : NO_CELL,
+                    TEXT_CELL(labels)};
     call_row(call, cells);
     return call_matches(call, cells);
 }
@@ -194,8 +198,10 @@ static bool list_sessions(Call *call, GError **error)
     g_autoptr(MonthStatement) live =
         month_statement_live(call->context, tenant.id, month, (Split){.sessions = true}, true);
     const Meter *line_meter = &meter_gpu_time;
-    if (!split_line(call, live, &line_meter, error))
+    g_autofree char *wanted = call_labels(call, error);
+    if (!wanted || !split_line(call, live, &line_meter, error))
         return false;
+    g_autoptr(LabelFinder) finder = label_finder_new(call->context->store, tenant.id, EPOCH_LATEST);
     g_autoptr(GArray) rows = g_array_new(false, false, sizeof(Ranked));
     for (guint i = 0; i < statement_shares(live->statement)->len; i++) {
         const Share *share = statement_shares(live->statement)->pdata[i];
@@ -209,7 +215,12 @@ static bool list_sessions(Call *call, GError **error)
     int count = 0;
     for (guint i = 0; i < rows->len; i++) {
         const Ranked *row = &g_array_index(rows, Ranked, i);
-        if (give_share(call, row, &account, line_meter)) {
+        /* A row that is no session sums many things, so it has no labels and passes no filter. */
+        bool is_session = row->share->id.kind == SHARE_SESSION;
+        const char *labels =
+            is_session ? label_finder_of_session(finder, row->share->id.name, NULL) : "";
+        if ((is_session ? labels_match(labels, wanted) : !*wanted) &&
+            give_share(call, row, &account, line_meter, labels)) {
             sum += has_line(call) ? row->share->line_amount : row->share->totals.total;
             count++;
         }
@@ -227,6 +238,7 @@ static const Parameter parameters[] = {
     {"period", PARAMETER_MONTH, "the month, such as 2026-03 (default: the current month)"},
     {"session", PARAMETER_NAME, "only the session with this id"},
     SEARCH("id"),
+    LABEL_FILTER,
     {"order", PARAMETER_CHOICE, "whether to list the newest or the most expensive sessions first",
      orders, "newest"},
     {"meter", PARAMETER_NAME,

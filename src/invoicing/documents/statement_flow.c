@@ -44,8 +44,9 @@ static void add_use(const Use *use, void *statement)
 static void add_event(const Record *event, void *data)
 {
     const MonthStatement *live = data;
-    Claim claim = {event,          record_covers(event), live->account.tenant.id,
-                   event->session, event->sku,           true};
+    Claim claim = {
+        event, record_covers(event),          live->account.tenant.id, event->session, event->sku,
+        true,  .labels = record_labels(event)};
     claim_visit_uses(&claim, live->rating.period, add_use, live->statement);
 }
 
@@ -80,7 +81,7 @@ static Wide sampled_gpu_time(const Usage *sum, GHashTable *observed)
                : 0;
 }
 
-static void add_sums(Context *context, const char *tenant, Statement *statement, Range interval,
+static void add_sums(Context *context, const char *tenant, MonthStatement *live, Range interval,
                      bool with_events)
 {
     g_autoptr(GHashTable) observed = observe(context->store, tenant, interval);
@@ -88,7 +89,7 @@ static void add_sums(Context *context, const char *tenant, Statement *statement,
                      all = tally_new((Windows){WINDOWS_NONE}, false);
     usage_read_sampled(context, tenant, interval, sampled);
     if (with_events)
-        usage_read_tumbling(context, tenant, interval, all);
+        usage_read_priced(context, tenant, interval, live->account.tariff.event_labels, all);
     for (int is_timed = 0; is_timed < 2; is_timed++) {
         g_autoptr(GError) error = NULL;
         const GPtrArray *rows = tally_rows(is_timed ? sampled : all, &error);
@@ -98,7 +99,7 @@ static void add_sums(Context *context, const char *tenant, Statement *statement,
             Usage sum = *(const Usage *)rows->pdata[i];
             sum.used.from_ms = interval.from_ms;
             if (sum.meter->is_timed == is_timed)
-                statement_add_sum(statement, &sum, sampled_gpu_time(&sum, observed));
+                statement_add_sum(live->statement, &sum, sampled_gpu_time(&sum, observed));
         }
     }
 }
@@ -115,7 +116,7 @@ MonthStatement *month_statement_live(Context *context, const char *tenant, Month
         interval =
             (Range){interval.to_ms,
                     MIN(period.to_ms, price_book_next_change_ms(tariff->prices, interval.to_ms))};
-        add_sums(context, tenant, live->statement, interval, !split.api_keys);
+        add_sums(context, tenant, live, interval, !split.api_keys);
     }
     if (split.api_keys)
         events_visit(context->store, tenant, period, add_event, live);

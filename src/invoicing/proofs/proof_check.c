@@ -20,7 +20,9 @@ typedef struct {
     GArray *documents, *prices, *adjustments;
     Document void_note; /* the last before `documents`, if its number is set */
     Contract contract;
-    GHashTable *classes, *refunds;      /* by session */
+    GHashTable *classes, *refunds; /* by session */
+    GHashTable *labels;            /* likewise */
+    const char *tenant_labels;
     GArray *earlier_lines, *last_lines; /* of Line */
     Wide billed_size;                   /* of all amounts, which must add up in 64 bits */
     ProofEvidence evidence;
@@ -37,6 +39,7 @@ static void checking_clear(Checking *checking)
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_array_unref(arrays[i]);
     g_hash_table_unref(checking->classes);
+    g_hash_table_unref(checking->labels);
     g_hash_table_unref(checking->refunds);
     json_decref(checking->kept);
     proof_evidence_clear(&checking->evidence);
@@ -110,6 +113,9 @@ static bool take_terms(Checking *checking, const char *name, const json_t *value
         return take_document(checking, value);
     if (text_equal(name, "price"))
         return proof_price_from_json(value, checking->version, append_blank(checking->prices));
+    if (text_equal(name, "tenant"))
+        return checking->version >= PROOF_VERSION_WITH_LABELS &&
+               proof_labels_from_json(value, &checking->tenant_labels);
     if (text_equal(name, "contract"))
         return proof_contract_from_json(value, &checking->contract);
     return proof_adjustment_from_json(value, append_blank(checking->adjustments));
@@ -120,6 +126,7 @@ static bool take_terms_of_use(Checking *checking, const char *name, const json_t
     Alias alias;
     Refund refund;
     int64_t price_class;
+    const char *labels;
     const char *session = json_string_value(json_object_get(value, "session"));
     if (text_equal(name, "alias") && proof_alias_from_json(value, &alias))
         skus_add_alias(checking->tariff.skus, alias);
@@ -129,14 +136,24 @@ static bool take_terms_of_use(Checking *checking, const char *name, const json_t
              proof_integer_from_json(json_object_get(value, "class"), 0, CLASS_RESERVED,
                                      &price_class))
         g_hash_table_insert(checking->classes, (char *)session, GINT_TO_POINTER(price_class));
+    else if (text_equal(name, "labels") && session &&
+             checking->version >= PROOF_VERSION_WITH_LABELS &&
+             proof_labels_from_json(value, &labels))
+        g_hash_table_insert(checking->labels, (char *)session, (char *)labels);
     else
         return false;
     return true;
 }
 
-static PriceClass find_class(void *classes, const char *session)
+static PriceClass find_class(void *checking, const char *session)
 {
-    return (PriceClass)GPOINTER_TO_INT(g_hash_table_lookup(classes, session));
+    return (PriceClass)GPOINTER_TO_INT(
+        g_hash_table_lookup(((Checking *)checking)->classes, session));
+}
+
+static const char *find_labels(void *checking, const char *session)
+{
+    return g_hash_table_lookup(((Checking *)checking)->labels, session);
 }
 
 static bool end_terms(Checking *checking, GError **error)
@@ -151,10 +168,12 @@ static bool end_terms(Checking *checking, GError **error)
                       aliases = g_array_new(false, false, sizeof(Alias));
     g_array_append_vals(plans, &(PlanStart){0, checking->contract.plan}, 1);
     checking->tariff = tariff_new(checking->prices, plans, aliases);
+    price_book_set_tenant_labels(checking->tariff.prices, checking->tenant_labels);
     if (!checking->has_variants)
         skus_keep_first_rules(checking->tariff.skus, ALL_TIME);
     checking->rating = rating_new(&checking->tariff, subject_of(checking)->range);
-    checking->rating.sessions = (SessionSource){find_class, checking->classes, checking->refunds};
+    checking->rating.sessions =
+        (SessionSource){find_class, checking, checking->refunds, find_labels};
     return true;
 }
 
@@ -202,7 +221,8 @@ static bool take_proof_line(Checking *checking, json_t *line, Digest digest_befo
     if (!checking->number)
         return take_heading(checking, json_object_get(line, "proof"), error);
     /* A term that is refused may be half read, so nothing more is done with the terms then. */
-    static const char *const terms[] = {"document", "price", "contract", "adjustment", NULL};
+    static const char *const terms[] = {"document",   "price",  "contract",
+                                        "adjustment", "tenant", NULL};
     bool is_taken = g_strv_contains(terms, name)
                         ? !checking->rating.lines && take_terms(checking, name, value)
                         : end_terms(checking, NULL) && take_terms_of_use(checking, name, value);
@@ -301,6 +321,8 @@ void proof_check(gzFile file, char **fingerprints, GArray *checks)
                                  .prices = g_array_new(false, true, sizeof(Price)),
                                  .contract = NO_CONTRACT,
                                  .classes = g_hash_table_new(g_str_hash, g_str_equal),
+                                 .labels = g_hash_table_new(g_str_hash, g_str_equal),
+                                 .tenant_labels = "",
                                  .refunds = refunds_new(),
                                  .adjustments = g_array_new(false, true, sizeof(Adjustment)),
                                  .earlier_lines = g_array_new(false, true, sizeof(Line)),

@@ -73,7 +73,10 @@ static void take_piece(const Reading *reading, const Record *record, Range span,
         gpu_shares_add(&evidence->shares,
                        g_string_chunk_insert_const(evidence->strings, record->allocation.device),
                        range_overlap(span, reading->period), record->allocation.milligpus);
-    claim_visit_uses(&(Claim){record, span, "", session, model, true, .part = part},
+    /* An allocation's own labels price nothing. Those of its lease are found by its session. */
+    bool is_observed = record->type == RECORD_ALLOCATION || record->type == RECORD_SAMPLE;
+    claim_visit_uses(&(Claim){record, span, "", session, model, true, .part = part,
+                              .labels = is_observed ? NULL : record_labels(record)},
                      reading->period, reading->visit, reading->context);
 }
 

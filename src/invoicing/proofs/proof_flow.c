@@ -11,9 +11,11 @@
 #include "invoicing/proofs/proof_values.h"
 #include "invoicing/proofs/signed_lines.h"
 #include "metering/evidence/evidence_source_flow.h"
+#include "metering/live/allocations_sql.h"
 #include "metering/recount/claim.h"
 #include "metering/recount/recount.h"
 #include "platform/kernel/credentials_sql.h"
+#include "platform/tenants/tenant_labels_sql.h"
 #include "record/batch.h"
 
 typedef struct {
@@ -29,6 +31,8 @@ typedef struct {
     GHashTable *mentioned; /* the sessions whose class is written */
     int version;
     bool may_be_split;
+    const PricedLabels *priced; /* NULL unless a price of the proof depends on labels */
+    GHashTable *labelled;       /* the sessions whose labels are written */
 } Proof;
 
 static void write_key(Proof *proof, int64_t key_id)
@@ -39,6 +43,12 @@ static void write_key(Proof *proof, int64_t key_id)
         signed_lines_write(&proof->lines, "key",
                            json_pack("{ss ss}", "node", key.node, "public_key",
                                      public_key_format(&key.public_key).text));
+}
+
+/* The labels whose names the proof's prices have. The caller frees them. */
+static char *priced_of(const Proof *proof, const char *labels)
+{
+    return proof->priced ? priced_labels_select(proof->priced, labels) : g_strdup("");
 }
 
 static void write_terms(Proof *proof, const GArray *prices)
@@ -56,6 +66,10 @@ static void write_terms(Proof *proof, const GArray *prices)
     for (guint i = 0; i < prices->len; i++)
         signed_lines_write(&proof->lines, "price",
                            proof_price_to_json(&g_array_index(prices, Price, i)));
+    g_autofree char *labels = priced_of(
+        proof, store_get_tenant_labels(proof->store, subject->tenant, subject->epoch).labels);
+    if (*labels)
+        signed_lines_write(&proof->lines, "tenant", json_pack("{ss}", "labels", labels));
     Contract contract = contract_of(proof->account->contracts, subject->period);
     if (*contract.period)
         signed_lines_write(&proof->lines, "contract", proof_contract_to_json(&contract));
@@ -71,8 +85,20 @@ static void write_alias(const Alias *alias, void *lines)
     signed_lines_write(lines, "alias", proof_alias_to_json(alias));
 }
 
-/* Writes only the aliases, classes and refunds that apply to this use, because the others may
- * reveal other tenants' business. */
+/* An agent's record does not have the labels of its session's lease. */
+static void write_session_labels(Proof *proof, const Use *use)
+{
+    if (!proof->priced || use->leased_from_ms > 0 || !*use->labels ||
+        !g_hash_table_add(proof->labelled, g_strdup(use->session)))
+        return;
+    g_autofree char *labels = priced_of(proof, use->labels);
+    if (*labels)
+        signed_lines_write(&proof->lines, "labels",
+                           json_pack("{ss ss}", "session", use->session, "labels", labels));
+}
+
+/* Writes only the aliases, labels, classes and refunds that apply to this use, because the others
+ * may reveal other tenants' business. */
 static void write_terms_of_use(const Use *use, void *data)
 {
     Proof *proof = data;
@@ -80,6 +106,7 @@ static void write_terms_of_use(const Use *use, void *data)
     skus_find(tariff->skus, use->meter, use->model); /* This calls write_alias(). */
     if (!use->meter->is_timed)
         return;
+    write_session_labels(proof, use);
     PriceClass price_class = tariff->has_classes
                                  ? proof->sessions.find_class(proof->sessions.source, use->session)
                                  : CLASS_ON_DEMAND;
@@ -135,7 +162,7 @@ static json_t *exceptions_of(const Tariff *tariff, const Batch *batch, const Cla
         if (claim->counts && !claim->part && range_equal(claim->span, record_covers(record)) &&
             text_equal(claim->model, record->sku) &&
             (text_equal(claim->session, record->session) ||
-             !(tariff->has_classes || tariff->has_rounding)))
+             !(tariff_prices_sessions_apart(tariff) || tariff->has_rounding)))
             continue;
         ShortText index = decimal_format(record - start, 1, 0);
         if (!json_object_get(exceptions, index.text))
@@ -154,9 +181,14 @@ static json_t *exceptions_of(const Tariff *tariff, const Batch *batch, const Cla
 static void write_use(const Use *use, void *data)
 {
     Proof *proof = data;
+    g_autofree char *labels = priced_of(proof, use->labels);
+    Use shown = *use;
+    shown.labels = labels;
+    if (!proof->priced || priced_labels_from_ms(proof->priced, LABEL_API_KEY "=") == NEVER_MS)
+        shown.api_key = NULL;
     if (!meter_is_resource(use->meter) ||
         price_book_has_meter(proof->account->tariff.prices, use->meter))
-        signed_lines_write(&proof->lines, "restated", proof_use_to_json(use));
+        signed_lines_write(&proof->lines, "restated", proof_use_to_json(&shown));
 }
 
 static void write_part(Proof *proof, const Batch *batch, const Claim *first, const Claim *end)
@@ -258,8 +290,14 @@ void proof_write(Context *context, const Document *document, FILE *out)
     g_autoptr(GArray) prices = proof_prices_select(all_prices, &account.calendar, document->range);
     proof.version =
         account.tariff.has_token_parts ? PROOF_VERSION_WITH_PARTS : proof_prices_version(prices);
+    g_autoptr(PricedLabels) priced = proof_prices_labels(prices);
+    g_autoptr(GHashTable) labelled = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    proof.priced = priced;
+    proof.labelled = labelled;
     proof.may_be_split = recount_has_splits(recount);
-    for (BatchKind kind = proof.may_be_split ? BATCH_READINGS : BATCH_LEASES;
+    for (BatchKind kind = proof.may_be_split || store_has_container_labels(context->store)
+                              ? BATCH_READINGS
+                              : BATCH_LEASES;
          kind <= BATCH_REQUESTS && proof.version < PROOF_VERSION_LATEST &&
          !document_is_void_note(document);
          kind++)

@@ -32,6 +32,9 @@ GArray *proof_prices_select(const GArray *stored, const Calendar *calendar, Rang
 int proof_prices_version(const GArray *selected)
 {
     for (guint i = 0; i < selected->len; i++)
+        if (*price_labels(&g_array_index(selected, Price, i)))
+            return PROOF_VERSION_WITH_LABELS;
+    for (guint i = 0; i < selected->len; i++)
         if (g_array_index(selected, Price, i).until_ms)
             return PROOF_VERSION_WITH_ENDS;
     for (guint i = 0; i < selected->len; i++) {
@@ -40,4 +43,16 @@ int proof_prices_version(const GArray *selected)
             return PROOF_VERSION_WITH_RESOURCES;
     }
     return PROOF_VERSION_FIRST;
+}
+
+PricedLabels *proof_prices_labels(const GArray *selected)
+{
+    PricedLabels *priced = NULL;
+    for (guint i = 0; i < selected->len; i++) {
+        const char *labels = price_labels(&g_array_index(selected, Price, i));
+        priced = priced || !*labels ? priced : priced_labels_new();
+        if (*labels)
+            priced_labels_add(priced, labels, 0);
+    }
+    return priced;
 }

@@ -8,3 +8,6 @@
 GArray *proof_prices_select(const GArray *stored, const Calendar *calendar, Range period);
 
 int proof_prices_version(const GArray *selected);
+
+/* The labels that any of those prices has, or NULL. The caller frees them. */
+PricedLabels *proof_prices_labels(const GArray *selected);

@@ -45,8 +45,9 @@ static void check_use(const Use *use, void *data)
     PriceClass price_class =
         tariff->has_classes ? search->sessions.find_class(search->sessions.source, use->session)
                             : CLASS_ON_DEMAND;
+    PriceBook *prices = tariff_prices_of(tariff, search->sessions, use);
     for (Range rest = search->document->range; !search->is_found && !range_is_empty(rest);) {
-        PricedSku priced = priced_sku_find(tariff->skus, tariff->prices, use->meter, use->model,
+        PricedSku priced = priced_sku_find(tariff->skus, prices, use->meter, use->model,
                                            price_class, rest.from_ms);
         search->is_found = priced.is_new;
         rest.from_ms = priced.until_ms;

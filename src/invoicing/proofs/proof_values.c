@@ -173,12 +173,23 @@ json_t *proof_price_to_json(const Price *price)
     json_t *object = object_of(price, price_members);
     if (price->until_ms)
         json_object_update_new(object, object_of(price, price_end_members));
+    if (*price_labels(price))
+        json_object_set_new(object, "labels", json_string(price->labels));
     return object;
+}
+
+bool proof_labels_from_json(const json_t *object, const char **labels)
+{
+    const json_t *json = json_object_get(object, "labels");
+    *labels = json ? json_string_value(json) : "";
+    return *labels && labels_are_valid(*labels);
 }
 
 bool proof_price_from_json(const json_t *json, int64_t version, Price *price)
 {
     return read_object(json, price_members, price) &&
+           proof_labels_from_json(json, &price->labels) &&
+           (version >= PROOF_VERSION_WITH_LABELS || !*price->labels) &&
            (!json_object_get(json, price_end_members->name) ||
             (version >= PROOF_VERSION_WITH_ENDS && read_object(json, price_end_members, price)));
 }
@@ -240,6 +251,10 @@ bool proof_part_from_json(const json_t *json, const SplitPart **part)
 json_t *proof_use_to_json(const Use *use)
 {
     json_t *object = object_of(use, use_members);
+    if (!text_is_empty(use->labels))
+        json_object_set_new(object, "labels", json_string(use->labels));
+    if (!text_is_empty(use->api_key))
+        json_object_set_new(object, "api_key", json_string(use->api_key));
     if (use->part)
         json_object_set_new(object, "shares", proof_part_to_json(use->part));
     return object;
@@ -247,7 +262,9 @@ json_t *proof_use_to_json(const Use *use)
 
 bool proof_use_from_json(const json_t *json, Use *use)
 {
-    return read_object(json, use_members, use) &&
+    use->api_key = json_string_value(json_object_get(json, "api_key"));
+    return read_object(json, use_members, use) && proof_labels_from_json(json, &use->labels) &&
+           (!use->api_key || name_check(use->api_key, NULL)) &&
            proof_part_from_json(json_object_get(json, "shares"), &use->part) &&
            !use->meter->hourly && (use->meter->is_timed || !use->part) &&
            (use->meter != &meter_gpu_time || use->amount <= LEASE_MILLIGPUS_MAX) &&

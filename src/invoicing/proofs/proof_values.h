@@ -15,6 +15,7 @@ enum {
     PROOF_VERSION_WITH_PARTS = 2,     /* of token counts, and batches of version 2 */
     PROOF_VERSION_WITH_RESOURCES = 2, /* and with prices per month */
     PROOF_VERSION_WITH_SPLITS = 2,
+    PROOF_VERSION_WITH_LABELS = 2,
     PROOF_VERSION_LATEST = 2,
 };
 
@@ -28,6 +29,9 @@ MUST_USE bool proof_document_from_json(const json_t *json, Document *document, G
 
 json_t *proof_price_to_json(const Price *price);
 MUST_USE bool proof_price_from_json(const json_t *json, int64_t version, Price *price);
+
+/* Reads an object's member `labels`, which may be missing. */
+MUST_USE bool proof_labels_from_json(const json_t *object, const char **labels);
 
 json_t *proof_contract_to_json(const Contract *contract);
 MUST_USE bool proof_contract_from_json(const json_t *json, Contract *contract);

@@ -73,13 +73,13 @@ static void list_prices(Context *context, GPtrArray *lines)
     for (guint i = 0; i < prices->len; i += (guint)schedule.count) {
         schedule = matching_tiers(schedule_at(prices, i));
         const Price *price = schedule.tiers;
-        g_autofree char *amounts = schedule_describe(schedule);
+        g_autofree char *amounts = schedule_describe(schedule), *sku = price_describe_sku(price);
         g_autofree char *until =
             g_strconcat(stored_month(price->until_month).text,
                         price->until_ms ? stored_time_in_utc(price->until_ms).text : "", NULL);
         g_ptr_array_add(
             lines,
-            g_strdup_printf(PRICE_LINE, price->meter->name, price->sku, amounts,
+            g_strdup_printf(PRICE_LINE, price->meter->name, sku, amounts,
                             *price->tenant ? price->tenant : "*", *price->plan ? price->plan : "*",
                             class_name(price->price_class), stored_time_in_utc(price->from_ms).text,
                             price->from_month ? ", the start of " : "",

@@ -46,6 +46,14 @@ static void add_stored(const Usage *usage, void *data)
     sums_add_stored(reading->sums, reading->kind, usage);
 }
 
+static void read_labelled(Store *store, const char *tenant, Range chunk, Sums *sums)
+{
+    store_visit_labelled_usage(store, tenant, DAY_MS, chunk, add_stored,
+                               &(Reading){sums, SUM_LABELLED_DAY});
+    store_visit_labelled_usage(store, tenant, FINE_WINDOW_MS, chunk, add_stored,
+                               &(Reading){sums, SUM_LABELLED_FINE});
+}
+
 static void read_live(Context *context, const char *tenant, Range chunk, Sums *sums)
 {
     Store *store = context->store;
@@ -68,6 +76,7 @@ typedef struct {
     const GPtrArray *tenants;
     Range chunk;
     Sums *sums;
+    bool has_labelled;
 } LiveSide;
 
 static void read_all_live(void *data)
@@ -75,6 +84,8 @@ static void read_all_live(void *data)
     const LiveSide *live = data;
     for (guint i = 0; i < live->tenants->len; i++)
         read_live(live->context, live->tenants->pdata[i], live->chunk, live->sums);
+    for (guint i = 0; live->has_labelled && i < live->tenants->len; i++)
+        read_labelled(live->context->store, live->tenants->pdata[i], live->chunk, live->sums);
 }
 
 static GPtrArray *tenant_ids(Store *store)
@@ -95,6 +106,7 @@ int64_t compare_days(Context *context, const GArray *days, const GPtrArray *late
     StoredEvidence evidence = {store, EPOCH_LATEST};
     g_autoptr(Recount) recount = recount_new(evidence_source(&evidence), days);
     g_autoptr(GPtrArray) tenants = tenant_ids(store);
+    g_autoptr(PricedLabels) priced = store_load_priced_labels(store);
     int64_t compared = 0;
     for (guint i = 0; i < days->len; i++) {
         for (Range rest = g_array_index(days, Range, i); !range_is_empty(rest);
@@ -102,8 +114,10 @@ int64_t compare_days(Context *context, const GArray *days, const GPtrArray *late
             Range chunk = {rest.from_ms, MIN(rest.to_ms, rest.from_ms + CHUNK_MS)};
             g_autoptr(Sums) sums =
                 sums_new(store_fine_windows_from_ms(store), context->now_ms, strings);
+            sums_keep_labels(sums, priced);
             recount_sums(recount, chunk, sums,
-                         (SideWork){read_all_live, &(LiveSide){context, tenants, chunk, sums}});
+                         (SideWork){read_all_live,
+                                    &(LiveSide){context, tenants, chunk, sums, priced != NULL}});
             for (guint j = 0; j < late->len; j++)
                 if (range_touches(chunk, ((Usage *)late->pdata[j])->window))
                     sums_explain(sums, late->pdata[j]);
@@ -157,9 +171,11 @@ int64_t compare_repair_sums(Context *context, const GArray *rows)
                          row->session,
                          row->window,
                          .quantity = comparison_unexplained(row),
-                         .weight = row->weight_missing};
-        (row->kind == SUM_SESSION ? store_add_session_usage : store_add_window_usage)(store,
-                                                                                      &missing);
+                         .weight = row->weight_missing,
+                         .labels = row->session};
+        (row->kind >= SUM_LABELLED_DAY ? store_add_labelled_usage
+         : row->kind == SUM_SESSION    ? store_add_session_usage
+                                       : store_add_window_usage)(store, &missing);
         if (repaired++ < REPAIRS_AUDITED_MAX)
             audit_repair(context, row);
     }

@@ -40,6 +40,7 @@ typedef struct {
     GByteArray *content;
     BlockEncoder *encoder; /* or NULL */
     int64_t epoch;
+    int64_t version; /* the highest among the batches in blocks */
 } Packer;
 
 static void end_block(Packer *packer)
@@ -57,6 +58,8 @@ static void pack_entry(Packer *packer, const SegmentEntry *entry)
     bool can_be_encoded = batch_open(&batch, entry->bytes, NULL) &&
                           batch.header.kind == BATCH_READINGS && batch_decode(&batch, NULL, NULL) &&
                           block_encoder_accepts(&batch, entry->arrived_ms);
+    if (can_be_encoded)
+        packer->version = MAX(packer->version, batch.version);
     if (can_be_encoded && packer->encoder && packer->epoch == entry->epoch &&
         block_encoder_add(packer->encoder, &batch, entry->arrived_ms))
         return;
@@ -65,7 +68,7 @@ static void pack_entry(Packer *packer, const SegmentEntry *entry)
         segment_append(packer->content, entry);
         return;
     }
-    *packer = (Packer){packer->content, block_encoder_new(), entry->epoch};
+    *packer = (Packer){packer->content, block_encoder_new(), entry->epoch, packer->version};
     bool first_fits = block_encoder_add(packer->encoder, &batch, entry->arrived_ms);
     g_assert(first_fits);
 }
@@ -73,7 +76,7 @@ static void pack_entry(Packer *packer, const SegmentEntry *entry)
 GBytes *segment_pack(Blob plain)
 {
     g_autoptr(GByteArray) content = g_byte_array_new();
-    Packer packer = {content};
+    Packer packer = {content, .version = 1};
     WireReader reader = {.rest = plain};
     for (SegmentEntry entry; segment_next(&reader, &entry);)
         pack_entry(&packer, &entry);
@@ -84,7 +87,7 @@ GBytes *segment_pack(Blob plain)
 
     GByteArray *file = g_byte_array_new();
     wire_put_bytes(file, MAGIC, MAGIC_BYTES);
-    wire_put_unsigned(file, SEGMENT_VERSION);
+    wire_put_unsigned(file, packed.data == plain.data ? 1 : (uint64_t)packer.version);
     size_t head_size = file->len, room = ZSTD_compressBound(packed.size);
     g_byte_array_set_size(file, (guint)(head_size + room));
     size_t size =
@@ -102,10 +105,11 @@ static GBytes *refuse_content(GError **error)
 GBytes *segment_unpack(Blob file, GError **error)
 {
     WireReader reader = {.rest = file};
-    if (!blob_equal(wire_take_bytes(&reader, MAGIC_BYTES), blob_of_text(MAGIC)) ||
-        wire_take_unsigned(&reader) != SEGMENT_VERSION) {
-        g_set_error(error, ERROR_DOMAIN, ERROR_INPUT, "it is not a segment of version %d",
-                    SEGMENT_VERSION);
+    bool has_magic = blob_equal(wire_take_bytes(&reader, MAGIC_BYTES), blob_of_text(MAGIC));
+    int64_t version = wire_take_unsigned(&reader);
+    if (!has_magic || version < 1 || version > SEGMENT_VERSION_MAX) {
+        g_set_error(error, ERROR_DOMAIN, ERROR_INPUT, "it is not a segment of version 1 to %d",
+                    SEGMENT_VERSION_MAX);
         return NULL;
     }
     unsigned long long size = ZSTD_getFrameContentSize(reader.rest.data, reader.rest.size);

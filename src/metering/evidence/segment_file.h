@@ -13,7 +13,7 @@
 #include "record/signing.h"
 
 enum {
-    SEGMENT_VERSION = 1,
+    SEGMENT_VERSION_MAX = 2,      /* the first, unless an allocation in a column block has labels */
     SEGMENT_FULL_BYTES = 4 << 20, /* of the plain list; the batch that passes it is the last */
     SEGMENT_BYTES_MAX = 16 << 20, /* of either list, and of the file */
 };

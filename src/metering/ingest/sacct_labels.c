@@ -6,13 +6,11 @@ const char *const sacct_label_names[] = {LABEL_USER, LABEL_PARTITION, LABEL_QOS,
 
 char *sacct_state_label(const char *state)
 {
-    static const char *const states[] = {
-        "BOOT_FAIL", "CANCELLED", "COMPLETED", "DEADLINE", "FAILED",  "NODE_FAIL", "OUT_OF_MEMORY",
-        "PREEMPTED", "REQUEUED",  "RESIZING",  "REVOKED",  "RUNNING", "SUSPENDED", "TIMEOUT"};
+    const char *const *states = labels_slurm_states;
     g_autofree char *word = g_ascii_strup(state, (gssize)strcspn(state, " +"));
     const char *whole = word;
     int matches = 0;
-    for (size_t i = 0; state[strlen(word)] == '+' && i < G_N_ELEMENTS(states); i++)
+    for (size_t i = 0; state[strlen(word)] == '+' && states[i]; i++)
         if (g_str_has_prefix(states[i], word))
             whole = matches++ == 0 ? states[i] : word;
     return g_strdup(whole);

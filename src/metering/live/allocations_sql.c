@@ -370,10 +370,15 @@ const char *store_model_seen(Store *store, const LeaseRecord *lease)
     return model;
 }
 
+bool store_has_container_labels(Store *store)
+{
+    return sql_has_any(store, &select_any_labelled);
+}
+
 const char *store_get_container_labels(Store *store, const char *session)
 {
     const char *labels = "";
-    if (sql_has_any(store, &select_any_labelled))
+    if (store_has_container_labels(store))
         sql_get(store, &select_labels, WITH(TEXT(session)), &labels);
     return labels;
 }

@@ -63,6 +63,8 @@ GArray *store_list_leased_allocations(Store *store, Range range);
 /* The model that sorts first among those of a lease's allocations in its time, or NULL. */
 const char *store_model_seen(Store *store, const LeaseRecord *lease);
 
+bool store_has_container_labels(Store *store);
+
 /* The labels of the last allocation to start, of those with labels that count under this session.
  */
 const char *store_get_container_labels(Store *store, const char *session);

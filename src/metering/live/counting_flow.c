@@ -2,6 +2,7 @@
 
 #include "metering/evidence/changed_days_flow.h"
 #include "metering/live/backfills_flow.h"
+#include "metering/live/labelled_sums_flow.h"
 #include "metering/live/meter.h"
 #include "metering/live/usage_sql.h"
 #include "model/document.h"
@@ -18,6 +19,7 @@ struct Counting {
     Tally *too_old;            /* what would have changed the totals of expired time */
     ChangedDays *changed_days; /* or NULL */
     Backfills *backfills;      /* or NULL */
+    LabelledSums *labelled;
     bool is_unloading;
     GHashTable *tenants;
     NewTenants new_tenants;
@@ -33,6 +35,7 @@ Counting *counting_new(Context *context, const char *cause)
         .session_days = tally_new((Windows){.kind = WINDOWS_UTC_DAY}, true),
         .too_old = tally_new((Windows){WINDOWS_NONE}, false),
         .changed_days = cause ? changed_days_new(context->store, cause) : NULL,
+        .labelled = labelled_sums_new(context->store),
         .tenants = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
     };
     if (cause && !text_equal(cause, CAUSE_LATE_DATA) && !text_equal(cause, CAUSE_LEASE))
@@ -57,6 +60,7 @@ void counting_mark_as_unloading(Counting *counting)
 
 void counting_free(Counting *counting)
 {
+    labelled_sums_free(counting->labelled);
     tally_free(counting->days);
     tally_free(counting->too_old);
     tally_free(counting->fine_windows);
@@ -115,6 +119,8 @@ static void count(Counting *counting, const AttributedRecord *attributed, bool s
     meter_record(counting->days, attributed, metering);
     if (record->type == RECORD_SAMPLE || record_is_event(record))
         meter_record(counting->fine_windows, attributed, metering);
+    if (record_is_event(record))
+        labelled_sums_add(counting->labelled, attributed, metering);
     if (record->type == RECORD_SAMPLE)
         meter_record(counting->session_days, attributed, metering);
 }
@@ -180,6 +186,7 @@ bool counting_commit(Counting *counting, GError **error)
     if (counting->changed_days)
         changed_days_commit(counting->changed_days);
     return (!counting->backfills || backfills_commit(counting->backfills, error)) &&
+           labelled_sums_commit(counting->labelled, error) &&
            write_tally(store, counting->days, store_add_window_usage, error) &&
            write_tally(store, counting->fine_windows, store_add_window_usage, error) &&
            write_tally(store, counting->session_days, store_add_session_usage, error);

@@ -18,6 +18,7 @@ typedef struct {
     GHashTable *extents; /* of Range: from each session's first allocation to its last */
     LabelFinder *finder; /* NULL if labels do not matter */
     LabelChoice choice;
+    const PricedLabels *priced; /* while events are moved to the rows of their labels */
 } Reader;
 
 typedef void (*ReadPart)(Reader *reader, Range range);
@@ -128,13 +129,18 @@ static void read_evidence(Reader *reader, Range range)
     read_events(reader, range);
 }
 
+static Range whole_fine_windows(const Reader *reader, Range range)
+{
+    Range kept = {store_fine_windows_from_ms(reader->store), NEVER_MS};
+    return range_whole_steps(range_overlap(range, kept), FINE_WINDOW_MS);
+}
+
 /* The 5-minute windows hold samples and events. No time zone's day or hour cuts through one. */
 static void read_part_of_days(Reader *reader, Range range)
 {
     read_lease_segments(reader, LEASE_SEGMENTS_CLOSED, range);
     read_allocations(reader, range);
-    Range kept = {store_fine_windows_from_ms(reader->store), NEVER_MS};
-    Range whole = range_whole_steps(range_overlap(range, kept), FINE_WINDOW_MS);
+    Range whole = whole_fine_windows(reader, range);
     if (range_is_empty(whole)) {
         read_evidence(reader, range);
         return;
@@ -240,6 +246,68 @@ void usage_read_by_labels(Context *context, const char *tenant, Range range, Lab
     if (tally_windows(tally)->kind != WINDOWS_PRICED)
         read_totals(&reader, range);
     read_sessions(context, reader, range);
+}
+
+static void move_event(const Record *event, void *data)
+{
+    const Reader *reader = data;
+    g_autofree char *labels = priced_labels_reduce(reader->priced, record_labels(event),
+                                                   event_api_key(event), event->span.from_ms);
+    if (!*labels)
+        return;
+    AttributedRecord attributed = {reader->tenant, *event};
+    meter_record(reader->tally, &attributed, (Metering){ALL_TIME, .subtracts = true});
+    attributed.labels = labels;
+    meter_record(reader->tally, &attributed, (Metering){ALL_TIME});
+}
+
+static void move_sum(const Usage *sum, void *data)
+{
+    const Reader *reader = data;
+    tally_add(reader->tally, sum);
+    Usage taken = *sum;
+    taken.labels = NULL;
+    taken.quantity = -sum->quantity;
+    taken.weight = -sum->weight;
+    tally_add(reader->tally, &taken);
+}
+
+static void move_events(Reader *reader, Range range)
+{
+    events_visit(reader->store, reader->tenant, range, move_event, reader);
+}
+
+static void move_days(Reader *reader, Range range)
+{
+    store_visit_labelled_usage(reader->store, reader->tenant, DAY_MS, range, move_sum, reader);
+}
+
+static void move_part_of_days(Reader *reader, Range range)
+{
+    Range whole = whole_fine_windows(reader, range);
+    if (range_is_empty(whole)) {
+        move_events(reader, range);
+        return;
+    }
+    move_events(reader, (Range){range.from_ms, whole.from_ms});
+    store_visit_labelled_usage(reader->store, reader->tenant, FINE_WINDOW_MS, whole, move_sum,
+                               reader);
+    move_events(reader, (Range){whole.to_ms, range.to_ms});
+}
+
+void usage_read_priced(Context *context, const char *tenant, Range range,
+                       const PricedLabels *priced, Tally *tally)
+{
+    usage_read_tumbling(context, tenant, range, tally);
+    if (!priced)
+        return;
+    range = with_evidence(context, range);
+    g_autoptr(PricedLabels) stored = store_load_priced_labels(context->store);
+    Reader reader = {context->store, tenant, tally, .priced = priced};
+    if (stored && priced_labels_cover(stored, priced, range))
+        read_by_days(&reader, range, move_days, move_part_of_days);
+    else
+        move_events(&reader, range);
 }
 
 void usage_read_sampled(Context *context, const char *tenant, Range range, Tally *tally)

@@ -15,6 +15,11 @@
 void usage_read_tumbling(Context *context, const char *tenant, Range range, Tally *tally);
 void usage_read_sessions(Context *context, const char *tenant, Range range, Tally *tally);
 
+/* Like usage_read_tumbling(), but keeps events apart by the labels that prices depend on, which may
+ * be NULL. If the stored sums lack one, as for a price that is not loaded, it reads the events. */
+void usage_read_priced(Context *context, const char *tenant, Range range,
+                       const PricedLabels *priced, Tally *tally);
+
 /* Which usage is read, and the labels by which it is kept apart. */
 typedef struct {
     const char *const *names; /* ends with NULL */

@@ -34,6 +34,26 @@ static const StoredField session_shape[] = {
     {0},
 };
 
+static const StoredField labelled_shape[] = {
+    COLUMN(UsageRow, width_ms),
+    COLUMN_AS("tenant", UsageRow, usage.tenant),
+    COLUMN_AS("start_ms", UsageRow, usage.window.from_ms),
+    COLUMN_AS("meter", UsageRow, usage.meter),
+    COLUMN_AS("sku", UsageRow, usage.sku),
+    COLUMN_AS("labels", UsageRow, usage.labels),
+    COLUMN(UsageRow, quantity),
+    COLUMN_AS("weight", UsageRow, usage.weight),
+    {0},
+};
+
+typedef struct {
+    const char *label;
+    int64_t from_ms;
+} PricedLabel;
+
+static const StoredField priced_shape[] = {
+    COLUMN(PricedLabel, label), COLUMN(PricedLabel, from_ms), {0}};
+
 #define BY_ADDING                                                                                  \
     " DO UPDATE SET quantity = old.quantity + excluded.quantity, weight = old.weight + "           \
     "excluded.weight"
@@ -44,6 +64,18 @@ QUERY(add_window, window_shape,
 QUERY(add_session, session_shape,
       "INSERT INTO usage_sessions AS old ({columns}) VALUES ({values})"
       " ON CONFLICT (tenant, day_ms, session, meter, sku)" BY_ADDING);
+QUERY(add_labelled, labelled_shape,
+      "INSERT INTO labelled_usage AS old ({columns}) VALUES ({values})"
+      " ON CONFLICT (width_ms, tenant, start_ms, meter, sku, labels)" BY_ADDING);
+QUERY(select_labelled, labelled_shape,
+      "SELECT {columns} FROM labelled_usage"
+      " WHERE width_ms = $1 AND tenant = $2 AND start_ms >= $3 AND start_ms < $4");
+QUERY(delete_labelled, NULL,
+      "DELETE FROM labelled_usage WHERE width_ms = $1 AND start_ms >= $2 AND start_ms < $3");
+QUERY(select_priced, priced_shape, "SELECT {columns} FROM priced_labels");
+QUERY(upsert_priced, priced_shape,
+      "INSERT INTO priced_labels ({columns}) VALUES ({values})"
+      " ON CONFLICT (label) DO UPDATE SET from_ms = excluded.from_ms");
 QUERY(select_windows, window_shape,
       "SELECT {columns} FROM usage_windows"
       " WHERE width_ms = $1 AND tenant = $2 AND start_ms >= $3 AND start_ms < $4");
@@ -131,6 +163,48 @@ void store_visit_posted_usage(Store *store, const char *tenant, Range range, Usa
     visit_rows(&results, visit, context);
 }
 
+void store_add_labelled_usage(Store *store, const Usage *usage)
+{
+    add_usage(store, &add_labelled, usage);
+}
+
+void store_visit_labelled_usage(Store *store, const char *tenant, int64_t width_ms, Range range,
+                                UsageVisitor visit, void *context)
+{
+    g_auto(ResultSet) results = result_set_open(
+        store, &select_labelled,
+        WITH(INTEGER(width_ms), TEXT(tenant), INTEGER(range.from_ms), INTEGER(range.to_ms)));
+    visit_rows(&results, visit, context);
+}
+
+static void drop_labelled(Store *store, int64_t width_ms, Range range)
+{
+    sql_run(store, &delete_labelled,
+            WITH(INTEGER(width_ms), INTEGER(range.from_ms), INTEGER(range.to_ms)));
+}
+
+void store_drop_labelled_usage(Store *store, Range range)
+{
+    drop_labelled(store, DAY_MS, range);
+    drop_labelled(store, FINE_WINDOW_MS, range);
+}
+
+PricedLabels *store_load_priced_labels(Store *store)
+{
+    PricedLabels *priced = NULL;
+    g_auto(ResultSet) results = result_set_open(store, &select_priced, WITH_NOTHING);
+    for (PricedLabel row; result_set_next(&results, &row);) {
+        priced = priced ? priced : priced_labels_new();
+        priced_labels_add(priced, row.label, row.from_ms);
+    }
+    return priced;
+}
+
+void store_put_priced_label(Store *store, const char *label, int64_t from_ms)
+{
+    sql_put(store, &upsert_priced, &(PricedLabel){label, from_ms});
+}
+
 Range store_usage_extent(Store *store, const char *tenant)
 {
     int64_t first_ms, last_ms;
@@ -163,6 +237,7 @@ void store_expire_fine_windows(Store *store, int64_t before_ms)
     from_ms = MAX(from_ms, floor_to(before_ms, FINE_WINDOW_MS));
     store_put_counter(store, FINE_WINDOWS_COUNTER, from_ms);
     sql_run(store, &delete_windows, WITH(INTEGER(FINE_WINDOW_MS), INTEGER(from_ms)));
+    drop_labelled(store, FINE_WINDOW_MS, (Range){0, from_ms});
 }
 
 void store_clear_derived(Store *store)
@@ -174,4 +249,5 @@ void store_clear_derived(Store *store)
         &clear_split_payers,   &clear_faults,   &clear_retractions, &clear_tenant_labels};
     for (size_t i = 0; i < G_N_ELEMENTS(queries); i++)
         sql_run(store, queries[i], WITH_NOTHING);
+    store_drop_labelled_usage(store, ALL_TIME);
 }

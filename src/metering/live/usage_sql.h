@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/meters.h"
+#include "model/priced_labels.h"
 #include "platform/db/store.h"
 
 typedef void (*UsageVisitor)(const Usage *usage, void *context);
@@ -15,6 +16,16 @@ void store_visit_window_usage(Store *store, const char *tenant, int64_t width_ms
                               UsageVisitor visit, void *context);
 void store_visit_posted_usage(Store *store, const char *tenant, Range range, UsageVisitor visit,
                               void *context);
+
+/* The same for the part of those windows' events that has labels on which prices depend. */
+void store_add_labelled_usage(Store *store, const Usage *usage);
+void store_visit_labelled_usage(Store *store, const char *tenant, int64_t width_ms, Range range,
+                                UsageVisitor visit, void *context);
+void store_drop_labelled_usage(Store *store, Range range);
+
+/* The labels by which those sums are kept, or NULL if there are none. The caller frees them. */
+PricedLabels *store_load_priced_labels(Store *store);
+void store_put_priced_label(Store *store, const char *label, int64_t from_ms);
 
 /* From the start of the first day on which the tenant has a sum to the end of the last. */
 Range store_usage_extent(Store *store, const char *tenant);

@@ -11,11 +11,14 @@ typedef enum {
     SUM_SESSION,
     SUM_ALLOCATED, /* a day's GPU time or resource, from the stored lease segments and allocations
                     */
+    SUM_LABELLED_DAY, /* these two have the priced labels in place of a session */
+    SUM_LABELLED_FINE,
 } SumKind;
 
 static inline const char *sum_kind_name(int64_t kind)
 {
-    static const char *const names[] = {"total", "day", "5m", "session", "held"};
+    static const char *const names[] = {"total", "day",          "5m",         "session",
+                                        "held",  "labelled_day", "labelled_5m"};
     return NAME_IN(names, kind);
 }
 

@@ -5,6 +5,7 @@ struct Sums {
     GHashTable *rows;  /* of Comparison */
     GHashTable *hours; /* of HourOfRows */
     GStringChunk *names, *kept;
+    const PricedLabels *priced; /* or NULL */
 };
 
 /* Finds an hour's fine rows of one tenant and model by one lookup, for all of its GPUs. */
@@ -67,7 +68,7 @@ static Comparison with_text_in(GStringChunk *strings, Comparison row)
 
 static Comparison *row_like(Sums *sums, Comparison key)
 {
-    key.session = key.kind == SUM_SESSION ? key.session : "";
+    key.session = key.kind == SUM_SESSION || key.kind >= SUM_LABELLED_DAY ? key.session : "";
     Comparison *row = g_hash_table_lookup(sums->rows, &key);
     if (!row) {
         row = g_new(Comparison, 1);
@@ -77,9 +78,16 @@ static Comparison *row_like(Sums *sums, Comparison key)
     return row;
 }
 
+void sums_keep_labels(Sums *sums, const PricedLabels *priced)
+{
+    sums->priced = priced;
+}
+
 Sums *sums_new_like(const Sums *sums)
 {
-    return sums_new(sums->fine_from_ms, sums->now_ms, sums->kept);
+    Sums *like = sums_new(sums->fine_from_ms, sums->now_ms, sums->kept);
+    like->priced = sums->priced;
+    return like;
 }
 
 void sums_take_over(Sums *sums, Sums *other)
@@ -100,9 +108,14 @@ void sums_take_over(Sums *sums, Sums *other)
     sums_free(other);
 }
 
+static bool is_fine(SumKind kind)
+{
+    return kind == SUM_FINE || kind == SUM_LABELLED_FINE;
+}
+
 static void spread(Sums *sums, SumKind kind, const Use *use, Range limits)
 {
-    int64_t width_ms = kind == SUM_FINE ? FINE_WINDOW_MS : DAY_MS;
+    int64_t width_ms = is_fine(kind) ? FINE_WINDOW_MS : DAY_MS;
     Range span = range_overlap(use->span, limits);
     if (range_is_empty(span))
         return;
@@ -117,6 +130,17 @@ static void spread(Sums *sums, SumKind kind, const Use *use, Range limits)
     }
 }
 
+static void add_labelled(Sums *sums, Use event)
+{
+    g_autofree char *labels =
+        priced_labels_reduce(sums->priced, event.labels, event.api_key, event.span.from_ms);
+    if (!*labels)
+        return;
+    event.session = labels;
+    spread(sums, SUM_LABELLED_DAY, &event, ALL_TIME);
+    spread(sums, SUM_LABELLED_FINE, &event, (Range){sums->fine_from_ms, NEVER_MS});
+}
+
 void sums_add_use(const Use *use, void *data)
 {
     Sums *sums = data;
@@ -129,6 +153,8 @@ void sums_add_use(const Use *use, void *data)
     spread(sums, SUM_FINE, use, (Range){sums->fine_from_ms, NEVER_MS});
     if (use->meter->is_timed)
         spread(sums, SUM_SESSION, use, ALL_TIME);
+    else if (sums->priced)
+        add_labelled(sums, *use);
 }
 
 /* The sums of one allocation's samples over a day at most, which cannot overflow. */
@@ -224,13 +250,14 @@ void sums_add_samples(Sums *sums, const Claim *claim, const GArray *samples, Ran
 
 static Comparison *row_of(Sums *sums, SumKind kind, const Usage *usage)
 {
-    return row_like(sums, (Comparison){kind, usage->tenant, usage->session, usage->sku,
-                                       usage->meter, usage->window});
+    return row_like(sums, (Comparison){kind, usage->tenant,
+                                       kind >= SUM_LABELLED_DAY ? usage->labels : usage->session,
+                                       usage->sku, usage->meter, usage->window});
 }
 
 void sums_add_stored(Sums *sums, SumKind kind, const Usage *usage)
 {
-    if (kind == SUM_FINE && usage->window.from_ms < sums->fine_from_ms)
+    if (is_fine(kind) && usage->window.from_ms < sums->fine_from_ms)
         return;
     Comparison *row = row_of(sums, kind, usage);
     row->live += usage->quantity;

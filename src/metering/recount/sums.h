@@ -4,6 +4,7 @@
 
 #include "metering/recount/claim.h"
 #include "metering/recount/report.h"
+#include "model/priced_labels.h"
 
 typedef struct Sums Sums;
 
@@ -12,6 +13,9 @@ typedef struct Sums Sums;
 Sums *sums_new(int64_t fine_from_ms, int64_t now_ms, GStringChunk *strings);
 void sums_free(Sums *sums);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sums, sums_free)
+
+/* Also compares the sums of events by these labels, which it borrows. */
+void sums_keep_labels(Sums *sums, const PricedLabels *priced);
 
 /* sums_new_like() makes empty sums for another thread. sums_take_over() adds them to `sums`, and
  * frees them. */

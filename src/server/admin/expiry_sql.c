@@ -34,6 +34,7 @@ void store_make_final(Store *store, Month month, int64_t totals_until_ms)
     sql_run(store, &delete_days,
             WITH(INTEGER(DAY_MS), INTEGER(store_totals_until_ms(store)), INTEGER(totals_until_ms)));
     sql_run(store, &delete_sessions, WITH(INTEGER(totals_until_ms)));
+    store_drop_labelled_usage(store, (Range){0, totals_until_ms});
     store_forget_unposted_usage(store, totals_until_ms);
     store_expire_fine_windows(store, totals_until_ms);
     store_expire_duplicate_keys(store, totals_until_ms);

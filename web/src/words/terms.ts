@@ -299,6 +299,8 @@ const NAMES: Record<string, [english: string, chinese: string]> = {
   flawed: ["Evidence does not verify", "证据校验失败"],
   "sum.total": ["Total", "总量"],
   "sum.day": ["Day", "单日"],
+  "sum.labelled_day": ["Day, by labels", "单日（按标签）"],
+  "sum.labelled_5m": ["5 minutes, by labels", "5 分钟（按标签）"],
   "sum.5m": ["5 minutes", "5 分钟"],
   "sum.session": ["Session", "会话"],
   "sum.held": ["Allocated GPU time", "已分配的 GPU 时长"],
