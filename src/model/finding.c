@@ -1,7 +1,7 @@
 #include "model/finding.h"
 
 const char *const severity_names[] = {"low", "medium", "high", NULL};
-const char *const response_names[] = {"review", "block", "freeze", "correct", NULL};
+const char *const response_names[] = {"review", "block", "freeze", "correct", "ask", NULL};
 const char *const finding_state_names[] = {"open",    "confirmed", "dismissed", "planned",
                                            "expired", "cleared",   NULL};
 
@@ -18,5 +18,6 @@ Finding finding_blank(const char *kind, const char *tenant, Range span)
                      .spared = "",
                      .amount_at_risk = AT_RISK_UNKNOWN,
                      .closed_by = "",
-                     .comment = ""};
+                     .comment = "",
+                     .api_key = ""};
 }

@@ -8,6 +8,9 @@
 /* The one kind that is raised outside detection: reconciliation or billing needs a person. */
 #define FINDING_BOOKS "books"
 
+/* Spending far above the expected. The tenant is asked about it, and can be credited for it. */
+#define FINDING_SURGE "surge"
+
 /* The code of the one finding that holds its tenant's documents whatever their month. */
 #define REVIEW_LOOKALIKE "review.lookalike"
 /* The code of the finding for a price whose tenant is unknown, and looks like another. */
@@ -44,6 +47,7 @@ typedef enum {
     RESPONSE_BLOCK, /* puts the tenant's invoice on hold */
     RESPONSE_FREEZE,
     RESPONSE_CORRECT, /* the count is corrected without a person */
+    RESPONSE_ASK,     /* the tenant is asked whether the use is its own */
 } Response;
 
 typedef enum {
@@ -57,7 +61,7 @@ typedef enum {
 
 /* Each ends with NULL. */
 extern const char *const severity_names[SEVERITY_HIGH + 2],
-    *const response_names[RESPONSE_CORRECT + 2], *const finding_state_names[FINDING_CLEARED + 2];
+    *const response_names[RESPONSE_ASK + 2], *const finding_state_names[FINDING_CLEARED + 2];
 
 typedef struct {
     int64_t id;       /* 0 until it is stored */
@@ -81,6 +85,12 @@ typedef struct {
     int64_t reopened_ms;   /* or 0 */
     int64_t closed_ms;
     const char *closed_by, *comment; /* empty unless a person closed it */
+
+    /* Only a surge has these. Its amount at risk is the spending above the expected. */
+    const char *api_key;       /* the one that it is on, or empty if it is the whole tenant's */
+    int64_t expected_amount;   /* of that API key or tenant in the span, in the minor unit */
+    int64_t exposure_limit;    /* in the minor unit */
+    int64_t accepted_until_ms; /* if the tenant has said that the use is its own; else 0 */
 } Finding;
 
 /* Returns a low, open finding with empty text. */

@@ -49,7 +49,7 @@ static Examination examiner_finish(Examiner *examiner)
         const char **texts[] = {&finding->kind,     &finding->tenant,    &finding->subject,
                                 &finding->code,     &finding->arguments, &finding->cause,
                                 &finding->details,  &finding->spared,    &finding->comment,
-                                &finding->closed_by};
+                                &finding->closed_by, &finding->api_key};
         for (size_t j = 0; change.update != INCIDENT_UNCHANGED && j < G_N_ELEMENTS(texts); j++)
             *texts[j] = g_string_chunk_insert(strings, *texts[j]);
         if (change.update != INCIDENT_UNCHANGED)

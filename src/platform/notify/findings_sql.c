@@ -33,6 +33,10 @@ static const StoredField finding_shape[] = {
     COLUMN(Finding, closed_ms),
     COLUMN(Finding, closed_by),
     COLUMN_AS("note", Finding, comment),
+    COLUMN(Finding, api_key),
+    COLUMN(Finding, expected_amount),
+    COLUMN(Finding, exposure_limit),
+    COLUMN(Finding, accepted_until_ms),
     {0},
 };
 
