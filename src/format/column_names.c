@@ -79,6 +79,7 @@ static const struct {
     {"low_balance", IN(TENANTS), "余额预警"},
     {"monthly_budget", IN(TENANTS), "月度预算 月预算"},
     {"freeze_exempt", IN(TENANTS), "免冻结"},
+    {"exposure_limit", IN(TENANTS), "风险限额"},
 };
 
 /* A header shows its kind if it has all the columns of `required`, and one of `any` if that is

@@ -24,7 +24,7 @@ char *column_unit_of(const char *heading)
 /* Patterns of columns and of their units. The group `currency` must name the store's. */
 static const char *const units[][2] = {
     {"tax_rate|discount|share", "%|percent|百分比"},
-    {"low_balance", "(?<currency>.+)"},
+    {"low_balance|exposure_limit", "(?<currency>.+)"},
     {"monthly_budget|commitment", "(?<currency>.+?)( ?/ ?(month|月)| per month)?"},
     {"price", ".+"},
     {".*_seconds", "s|seconds|秒"},

@@ -98,6 +98,14 @@ const Setting settings_table[SETTINGS_COUNT] = {
      "the number of proxies in front of the server that each add an address to X-Forwarded-For, by "
      "which one client's requests for a login link are counted",
      .maximum = 10},
+    {"answer_link_hours", SETTING_COUNT, "72", offsetof(Settings, answer_link_hours),
+     "the hours for which the links work with which a tenant answers a question about a surge; 0 "
+     "to send no links",
+     .maximum = 720},
+    {"mine_answer_days", SETTING_COUNT, "7", offsetof(Settings, mine_answer_days),
+     "the days for which a surge counts as expected once the tenant has answered that it is its "
+     "own",
+     .maximum = 90},
     {"detect_seconds", SETTING_COUNT, "30", offsetof(Settings, detect_seconds),
      "the seconds between the server's checks for spikes in live usage; the other detectors run a "
      "tenth as often; 0 for never",

@@ -36,6 +36,7 @@ typedef struct {
     SettingText issuer_name, issuer_address, issuer_tax_id, issuer_email, payment_instructions;
     SettingText payment_url, support_contact, console_url;
     int64_t link_requests_per_hour, proxy_count;
+    int64_t answer_link_hours, mine_answer_days;
     bool simulated;
 
     bool daily_limit_is_firm, expect_agents, freeze_on_any_spike, notify_only;
@@ -69,7 +70,7 @@ typedef struct {
 } Setting;
 
 enum {
-    SETTINGS_COUNT = 52,
+    SETTINGS_COUNT = 54,
     SETTING_PLACES = 6,
     SETTING_NONE = -1,
 };

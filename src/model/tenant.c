@@ -37,6 +37,12 @@ Tenant tenant_default(const char *id)
     return tenant;
 }
 
+int64_t tenant_exposure_limit(const Tenant *tenant, int64_t from_history)
+{
+    int64_t limit = tenant->exposure_limit ? tenant->exposure_limit : from_history;
+    return tenant->own_exposure_limit ? MIN(tenant->own_exposure_limit, limit) : limit;
+}
+
 static int64_t month_start_ms(const Calendar *calendar, Month month)
 {
     for (guint i = 0; calendar->invoiced && i < calendar->invoiced->len; i++) {

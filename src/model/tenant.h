@@ -24,6 +24,8 @@ typedef struct {
     int64_t is_prepaid;
     int64_t low_balance, monthly_budget; /* in the currency's minor unit; 0 for none */
     int64_t is_exempt;                   /* from automatic freezes */
+    /* In the minor unit; 0 for none. The operator sets the first, and the tenant the second. */
+    int64_t exposure_limit, own_exposure_limit;
 } Tenant;
 
 /* The one table of a tenant's fields. The defaults, the reader of tenant files, the SQL row, the
@@ -56,7 +58,9 @@ typedef struct {
     FIELD("prepaid",        is_prepaid,     "is_prepaid",     TENANT_SWITCH,   true)               \
     FIELD("low_balance",    low_balance,    "low_balance",    TENANT_MONEY,    false)              \
     FIELD("monthly_budget", monthly_budget, "monthly_budget", TENANT_MONEY,    false)              \
-    FIELD("freeze_exempt",  is_exempt,      "is_exempt",      TENANT_SWITCH,   false)
+    FIELD("freeze_exempt",  is_exempt,      "is_exempt",      TENANT_SWITCH,   false)              \
+    FIELD("exposure_limit", exposure_limit, "exposure_limit", TENANT_MONEY,    false)              \
+    STORED_ONLY(own_exposure_limit)
 // clang-format on
 
 /* Pass this to TENANT_FIELDS() for the rows that a use has no need of. */
@@ -105,6 +109,10 @@ const char *tenant_field_text(const Tenant *tenant, const TenantField *field,
 
 /* A tenant with every field at its default, as when usage is the first to name it. */
 Tenant tenant_default(const char *id);
+
+/* The spending above the expected at which a surge is frozen, in the minor unit. The operator's
+ * limit replaces the one that follows from history, and the tenant's own can only lower either. */
+int64_t tenant_exposure_limit(const Tenant *tenant, int64_t from_history);
 
 typedef struct {
     Month month;

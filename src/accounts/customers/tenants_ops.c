@@ -34,6 +34,8 @@ static const Parameter tenant_row[] = {
     {"monthly_budget", PARAMETER_MONEY, "suspend it when a month costs this much, with tax"},
     {"daily_card_hours", PARAMETER_COUNT, "0 means no limit (default: the store's)"},
     {"freeze_exempt", PARAMETER_SWITCH, "never freeze it automatically"},
+    {"exposure_limit", PARAMETER_MONEY,
+     "freeze a surge that costs this much more than expected (default: from its history)"},
     {"labels", PARAMETER_LONG_NAME, "all of its labels, such as department=physics,pi=chen"},
     {0},
 };

@@ -28,7 +28,7 @@ function asPercent(rate: string): string {
   return `${Number(whole + digits.slice(0, 2))}${digits[2] ? "." : ""}${digits.slice(2)}%`;
 }
 
-/** A budget or a warning of zero is none. */
+/** A budget, a limit or a warning of zero is none. */
 const unlessZero = (amount: Details[string] | undefined) => (Number(amount) ? amount : null);
 
 export function EditTenant({ tenant }: { tenant: string }): JSX.Element | undefined {
@@ -47,6 +47,7 @@ export function EditTenant({ tenant }: { tenant: string }): JSX.Element | undefi
           tax_rate: asPercent(details.tax_rate),
           low_balance: unlessZero(details.low_balance),
           monthly_budget: unlessZero(details.monthly_budget),
+          exposure_limit: unlessZero(details.exposure_limit),
         }}
       />
     )

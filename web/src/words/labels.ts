@@ -235,6 +235,7 @@ export const PARAMETERS: Labels = {
   minimum_seconds: ["Minimum, in seconds", "最低时长（秒）"],
   model: ["Model", "模型"],
   monthly_budget: ["Monthly budget", "月度预算"],
+  exposure_limit: ["Exposure limit", "风险限额"],
   owner: ["Owner", "归属方"],
   payment_days: ["Days to pay", "账期天数"],
   phone: ["Phone", "电话"],
