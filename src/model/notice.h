@@ -6,6 +6,7 @@
 
 #define NOTICE_FROZEN "notice.frozen"
 #define NOTICE_UNFROZEN "notice.unfrozen"
+#define NOTICE_QUESTION "notice.question"
 #define NOTICE_TEST "notice.test"
 
 /* The catalogue codes of a notice's title, and of its advice to the operator. */

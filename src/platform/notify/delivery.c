@@ -106,9 +106,8 @@ bool delivery_check_hook(const Hook *hook, GError **error)
 
 static bool decrypt_text(const Hook *hook, const Signer *signer, json_t *data)
 {
-    if (!json_object_get(data, ENCRYPTED_TEXT))
-        return true;
     g_autofree char *text = decrypt_secret(hook, signer, words_argument(data, ENCRYPTED_TEXT));
+    json_object_del(data, ENCRYPTED_TEXT);
     return text && json_object_set_new(data, "text", json_string(text)) == 0;
 }
 
@@ -137,7 +136,8 @@ bool delivery_attempt(const Hook *hook, const Message *message, const Signer *si
         return fail(error, ERROR_SYSTEM, "the stored hook is damaged; add it again");
     json_auto_t *body = json_loads(message->body, 0, NULL);
     json_t *data = json_object_get(body, "data");
-    if (!decrypt_text(hook, signer, data)) {
+    bool has_secret = json_object_get(data, ENCRYPTED_TEXT) != NULL;
+    if (has_secret && !decrypt_text(hook, signer, data)) {
         refusal->is_permanent = true;
         return fail(error, ERROR_SYSTEM, "the stored message is damaged");
     }
@@ -145,8 +145,11 @@ bool delivery_attempt(const Hook *hook, const Message *message, const Signer *si
         refusal->is_permanent = true;
         return false;
     }
-    return senders[hook->kind](&(Attempt){hook, message, data, key_for("hook", hook, signer),
-                                          secret, now_ms, refusal},
+    g_autofree char *decrypted = has_secret ? json_dumps(body, JSON_COMPACT) : NULL;
+    Message sent = *message;
+    sent.body = has_secret ? decrypted : message->body;
+    return senders[hook->kind](&(Attempt){hook, &sent, data, key_for("hook", hook, signer), secret,
+                                          now_ms, refusal},
                                error) ||
-           (json_object_get(data, ENCRYPTED_TEXT) && hide_secrets(error));
+           (has_secret && hide_secrets(error));
 }

@@ -1,6 +1,7 @@
 #include "platform/notify/notices_flow.h"
 
 #include "model/status_message.h"
+#include "platform/notify/delivery.h"
 #include "platform/notify/findings_sql.h"
 #include "platform/notify/outbox_flow.h"
 #include "platform/notify/outbox_sql.h"
@@ -130,4 +131,30 @@ void notices_send_status(Context *context, const Tenant *tenant, const Notice *n
                 outbox_put(context, channel, notice->code, tenant->id,
                            data_of(notice, language, *each, text));
     }
+}
+
+bool notices_send_secret(Context *context, const Tenant *tenant, const Notice *notice,
+                         TenantAddress way, const char *text)
+{
+    const Language *language = status_message_language(&context->settings, tenant);
+    json_auto_t *arguments = json_loads(notice->arguments, 0, NULL);
+    g_auto(GStrv) recipients =
+        notices_split_recipients(way == TENANTS_BY_EMAIL ? tenant->email : tenant->phone);
+    g_autoptr(GArray) hooks = store_list_hooks(context->store);
+    bool has_channel = false;
+    for (guint i = 0; i < hooks->len; i++) {
+        const Hook *channel = &g_array_index(hooks, Hook, i);
+        if (!hook_is_channel(channel) || channel->tells_tenants != way)
+            continue;
+        has_channel = true;
+        g_autofree char *encrypted = delivery_encrypt_secret(channel, &context->signer, text);
+        for (char **each = recipients; *each; each++) {
+            json_t *data = data_of(notice, language, *each, "");
+            json_object_update_new(data, json_pack("{ss ss ss}", ENCRYPTED_TEXT, encrypted,
+                                                   "api_key", words_argument(arguments, "api_key"),
+                                                   "amount", words_argument(arguments, "amount")));
+            outbox_put(context, channel, notice->code, tenant->id, data);
+        }
+    }
+    return has_channel;
 }

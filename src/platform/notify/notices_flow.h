@@ -15,6 +15,11 @@ void notices_send_freeze(Context *context, const char *tenant, bool is_frozen);
 /* Tells a tenant of a change of its account's status. Only a freeze and its end also go by SMS. */
 void notices_send_status(Context *context, const Tenant *tenant, const Notice *notice);
 
+/* Sends a text that only the tenant may read to each of its addresses of this sort. The outbox
+ * keeps the text encrypted. False if no channel reaches tenants that way. */
+bool notices_send_secret(Context *context, const Tenant *tenant, const Notice *notice,
+                         TenantAddress way, const char *text);
+
 /* The data of a message that carries an operators' notice. An empty language means the store's. */
 json_t *notice_data(const Context *context, const Notice *notice, const char *language_code,
                     const char *recipient);

@@ -1,6 +1,6 @@
 #include "platform/notify/attempt.h"
 
-#include "model/words.h"
+#include "model/notice.h"
 
 enum {
     SMS_CHARACTERS_MAX = 300
@@ -32,18 +32,25 @@ static void add_field(GString *form, const char *name, const char *value)
     g_string_append_uri_escaped(form, value, NULL, false);
 }
 
-/* An SMS has only the title and the first line. */
+/* A question is worded for an SMS, and its links must stay whole. Any other message is cut to its
+ * title and its first line. */
+static char *body_of(const Attempt *attempt)
+{
+    const char *text = words_argument(attempt->data, "text");
+    if (text_equal(attempt->message->type, NOTICE_QUESTION))
+        return g_strdup(text);
+    g_autofree char *whole = g_strdup_printf("%s\n%.*s", words_argument(attempt->data, "title"),
+                                             (int)strcspn(text, "\n"), text);
+    return g_utf8_substring(whole, 0, MIN(g_utf8_strlen(whole, -1), SMS_CHARACTERS_MAX));
+}
+
 bool attempt_twilio(const Attempt *attempt, GError **error)
 {
     const Hook *hook = attempt->hook;
     g_autofree char *number = sms_phone_number(words_argument(attempt->data, "recipient"), error);
     if (!number)
         return false;
-    const char *text = words_argument(attempt->data, "text");
-    g_autofree char *whole = g_strdup_printf("%s\n%.*s", words_argument(attempt->data, "title"),
-                                             (int)strcspn(text, "\n"), text);
-    g_autofree char *body =
-        g_utf8_substring(whole, 0, MIN(g_utf8_strlen(whole, -1), SMS_CHARACTERS_MAX));
+    g_autofree char *body = body_of(attempt);
     g_autoptr(GString) form = g_string_new(NULL);
     add_field(form, "To", number);
     /* A sender may also be a short code, a name, or the SID of a messaging service. */

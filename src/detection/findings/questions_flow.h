@@ -1,0 +1,13 @@
+/* Asks a tenant whether a surge is its own, in its inbox, by email and by SMS. Call these functions
+ * inside a write transaction, with a finding that is stored. answers_flow.h takes the answers. */
+#pragma once
+
+#include "detection/findings/question.h"
+#include "platform/kernel/context.h"
+
+/* Does nothing while an earlier question about the finding can still be answered by its links. */
+void question_ask(Context *context, const Finding *finding);
+
+/* Call it when a surge has frozen its API key or its tenant. If that was for reaching the exposure
+ * limit, the tenant is asked again, since "mine" then lifts the freeze. */
+void question_note_freeze(Context *context, const Finding *finding, bool is_at_limit);
