@@ -27,6 +27,7 @@ POLICY = [
         tenants prices contracts events event-sums sessions sessions/evidence usage inbox
         invoices invoices/{number} drafts arrears invoices/{number}/pdf
         invoices/{number}/statement invoices/{number}/proof adjustments wallets payments
+        costs labels
         invoices/{number}/breakdown exports/focus account-status inbox/count"""),
     ("admin viewer", "GET", """
         checklist daily-spending gpus gpu-counts

@@ -200,6 +200,7 @@ const Operation usage_operation = {
     .method = "GET",
     .route = "/api/v1/usage",
     .roles = FOR_READERS_AND_THE_TENANT,
+    .honours_project = true,
     .parameters = parameters,
     .columns = columns,
     .add_columns = grouping_add_columns,

@@ -88,6 +88,38 @@ static bool is_nothing(const Line *line)
     return line->quantity == 0 && line->amount == 0;
 }
 
+void breakdown_add_rest(Breakdown *breakdown, const char *labels)
+{
+    for (guint i = 0; i < breakdown->lines->len; i++) {
+        Line *rest = &g_array_index(breakdown->lines, Line, i);
+        BreakdownRow *row = row_of(breakdown, i, (ShareId){SHARE_OTHER, "", "", "", labels});
+        row->priced.quantity += rest->quantity;
+        row->priced.amount += rest->amount;
+        rest->quantity = rest->amount = 0;
+    }
+}
+
+void breakdown_group(Breakdown *breakdown,
+                     char *(*choose)(const char *labels, const char *const *names),
+                     const char *const *names)
+{
+    g_autoptr(GHashTable) apart = breakdown->rows;
+    breakdown->rows = g_hash_table_new_full(row_hash, row_equal, g_free, NULL);
+    GHashTableIter all;
+    g_hash_table_iter_init(&all, apart);
+    for (gpointer key; g_hash_table_iter_next(&all, &key, NULL);) {
+        const BreakdownRow *row = key;
+        if (is_nothing(&row->priced))
+            continue;
+        g_autofree char *labels = choose(row->id.labels, names);
+        BreakdownRow *sum =
+            row_of(breakdown, row->line, (ShareId){SHARE_OTHER, "", "", "", labels});
+        sum->span = range_hull(sum->span, row->span);
+        sum->priced.quantity += row->priced.quantity;
+        sum->priced.amount += row->priced.amount;
+    }
+}
+
 bool breakdown_adds_up(const Breakdown *breakdown)
 {
     for (guint i = 0; i < breakdown->lines->len; i++)
@@ -137,4 +169,24 @@ GArray *breakdown_rows(const Breakdown *breakdown)
     }
     g_array_sort(rows, compare_rows);
     return rows;
+}
+
+/* Each row takes the net of its line's running sum, less the net of the sum before it. */
+GArray *breakdown_without_tax(const GArray *rows, const Document *document, const GArray *lines)
+{
+    g_autoptr(GArray) of_lines = lines_without_tax(document, lines);
+    GArray *amounts = g_array_sized_new(false, false, sizeof(int64_t), rows->len);
+    int64_t gross = 0, net = 0;
+    for (guint i = 0; i < rows->len; i++) {
+        const BreakdownRow *row = &g_array_index(rows, BreakdownRow, i);
+        bool is_last = i + 1 == rows->len || row[1].line != row->line;
+        gross += row->priced.amount;
+        int64_t so_far = is_last && row->line != BREAKDOWN_NO_LINE
+                             ? g_array_index(of_lines, int64_t, row->line)
+                             : totals_of(gross, document->tax_terms).subtotal;
+        g_array_append_vals(amounts, &(int64_t){so_far - net}, 1);
+        net = is_last ? 0 : so_far;
+        gross = is_last ? 0 : gross;
+    }
+    return amounts;
 }

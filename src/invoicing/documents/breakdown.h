@@ -40,9 +40,22 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Breakdown, breakdown_free)
 void breakdown_add(Breakdown *breakdown, const Rating *rating, const Statement *statement,
                    int sign);
 
+/* Gives all that the rows leave of each line to one more row, with these labels. */
+void breakdown_add_rest(Breakdown *breakdown, const char *labels);
+
+/* Joins the rows of each line that have the same labels, after `choose` has reduced those to what
+ * matters, in a copy. The joined rows are of the kind SHARE_OTHER, and have no name. */
+void breakdown_group(Breakdown *breakdown,
+                     char *(*choose)(const char *labels, const char *const *names),
+                     const char *const *names);
+
 /* Whether the rows add up to the document's lines. */
 bool breakdown_adds_up(const Breakdown *breakdown);
 
 /* A new array of BreakdownRow, in order of line, and with the largest amounts first. It borrows
  * text from the breakdown. */
 GArray *breakdown_rows(const Breakdown *breakdown);
+
+/* What each of all those rows comes to without tax, as an array of int64_t. Like the amounts with
+ * tax, they add up to each line of the document, as lines_without_tax() has it. */
+GArray *breakdown_without_tax(const GArray *rows, const Document *document, const GArray *lines);

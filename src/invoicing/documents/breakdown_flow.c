@@ -1,8 +1,11 @@
 #include "invoicing/documents/breakdown_flow.h"
 
 #include "accounts/receivables/documents_sql.h"
+#include "invoicing/documents/share_labels_flow.h"
 #include "invoicing/documents/statement_flow.h"
 #include "metering/evidence/quarantine_flow.h"
+#include "platform/kernel/epochs_sql.h"
+#include "platform/tenants/tenant_labels_sql.h"
 
 static void add_month(Context *context, Breakdown *breakdown, const Presented *shown, Split split)
 {
@@ -31,12 +34,14 @@ static void subtract_billed(Context *context, Breakdown *breakdown, const Docume
 }
 
 Breakdown *breakdown_load(Context *context, const Presented *shown, const char *events_of,
-                          GError **error)
+                          const char *const *names, GError **error)
 {
     const Document *document = &shown->document;
     if (!month_has_evidence(context->store, month_of_period(document->period), error))
         return NULL;
-    Split split = {.sessions = true, .api_keys = true, .events_of = events_of};
+    g_autoptr(ShareLabels) labels =
+        share_labels_new(context->store, document->tenant, names, document->range);
+    Split split = {true, true, events_of, share_labels_source(labels)};
     g_autoptr(Breakdown) breakdown = breakdown_new(shown->lines);
     if (!document_is_void_note(document))
         add_month(context, breakdown, shown, split);
@@ -48,4 +53,37 @@ Breakdown *breakdown_load(Context *context, const Presented *shown, const char *
              document->period))
         return g_steal_pointer(&breakdown);
     return NULL;
+}
+
+/* NULL unless the live usage gives exactly the invoice's lines. */
+static Breakdown *load_unchanged(Context *context, const Presented *shown, const char *const *names)
+{
+    const Document *document = &shown->document;
+    Month month = month_of_period(document->period);
+    if (document_is_correction(document) || !month_has_evidence(context->store, month, NULL))
+        return NULL;
+    g_autoptr(ShareLabels) labels =
+        share_labels_new(context->store, document->tenant, names, NO_TIME);
+    g_autoptr(MonthStatement) live =
+        month_statement_live(context, document->tenant, month,
+                             (Split){true, true, NULL, share_labels_source(labels)}, false);
+    g_autoptr(Breakdown) breakdown = breakdown_new(shown->lines);
+    breakdown_add(breakdown, &live->rating, live->statement, 1);
+    return breakdown_adds_up(breakdown) ? g_steal_pointer(&breakdown) : NULL;
+}
+
+Breakdown *breakdown_load_by_labels(Context *context, const Presented *shown,
+                                    const char *const *names)
+{
+    Breakdown *breakdown = load_unchanged(context, shown, names);
+    if (!breakdown)
+        breakdown = breakdown_load(context, shown, NULL, names, NULL);
+    if (!breakdown) {
+        breakdown = breakdown_new(shown->lines);
+        breakdown_add_rest(
+            breakdown,
+            store_get_tenant_labels(context->store, shown->document.tenant, EPOCH_LATEST).labels);
+    }
+    breakdown_group(breakdown, share_labels_choose, names);
+    return breakdown;
 }

@@ -1,6 +1,7 @@
 #include "invoicing/documents/focus.h"
 
 #include "accounts/pricing/lines.h"
+#include "model/labels.h"
 #include "model/wallet_transaction.h"
 
 enum {
@@ -104,10 +105,13 @@ static ShortText tier_of(const Line *line)
     return decimal_format(line->above, power_of_ten(TIER_PLACES), 0);
 }
 
-/* It names the class and the tier but no amount, so it is the same for all tenants and months. */
+/* It names the class, the tier and the price's labels, but no amount, so it is the same for all
+ * tenants and months. */
 static char *price_id(const char *sku_id, const Line *line)
 {
-    return g_strconcat(sku_id, "/", class_name(line->price_class), line->above ? "/above_" : NULL,
+    bool has_labels = !text_is_empty(line->labels);
+    return g_strconcat(sku_id, "/", class_name(line->price_class), has_labels ? "/" : "",
+                       has_labels ? line->labels : "", line->above ? "/above_" : NULL,
                        tier_of(line).text, NULL);
 }
 
@@ -201,12 +205,26 @@ static const char *category_of(const Document *document, const Line *line)
     return is_credit ? "Credit" : line_kinds[line->kind].focus_category;
 }
 
-static bool export_line(const FocusExport *export, const Presented *shown, const Line *line,
+/* NULL if there are no labels. */
+static char *tags_of(const char *labels)
+{
+    json_auto_t *tags = json_object();
+    for (Label label; labels_next(&labels, &label);) {
+        g_autofree char *name = label_name(label), *value = label_value(label);
+        json_object_set_new(tags, name, json_string(value));
+    }
+    return json_object_size(tags) > 0 ? json_dumps(tags, JSON_COMPACT) : NULL;
+}
+
+static bool export_part(const FocusExport *export, const Presented *shown, const BreakdownRow *part,
                         int64_t amount, Wide *saved_nanos)
 {
+    const Line *line = &part->priced;
+    g_autofree char *tags = tags_of(part->id.labels);
     g_autofree char *title = presented_line_title(line, english);
     Row row = row_of(shown, export->issuer, amount);
     row.cells[ChargeDescription] = TEXT_CELL(title);
+    row.cells[Tags] = TEXT_CELL(tags);
     row.cells[ChargeCategory] = TEXT_CELL(category_of(&shown->document, line));
     row.cells[ChargeFrequency] = TEXT_CELL(line_kinds[line->kind].focus_frequency);
     return line_is_amount(line) ? export->take_row(export->context, row.cells)
@@ -247,16 +265,21 @@ static bool export_grants(const FocusExport *export, const Presented *shown)
     return true;
 }
 
-bool focus_export_document(const FocusExport *export, const Presented *shown)
+bool focus_export_document(const FocusExport *export, const Presented *shown,
+                           const Breakdown *breakdown)
 {
-    g_autoptr(GArray) amounts = lines_without_tax(&shown->document, shown->lines);
+    const char *filter = export->filter ? export->filter : "";
+    g_autoptr(GArray) parts = breakdown_rows(breakdown);
+    g_autoptr(GArray) amounts = breakdown_without_tax(parts, &shown->document, shown->lines);
     Wide saved_nanos = 0;
-    for (guint i = 0; i < shown->lines->len; i++) {
-        const Line *line = &g_array_index(shown->lines, Line, i);
-        if (line->price_nanos >= 0 &&
-            !export_line(export, shown, line, g_array_index(amounts, int64_t, i), &saved_nanos))
+    for (guint i = 0; i < parts->len; i++) {
+        const BreakdownRow *part = &g_array_index(parts, BreakdownRow, i);
+        if (part->priced.price_nanos >= 0 && labels_match(part->id.labels, filter) &&
+            !export_part(export, shown, part, g_array_index(amounts, int64_t, i), &saved_nanos))
             return false;
     }
+    if (*filter)
+        return true;
     return (shown->document.tax == 0 || export_tax(export, shown, saved_nanos)) &&
            export_grants(export, shown);
 }

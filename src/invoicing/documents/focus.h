@@ -1,11 +1,13 @@
 /* An issued document as rows of FOCUS 1.2, the FinOps Foundation's format for billing data.
  *
- * Each line that has a price or is an amount gives one row, and the tax gives another. Costs and
+ * Each line that has a price or is an amount gives one row for each set of labels on it, with those
+ * as its Tags. The tax gives another row. Costs and
  * unit prices leave out tax, so BilledCost adds up to the document's total. ContractedCost and
  * ListCost are the quantity times a unit price, and are not rounded to the currency. */
 #pragma once
 
 #include "format/cell.h"
+#include "invoicing/documents/breakdown.h"
 #include "invoicing/documents/presented.h"
 #include "model/price.h"
 
@@ -23,7 +25,13 @@ typedef struct {
     /* The tenant's array of WalletTransaction, or NULL. With it, what each grant paid of the
      * document is a credit, and BilledCost adds up to the total less those credits. */
     const GArray *transactions;
+
+    /* For labels_match(), or NULL. Tax and grants are for the whole document, so a filter leaves
+     * them out. */
+    const char *filter;
 } FocusExport;
 
-/* The document must have its lines. Returns false once take_row has. */
-bool focus_export_document(const FocusExport *export, const Presented *presented);
+/* The document must have its lines, and the breakdown is by labels. Returns false once take_row
+ * has. */
+bool focus_export_document(const FocusExport *export, const Presented *shown,
+                           const Breakdown *breakdown);

@@ -2,10 +2,12 @@
 #include "accounts/receivables/account_flow.h"
 #include "accounts/receivables/documents_sql.h"
 #include "accounts/receivables/wallets_sql.h"
+#include "invoicing/documents/breakdown_flow.h"
 #include "invoicing/documents/focus.h"
 #include "invoicing/documents/presented_flow.h"
+#include "model/labels.h"
 #include "model/price_dates.h"
-#include "platform/kernel/call.h"
+#include "platform/kernel/grouping_call.h"
 #include "platform/kernel/operation.h"
 
 static bool give_row(void *call, const Cell *cells)
@@ -15,6 +17,7 @@ static bool give_row(void *call, const Cell *cells)
 
 typedef struct {
     Call *call;
+    const Grouping *grouping;
     GError *failure;
 } Listing;
 
@@ -40,9 +43,14 @@ static bool give_document(const Document *document, void *data)
         call_is_on(call, "grants")
             ? store_list_wallet_transactions(call->context->store, document->tenant)
             : NULL;
-    return focus_export_document(
-        &(FocusExport){issuer, account.tariff.prices, list_prices, give_row, call, transactions},
-        &shown);
+    const Grouping *grouping = listing->grouping;
+    /* The API key is among all the labels only if it is asked for. */
+    bool is_by_all = !*grouping->names && !labels_have_name(grouping->filter, LABEL_API_KEY);
+    g_autoptr(Breakdown) breakdown =
+        breakdown_load_by_labels(call->context, &shown, is_by_all ? NULL : grouping->all_names);
+    return focus_export_document(&(FocusExport){issuer, account.tariff.prices, list_prices,
+                                                give_row, call, transactions, grouping->filter},
+                                 &shown, breakdown);
 }
 
 static bool export_focus(Call *call, GError **error)
@@ -50,7 +58,10 @@ static bool export_focus(Call *call, GError **error)
     if (!*call->context->settings.issuer_name.text)
         return fail(error, ERROR_CONFLICT,
                     "FOCUS must name the provider; run `settings set issuer_name NAME`");
-    Listing listing = {call};
+    g_auto(Grouping) grouping;
+    if (!grouping_read(call, &grouping, error))
+        return false;
+    Listing listing = {call, &grouping};
     store_visit_documents(call->context->store, give_document, &listing);
     if (listing.failure)
         g_propagate_error(error, listing.failure);
@@ -69,6 +80,9 @@ const Operation export_focus_operation = {
             {"period", PARAMETER_MONTH, "only this month, such as 2026-03"},
             {"grants", PARAMETER_SWITCH,
              "also give what grants paid, as credits that lower the billed cost"},
+            {"by", PARAMETER_LONG_NAME, "the labels to give as tags; by default all but api_key",
+             .placeholder = "NAME,..."},
+            LABEL_FILTER,
             {0},
         },
     .columns = focus_columns,

@@ -3,6 +3,7 @@
 typedef enum {
     STEP_SESSIONS,
     STEP_API_KEYS,
+    STEP_LABELS,
     STEP_EVENTS,
 } Step;
 
@@ -21,8 +22,14 @@ typedef struct {
 
 static bool are_one_group(const ShareId *left, const ShareId *right, Step step)
 {
-    return step == STEP_SESSIONS ? left->kind != SHARE_SESSION && right->kind != SHARE_SESSION
-                                 : step == STEP_API_KEYS && text_equal(left->name, right->name);
+    switch (step) {
+    case STEP_SESSIONS:
+        return left->kind != SHARE_SESSION && right->kind != SHARE_SESSION;
+    case STEP_API_KEYS:
+        return text_equal(left->name, right->name);
+    default:
+        return step == STEP_LABELS && text_equal(left->labels, right->labels);
+    }
 }
 
 static Group group_from(const Exact *exact, guint first, guint end, Step step)
@@ -44,6 +51,24 @@ static int compare_remainders(gconstpointer left_item, gconstpointer right_item)
     return (left->remainder < right->remainder) - (left->remainder > right->remainder);
 }
 
+static void give_to_largest_remainders(GArray *groups, Wide left_over)
+{
+    g_array_sort(groups, compare_remainders); /* which is stable, so ties go by name */
+    for (guint i = 0; i < groups->len && i < left_over; i++)
+        g_array_index(groups, Group, i).amount++;
+}
+
+static void give_by_remainders(GArray *groups, Wide left_over)
+{
+    g_autofree Wide *remainders = g_new(Wide, groups->len);
+    g_autofree int64_t *units = g_new(int64_t, groups->len);
+    for (guint i = 0; i < groups->len; i++)
+        remainders[i] = g_array_index(groups, Group, i).remainder;
+    lines_apportion((int64_t)left_over, remainders, groups->len, units);
+    for (guint i = 0; i < groups->len; i++)
+        g_array_index(groups, Group, i).amount += units[i];
+}
+
 /* Appends the groups that `whole` has at this step. */
 static void divide_group(const Exact *exact, Group whole, Step step, GArray *result)
 {
@@ -53,9 +78,7 @@ static void divide_group(const Exact *exact, Group whole, Step step, GArray *res
         whole.amount -= group.amount;
         g_array_append_val(groups, group);
     }
-    g_array_sort(groups, compare_remainders); /* which is stable, so ties go by name */
-    for (guint i = 0; i < groups->len && i < whole.amount; i++)
-        g_array_index(groups, Group, i).amount++;
+    (step == STEP_LABELS ? give_by_remainders : give_to_largest_remainders)(groups, whole.amount);
     g_array_append_vals(result, groups->data, groups->len);
 }
 

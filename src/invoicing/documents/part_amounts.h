@@ -5,8 +5,12 @@
  * exact stays exact, and new usage moves the rounding of few other parts, which keeps the breakdown
  * of a correction short.
  *
- * This is done in steps: for the sessions and all events together, then for the API keys, and then
- * for single events. So an amount stays the same however finely the events are listed. */
+ * This is done in steps: for the sessions and all events together, then for the API keys, for sets
+ * of labels, and for single events. So an amount stays the same however finely the events are
+ * listed.
+ *
+ * Sets of labels share what is left over in proportion to what they lost. A million sets may each
+ * cost less than a cent, and a project of small ones would otherwise pay nothing. */
 #pragma once
 
 #include "invoicing/documents/share.h"

@@ -225,7 +225,8 @@ static bool list_sessions(Call *call, GError **error)
             count++;
         }
     }
-    give_whole_cost(call, &account, live, month);
+    if (count > 0)
+        give_whole_cost(call, &account, live, month);
     json_object_update_new(call->extras,
                            json_pack("{ss sb si ss}", "period", month_format(month).text,
                                      "provisional", !account_invoice(&account, month), "count",
@@ -257,6 +258,7 @@ const Operation sessions_list_operation = {
     .method = "GET",
     .route = "/api/v1/sessions",
     .roles = FOR_READERS_AND_THE_TENANT,
+    .honours_project = true,
     .parameters = parameters,
     .columns = columns,
     .extras = "period:string provisional:boolean count:integer sum:string sum_of_all_months:string",

@@ -4,14 +4,18 @@ int share_id_compare(const ShareId *left, const ShareId *right)
 {
     int order = compare_int64(left->kind, right->kind);
     order = order ? order : strcmp(left->name, right->name);
+    if (order || left->kind == SHARE_SESSION)
+        return order;
+    order = strcmp(left->labels, right->labels);
     order = order ? order : strcmp(left->event_source, right->event_source);
     return order ? order : strcmp(left->event_id, right->event_id);
 }
 
-guint share_id_hash(gconstpointer id)
+guint share_id_hash(gconstpointer key)
 {
-    return g_str_hash(((const ShareId *)id)->name) * 31 +
-           g_str_hash(((const ShareId *)id)->event_id);
+    const ShareId *id = key;
+    return (g_str_hash(id->name) * 31 + g_str_hash(id->event_id)) * 31 +
+           (id->kind == SHARE_SESSION ? 0 : g_str_hash(id->labels));
 }
 
 gboolean share_id_equal(gconstpointer left, gconstpointer right)
@@ -23,5 +27,6 @@ ShareId share_id_keep(ShareId id, GStringChunk *strings)
 {
     return (ShareId){id.kind, g_string_chunk_insert(strings, id.name),
                      g_string_chunk_insert_const(strings, id.event_source),
-                     g_string_chunk_insert(strings, id.event_id)};
+                     g_string_chunk_insert(strings, id.event_id),
+                     g_string_chunk_insert_const(strings, id.labels)};
 }

@@ -15,10 +15,13 @@ typedef struct {
     ShareKind kind;
     const char *name;
     const char *event_source, *event_id; /* empty unless it is one event's */
+    /* A session has all of its labels here. Other usage has those that it is split by, and a share
+     * for each set of them. */
+    const char *labels;
 } ShareId;
 
 int share_id_compare(const ShareId *left, const ShareId *right);
-guint share_id_hash(gconstpointer id);
+guint share_id_hash(gconstpointer key);
 gboolean share_id_equal(gconstpointer left, gconstpointer right);
 
 /* A copy whose text lives in `strings`. */

@@ -11,7 +11,8 @@ struct Statement {
     GHashTable *by_id;
     LotShares *lot_shares;
     GArray *parts;
-    Share *current; /* of the use that is being added */
+    const Use *use; /* that is being added, or NULL */
+    Share *current; /* its share, or NULL */
     GStringChunk *strings;
 };
 
@@ -23,21 +24,31 @@ static Share *add_share(Statement *statement, ShareId id)
     return share;
 }
 
+static const char *labels_of(Split split, const Use *use, ShareKind kind)
+{
+    return split.labels.find ? split.labels.find(use, kind, split.labels.data) : "";
+}
+
+/* It has no labels yet. */
 static ShareId id_of(Split split, const Use *use)
 {
     if (use->meter->is_timed)
-        return split.sessions && *use->session ? (ShareId){SHARE_SESSION, use->session, "", ""}
-                                               : (ShareId){SHARE_OTHER, "", "", ""};
+        return split.sessions && *use->session ? (ShareId){SHARE_SESSION, use->session, "", "", ""}
+                                               : (ShareId){SHARE_OTHER, "", "", "", ""};
     const char *key = split.api_keys && use->api_key ? use->api_key : "";
     bool is_apart = split.events_of && text_equal(split.events_of, key);
     return (ShareId){*key ? SHARE_API_KEY : SHARE_OTHER, key, is_apart ? use->event_source : "",
-                     is_apart ? use->session : ""};
+                     is_apart ? use->session : "", ""};
 }
 
 static Share *share_of(Statement *statement, const Use *use)
 {
     ShareId id = id_of(statement->split, use);
-    Share *share = g_hash_table_lookup(statement->by_id, &id);
+    Share *share = id.kind == SHARE_SESSION ? g_hash_table_lookup(statement->by_id, &id) : NULL;
+    if (share)
+        return share;
+    id.labels = labels_of(statement->split, use, id.kind);
+    share = g_hash_table_lookup(statement->by_id, &id);
     if (!share) {
         share = add_share(statement, id);
         g_hash_table_insert(statement->by_id, &share->id, share);
@@ -49,9 +60,10 @@ static Share *share_of(Statement *statement, const Use *use)
 static void observe(guint lot, Range span, Wide quantity, const char *session, void *data)
 {
     Statement *statement = data;
+    const Use rounded = {.session = session, .meter = &meter_gpu_time};
     Share *share = statement->current
                        ? statement->current
-                       : share_of(statement, &(Use){.session = session, .meter = &meter_gpu_time});
+                       : share_of(statement, statement->use ? statement->use : &rounded);
     if (meter_is_resource(g_array_index(statement->rating->lots, Lot, lot).meter))
         share->span = range_hull(share->span, span);
     lot_shares_add(statement->lot_shares, lot, share, span, quantity);
@@ -103,7 +115,9 @@ void statement_add(Statement *statement, const Use *use)
         statement->current = share_of(statement, use);
         remember_use(statement->current, use, span);
     }
+    statement->use = use;
     rating_add(statement->rating, use);
+    statement->use = NULL;
     statement->current = NULL;
 }
 
@@ -175,7 +189,9 @@ static void share_out_amounts(Statement *statement)
         if (line_kinds[line->kind].is_spread && line->amount != 0) {
             spread_amount(statement, i, line->amount);
         } else if (line_is_amount(line)) {
-            Share *share = add_share(statement, (ShareId){SHARE_AMOUNT, line->label, "", ""});
+            const char *labels = labels_of(statement->split, NULL, SHARE_AMOUNT);
+            Share *share =
+                add_share(statement, (ShareId){SHARE_AMOUNT, line->label, "", "", labels});
             share->line_kind = line->kind;
             share->amount = line->amount;
             g_array_append_vals(statement->parts,

@@ -8,10 +8,18 @@
 #include "accounts/pricing/rating.h"
 #include "invoicing/documents/share.h"
 
+/* Finds the labels of a share from one of its uses, or of an amount from NULL. Unless the share is
+ * a session's, it gives only those by which usage is split. They last until its next call. */
+typedef struct {
+    const char *(*find)(const Use *use, ShareKind kind, void *data);
+    void *data;
+} LabelSource;
+
 /* What gets a share of its own. All other usage is one share. */
 typedef struct {
     bool sessions, api_keys;
     const char *events_of; /* each event with this API key, which may be empty; or NULL */
+    LabelSource labels;    /* without one, no share has labels */
 } Split;
 
 typedef struct Statement Statement;

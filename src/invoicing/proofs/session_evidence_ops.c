@@ -1,5 +1,7 @@
 #include "invoicing/proofs/session_evidence_flow.h"
+#include "metering/live/label_finder_flow.h"
 #include "platform/kernel/call.h"
+#include "platform/kernel/epochs_sql.h"
 #include "platform/tenants/tenants_call.h"
 
 static const Column columns[] = {
@@ -46,6 +48,14 @@ static bool give_record(const SignedRecord *found, void *data)
         TEXT_CELL(found->flaw ? "wrong" : "ok"), TEXT_CELL(found->flaw));
 }
 
+static bool may_see(const Call *call, const char *tenant, const char *session)
+{
+    g_autoptr(LabelFinder) finder = label_finder_new(call->context->store, tenant, EPOCH_LATEST);
+    g_autofree char *project =
+        labels_get(label_finder_of_session(finder, session, NULL), LABEL_PROJECT);
+    return !call_project(call) || text_equal(project, call_project(call));
+}
+
 static bool list_evidence(Call *call, GError **error)
 {
     Tenant tenant;
@@ -58,8 +68,9 @@ static bool list_evidence(Call *call, GError **error)
     int64_t resumes_ms = CLAMP(call_first_number(call), 0, INSTANT_MAX_MS);
     range.from_ms = MAX(range.from_ms, resumes_ms);
     const char *session = call_text(call, "session");
-    return session_evidence_visit(call->context->store, tenant.id, session, range, give_record,
-                                  &listing) ||
+    return (may_see(call, tenant.id, session) &&
+            session_evidence_visit(call->context->store, tenant.id, session, range, give_record,
+                                   &listing)) ||
            fail(error, ERROR_NOT_FOUND, "%s has no session \"%s\"; see `sessions list`", tenant.id,
                 session);
 }
@@ -78,6 +89,7 @@ const Operation sessions_evidence_operation = {
     .method = "GET",
     .route = "/api/v1/sessions/evidence",
     .roles = FOR_READERS_AND_THE_TENANT,
+    .honours_project = true,
     .parameters = parameters,
     .columns = columns,
     .handle = list_evidence,

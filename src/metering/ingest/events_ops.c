@@ -161,6 +161,7 @@ const Operation events_list_operation = {
     .method = "GET",
     .route = EVENTS_ROUTE,
     .roles = FOR_READERS_AND_THE_TENANT,
+    .honours_project = true,
     .parameters =
         (const Parameter[]){
             RANGE_FILTER,

@@ -62,6 +62,7 @@ char *access_add_credential(Context *context, Credential credential)
     g_autofree char *id = g_strndup(digest_format(credential.digest).text, CREDENTIAL_ID_DIGITS);
     credential.id = id;
     credential.created_ms = context->now_ms;
+    credential.project = credential.project ? credential.project : "";
     if (credential.kind == CREDENTIAL_BEARER) {
         credential.parent = "";
         credential.actor = context->actor;
@@ -73,7 +74,7 @@ char *access_add_credential(Context *context, Credential credential)
     if (credential.kind != CREDENTIAL_LOGIN || text_is_empty(credential.tenant))
         audit(context, codes[credential.kind], "id", credential.id, "role", credential.role,
               "tenant", text_is_empty(credential.tenant) ? "*" : credential.tenant, "user",
-              credential.actor);
+              credential.actor, "project", *credential.project ? credential.project : "*");
     return secret;
 }
 
@@ -118,7 +119,8 @@ char *access_start_login(Context *context, const Caller *caller, GError **error)
                         .expires_ms = context->now_ms + LOGIN_LENGTH_MS,
                         .kind = CREDENTIAL_LOGIN,
                         .parent = caller->parent_id,
-                        .actor = caller->actor};
+                        .actor = caller->actor,
+                        .project = caller->project};
     context->actor = caller->actor;
     return create((CredentialWork){context, login,
                                    caller->kind == CREDENTIAL_LINK ? caller->credential_id : NULL},
@@ -225,6 +227,7 @@ bool access_identify(Context *context, const char *secret, Caller *caller, GErro
         g_strdup(credential->kind == CREDENTIAL_LINK ? credential->parent : credential->id),
         is_bearer ? g_strconcat(CREDENTIAL_ACTOR_PREFIX, credential->id, NULL)
                   : g_strdup(credential->actor),
-        credential->expires_ms};
+        credential->expires_ms,
+        *credential->project ? g_strdup(credential->project) : NULL};
     return true;
 }

@@ -1,4 +1,5 @@
 #include "platform/access/access_flow.h"
+#include "platform/access/project_call.h"
 #include "platform/kernel/call.h"
 #include "platform/kernel/credentials_sql.h"
 
@@ -31,11 +32,14 @@ static bool create_credential(Call *call, GError **error)
                     "The role %s cannot be limited to one tenant. Leave out `%s`, or choose the "
                     "role tenant.",
                     role_names[role], call_label(call, "tenant").text);
-    return give_credential(
-        call,
-        (Credential){
-            .role = role_names[role], .tenant = tenant, .node = "", .expires_ms = NEVER_MS},
-        error);
+    return project_check(call, error) &&
+           give_credential(call,
+                           (Credential){.role = role_names[role],
+                                        .tenant = tenant,
+                                        .node = "",
+                                        .expires_ms = NEVER_MS,
+                                        .project = call_text(call, "project")},
+                           error);
 }
 
 static const Parameter create_parameters[] = {
@@ -44,6 +48,7 @@ static const Parameter create_parameters[] = {
      "events, leases and payments each send that one thing, and ingest sends events and leases",
      roles, .required = true},
     {"tenant", PARAMETER_NAME, "the tenant whose data a credential with the role tenant may read"},
+    PROJECT_PARAMETER,
     {"hours", PARAMETER_COUNT,
      "the hours until the credential expires; by default it lasts until it is revoked"},
     {0},
@@ -114,6 +119,7 @@ static const Column columns[] = {
     {"kind"},
     {"parent", .programs_only = true},
     {"user"},
+    {"project"},
     {0},
 };
 
@@ -135,7 +141,7 @@ static bool list_credentials(Call *call, GError **error G_GNUC_UNUSED)
                    TIME_CELL(credential->created_ms, zone),
                    end_ms == NEVER_MS ? NO_CELL : TIME_CELL(end_ms, zone),
                    TEXT_CELL(NAME_IN(kinds, credential->kind)), TEXT_CELL(credential->parent),
-                   TEXT_CELL(credential->actor));
+                   TEXT_CELL(credential->actor), TEXT_CELL(credential->project));
     }
     return true;
 }

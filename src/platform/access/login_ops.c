@@ -1,5 +1,6 @@
 #include "model/name.h"
 #include "platform/access/access_flow.h"
+#include "platform/access/project_call.h"
 #include "platform/db/transaction.h"
 #include "platform/kernel/call.h"
 #include "platform/kernel/credentials_sql.h"
@@ -62,7 +63,7 @@ static bool make_link(Call *call, GError **error)
     const char *tenant = call_text_or_empty(call, "tenant"), *user = call_text(call, "user");
     const char *role =
         chosen ? roles[chosen->choice] : role_names[*tenant ? ROLE_TENANT : ROLE_ADMIN];
-    if (!check_link(call, role, error))
+    if (!project_check(call, error) || !check_link(call, role, error))
         return false;
     g_autofree char *actor = user ? g_strconcat(USER_PREFIX, user, NULL) : g_strdup(call->actor);
     Credential link = {.role = role,
@@ -73,7 +74,8 @@ static bool make_link(Call *call, GError **error)
                            call->now_ms + call_argument(call, "minutes")->count * MINUTE_MS,
                        .kind = CREDENTIAL_LINK,
                        .parent = call->caller ? call->caller->parent_id : "",
-                       .actor = actor};
+                       .actor = actor,
+                       .project = call_text(call, "project")};
     g_autofree char *secret = access_create_credential(call->context, link, error);
     if (!secret)
         return false;
@@ -86,6 +88,7 @@ static bool make_link(Call *call, GError **error)
 
 static const Parameter parameters[] = {
     {"tenant", PARAMETER_NAME, "link to this tenant's portal, instead of the operators' console"},
+    PROJECT_PARAMETER,
     {"role", PARAMETER_CHOICE,
      "the login's role; by default tenant if a tenant is given, and otherwise, on the command "
      "line, admin",

@@ -304,6 +304,7 @@ static const char *const steps[] = {
     " PRIMARY KEY (width_ms, tenant, start_ms, meter, sku, labels)) {keyed_table};"
     "ALTER TABLE prices ADD COLUMN labels {text} DEFAULT '';"
     "ALTER TABLE document_lines ADD COLUMN labels {text} DEFAULT '';"
+    "ALTER TABLE access_tokens ADD COLUMN project {text} DEFAULT '';"
     "CREATE TABLE retractions (run {integer}, source {text}, id {text}, by_run {integer},"
     " PRIMARY KEY (run, source, id)) {keyed_table};" RESOURCES("leases") RESOURCES(
         "charges") "ALTER TABLE charges ADD COLUMN split {text} DEFAULT '';"

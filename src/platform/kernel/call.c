@@ -174,7 +174,17 @@ char *call_labels(const Call *call, GError **error)
                                text_excerpt(*text).text, cause->message));
             return NULL;
         }
-    return g_strdup(labels->str);
+    if (!call_project(call))
+        return g_strdup(labels->str);
+    g_autofree char *asked = labels_get(labels->str, LABEL_PROJECT);
+    if (labels_have_name(labels->str, LABEL_PROJECT) && !text_equal(asked, call_project(call))) {
+        IGNORE_RESULT(fail(error, ERROR_DENIED,
+                           "this credential is for another project; leave out the label project "
+                           "to read its own data"));
+        return NULL;
+    }
+    return labels_put(labels, LABEL_PROJECT, call_project(call), error) ? g_strdup(labels->str)
+                                                                        : NULL;
 }
 
 bool call_is_on(const Call *call, const char *name)

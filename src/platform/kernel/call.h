@@ -108,7 +108,8 @@ MUST_USE bool call_range(const Call *call, const Zone *zone, Range *range, GErro
 MUST_USE bool call_money(const Call *call, const char *name, const Currency *currency,
                          int64_t *amount, GError **error);
 
-/* The labels of the argument `label`, as model/labels.h writes them. The caller frees them. */
+/* The labels of the argument `label`, as model/labels.h writes them, and the project to which
+ * whoever is asking is limited. Free them afterwards. */
 MUST_USE char *call_labels(const Call *call, GError **error);
 
 bool call_is_on(const Call *call, const char *name);
@@ -117,6 +118,12 @@ const char *call_text_or_empty(const Call *call, const char *name);
 static inline bool call_is_of_tenant(const Call *call)
 {
     return call->caller && call->caller->tenant;
+}
+
+/* The project to which the caller is limited, or NULL. */
+static inline const char *call_project(const Call *call)
+{
+    return call->caller ? call->caller->project : NULL;
 }
 
 /* The argument `secret`, or the content of `secret-file`, or empty text. The caller frees it. */

@@ -11,5 +11,6 @@ void caller_clear(Caller *caller)
     g_clear_pointer(&caller->tenant, g_free);
     g_clear_pointer(&caller->credential_id, g_free);
     g_clear_pointer(&caller->parent_id, g_free);
+    g_clear_pointer(&caller->project, g_free);
     g_clear_pointer(&caller->actor, g_free);
 }

@@ -37,6 +37,7 @@ typedef struct {
     char *parent_id; /* the credential whose end also ends this caller's links; or empty */
     char *actor;     /* for the audit log */
     int64_t expires_ms;
+    char *project; /* the only value of the label project that it may see, or NULL */
 } Caller;
 
 void caller_clear(Caller *caller);

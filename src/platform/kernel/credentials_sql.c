@@ -14,10 +14,19 @@ static const StoredField key_shape[] = {
 };
 
 static const StoredField credential_shape[] = {
-    COLUMN(Credential, digest),     COLUMN(Credential, id),         COLUMN(Credential, role),
-    COLUMN(Credential, tenant),     COLUMN(Credential, node),       COLUMN(Credential, uses_left),
-    COLUMN(Credential, created_ms), COLUMN(Credential, expires_ms), COLUMN(Credential, kind),
-    COLUMN(Credential, parent),     COLUMN(Credential, actor),      {0},
+    COLUMN(Credential, digest),
+    COLUMN(Credential, id),
+    COLUMN(Credential, role),
+    COLUMN(Credential, tenant),
+    COLUMN(Credential, node),
+    COLUMN(Credential, uses_left),
+    COLUMN(Credential, created_ms),
+    COLUMN(Credential, expires_ms),
+    COLUMN(Credential, kind),
+    COLUMN(Credential, parent),
+    COLUMN(Credential, actor),
+    COLUMN(Credential, project),
+    {0},
 };
 
 QUERY(select_key, key_shape, "SELECT {columns} FROM signing_keys WHERE key_id = $1");

@@ -41,6 +41,7 @@ typedef struct {
     const char *parent; /* the id of the credential whose end also ends this link or login */
     /* Whom a link or a login acts as, or who created any other credential; may be empty. */
     const char *actor;
+    const char *project; /* the only one of its tenant's that it may see; or empty, or NULL */
 } Credential;
 
 bool store_get_credential(Store *store, Digest digest, Credential *credential);

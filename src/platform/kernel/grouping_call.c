@@ -34,6 +34,22 @@ static bool read_headings(const Call *call, GPtrArray *headings, GError **error)
                 flag.text, GROUPING_NAMES_MAX);
 }
 
+static bool add_filter(const Call *call, Grouping *grouping, GError **error)
+{
+    grouping->filter = call_labels(call, error);
+    if (!grouping->filter)
+        return false;
+    g_autoptr(GStrvBuilder) all = g_strv_builder_new();
+    g_strv_builder_addv(all, (const char **)grouping->names);
+    Label label;
+    for (const char *rest = grouping->filter; labels_next(&rest, &label);) {
+        g_autofree char *name = label_name(label);
+        g_strv_builder_add(all, name);
+    }
+    grouping->all_names = (const char *const *)g_strv_builder_end(all);
+    return true;
+}
+
 bool grouping_read(const Call *call, Grouping *grouping, GError **error)
 {
     *grouping = (Grouping){0};
@@ -46,14 +62,20 @@ bool grouping_read(const Call *call, Grouping *grouping, GError **error)
         grouping->names[i] = g_strdup(
             heading + (g_str_has_prefix(heading, LABEL_PREFIX) ? strlen(LABEL_PREFIX) : 0));
     }
-    grouping->filter = call_labels(call, error);
-    return grouping->filter != NULL;
+    return add_filter(call, grouping, error);
+}
+
+bool grouping_read_filter(const Call *call, Grouping *grouping, GError **error)
+{
+    *grouping = (Grouping){g_new0(char *, 1)};
+    return add_filter(call, grouping, error);
 }
 
 void grouping_clear(Grouping *grouping)
 {
     g_clear_pointer(&grouping->names, g_strfreev);
     g_clear_pointer(&grouping->filter, g_free);
+    g_strfreev((char **)g_steal_pointer(&grouping->all_names));
 }
 
 bool grouping_add_columns(Call *call, GArray *columns, GError **error)
@@ -80,15 +102,27 @@ char **grouping_values(const Grouping *grouping, const char *labels)
     return values;
 }
 
-bool grouping_row(Call *call, const Cell *cells, char *const *values)
+static Cell *with_values(const Call *call, const Cell *cells, char *const *values)
 {
-    if (!*values)
-        return call_row(call, cells);
-    g_autofree Cell *all = g_new(Cell, call->columns->len);
+    Cell *all = g_new(Cell, call->columns->len);
     size_t count = 0;
     for (; call->operation->columns[count].name; count++)
         all[count] = cells[count];
     for (; *values; values++)
         all[count++] = TEXT_CELL(*values);
-    return call_row(call, all);
+    return all;
+}
+
+bool grouping_row(Call *call, const Cell *cells, char *const *values)
+{
+    g_autofree Cell *all = *values ? with_values(call, cells, values) : NULL;
+    return call_row(call, all ? all : cells);
+}
+
+bool grouping_give(Call *call, const Grouping *grouping, const Cell *cells, const char *labels)
+{
+    g_auto(GStrv) values = grouping_values(grouping, labels);
+    g_autofree Cell *all = with_values(call, cells, values);
+    call_row(call, all);
+    return call_matches(call, all);
 }

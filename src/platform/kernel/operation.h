@@ -56,6 +56,9 @@ typedef struct {
     const char *summary;
     const char *method, *route; /* NULL for the command line only; {name} is a parameter */
     unsigned roles;
+    /* It shows a caller that is limited to a project nothing else, usually by filtering with
+     * call_labels(). Every other operation refuses such a caller. */
+    bool honours_project;
     StoreUse store_use;
     DryRunUse dry_run;
     bool is_guarded;             /* a large change of an invoiced month waits for approval */

@@ -26,7 +26,7 @@
         OPERATION(signing_keys_revoke) OPERATION(batches_count)                                    \
     GROUP("See usage and cost")                                                                    \
         OPERATION(overview) OPERATION(gpus_count) OPERATION(gpus_list) OPERATION(daily_spending) \
-        OPERATION(spending) OPERATION(usage) OPERATION(sessions_list)          \
+        OPERATION(spending) OPERATION(usage) OPERATION(costs) OPERATION(labels_list) OPERATION(sessions_list)          \
         OPERATION(sessions_evidence) OPERATION(allocations_list) OPERATION(events_list)            \
         OPERATION(events_sum)                                                                      \
     GROUP("Close a month and invoice")                                                             \

@@ -73,11 +73,13 @@ static json_t *describe_operation(const Operation *operation, const Caller *call
         if (!g_array_index(parameters, Parameter, i).is_local)
             json_array_append_new(
                 described, describe_parameter(&g_array_index(parameters, Parameter, i), wording));
+    bool is_allowed =
+        operation->roles & 1U << caller->role && (!caller->project || operation->honours_project);
     return json_pack("{ss ss ss ss sb sb so so* so*}", "command", operation->command, "summary",
                      summary, "method", operation->method, "route", operation->route, "allowed",
-                     (operation->roles & 1U << caller->role) != 0, "has_no_page",
-                     operation->has_no_page, "parameters", described, "row",
-                     describe_row(operation, wording), "columns", describe_columns(operation));
+                     is_allowed, "has_no_page", operation->has_no_page, "parameters", described,
+                     "row", describe_row(operation, wording), "columns",
+                     describe_columns(operation));
 }
 
 Reply declarations_answer(Context *context G_GNUC_UNUSED, const Request *request,

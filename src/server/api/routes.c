@@ -107,6 +107,13 @@ static bool check_role(const Visit *visit, unsigned roles, GError **error)
                 role_names[visit->caller.role], allowed->str);
 }
 
+static bool check_project(const Visit *visit, bool honours_project, GError **error)
+{
+    return !visit->caller.project || honours_project ||
+           fail(error, ERROR_DENIED,
+                "this credential is limited to one project; use one for the whole tenant");
+}
+
 static bool complete(const Visit *visit, GBytes *parameters, GError **error)
 {
     Call *call = visit->call;
@@ -121,7 +128,8 @@ static bool start_call(Request *request, const Operation *operation, GError **er
     request->route = operation->route;
     visit->call = call_new(operation);
     visit->call->caller = &visit->caller;
-    return check_role(visit, operation->roles, error);
+    return check_role(visit, operation->roles, error) &&
+           check_project(visit, operation->honours_project, error);
 }
 
 /* Browsers and proxies rewrite a path with a value such as ".." or "a/b". The segment "-" therefore
@@ -171,7 +179,10 @@ static Reply admit_service(Request *request, const Service *service)
     visit->service = service;
     request->route = service->route;
     g_autoptr(GError) error = NULL;
-    return check_role(visit, service->roles, &error) ? (Reply){0} : problem_of_error(error);
+    return check_role(visit, service->roles, &error) &&
+                   check_project(visit, service->honours_project, &error)
+               ? (Reply){0}
+               : problem_of_error(error);
 }
 
 /* Whether the request has this method. If not, the method is added to `others`, for a 405 reply. */

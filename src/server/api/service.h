@@ -13,6 +13,7 @@ typedef struct {
     const char *members;    /* of its JSON, as "name:type name:type"; may be NULL */
     Reply (*answer)(Context *context, const Request *request, const Caller *caller);
     const char *body_members; /* of the JSON that it takes, in the same form; NULL for no body */
+    bool honours_project;     /* as in Operation */
 } Service;
 
 #define HEALTH_ROUTE "/healthz"

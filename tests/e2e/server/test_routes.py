@@ -118,6 +118,47 @@ def test_no_route_shows_a_tenant_anything_of_anothers(site):
     assert shown_to_its_owner >= 15
 
 
+def test_a_project_gets_only_the_routes_that_honour_its_limit_and_only_its_own_data(site):
+    """All that is the tenant's, but not the project's, has "own-" in its name."""
+    run = site.gpumeter.run
+    run("import", "jobs", "-", stdin=JOBS.strip() + ",project,user\n"
+        "ours,own,H100,1,2026-01-03,2026-01-03T02:00Z,vision,ann\n"
+        "own-long,own,own-gpu,1,2026-01-31,2026-02-02,own-project,own-user")
+    run("import", "tokens", "-", stdin=TOKENS.strip() + ",project,api_key\n"
+        "ours,own,m,2026-01-03,3000000,0,vision,k\nown-call,own,m,2026-01-03,5000000,0,,k")
+    token = site.gpumeter.credential("tenant", "--tenant", "own", "--project", "vision")
+    admitted = {}
+    for route, entry in site.routes.items():
+        if route[1] in {*OPEN, *NOT_COMMANDS}:
+            continue
+        values = {name: "ours" if name == "session" else value
+                  for name, value in site.values(route, "own").items()}
+        reply = site.ask(route, token, values)
+        if reply.status == 403:
+            continue
+        admitted[route[0] + " " + route[1].removeprefix("/api/v1/")] = reply.json
+        assert b"own-" not in reply.body and reply.json["data"], route
+        names = {each["name"] for each in entry["parameters"]}
+        for name, value in [*site.values(route, "own", only_required=False).items(),
+                            ("session", "own-long"), ("by", "user,project")]:
+            other = site.ask(route, token, values | {name: value})
+            if name in names and other.status != 404:
+                assert b"own-" not in other.body and b"all_months" not in other.body, (route, name)
+        for label in ("project=own-project", "project=") if "label" in names else ():
+            assert_problem(site.ask(route, token, values | dict(label=label)), 403)
+    assert set(admitted) == {f"GET {path}" for path in """
+        usage costs labels sessions sessions/evidence events event-sums""".split()}
+    assert admitted["GET sessions"]["sum"] == "3.60"  # 2 hours at $2, less 10%
+    assert admitted["GET event-sums"]["total"]["amount"] == "3.00"
+    assert admitted["GET costs"]["sum"] == "6.30"
+    declared = site.server.request("GET", "/api/v1/operations", token).json["data"]
+    assert sum(each["allowed"] for each in declared) == len(admitted)
+    link = run("login", "--tenant", "own", "--project", "vision").stdout.strip().split("link=")[1]
+    for secret in token, link:
+        assert site.server.request("POST", "/api/v1/login", secret).json["project"] == "vision"
+    assert "belongs to a tenant" in run("login", "--project", "vision", status=2).stderr
+
+
 def changes(site, receiver):
     """A request that works, for each route that changes something, in an order that works."""
     def latest(column, *command):

@@ -114,9 +114,11 @@ TEST(each_priced_line_and_the_tax_give_a_row)
             presented = {each->totals, ARRAY_WHILE(each->lines, sku), .currency = dollars};
         presented.document.range = (Range){at("2026-03-01T00:00:00Z"), at("2026-04-01T00:00:00Z")};
         g_autoptr(GString) rows = g_string_new(NULL);
+        g_autoptr(Breakdown) breakdown = breakdown_new(presented.lines);
+        breakdown_add_rest(breakdown, "");
         assert_true(focus_export_document(&(FocusExport){"Issuer", own_prices, list_prices,
                                                          keep_row, &(Kept){each->columns, rows}},
-                                          &presented));
+                                          &presented, breakdown));
         assert_case(each->name, rows->str, each->rows);
     }
 }

@@ -1,0 +1,10 @@
+#include "platform/access/project_call.h"
+
+bool project_check(const Call *call, GError **error)
+{
+    return !call_argument(call, "project") || call_argument(call, "tenant") ||
+           fail(error, ERROR_USAGE,
+                "A project belongs to a tenant. Give `%s` too, or leave out `%s`.",
+                call_label(call, "tenant").text, call_label(call, "project").text) ||
+           call_blame(call, "project");
+}
