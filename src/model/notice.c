@@ -35,7 +35,7 @@ char *notice_arguments(const Finding *finding, const char *name, const char *rem
                         finding->amount_at_risk == AT_RISK_UNKNOWN
                             ? ""
                             : money_format(currency, finding->amount_at_risk).text,
-                        "currency", currency->code);
+                        "currency", currency->code, "api_key", finding->api_key);
     merge(all, own);
     return json_dumps(all, JSON_COMPACT);
 }

@@ -7,6 +7,8 @@
 #define NOTICE_FROZEN "notice.frozen"
 #define NOTICE_UNFROZEN "notice.unfrozen"
 #define NOTICE_QUESTION "notice.question"
+#define NOTICE_KEY_FROZEN "notice.key_frozen"
+#define NOTICE_KEY_UNFROZEN "notice.key_unfrozen"
 #define NOTICE_TEST "notice.test"
 
 /* The catalogue codes of a notice's title, and of its advice to the operator. */

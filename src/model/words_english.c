@@ -171,6 +171,7 @@ const Phrase english[] = {
     {"finding.breaker",
      "{,count} tenants would have been frozen within an hour, and the limit is {,limit}"},
     {"finding.by_hand", "An operator has frozen this account."},
+    {"finding.key_by_hand", "An operator has frozen this API key."},
     {"finding.unfrozen", "The freeze is lifted."},
     {"finding.test", "This is a test. No action is needed."},
 
@@ -183,6 +184,8 @@ const Phrase english[] = {
     {"rule.removed", "removed the rule {rule} for {tenant}"},
     {"burst.added", "announced a burst of {tenant} from {from} to {to}"},
     {"burst.removed", "removed the burst of {tenant} from {from}"},
+    {"api_key.frozen", "froze the API key {api_key} of {tenant}"},
+    {"api_key.unfrozen", "unfroze the API key {api_key} of {tenant}"},
     {"tenant.frozen", "froze {tenant}"},
     {"tenant.unfrozen", "unfroze {tenant}"},
 
@@ -202,6 +205,23 @@ const Phrase english[] = {
      "Only your provider can lift the freeze, and no payment does."},
     {"status.revoke_keys",
      "Check your sessions and tokens. If any usage is not yours, revoke your API keys now."},
+    {"notice.account_key_frozen", "The API key {api_key} of {name} is frozen"},
+    {"notice.account_key_unfrozen", "The API key {api_key} of {name} is no longer frozen"},
+    {"notice.account_other_keys", "The API key {api_key} no longer suspends the account {name}"},
+    {"status.key_leak",
+     "The API key {api_key} was frozen on {frozen}, because it seems to have leaked."},
+    {"status.key_operator", "Your provider froze the API key {api_key} on {frozen}."},
+    {"status.key_tenant",
+     "The API key {api_key} was frozen on {frozen}, at your account's request."},
+    {"status.leak_amount", "By then it had spent {$amount} more than usual."},
+    {"status.leak_suspends", "Your other API keys still work. A service that cannot stop a single "
+                             "key suspends the whole account, until your provider resumes it."},
+    {"status.other_keys", "Your other API keys are not affected."},
+    {"status.replace_key", "If that usage was not yours, revoke the key and make a new one. If it "
+                           "was, ask your provider to unfreeze the key."},
+    {"status.key_unfrozen", "The freeze of the API key {api_key} is lifted."},
+    {"status.leak_confined",
+     "The API key {api_key} stays frozen, but it no longer suspends the rest of the account."},
     {"status.never_funded", "This account is prepaid and has no funds yet, so work cannot start."},
     {"status.no_funds", "The balance has run out and is {$balance}, so no new work can start."},
     {"status.grace", "The balance has run out and is {$balance}."},
@@ -324,6 +344,8 @@ const Phrase english[] = {
     /* Notices, and the terms in them. */
     {NOTICE_FROZEN, "The account {name} is frozen"},
     {NOTICE_UNFROZEN, "The account {name} is no longer frozen"},
+    {NOTICE_KEY_FROZEN, "The API key {api_key} of {name} is frozen"},
+    {NOTICE_KEY_UNFROZEN, "The API key {api_key} of {name} is no longer frozen"},
     {NOTICE_TEST, "A test of notifications from gpumeter"},
     {"notice.blocked", "Billing of {name} is on hold"},
     {"notice.breaker", "Automatic freezing has stopped"},
@@ -340,6 +362,10 @@ const Phrase english[] = {
     {"remedy.frozen",
      "`gpumeter tenants unfreeze {tenant_word}` lifts the freeze. To close this finding, run "
      "`findings resolve {finding} --as confirmed --reason TEXT`"},
+    {"remedy.key_frozen",
+     "If the key has leaked, run `findings resolve {finding} --as confirmed --reason TEXT`, and "
+     "`gpumeter tenants unfreeze {tenant_word}` once the key is revoked. If it has not, `findings "
+     "resolve {finding} --as dismissed --reason TEXT` unfreezes the key"},
     {"remedy.frozen_by_rule",
      "`gpumeter tenants unfreeze {tenant_word}` lifts the freeze. To release the invoice, "
      "change the rule or run `findings resolve {finding} --as dismissed --reason TEXT`"},
@@ -388,6 +414,13 @@ const Phrase english[] = {
 
     /* An account's status. */
     {"standing.frozen", "{tenant} is frozen until an operator unfreezes it"},
+    {"standing.leaked_key", "{tenant} is frozen, because one of its API keys seems to have leaked; "
+                            "a check that names another key passes"},
+    {"standing.key_leak",
+     "the API key {api_key} of {tenant} is frozen, because it seems to have leaked"},
+    {"standing.key_operator",
+     "the API key {api_key} of {tenant} is frozen until an operator unfreezes it"},
+    {"standing.key_tenant", "the API key {api_key} of {tenant} is frozen at the tenant's request"},
     {"standing.no_funds",
      "the prepaid balance of {tenant} is {$balance}; a top-up lifts the suspension"},
     {"standing.over_budget", "{tenant} has spent {$spent} this month, and its budget is {$budget}"},

@@ -23,6 +23,8 @@ POLICY = [
     ("admin events ingest leases tenant viewer", "GET", "tenants/{tenant}/access"),
     ("admin ingest leases viewer", "GET", "leases"),
     ("admin tenant", "POST", "inbox/read"),
+    ("admin tenant", "POST", "api-keys/freeze api-keys/unfreeze"),
+    ("admin tenant viewer", "GET", "api-keys"),
     ("admin tenant viewer", "GET", """
         tenants prices contracts events event-sums sessions sessions/evidence usage inbox
         invoices invoices/{number} drafts arrears invoices/{number}/pdf

@@ -30,6 +30,7 @@ Conditions account_status_conditions(Conditions stored, const Tenant *tenant,
     bool has_budget = tenant->monthly_budget > 0;
     const bool applies[CONDITION_KINDS] = {
         [CONDITION_FROZEN] = stored.since_ms[CONDITION_FROZEN] != 0,
+        [CONDITION_LEAKED_KEY] = stored.since_ms[CONDITION_LEAKED_KEY] != 0,
         [CONDITION_NO_FUNDS] =
             is_empty && (stored.since_ms[CONDITION_NO_FUNDS] || !balance->was_funded ||
                          has_grace_ended(MAX(0, now_ms - empty_ms), currency, balance, settings)),

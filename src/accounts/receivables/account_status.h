@@ -1,7 +1,8 @@
 /* Account status: whether a tenant may run, and what it should be warned of.
  *
  * Several conditions can apply at once, and the most severe is the status. Three of them suspend
- * the tenant: frozen, no_funds and over_budget. The others are warnings. Each is stored with the
+ * the tenant: frozen, no_funds and over_budget. So does a leaked API key, in the way that
+ * label_suspension.h explains. The others are warnings. Each is stored with the
  * time since which it has applied, because some rules depend on that.
  *
  * As a prepaid tenant spends, it goes from ok to low_balance, then to grace when its balance

@@ -100,7 +100,7 @@ static char *describe(const Context *context, const AccountStatus *status, Condi
 {
     bool is_true_up = kind == CONDITION_LOW_BALANCE && balance_ends_with_true_up(&status->balance);
     g_autofree char *code =
-        g_strconcat("standing.", is_true_up ? "true_up" : condition_name(kind), NULL);
+        g_strconcat("standing.", is_true_up ? "true_up" : condition_stored_name(kind), NULL);
     g_autofree char *arguments = figures_of(context, status);
     return words_render(english, code, arguments);
 }
@@ -110,16 +110,33 @@ char *account_status_reason(const Context *context, const AccountStatus *status)
     return describe(context, status, conditions_most_severe(&status->now));
 }
 
-static void announce(Context *context, const Hook *only, const char *type,
-                     const AccountStatus *status, ConditionKind kind)
+AccountStatus account_status_seen(AccountStatus status, bool tells_keys_apart)
+{
+    status.stored = conditions_seen(status.stored, tells_keys_apart);
+    status.now = conditions_seen(status.now, tells_keys_apart);
+    return status;
+}
+
+static void send_to(Context *context, const Hook *hook, const char *type,
+                    const AccountStatus *status, ConditionKind kind)
 {
     g_autofree char *figures = figures_of(context, status),
                     *reason = describe(context, status, kind);
     json_auto_t *data = json_loads(figures, 0, NULL);
     json_object_update_new(data,
                            json_pack("{ss ss}", "state", condition_name(kind), "reason", reason));
-    hook_event_send(context, only, type, status->tenant.id, data);
-    if (!only)
+    hook_event_send(context, hook, type, status->tenant.id, data);
+}
+
+/* The audit log has what the hooks that take no key messages are told. */
+static void announce(Context *context, bool takes_keys, const char *type,
+                     const AccountStatus *status, ConditionKind kind)
+{
+    g_autoptr(GArray) hooks = hook_event_list_hooks(context->store, takes_keys);
+    for (guint i = 0; i < hooks->len; i++)
+        send_to(context, &g_array_index(hooks, Hook, i), type, status, kind);
+    g_autofree char *reason = describe(context, status, kind);
+    if (!takes_keys)
         audit(context, type, "tenant", status->tenant.id, "before",
               condition_name(conditions_most_severe(&status->stored)), "after",
               condition_name(kind), "why", reason);
@@ -133,9 +150,18 @@ static bool has_changed(const AccountStatus *status)
 /* An array of Hook: those that are yet to hear of a suspension that was stored earlier. */
 static GArray *untold_hooks(const Context *context, const AccountStatus *status)
 {
-    return conditions_suspend(&status->stored) && conditions_suspend(&status->now)
-               ? hook_event_list_untold(context, status->tenant.id)
-               : g_array_new(false, false, sizeof(Hook));
+    GArray *untold = g_array_new(false, false, sizeof(Hook));
+    for (int takes_keys = false; takes_keys <= true; takes_keys++) {
+        AccountStatus seen = account_status_seen(*status, takes_keys);
+        if (!conditions_suspend(&seen.stored) || !conditions_suspend(&seen.now))
+            continue;
+        g_autoptr(GArray) hooks = hook_event_list_hooks(context->store, takes_keys);
+        for (guint i = 0; i < hooks->len; i++)
+            if (hook_event_is_untold(context->store, &g_array_index(hooks, Hook, i),
+                                     status->tenant.id))
+                g_array_append_val(untold, g_array_index(hooks, Hook, i));
+    }
+    return untold;
 }
 
 static bool needs_update(const Context *context, const AccountStatus *status)
@@ -151,21 +177,32 @@ static bool has_begun(const AccountStatus *status, ConditionKind kind)
     return status->now.since_ms[kind] && !status->stored.since_ms[kind];
 }
 
+static void tell_change(Context *context, const AccountStatus *status, bool takes_keys,
+                        bool warns_of_low_balance)
+{
+    AccountStatus seen = account_status_seen(*status, takes_keys);
+    bool is_suspended = conditions_suspend(&seen.now);
+    if (is_suspended != conditions_suspend(&seen.stored))
+        announce(context, takes_keys, is_suspended ? EVENT_SUSPENDED : EVENT_RESUMED, &seen,
+                 conditions_most_severe(&seen.now));
+    for (ConditionKind kind = CONDITION_EMPTY; kind < CONDITION_KINDS; kind++)
+        if (has_begun(&seen, kind) && (kind != CONDITION_LOW_BALANCE || warns_of_low_balance) &&
+            (!is_suspended || kind == CONDITION_UNPRICED))
+            announce(context, takes_keys, "tenant.warned", &seen, kind);
+}
+
 static void tell_hooks(Context *context, const AccountStatus *status, ToldStatus *told)
 {
-    bool is_suspended = conditions_suspend(&status->now);
-    if (is_suspended != conditions_suspend(&status->stored))
-        announce(context, NULL, is_suspended ? EVENT_SUSPENDED : EVENT_RESUMED, status,
-                 conditions_most_severe(&status->now));
     g_autoptr(GArray) untold = untold_hooks(context, status);
-    for (guint i = 0; i < untold->len; i++)
-        announce(context, &g_array_index(untold, Hook, i), EVENT_SUSPENDED, status,
-                 conditions_most_severe(&status->now));
-    for (ConditionKind kind = CONDITION_EMPTY; kind < CONDITION_KINDS; kind++)
-        if (has_begun(status, kind) &&
-            (kind != CONDITION_LOW_BALANCE || told_status_warn_hooks(told, context->now_ms)) &&
-            (!is_suspended || kind == CONDITION_UNPRICED))
-            announce(context, NULL, "tenant.warned", status, kind);
+    for (guint i = 0; i < untold->len; i++) {
+        const Hook *hook = &g_array_index(untold, Hook, i);
+        Conditions now = conditions_seen(status->now, hook->takes_keys);
+        send_to(context, hook, EVENT_SUSPENDED, status, conditions_most_severe(&now));
+    }
+    bool warns_of_low_balance =
+        has_begun(status, CONDITION_LOW_BALANCE) && told_status_warn_hooks(told, context->now_ms);
+    tell_change(context, status, false, warns_of_low_balance);
+    tell_change(context, status, true, warns_of_low_balance);
 }
 
 static void store_and_announce(Context *context, const AccountStatus *status, ToldStatus told,
@@ -214,6 +251,19 @@ bool account_status_freeze(Context *context, const char *tenant, bool is_frozen,
     audit(context, is_frozen ? "tenant.frozen" : "tenant.unfrozen", "tenant", tenant);
     store_and_announce(context, &status,
                        store_get_told_status(context->store, tenant, &status.stored), finding);
+    return true;
+}
+
+bool account_status_suspend_for_leak(Context *context, const char *tenant, bool is_suspended)
+{
+    account_lock_months(context->store, tenant);
+    AccountStatus status;
+    if (!account_status_find(context, tenant, &status) ||
+        (status.stored.since_ms[CONDITION_LEAKED_KEY] != 0) == is_suspended)
+        return false;
+    status.now.since_ms[CONDITION_LEAKED_KEY] = is_suspended ? context->now_ms : 0;
+    store_and_announce(context, &status,
+                       store_get_told_status(context->store, tenant, &status.stored), 0);
     return true;
 }
 
@@ -326,9 +376,14 @@ void account_status_send_suspensions(Context *context, const Hook *hook)
     g_autoptr(GArray) tenants = store_list_limited_tenants(context->store);
     for (guint i = 0; i < tenants->len; i++) {
         const char *tenant = g_array_index(tenants, const char *, i);
-        Conditions stored = store_get_conditions(context->store, tenant);
+        Conditions all = store_get_conditions(context->store, tenant),
+                   seen = conditions_seen(all, hook->takes_keys);
+        bool is_suspended = conditions_suspend(&seen);
         AccountStatus status;
-        if (conditions_suspend(&stored) && account_status_find(context, tenant, &status))
-            announce(context, hook, EVENT_SUSPENDED, &status, conditions_most_severe(&stored));
+        if (conditions_suspend(&all) &&
+            (!is_suspended || hook_event_is_untold(context->store, hook, tenant)) &&
+            account_status_find(context, tenant, &status))
+            send_to(context, hook, is_suspended ? EVENT_SUSPENDED : EVENT_RESUMED, &status,
+                    conditions_most_severe(&seen));
     }
 }

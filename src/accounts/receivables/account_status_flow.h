@@ -24,6 +24,9 @@ bool account_status_find(Context *context, const char *tenant, AccountStatus *st
 /* The same, with a balance for every tenant. */
 AccountStatus account_status_with_balance(Context *context, const Tenant *tenant);
 
+/* The status for a check or a hook that does, or does not, tell API keys apart. */
+AccountStatus account_status_seen(AccountStatus status, bool tells_keys_apart);
+
 /* Borrows the status. The facts lack the unpaid documents. */
 StatusFacts account_status_facts(const Context *context, const AccountStatus *status);
 
@@ -38,6 +41,9 @@ void account_status_update(Context *context, const char *tenant, bool was_topped
  * or, with 0, by an operator's decision. False if nothing changed. */
 bool account_status_freeze(Context *context, const char *tenant, bool is_frozen, int64_t finding);
 
+/* The same for the suspension that a leaked API key causes; see label_suspension.h. */
+bool account_status_suspend_for_leak(Context *context, const char *tenant, bool is_suspended);
+
 /* Updates every tenant whose account status has changed. If a write fails, it still checks the
  * rest, so that their grace periods start; see grace_starts.h. */
 MUST_USE bool account_status_update_all(Context *context, GError **error);
@@ -46,5 +52,7 @@ MUST_USE bool account_status_update_all(Context *context, GError **error);
  * funds take turns, about 200 in a pass, so that any number of them delays no suspension. */
 MUST_USE bool account_status_update_active(Context *context, int64_t pass_number, GError **error);
 
-/* Inside a write transaction. Sends a new hook every suspension that is in force. */
+/* Inside a write transaction. Sends a hook each suspension in force that it has not heard of. A
+ * hook that has just asked for key messages is told to resume the tenants that only a leak stops.
+ */
 void account_status_send_suspensions(Context *context, const Hook *hook);

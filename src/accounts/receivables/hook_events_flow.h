@@ -11,10 +11,12 @@
 
 #include <jansson.h>
 
-/* Inside a write transaction. Sends the data and the tenant's owners to this hook or, with NULL,
- * to every hook that is not a notification channel. */
-void hook_event_send(Context *context, const Hook *only, const char *type, const char *tenant,
+/* An array of Hook: those that do, or do not, take key messages. No channel is among them. */
+GArray *hook_event_list_hooks(Store *store, bool takes_keys);
+
+/* Inside a write transaction. Sends the data and the tenant's owners. */
+void hook_event_send(Context *context, const Hook *hook, const char *type, const char *tenant,
                      json_t *data);
 
-/* An array of Hook: those that should know of this tenant's suspension, and were not told. */
-GArray *hook_event_list_untold(const Context *context, const char *tenant);
+/* For a suspended tenant: whether the hook should know of that, and was not told. */
+bool hook_event_is_untold(Store *store, const Hook *hook, const char *tenant);

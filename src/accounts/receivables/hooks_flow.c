@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "accounts/receivables/account_status_flow.h"
+#include "accounts/receivables/label_suspensions_flow.h"
 #include "model/notice.h"
 #include "platform/db/transaction.h"
 #include "platform/kernel/audit_flow.h"
@@ -51,7 +52,9 @@ static bool add(void *data, GError **error)
     store_put_hook(context->store, &hook);
     g_autofree char *before = hook_target(&known), *after = hook_target(&hook);
     audit(context, "hook.added", "hook", hook.name, "before", before, "after", after);
-    if (!is_known)
+    if (hook.takes_keys && !known.takes_keys)
+        label_suspensions_send(context, &hook);
+    if (!hook_is_channel(&hook))
         account_status_send_suspensions(context, &hook);
     return true;
 }

@@ -16,6 +16,7 @@ static bool add_hook(Call *call, GError **error)
     hook.url = call_text_or_empty(call, "url");
     hook.command = path ? path : "";
     hook.cluster = call_text_or_empty(call, "cluster");
+    hook.takes_keys = call_is_on(call, "api-keys");
     ShortText secret = {""};
     bool was_known = false;
     if (!hook_add(call->context, &hook, "", &secret, &was_known, error))
@@ -34,6 +35,9 @@ static const Parameter add_parameters[] = {
      .placeholder = "FILE", .is_local = true},
     {"cluster", PARAMETER_NAME,
      "the cluster whose owners, such as Slurm accounts, the messages list"},
+    {"api-keys", PARAMETER_SWITCH,
+     "the hook can stop one API key: send it the messages about keys, and do not have it suspend a "
+     "tenant for a leaked key"},
     {0},
 };
 
@@ -58,7 +62,8 @@ static bool list_hooks(Call *call, GError **error G_GNUC_UNUSED)
         const Hook *hook = &g_array_index(hooks, Hook, i);
         g_autofree char *target = hook_target(hook);
         if (!hook_is_channel(hook))
-            call_cells(call, TEXT_CELL(hook->name), TEXT_CELL(target), TEXT_CELL(hook->cluster));
+            call_cells(call, TEXT_CELL(hook->name), TEXT_CELL(target), TEXT_CELL(hook->cluster),
+                       TEXT_CELL(hook->takes_keys ? "yes" : "no"));
     }
     return true;
 }
@@ -69,7 +74,7 @@ const Operation hooks_list_operation = {
     .method = "GET",
     .route = "/api/v1/hooks",
     .roles = FOR_READERS,
-    .columns = (const Column[]){{"name"}, {"target"}, {"cluster"}, {0}},
+    .columns = (const Column[]){{"name"}, {"target"}, {"cluster"}, {"api_keys"}, {0}},
     .handle = list_hooks,
 };
 

@@ -29,7 +29,7 @@ void status_facts_add_unpaid(StatusFacts *facts, const GArray *documents,
 
 /* One thing to tell, which is one banner in the portal. */
 typedef struct {
-    const char *state;   /* a condition's name, "overdue" or "due" */
+    const char *state;   /* a condition's name, "key_frozen", "overdue" or "due" */
     int64_t to_pay;      /* 0 if no amount is asked for */
     int64_t deadline_ms; /* NEVER_MS if there is none */
     bool asks_payment;

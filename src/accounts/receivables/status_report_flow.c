@@ -1,6 +1,8 @@
 #include "accounts/receivables/status_report_flow.h"
 
 #include "accounts/receivables/documents_sql.h"
+#include "accounts/receivables/key_report.h"
+#include "accounts/receivables/label_suspensions_sql.h"
 #include "accounts/receivables/wallets_sql.h"
 #include "platform/notify/notices_flow.h"
 
@@ -13,10 +15,29 @@ static GArray *load_unpaid(Store *store, StatusFacts *facts)
     return documents;
 }
 
+/* A leak that suspends the tenant comes first. A key that the tenant froze itself needs no banner,
+ * and nor does a leak once the tenant has been resumed: `api-keys list` has those. */
+static void add_frozen_keys(Context *context, const StatusFacts *facts, GArray *items)
+{
+    g_autoptr(GArray) all = store_list_label_suspensions(context->store, facts->tenant->id);
+    for (guint i = 0; i < all->len; i++) {
+        const LabelSuspension *freeze = &g_array_index(all, LabelSuspension, i);
+        if ((i > 0 && label_suspensions_share_label(freeze - 1, freeze)) ||
+            !(freeze->suspends_tenant || freeze->cause == SUSPENDED_BY_OPERATOR))
+            continue;
+        StatusItem item = {
+            "key_frozen", .deadline_ms = NEVER_MS,
+            .arguments = key_report_arguments(facts->tenant, facts->currency, freeze, KEY_FROZEN)};
+        g_array_insert_val(items, freeze->suspends_tenant ? 0 : items->len, item);
+    }
+}
+
 GArray *status_report_list(Context *context, StatusFacts facts)
 {
     G_GNUC_UNUSED g_autoptr(GArray) documents = load_unpaid(context->store, &facts);
-    return status_report_items(&facts);
+    GArray *items = status_report_items(&facts);
+    add_frozen_keys(context, &facts, items);
+    return items;
 }
 
 void status_report_send(Context *context, StatusFacts facts, const ToldStatus *before,

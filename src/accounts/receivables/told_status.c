@@ -9,7 +9,8 @@ ConditionKind told_status_condition(const Conditions *conditions, StatusTopic to
         [CONDITION_FROZEN] = TOPIC_FREEZE,      [CONDITION_NO_FUNDS] = TOPIC_FUNDS,
         [CONDITION_EMPTY] = TOPIC_FUNDS,        [CONDITION_LOW_BALANCE] = TOPIC_FUNDS,
         [CONDITION_OVER_BUDGET] = TOPIC_BUDGET, [CONDITION_NEAR_BUDGET] = TOPIC_BUDGET,
-        [CONDITION_UNPRICED] = TOPIC_COUNT}; /* Only an operator can act on a missing price. */
+        [CONDITION_LEAKED_KEY] = TOPIC_COUNT, /* The messages about the key tell of it. */
+        [CONDITION_UNPRICED] = TOPIC_COUNT};  /* Only an operator can act on a missing price. */
     ConditionKind kind = 0;
     while (kind < CONDITION_KINDS && !(conditions->since_ms[kind] && topics[kind] == topic))
         kind++;

@@ -121,34 +121,3 @@ const Operation wallets_list_operation = {
     .extras = RECENT_BALANCES_EXTRAS,
     .handle = list_wallets,
 };
-
-static bool check_access(Call *call, GError **error G_GNUC_UNUSED)
-{
-    const char *tenant = call_text(call, "tenant");
-    AccountStatus status;
-    bool is_known = account_status_find(call->context, tenant, &status);
-    g_autofree char *reason = is_known ? account_status_reason(call->context, &status)
-                                       : g_strdup_printf("there is no tenant \"%s\"", tenant);
-    const char *state = is_known ? condition_name(conditions_most_severe(&status.now)) : "unknown";
-    call->needs_person = !is_known || conditions_suspend(&status.now);
-    json_object_update_new(call->extras, json_pack("{sb ss ss}", "allowed", !call->needs_person,
-                                                   "state", state, "reason", reason));
-    return call_cells(call, TEXT_CELL(tenant), TEXT_CELL(call->needs_person ? "no" : "yes"),
-                      TEXT_CELL(state), TEXT_CELL(reason));
-}
-
-const Operation tenants_access_operation = {
-    .command = "tenants access",
-    .summary = "Check whether a tenant may run, and if not, why",
-    .method = "GET",
-    .route = ACCESS_ROUTE,
-    .has_no_page = true, /* It is for gateways. Pages show `tenants status`. */
-    .roles = FOR_READERS_AND_THE_TENANT | 1U << ROLE_INGEST | 1U << ROLE_EVENTS | 1U << ROLE_LEASES,
-    .parameters = (const Parameter[]){{"tenant", PARAMETER_TENANT, "the tenant to check",
-                                       .required = true, .positional = true},
-                                      {0}},
-    .columns =
-        (const Column[]){{"tenant"}, {"allowed"}, {"state"}, {"reason", .is_message = true}, {0}},
-    .extras = "allowed:boolean state:string reason:string",
-    .handle = check_access,
-};

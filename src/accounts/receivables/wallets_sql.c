@@ -114,7 +114,7 @@ GArray *store_list_grantees(Store *store, Range range)
 static void add_condition(Conditions *conditions, const ConditionRow *row)
 {
     for (ConditionKind kind = 0; kind < CONDITION_KINDS; kind++)
-        if (text_equal(row->kind, condition_name(kind)))
+        if (text_equal(row->kind, condition_stored_name(kind)))
             conditions->since_ms[kind] = row->since_ms;
 }
 
@@ -146,8 +146,9 @@ void store_put_conditions(Store *store, const char *tenant, const Conditions *co
     sql_run(store, &delete_conditions, WITH(TEXT(tenant)));
     for (ConditionKind kind = 0; kind < CONDITION_KINDS; kind++)
         if (conditions->since_ms[kind])
-            sql_put(store, &insert_condition,
-                    &(ConditionRow){tenant, condition_name(kind), conditions->since_ms[kind]});
+            sql_put(
+                store, &insert_condition,
+                &(ConditionRow){tenant, condition_stored_name(kind), conditions->since_ms[kind]});
 }
 
 GArray *store_list_limited_tenants(Store *store)

@@ -273,6 +273,8 @@ static bool resolve_findings(Call *call, GError **error)
              finding_state_names[review.state]);
     if (review.unfrozen)
         call_say(call, "Tenants unfrozen: %" PRId64 ".", review.unfrozen);
+    if (review.keys_unfrozen)
+        call_say(call, "API keys unfrozen: %" PRId64 ".", review.keys_unfrozen);
     if (review.gaps_left)
         call_warn(call, "Gaps that keep an invoice on hold, left for `gaps resolve`: %" PRId64 ".",
                   review.gaps_left);

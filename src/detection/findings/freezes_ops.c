@@ -1,3 +1,4 @@
+#include "accounts/receivables/label_suspensions_sql.h"
 #include "detection/detectors/rules_sql.h"
 #include "detection/findings/review_flow.h"
 #include "detection/findings/rules_flow.h"
@@ -26,9 +27,24 @@ static bool freeze(Call *call, GError **error)
     return set_frozen(call, true, error);
 }
 
+static bool name_leaked_keys(void *data, GError **error G_GNUC_UNUSED)
+{
+    Call *call = data;
+    g_autoptr(GArray) all =
+        store_list_label_suspensions(call->context->store, call_text(call, "tenant"));
+    for (guint i = 0; i < all->len; i++)
+        if (g_array_index(all, LabelSuspension, i).cause == SUSPENDED_AS_LEAK)
+            call_say(call,
+                     "The API key %s stays frozen until `api-keys unfreeze`. Only a gateway that "
+                     "checks keys can refuse it.",
+                     g_array_index(all, LabelSuspension, i).value);
+    return true;
+}
+
 static bool unfreeze(Call *call, GError **error)
 {
-    return set_frozen(call, false, error);
+    return set_frozen(call, false, error) &&
+           store_read(call->context->store, name_leaked_keys, call, error);
 }
 
 static const Parameter freeze_parameters[] = {THE_TENANT, {0}};

@@ -5,6 +5,8 @@
 NoticeCodes finding_notice_codes(const Finding *finding)
 {
     bool blocks = finding_blocks(finding);
+    if (finding->response == RESPONSE_FREEZE && *finding->api_key)
+        return (NoticeCodes){NOTICE_KEY_FROZEN, "remedy.key_frozen"};
     if (finding->response == RESPONSE_FREEZE)
         return (NoticeCodes){NOTICE_FROZEN, blocks ? "remedy.frozen_by_rule" : "remedy.frozen"};
 

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "accounts/receivables/account_status_flow.h"
+#include "accounts/receivables/api_keys_flow.h"
 #include "accounts/receivables/wallets_sql.h"
 #include "detection/detectors/detectors.h"
 #include "detection/findings/response_flow.h"
@@ -52,6 +53,9 @@ static void resolve(Context *context, Review *review, Finding *finding)
         response_close_finding(context, finding, review->state);
     if (finding->response == RESPONSE_FREEZE && freeze_has_no_cause_left(context->store, finding))
         review->unfrozen += change_freeze(context, finding->tenant, false);
+    if (finding->response == RESPONSE_FREEZE && finding->state != FINDING_CONFIRMED)
+        review->keys_unfrozen +=
+            api_keys_unfreeze_for_finding(context, finding->tenant, finding->id);
     g_array_append_vals(review->resolved, finding, 1);
 }
 
@@ -99,7 +103,7 @@ static bool store_review(void *data, GError **error)
     Context *context = ((Work *)data)->context;
     Review *review = ((Work *)data)->review;
     g_array_set_size(review->resolved, 0);
-    review->gaps_left = review->unfrozen = review->released = 0;
+    review->gaps_left = review->unfrozen = review->keys_unfrozen = review->released = 0;
     lock_findings(context->store);
     if (review->ids)
         return resolve_named(context, review, error);
@@ -161,6 +165,7 @@ static bool store_freeze(void *data, GError **error)
         return fail(error, ERROR_NOT_FOUND, "there is no tenant \"%s\"; see `tenants list`",
                     work->tenant);
     work->changed = change_freeze(work->context, work->tenant, work->is_frozen);
+    work->changed |= !work->is_frozen && api_keys_resume_tenant(work->context, work->tenant);
     return true;
 }
 

@@ -13,15 +13,16 @@ typedef struct {
 
     /* The results. */
     GArray *resolved; /* the caller's array of Finding; its text lasts as the store's rows do */
-    int64_t gaps_left, unfrozen, released;
+    int64_t gaps_left, unfrozen, keys_unfrozen, released;
 } Review;
 
-/* A tenant is unfrozen once every finding that froze it is dismissed or planned. */
+/* A tenant or an API key is unfrozen once every finding that froze it is dismissed or planned. */
 MUST_USE bool review_resolve_findings(Context *context, Review *review, GError **error);
 
 /* The finding holds invoices again, but freezes nobody. Its text lasts as the store's rows do. */
 MUST_USE bool review_reopen_finding(Context *context, int64_t id, Finding *finding, GError **error);
 
+/* Unfreezing also ends the suspension that leaked API keys have caused. Those stay frozen. */
 MUST_USE bool review_freeze_tenant(Context *context, const char *tenant, bool is_frozen,
                                    bool *changed, GError **error);
 

@@ -94,6 +94,7 @@ static char *describe_suspension(const Suspension *suspension)
 {
     static const char *const causes[] = {
         [CONDITION_FROZEN] = "because it would be frozen",
+        [CONDITION_LEAKED_KEY] = "because it would be frozen",
         [CONDITION_NO_FUNDS] = "because it would have no funds",
         [CONDITION_OVER_BUDGET] = "because it would reach its monthly budget",
         [CONDITION_EMPTY] = "after its grace period, because it would have no funds"};

@@ -48,6 +48,7 @@ struct Call {
     FILE *out;
 
     Fetched fetched;
+    Fetched *shared; /* what the access checks of one group work out only once; else NULL */
 
     /* The results, besides the rows. */
     json_t *extras; /* members of the JSON result beside "data" */

@@ -34,6 +34,8 @@ static char **environment_for(const Attempt *attempt)
     const char *const variables[][2] = {
         {"GPUMETER_EVENT", message->type},
         {"GPUMETER_TENANT", message->tenant},
+        {"GPUMETER_API_KEY", words_argument(attempt->data, "api_key")},
+        {"GPUMETER_LABEL", words_argument(attempt->data, "label")},
         {"GPUMETER_OWNERS", lines->str},
         {"GPUMETER_MESSAGE", message->body},
         {"GPUMETER_MESSAGE_ID", message->id},

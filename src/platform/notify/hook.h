@@ -7,6 +7,10 @@
 
 #define EVENT_SUSPENDED "tenant.suspended"
 #define EVENT_RESUMED "tenant.resumed"
+#define EVENT_KEY_SUSPENDED "api_key.suspended"
+#define EVENT_KEY_RESUMED "api_key.resumed"
+#define EVENT_LABEL_SUSPENDED "label.suspended"
+#define EVENT_LABEL_RESUMED "label.resumed"
 #define EVENT_TEST "hook.test"
 
 typedef enum {
@@ -38,6 +42,7 @@ typedef struct {
     const char *cluster;       /* whose owners its messages name */
     int64_t salt;              /* with the server's key, it gives the hook's own key */
     int64_t kind;
+    int64_t takes_keys; /* it can suspend one API key, and has asked for the messages about them */
 
     int64_t severity; /* the lowest that a channel carries; NO_NOTICES for any other hook */
     const char *recipients, *sender, *login;

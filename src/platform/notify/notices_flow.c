@@ -84,16 +84,27 @@ void notices_send_finding(Context *context, const Finding *finding, NoticeCodes 
            &tenant);
 }
 
-void notices_send_freeze(Context *context, const char *tenant_id, bool is_frozen)
+static void send_decision(Context *context, const char *tenant_id, const char *api_key,
+                          const char *title, const char *message)
 {
     Tenant tenant = tenant_of(context->store, tenant_id);
     g_autofree char *arguments =
         words_arguments("tenant", tenant.id, "name", *tenant.name ? tenant.name : tenant.id,
-                        "message", is_frozen ? "finding.by_hand" : "finding.unfrozen");
-    notify(context,
-           (Notice){0, "", context->now_ms, 0, SEVERITY_HIGH,
-                    is_frozen ? NOTICE_FROZEN : NOTICE_UNFROZEN, arguments},
-           &tenant);
+                        "api_key", api_key, "message", message);
+    notify(context, (Notice){0, "", context->now_ms, 0, SEVERITY_HIGH, title, arguments}, &tenant);
+}
+
+void notices_send_freeze(Context *context, const char *tenant_id, bool is_frozen)
+{
+    send_decision(context, tenant_id, "", is_frozen ? NOTICE_FROZEN : NOTICE_UNFROZEN,
+                  is_frozen ? "finding.by_hand" : "finding.unfrozen");
+}
+
+void notices_send_key_freeze(Context *context, const char *tenant_id, const char *api_key,
+                             bool is_frozen)
+{
+    send_decision(context, tenant_id, api_key, is_frozen ? NOTICE_KEY_FROZEN : NOTICE_KEY_UNFROZEN,
+                  is_frozen ? "finding.key_by_hand" : "finding.unfrozen");
 }
 
 /* The caller frees the text, which ends with the way to the portal. */

@@ -9,8 +9,10 @@
 
 void notices_send_finding(Context *context, const Finding *finding, NoticeCodes codes);
 
-/* Tells the operators that one of them has frozen or unfrozen a tenant. */
+/* Tells the operators that one of them has frozen or unfrozen a tenant, or an API key. */
 void notices_send_freeze(Context *context, const char *tenant, bool is_frozen);
+void notices_send_key_freeze(Context *context, const char *tenant, const char *api_key,
+                             bool is_frozen);
 
 /* Tells a tenant of a change of its account's status. Only a freeze and its end also go by SMS. */
 void notices_send_status(Context *context, const Tenant *tenant, const Notice *notice);

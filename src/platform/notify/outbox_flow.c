@@ -22,9 +22,14 @@ char *outbox_message_body(const Context *context, const char *type, json_t *data
 void outbox_put(Context *context, const Hook *hook, const char *type, const char *tenant,
                 json_t *data)
 {
-    static const char *const ordered[] = {EVENT_SUSPENDED, EVENT_RESUMED, NOTICE_FROZEN,
-                                          NOTICE_UNFROZEN, NULL};
-    g_autofree char *recipient = g_strdup(words_argument(data, "recipient"));
+    static const char *const suspensions[] = {EVENT_SUSPENDED, EVENT_KEY_SUSPENDED,
+                                              EVENT_LABEL_SUSPENDED, NULL};
+    static const char *const also_ordered[] = {
+        EVENT_RESUMED,   EVENT_KEY_RESUMED, EVENT_LABEL_RESUMED, NOTICE_FROZEN,
+        NOTICE_UNFROZEN, NOTICE_KEY_FROZEN, NOTICE_KEY_UNFROZEN, NULL};
+    bool is_suspension = g_strv_contains(suspensions, type);
+    g_autofree char *recipient =
+        g_strdup(words_argument(data, hook_is_channel(hook) ? "recipient" : "label"));
     g_autofree char *body = outbox_message_body(context, type, data);
     ShortText id = outbox_new_message_id();
     Message message = {store_next_number(context->store, "outbox"),
@@ -32,7 +37,7 @@ void outbox_put(Context *context, const Hook *hook, const char *type, const char
                        hook->name,
                        type,
                        tenant,
-                       g_strv_contains(ordered, type) ||
+                       is_suspension || g_strv_contains(also_ordered, type) ||
                            g_str_has_prefix(type, STATUS_NOTICE_PREFIX),
                        body,
                        context->now_ms,
@@ -42,6 +47,6 @@ void outbox_put(Context *context, const Hook *hook, const char *type, const char
     message.is_blocked =
         message.is_ordered && store_first_ordered_message(context->store, &message) != 0;
     store_add_message(context->store, &message);
-    if (text_equal(type, EVENT_SUSPENDED))
+    if (is_suspension)
         store_make_messages_urgent(context->store, hook->name, tenant);
 }

@@ -6,7 +6,8 @@
  * Suspensions, resumptions and the notices of account status are ordered: each waits for the
  * earlier ones with the same hook, tenant and recipient. Otherwise a retried suspension could
  * arrive after the resumption that ended it. Such a message is blocked when it is added, and
- * unblocked when the one before it is delivered or given up.
+ * unblocked when the one before it is delivered or given up. A message about one API key or other
+ * label has that label as its recipient, so each label's messages have an order of their own.
  *
  * A suspension is urgent, and so are the tenant's messages that wait before it. Each hook thus has
  * two queues, and a sender compares only their heads, however long they are. Urgent messages go

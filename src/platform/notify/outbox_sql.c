@@ -9,6 +9,7 @@ static const StoredField hook_shape[] = {
     COLUMN(Hook, cluster),
     COLUMN(Hook, salt),
     COLUMN(Hook, kind),
+    COLUMN(Hook, takes_keys),
     COLUMN(Hook, severity),
     COLUMN(Hook, recipients),
     COLUMN(Hook, sender),
@@ -62,7 +63,7 @@ QUERY(make_urgent, NULL, "UPDATE outbox SET is_urgent = 1" WAITING_FOR_TENANT);
 QUERY(unblock, NULL, "UPDATE outbox SET is_blocked = 0 WHERE position = $1");
 QUERY(select_last_ordered_type, text_shape,
       "SELECT type FROM outbox WHERE hook = $1 AND tenant = $2 AND is_ordered <> 0"
-      " ORDER BY position DESC LIMIT 1");
+      " AND recipient = '' ORDER BY position DESC LIMIT 1");
 QUERY(select_last_body, text_shape,
       "SELECT body FROM outbox WHERE hook = $1 AND tenant = $2 AND type = $3 ORDER BY position "
       "DESC LIMIT 1");

@@ -34,7 +34,8 @@ void store_unblock_message(Store *store, int64_t position);
 /* Changes those that are waiting. */
 void store_make_messages_urgent(Store *store, const char *hook, const char *tenant);
 
-/* The type of the latest ordered message, whether or not it still waits. Empty if there is none. */
+/* The type of the latest ordered message about the whole tenant, whether or not it still waits.
+ * Empty if there is none. */
 const char *store_last_ordered_type(Store *store, const char *hook, const char *tenant);
 
 /* The body of the latest such message, or an empty object. */

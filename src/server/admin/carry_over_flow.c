@@ -1,7 +1,9 @@
 #include "server/admin/carry_over_flow.h"
 
 #include "accounts/receivables/account_status_flow.h"
+#include "accounts/receivables/api_keys_flow.h"
 #include "accounts/receivables/document_numbers_sql.h"
+#include "accounts/receivables/label_suspensions_sql.h"
 #include "accounts/receivables/wallets_sql.h"
 #include "metering/nodes/nodes_sql.h"
 #include "platform/kernel/audit_flow.h"
@@ -95,6 +97,19 @@ static void carry_freezes(Context *context, Store *replaced)
     }
 }
 
+static void carry_key_freezes(Context *context, Store *replaced)
+{
+    g_autoptr(GArray) all = store_list_label_suspensions(replaced, NULL);
+    for (guint i = 0; i < all->len; i++) {
+        const LabelSuspension *each = &g_array_index(all, LabelSuspension, i);
+        if (!label_suspension_is_freeze(each))
+            continue;
+        if (store_ensure_tenant(context->store, each->tenant))
+            audit(context, "tenant.created", "tenant", each->tenant);
+        api_key_freeze(context, *each);
+    }
+}
+
 void carry_over(Context *restored, Store *replaced)
 {
     store_continue_numbers(restored->store, replaced);
@@ -102,4 +117,5 @@ void carry_over(Context *restored, Store *replaced)
     carry_credentials(restored, replaced);
     carry_signing_keys(restored, replaced);
     carry_freezes(restored, replaced);
+    carry_key_freezes(restored, replaced);
 }

@@ -9,7 +9,7 @@ G_STATIC_ASSERT(EPOCH_WAITING == 9223372036854775807);
 QUERY(count_tenants, integer_shape, "SELECT count(*) FROM tenants WHERE id <> '" UNATTRIBUTED "'");
 QUERY(count_suspended, integer_shape,
       "SELECT count(DISTINCT tenant) FROM conditions"
-      " WHERE kind IN ('frozen', 'no_funds', 'over_budget')");
+      " WHERE kind IN ('frozen', 'leaked_key', 'no_funds', 'over_budget')");
 QUERY(count_on_hold, integer_shape, "SELECT count(*) FROM documents WHERE number = ''");
 QUERY(count_first_invoice, integer_shape, "SELECT 1 FROM documents WHERE number <> '' LIMIT 1");
 QUERY(count_late, integer_shape, "SELECT count(*) FROM evidence WHERE round = 9223372036854775807");

@@ -58,6 +58,7 @@
         OPERATION(rules_remove)                                                                    \
     GROUP("Stop and resume tenants")                                                               \
         OPERATION(tenants_access) OPERATION(tenants_freeze) OPERATION(tenants_unfreeze)            \
+        OPERATION(api_keys_list) OPERATION(api_keys_freeze) OPERATION(api_keys_unfreeze)           \
         OPERATION(tenants_status)                                                                  \
         OPERATION(bursts_add) OPERATION(bursts_list) OPERATION(bursts_remove)                      \
         OPERATION(hooks_add) OPERATION(hooks_list) OPERATION(hooks_test) OPERATION(hooks_remove)   \

@@ -1,5 +1,6 @@
 #include "server/api/routes.h"
 
+#include "model/labels.h"
 #include "platform/kernel/call.h"
 #include "server/admin/registry.h"
 #include "server/api/answer.h"
@@ -160,14 +161,32 @@ static Reply admit_call(Request *request, const Operation *operation, GPtrArray 
                : answer_refusal(visit->call, error);
 }
 
-/* A gateway takes any status but 200, 401 and 403 for a fault of its own, and sends its client's
- * query and headers along. So those are not read, and what cannot be a tenant is refused. */
+/* An empty key names none, since that is what a gateway's variable gives where it knows no key. A
+ * `label` that is not one can only be the client's, and is left out. */
+static bool read_access_query(Call *call, const GPtrArray *query, GError **error)
+{
+    g_autoptr(GString) labels = g_string_new(NULL);
+    for (guint i = 0; i < query->len; i += 2) {
+        const char *name = query->pdata[i], *value = query->pdata[i + 1];
+        bool is_read = text_equal(name, "api-key")
+                           ? *value
+                           : text_equal(name, "label") && labels_parse(labels, value, NULL);
+        if (is_read && !call_set(call, name, value, error))
+            return false;
+    }
+    return true;
+}
+
+/* A gateway takes any status but 200, 401 and 403 for a fault of its own, and may send its client's
+ * query and headers along. So only the key and the labels are read, and what is wrong is refused.
+ */
 static Reply admit_access(Request *request, const char *tenant)
 {
     const Visit *visit = request->data;
     g_autoptr(GError) error = NULL;
     return start_call(request, &tenants_access_operation, &error) &&
                    call_set(visit->call, "tenant", tenant, &error) &&
+                   read_access_query(visit->call, request->query, &error) &&
                    restrict_to_tenant(visit->call, visit->caller.tenant, &error)
                ? (Reply){0}
                : problem(403, "%s", error->message);
@@ -310,6 +329,25 @@ Reply routes_answer(Context *context, Request *request)
     return operation_takes_file(visit->call->operation) || complete(visit, request->body, &error)
                ? answer_call(context, request, visit->call)
                : answer_refusal(visit->call, error);
+}
+
+void routes_answer_access(Context *context, Request *const *requests, size_t count, Reply *replies)
+{
+    Fetched shared = {0};
+    g_autoptr(GHashTable) answered = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (size_t i = 0; i < count; i++) {
+        Call *call = ((Visit *)requests[i]->data)->call;
+        char *question = g_strconcat(call_text_or_empty(call, "api-key"), "\n",
+                                     call_text_or_empty(call, "label"), NULL);
+        const Reply *same = g_hash_table_lookup(answered, question);
+        call->shared = &shared;
+        replies[i] = same ? (Reply){same->status, same->content_type, .text = g_strdup(same->text)}
+                          : routes_answer(context, requests[i]);
+        call->shared = NULL;
+        g_hash_table_insert(answered, question, &replies[i]);
+    }
+    if (shared.data)
+        shared.free(shared.data);
 }
 
 Submission *routes_submission(const Request *request)

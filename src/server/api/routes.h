@@ -25,10 +25,14 @@ Reply routes_admit(Context *context, Request *request);
 Lane routes_lane(const Request *request);
 size_t routes_body_limit(const Request *request); /* 0 if no body is to be read */
 
-/* Takes a request in LANE_ACCESS. The reply depends on this tenant alone, whoever asks. */
+/* Takes a request in LANE_ACCESS. The reply does not depend on who asks. */
 const char *routes_checked_tenant(const void *request);
 
 /* Status 0 means that the request has events that are yet to be stored. routes_submission() gives
  * those events. */
 Reply routes_answer(Context *context, Request *request);
 Submission *routes_submission(const Request *request);
+
+/* Gives a reply for each of these requests in LANE_ACCESS, which are about one tenant. Its balance
+ * is worked out once, however many API keys they name. */
+void routes_answer_access(Context *context, Request *const *requests, size_t count, Reply *replies);

@@ -141,11 +141,10 @@ static void operate(Context *context, void **requests, size_t count G_GNUC_UNUSE
 /* The requests are about one tenant, and all came before this check began, so it answers all. */
 static void check_access(Context *context, void **requests, size_t count)
 {
-    Reply reply = routes_answer(context, requests[0]);
-    for (size_t i = 1; i < count; i++)
-        request_reply(requests[i],
-                      (Reply){reply.status, reply.content_type, .text = g_strdup(reply.text)});
-    request_reply(requests[0], reply);
+    g_autofree Reply *replies = g_new(Reply, count);
+    routes_answer_access(context, (Request *const *)requests, count, replies);
+    for (size_t i = 0; i < count; i++)
+        request_reply(requests[i], replies[i]);
 }
 
 static void write_events(Context *context, void **requests, size_t count)

@@ -102,6 +102,8 @@ def test_no_route_shows_a_tenant_anything_of_anothers(site):
         if not entry["security"] or "tenant" not in entry["security"][0]["token"]:
             continue
         own = site.values(route, "own")
+        if route[1].endswith("freeze"):
+            own |= {"api-key": "own-key", "reason": "own-reason"}
         reply = site.ask(route, token, own)
         assert reply.status in (200, 204) and b"rival" not in reply.body, route
         assert b"own-cause" not in reply.body, route  # The operator's reason for a freeze.
@@ -111,6 +113,8 @@ def test_no_route_shows_a_tenant_anything_of_anothers(site):
             reply = site.ask(route, token, own | {name: value})
             if name in ("tenant", "number"):
                 assert_problem(reply, 403 if name == "tenant" else 404)
+            elif reply.status == 200 and route[0] == "POST":  # It may repeat what it was given.
+                assert b"rival" not in reply.body.replace(value.encode(), b""), (route, name)
             elif reply.status == 200:
                 assert b"rival" not in reply.body, (route, name)
             if name == "session":
@@ -192,6 +196,8 @@ def changes(site, receiver):
     yield "detections", {}, None
     yield "tenants/{tenant}/freeze", own, None
     yield "tenants/{tenant}/unfreeze", own, None
+    yield "api-keys/freeze", {"api-key": "own-key", **own, **why}, None
+    yield "api-keys/unfreeze", {"api-key": "own-key", **own}, None
     yield "findings/resolve", {"all": "true", "as": "dismissed", **why}, None
     yield "findings/{id}/reopen", dict(id=next(
         row["id"] for row in site.gpumeter.rows("findings", "list", "--all")
