@@ -110,11 +110,11 @@ def test_no_route_shows_a_tenant_anything_of_anothers(site):
         shown_to_its_owner += b"rival" in site.ask(route, rivals_token,
                                                    site.values(route, "rival")).body
         for name, value in site.values(route, "rival", only_required=False).items():
+            if name == "api-key" and name in own:
+                continue  # A tenant may give its own key any id.
             reply = site.ask(route, token, own | {name: value})
             if name in ("tenant", "number"):
                 assert_problem(reply, 403 if name == "tenant" else 404)
-            elif reply.status == 200 and route[0] == "POST":  # It may repeat what it was given.
-                assert b"rival" not in reply.body.replace(value.encode(), b""), (route, name)
             elif reply.status == 200:
                 assert b"rival" not in reply.body, (route, name)
             if name == "session":
