@@ -134,7 +134,6 @@ const Phrase chinese[] = {
     {"change.amendment", "修订租用记录 {id}"},
     {"change.class", "将会话 {session} 的类别设为 {class}"},
     {"events.relabelled", "修订了 {count} 个事件的标签"},
-    {"lease.amended", "将作业 {id} 由 {before} 修订为 {after}"},
     {"lease.amended", "将作业 {id} 由 {&before} 修订为 {&after}"},
     {"request.conflict", "{/file} 中有 {count} 个请求与已存内容冲突，以已存内容为准；首个为 {id}"},
     {"batch.malformed", "拒收格式错误的批次：{&detail}（累计 {count}）"},

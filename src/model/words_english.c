@@ -511,7 +511,6 @@ const Phrase english[] = {
     {"change.amendment", "amended lease {id}"},
     {"change.class", "set the class of session {session} to {class}"},
     {"events.relabelled", "amended the labels of events: {count}"},
-    {"lease.amended", "amended job {id} from {before} to {after}"},
     {"lease.amended", "amended job {id} from {&before} to {&after}"},
     {"request.conflict",
      "{count} requests in {/file} were already stored with other content, which is kept; the "

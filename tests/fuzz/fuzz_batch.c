@@ -78,12 +78,13 @@ static const struct {
         {.counter = {RECORD_COUNTER, "bolt", "s", "llama", SECONDS(9, 9), "vllm", "", {5, 6}}}}},
     {BATCH_LEASES, {
         {.lease = {RECORD_LEASE, "acme", "1", "H100", {START_MS, NEVER_MS}, "a,b", "n", "", "", 1, .labels = ""}},
-        {.lease = {RECORD_LEASE, "北京", "2", "A100", SECONDS(0, 9), "", "", "c", "3", 8000, 1, JOB_ENDED, 5, .labels = ""}}}},
+        {.lease = {RECORD_LEASE, "北京", "2", "A100", SECONDS(0, 9), "", "", "c", "3", 8000, 1, JOB_ENDED, 5, "qos=high", {4000, 1024}}}}},
     {BATCH_REQUESTS, {
         {.request = {RECORD_REQUEST, "acme", "a", "llama", SECONDS(9, 9), "api", "key", .tokens = {1, 2, 3, 4}, .address = "", .labels = ""}},
         {.quantity = {RECORD_QUANTITY, "acme", "b", "disk", SECONDS(9, 9), "api", "", .meter = "m", 7, .labels = ""}}}},
     {BATCH_ZONES, {{.zone = {RECORD_ZONE, "acme", SECONDS(0, 0), "Asia/Shanghai", 1}}}},
-    {BATCH_MAPPINGS, {{.mapping = {RECORD_MAPPING, "lab", SECONDS(0, 0), "acme", "c"}}}},
+    {BATCH_MAPPINGS, {{.mapping = {RECORD_MAPPING, "lab", SECONDS(0, 0), "acme", "c", .split = ""}}}},
+    {BATCH_LABELS, {{.labels = {RECORD_LABELS, "acme", SECONDS(0, 0), "pi=bob,team=a%2Cb", 1}}}},
     {BATCH_ASSIGNMENTS, {{.assignment = {RECORD_ASSIGNMENT, "acme", "7", SECONDS(0, 0)}}}},
     {BATCH_TOTALS, {{.total = {RECORD_TOTAL, "acme", .sku = "H100", SECONDS(0, 0), "card_time", 9, 1}}}},
 };

@@ -8,7 +8,7 @@
 static void check_lease(const Record *record)
 {
     const LeaseRecord *lease = &record->lease;
-    g_assert(lease->milligpus > 0 && lease_check(lease, NULL));
+    g_assert(lease_check(lease, NULL));
     g_assert(lease->span.from_ms <= lease->span.to_ms &&
              lease->span.to_ms <= NOW_MS + FUTURE_MAX_MS);
     g_autoptr(GByteArray) encoded = g_byte_array_new();
@@ -34,8 +34,13 @@ static bool take_sacct(Blob input)
         g_assert(g_utf8_validate(error->message, -1, NULL));
         return false;
     }
-    for (guint i = 0; i < sheet.values->len; i++)
-        check_lease(&(Record){.lease = g_array_index(sheet.values, LeaseRecord, i)});
+    for (guint i = 0; i < sheet.values->len; i++) {
+        Record record = {.lease = g_array_index(sheet.values, LeaseRecord, i)};
+        g_autofree char *labels = labels_merge(record.lease.labels, "");
+        record.lease.labels = labels;
+        lease_complete(&record.lease, NULL);
+        check_lease(&record);
+    }
     return sheet.values->len > 0;
 }
 
@@ -43,10 +48,12 @@ static void add_outputs(GPtrArray *seeds)
 {
     g_autofree char *advised = g_strconcat(
         SACCT_COLUMNS, "\n",
-        "c|7|7|lab|RUNNING|1772323200|Unknown|50|cpu=4;gres/gpu:a100=1;gres/gpu=3|g[01-03;07]\n"
-        "c|7|7|lab|COMPLETED|1772323200|1772323300|100|gres/gpu:a100=1;gres/gpu=3|r[1-2]n[1-2];x\n"
-        "c|7.batch|7.batch|lab|COMPLETED|1772323200|1772323300|100|gres/gpu=3|g01\n"
-        "c|8_1|9|lab|PENDING|None|Unknown|0||None assigned\n",
+        "c|7|7|lab|ann|gpu|high|RUNNING|1772323200|Unknown|50|cpu=4;gres/gpu:a100=1;gres/"
+        "gpu=3|g[01-03;07]\n"
+        "c|7|7|lab|ann|gpu|high|COMPLETED|1772323200|1772323300|100|gres/gpu:a100=1;gres/"
+        "gpu=3|r[1-2]n[1-2];x\n"
+        "c|7.batch|7.batch|lab|ann|gpu|high|COMPLETED|1772323200|1772323300|100|gres/gpu=3|g01\n"
+        "c|8_1|9|lab|ann|gpu|high|PENDING|None|Unknown|0||None assigned\n",
         NULL);
     g_strdelimit(g_strdelimit(advised, ",", '|'), ";", ',');
     add_texts(seeds, advised,

@@ -64,7 +64,7 @@ TEST(a_session_is_rounded_once_in_the_month_of_its_end)
         Rounding *rounding = rounding_new((Range)SPAN(0, MONTH_MINUTES));
         FOR_EACH(use, each->uses)
             if (use->meter)
-                rounding_add(rounding, use, "H100", "H100");
+                rounding_add(rounding, use, "H100", "H100", NULL);
         g_autoptr(GString) found = g_string_new(NULL);
         Price price = {.minimum_seconds = each->minimum_minutes * 60,
                        .increment_seconds = each->increment_minutes * 60};

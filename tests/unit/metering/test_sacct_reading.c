@@ -24,7 +24,8 @@ static char *read_text(const char *text, const char *sizes, const char *columns)
         return g_strdup(error->message);
     GString *result = g_string_new(NULL);
     for (guint i = 0; i < sheet.values->len; i++) {
-        const LeaseRecord *lease = &g_array_index(sheet.values, LeaseRecord, i);
+        LeaseRecord *lease = &g_array_index(sheet.values, LeaseRecord, i);
+        lease->labels = "";
         const SacctNote *note = &g_array_index(file.notes, SacctNote, i);
         g_autofree char *description = lease_describe(lease);
         g_string_append_printf(result, "%s %s%s%s%s%s;", lease->session, description,
