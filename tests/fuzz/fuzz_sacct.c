@@ -38,7 +38,7 @@ static bool take_sacct(Blob input)
         Record record = {.lease = g_array_index(sheet.values, LeaseRecord, i)};
         g_autofree char *labels = labels_merge(record.lease.labels, "");
         record.lease.labels = labels;
-        lease_complete(&record.lease, NULL);
+        lease_complete(NULL, &record.lease);
         check_lease(&record);
     }
     return sheet.values->len > 0;

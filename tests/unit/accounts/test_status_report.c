@@ -8,7 +8,7 @@
 /* A letter for each condition, in the order of ConditionKind. */
 static Conditions conditions_of(const char *letters)
 {
-    static const char all[] = "FNOGlnu";
+    static const char all[] = "FKNOGlnu";
     Conditions conditions = {0};
     for (; *letters; letters++)
         conditions.since_ms[strchr(all, *letters) - all] = NOW_MS;

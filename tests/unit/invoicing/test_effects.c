@@ -172,9 +172,9 @@ TEST(only_these_commands_have_no_dry_run_or_never_ask)
         "hooks remove", "hooks test",         "inbox read",         "login",      "migrate",
         "nodes add",    "nodes invite",       "nodes resend",       "notify add", "notify remove",
         "notify test",  "outbox send",        "findings reopen",    NULL};
-    static const char *const never_asking[] = {"close",          "detect",  "invoices approve",
-                                               "outbox retry",   "rebuild", "reconcile",
-                                               "tenants freeze", NULL};
+    static const char *const never_asking[] = {
+        "close",     "detect",         "invoices approve", "outbox retry",      "rebuild",
+        "reconcile", "tenants freeze", "api-keys freeze",  "api-keys unfreeze", NULL};
     for (const Operation *const *next = operations; *next; next++) {
         const Operation *operation = *next;
         g_autoptr(GArray) parameters = operation_parameters(operation);
