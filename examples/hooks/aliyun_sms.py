@@ -28,14 +28,20 @@ from urllib.parse import quote, urlencode, urlsplit
 ENDPOINT = os.environ.get("ALIYUN_SMS_ENDPOINT", "https://dysmsapi.aliyuncs.com")
 TITLE_CHARACTERS_MAX = 35
 NAME_CHARACTERS_MAX = 20
+KEY_CHARACTERS_MAX = 8
 EMPTY_BODY_DIGEST = hashlib.sha256(b"").hexdigest()
 
-# Aliyun's types for them are user_nick for name, time for time, and other_number2 for finding.
+# Aliyun's types for them are user_nick for name, time for time, money for amount, and
+# other_number2 for finding and key. No type can hold the link of an answer.
 VARIABLES = {
     "frozen": ("name", "time"),
     "unfrozen": ("name", "time"),
     "blocked": ("name", "finding"),
     "about_tenant": ("name", "finding"),
+    "question": ("name", "amount"),
+    "key_question": ("name", "key", "amount"),
+    "answered_mine": ("name", "finding"),
+    "answered_stop": ("name", "finding"),
     "breaker": ("finding",),
     "general": ("finding",),
     "test": (),
@@ -61,11 +67,15 @@ def choose_template() -> tuple[str, dict[str, str]]:
     message = json.loads(os.environ["GPUMETER_MESSAGE"])
     kind, data = message["type"].removeprefix("notice."), message["data"]
     name = data.get("name") or data["tenant"]
+    key = re.sub(r"[^A-Za-z0-9]", "", data.get("api_key", ""))[-KEY_CHARACTERS_MAX:]
+    if kind == "question" and key:
+        kind = "key_question"
     setting = f"ALIYUN_SMS_TEMPLATE_{kind.upper()}"
     if code := os.environ.get(setting):
         made = datetime.fromisoformat(message["timestamp"].replace("Z", "+00:00")).astimezone()
         values = {"name": shorten(name, NAME_CHARACTERS_MAX), "finding": str(data["finding"]),
-                  "time": made.strftime("%Y-%m-%d %H:%M:%S")}
+                  "time": made.strftime("%Y-%m-%d %H:%M:%S"), "key": key,
+                  "amount": data.get("amount", "")}
         return code, {variable: values[variable] for variable in VARIABLES[kind]}
     if code := os.environ.get("ALIYUN_SMS_TEMPLATE"):
         # The name gives way, because the end of the title says what has happened.

@@ -202,7 +202,7 @@ const Phrase english[] = {
     {"status.unusual_use", "This account was frozen because of unusual usage."},
     {"status.frozen",
      "No new work can start since the freeze on {frozen}. Work that is still running is billed. "
-     "Only your provider can lift the freeze, and no payment does."},
+     "Your provider can lift the freeze, and no payment does."},
     {"status.revoke_keys",
      "Check your sessions and tokens. If any usage is not yours, revoke your API keys now."},
     {"notice.account_key_frozen", "The API key {api_key} of {name} is frozen"},
@@ -283,7 +283,7 @@ const Phrase english[] = {
     {"question.goes_on", "With no answer, the usage goes on and is billed."},
     {"question.frozen_at_limit", "That has reached the limit of {$limit}, so {@target} was frozen. "
                                  "With no answer, it stays frozen."},
-    {"question.frozen", "There are other signs of a leak, so {@target} was frozen."},
+    {"question.frozen", "There was more reason than the amount, so {@target} was frozen."},
     {"question.closed", "This no longer needs an answer."},
     {"question.accepted",
      "The answer was \"This is mine\", so this usage is expected until {accepted_until}."},
@@ -309,6 +309,7 @@ const Phrase english[] = {
     {"question_sms.account_spent", "{short_name} spent {$amount} more than expected."},
     {"question_sms.will_freeze", "With no answer, it is frozen at {$limit}."},
     {"question_sms.goes_on", "With no answer, it goes on and is billed."},
+    {"question_sms.frozen", "It is frozen."},
     {"question_sms.frozen_at_limit", "It is frozen unless you say it is yours."},
     {"question_sms.links", "Mine (for {days} d): {mine_url}\nStop it: {stop_url}"},
     {"term.the_key", "the key"},

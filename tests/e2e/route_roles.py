@@ -15,6 +15,8 @@ POLICY = [
         prices/end invitations nodes/{node}/resend nodes/{node}/retire keys/{key}/revoke
         invoices/{number}/void changes/{id}/approve changes/{id}/undo retractions
         imports/prometheus"""),
+    ("admin tenant", "POST", "questions/{finding}/answer"),
+    ("admin tenant viewer", "GET", "questions"),
     ("admin enrol", "POST", "nodes"),
     ("admin ingest", "POST", "imports/tokens"),
     ("admin events ingest", "POST", "events"),

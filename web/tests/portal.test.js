@@ -1,10 +1,7 @@
 /** What the portal tells a tenant, and how a tenant logs in. The SMTP server is real. */
 
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
-import { join } from "node:path";
-import { env } from "node:process";
-import { createInterface } from "node:readline";
+import { mailServer } from "./mail.js";
 import {
   button,
   cells,
@@ -17,7 +14,6 @@ import {
   label,
   onBothScreens,
   open,
-  ROOT,
   settled,
   shows,
   words,
@@ -167,10 +163,7 @@ onBothScreens(
     const page = await open(t, gpumeter.link("--tenant", "acme"), screen);
     for (const name of ["Sessions", "Tokens", "Invoices", "Balance"]) {
       await follow(page, name);
-      await shows(banner(page), [
-        "Only your provider can lift the freeze",
-        "只有服务商可以解除冻结",
-      ]);
+      await shows(banner(page), ["Your provider can lift the freeze", "服务商可以解除冻结"]);
     }
     assert.equal(await banner(page).count(), 3);
     assert.equal(await figure(page, "Due"), words(page, ["$10.00", "US$10.00"])); // 25 - 5 - 10
@@ -184,29 +177,6 @@ onBothScreens(
     assert.doesNotMatch(await page.locator("body").innerText(), /mining/);
   },
 );
-
-/** Adds a channel, and gives a function that waits for the next email. */
-async function mailServer(t, gpumeter) {
-  const server = spawn(env.PYTHON ?? "python3", [join(ROOT, "web/tests/mail_server.py")], {
-    stdio: ["ignore", "pipe", "inherit"],
-  });
-  t.after(() => server.kill());
-  const lines = createInterface(server.stdout)[Symbol.asyncIterator]();
-  const next = async () => JSON.parse((await lines.next()).value);
-  gpumeter.run([
-    "notify",
-    "add",
-    "mail",
-    "--kind",
-    "smtp",
-    "--no-tls",
-    "--sender",
-    "billing@example.com",
-    "--url",
-    `smtp://127.0.0.1:${await next()}`,
-  ]);
-  return next;
-}
 
 onBothScreens("a tenant gets its status and a login link by email", async (t, screen) => {
   const gpumeter = await provider(t);

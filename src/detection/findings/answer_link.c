@@ -6,7 +6,7 @@
 ShortText answer_link_secret(const Signer *signer, const Question *question, Answer answer)
 {
     g_autofree char *content = g_strdup_printf(
-        "answer %s %" PRId64 " %" PRId64, answer_names[answer], question->finding, question->salt);
+        "answer/%s/%" PRId64 "/%" PRId64, answer_names[answer], question->finding, question->salt);
     Digest digest = digest_of((Blob){signer->secret, sizeof signer->secret}, blob_of_text(content));
     ShortText secret;
     g_snprintf(secret.text, sizeof secret.text, "%c%" PRId64 "-%.24s", *answer_names[answer],

@@ -5,7 +5,7 @@ const char *const answer_route_names[] = {"link", "portal", "operator", NULL};
 
 bool question_trusts_mine(const Question *question, const Finding *finding)
 {
-    return finding->response != RESPONSE_FREEZE || question->limit_frozen_ms != 0;
+    return finding->response != RESPONSE_FREEZE || question->is_frozen_at_limit;
 }
 
 bool question_is_current(const Question *question, const Finding *finding, int64_t now_ms)

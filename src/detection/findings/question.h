@@ -30,12 +30,11 @@ typedef struct {
     const char *tenant;
     int64_t salt; /* of its links */
     int64_t asked_ms, expires_ms;
-    int64_t accepted_days;  /* what it said that "mine" would do */
-    const char *recipients; /* separated by commas */
-    const char *obstacles;  /* to reaching the tenant: codes, separated by spaces */
-    /* When the finding froze for want of an answer. It is 0 if "mine" may lift no freeze. */
-    int64_t limit_frozen_ms;
-    int64_t used_links; /* a bit for each Answer */
+    int64_t accepted_days;      /* what it said that "mine" would do */
+    const char *recipients;     /* separated by commas */
+    const char *obstacles;      /* to reaching the tenant: codes, separated by spaces */
+    int64_t is_frozen_at_limit; /* the freeze came from silence alone, so "mine" lifts it */
+    int64_t used_links;         /* a bit for each Answer */
     int64_t answer, answered_ms;
     const char *answered_by;
     int64_t answered_via; /* an AnswerRoute */

@@ -55,7 +55,7 @@ static const char *state_of(QuestionFacts facts)
     if (finding->state != FINDING_OPEN)
         return "closed";
     if (finding->response == RESPONSE_FREEZE)
-        return facts.question->limit_frozen_ms ? "frozen_at_limit" : "frozen";
+        return facts.question->is_frozen_at_limit ? "frozen_at_limit" : "frozen";
     bool is_spared = *finding->spared || facts.tenant->is_exempt || facts.settings->notify_only;
     return is_spared || finding->exposure_limit <= 0 ? "goes_on" : "will_freeze";
 }
@@ -66,23 +66,25 @@ static const char *effect_of(QuestionFacts facts, Answer answer)
         return "question.stop_freezes";
     if (!question_trusts_mine(facts.question, facts.finding))
         return "question.mine_is_passed_on";
-    return facts.question->limit_frozen_ms ? "question.mine_lifts" : "question.mine_accepts";
+    return facts.question->is_frozen_at_limit ? "question.mine_lifts" : "question.mine_accepts";
 }
 
-/* The codes of the two sentences with which every form starts, and then the rest. */
+/* The codes of the two sentences with which every form starts, and then any others. */
 static char *lines_of(QuestionFacts facts, const char *prefix, const char *rest)
 {
-    return g_strdup_printf("%s.%s_spent %s.%s%s%s", prefix,
-                           *facts.finding->api_key ? "key" : "account", prefix, state_of(facts),
-                           *rest ? " " : "", rest);
+    g_autofree char *spent = g_strjoin(
+                        ".", prefix, *facts.finding->api_key ? "key_spent" : "account_spent", NULL),
+                    *state = g_strjoin(".", prefix, state_of(facts), NULL);
+    return g_strjoin(" ", spent, state, rest, NULL);
 }
 
 static char *lines_with_choices(QuestionFacts facts, bool has_links)
 {
-    g_autofree char *choices =
-        g_strdup_printf(has_links ? "%s question.mine_link %s question.stop_link question.links"
-                                  : "%s %s question.answer_in_portal",
-                        effect_of(facts, ANSWER_MINE), effect_of(facts, ANSWER_STOP));
+    const char *mine = effect_of(facts, ANSWER_MINE), *stop = effect_of(facts, ANSWER_STOP);
+    g_autofree char *choices = has_links
+                                   ? g_strjoin(" ", mine, "question.mine_link", stop,
+                                               "question.stop_link", "question.links", NULL)
+                                   : g_strjoin(" ", mine, stop, "question.answer_in_portal", NULL);
     return lines_of(facts, "question", choices);
 }
 
@@ -99,7 +101,7 @@ char *question_message_title(QuestionFacts facts, StatusReader reader)
 
 char *question_message_state(QuestionFacts facts, StatusReader reader)
 {
-    g_autofree char *lines = lines_of(facts, "question", "");
+    g_autofree char *lines = lines_of(facts, "question", NULL);
     return render(facts, reader, lines, NULL);
 }
 

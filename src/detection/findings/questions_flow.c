@@ -1,5 +1,6 @@
 #include "detection/findings/questions_flow.h"
 
+#include "accounts/receivables/wallets_sql.h"
 #include "detection/findings/answer_link.h"
 #include "detection/findings/question_message.h"
 #include "detection/findings/questions_sql.h"
@@ -36,8 +37,6 @@ static void send_question(Context *context, const Finding *finding, Question que
     const Settings *settings = &context->settings;
     Tenant tenant = tenant_default(finding->tenant);
     store_get_tenant(context->store, finding->tenant, &tenant);
-    question.asked_ms = context->now_ms;
-    question.expires_ms = context->now_ms + settings->answer_link_hours * HOUR_MS;
     QuestionFacts facts = {&question, finding, &tenant, tenant_currency(context, tenant.id),
                            settings};
     StatusReader reader = {settings, tenant.id,
@@ -71,38 +70,42 @@ static void send_question(Context *context, const Finding *finding, Question que
           facts.currency->code, "recipients", question.recipients, "obstacles", question.obstacles);
 }
 
-/* A new salt ends the links of any earlier question. */
-static Question new_question(const Context *context, const Finding *finding)
+/* A question that still waits keeps its links. Otherwise a new salt ends those of the earlier one.
+ */
+static void ask(Context *context, const Finding *finding, bool is_frozen_at_limit)
 {
-    return (Question){finding->id,           finding->tenant,
-                      random_id(),           .accepted_days = context->settings.mine_answer_days,
-                      .answer = ANSWER_NONE, .answered_by = ""};
-}
-
-static bool is_waiting(const Context *context, const Question *question)
-{
-    return question->answer == ANSWER_NONE && context->now_ms <= question->expires_ms;
+    Question earlier;
+    bool is_waiting = store_get_question(context->store, finding->id, &earlier) &&
+                      earlier.answer == ANSWER_NONE && context->now_ms < earlier.expires_ms;
+    send_question(
+        context, finding,
+        (Question){finding->id, finding->tenant, is_waiting ? earlier.salt : random_id(),
+                   context->now_ms, context->now_ms + context->settings.answer_link_hours * HOUR_MS,
+                   context->settings.mine_answer_days, .is_frozen_at_limit = is_frozen_at_limit,
+                   .answer = ANSWER_NONE, .answered_by = ""});
 }
 
 void question_ask(Context *context, const Finding *finding)
 {
-    Question earlier;
-    if (!store_get_question(context->store, finding->id, &earlier) ||
-        !is_waiting(context, &earlier))
-        send_question(context, finding, new_question(context, finding));
+    ask(context, finding, false);
+}
+
+/* A tenant that was frozen already has another cause, which is not for it to lift. */
+static bool is_only_cause(const Context *context, const Finding *finding)
+{
+    Conditions conditions = store_get_conditions(context->store, finding->tenant);
+    return *finding->api_key || conditions.since_ms[CONDITION_FROZEN] == context->now_ms;
 }
 
 void question_note_freeze(Context *context, const Finding *finding, bool is_at_limit)
 {
     Question question;
     bool was_asked = store_get_question(context->store, finding->id, &question);
-    if (is_at_limit && !(was_asked && question.answer == ANSWER_STOP)) {
-        if (!was_asked || !is_waiting(context, &question))
-            question = new_question(context, finding);
-        question.limit_frozen_ms = context->now_ms;
-        send_question(context, finding, question);
+    if (is_at_limit && is_only_cause(context, finding) &&
+        !(was_asked && question.answer == ANSWER_STOP)) {
+        ask(context, finding, true);
     } else if (was_asked) {
-        question.limit_frozen_ms = 0;
+        question.is_frozen_at_limit = false;
         store_put_question(context->store, &question);
     }
 }

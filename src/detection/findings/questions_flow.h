@@ -5,7 +5,7 @@
 #include "detection/findings/question.h"
 #include "platform/kernel/context.h"
 
-/* Does nothing while an earlier question about the finding can still be answered by its links. */
+/* Each call sends the question, with the finding's present amount. */
 void question_ask(Context *context, const Finding *finding);
 
 /* Call it when a surge has frozen its API key or its tenant. If that was for reaching the exposure

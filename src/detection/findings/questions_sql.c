@@ -10,7 +10,7 @@ static const StoredField question_shape[] = {COLUMN(Question, finding),
                                              COLUMN(Question, accepted_days),
                                              COLUMN(Question, recipients),
                                              COLUMN(Question, obstacles),
-                                             COLUMN(Question, limit_frozen_ms),
+                                             COLUMN(Question, is_frozen_at_limit),
                                              COLUMN(Question, used_links),
                                              COLUMN(Question, answer),
                                              COLUMN(Question, answered_ms),
@@ -26,7 +26,7 @@ QUERY(upsert_question, question_shape,
       "INSERT INTO questions ({columns}) VALUES ({values})"
       " ON CONFLICT (finding) DO UPDATE SET ({columns}) = ({values})");
 QUERY(forget_freeze, NULL,
-      "UPDATE questions SET limit_frozen_ms = 0 WHERE tenant = $1"
+      "UPDATE questions SET is_frozen_at_limit = 0 WHERE tenant = $1"
       " AND finding IN (SELECT id FROM findings WHERE tenant = $1 AND api_key = '')");
 
 bool store_get_question(Store *store, int64_t finding, Question *question)

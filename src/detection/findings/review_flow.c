@@ -6,6 +6,7 @@
 #include "accounts/receivables/api_keys_flow.h"
 #include "accounts/receivables/wallets_sql.h"
 #include "detection/detectors/detectors.h"
+#include "detection/findings/questions_sql.h"
 #include "detection/findings/response_flow.h"
 #include "model/name.h"
 #include "platform/db/transaction.h"
@@ -40,6 +41,13 @@ static bool freeze_has_no_cause_left(Store *store, const Finding *resolved)
     return since_ms && has_cause;
 }
 
+bool review_lift_freeze(Context *context, const Finding *resolved)
+{
+    return resolved->response == RESPONSE_FREEZE &&
+           freeze_has_no_cause_left(context->store, resolved) &&
+           change_freeze(context, resolved->tenant, false);
+}
+
 /* The command that must be used in place of `findings resolve`, or NULL. */
 static const char *releasing_command(const Finding *finding)
 {
@@ -51,8 +59,7 @@ static void resolve(Context *context, Review *review, Finding *finding)
     review->released += finding->state == FINDING_OPEN && finding_holds_documents(finding);
     if (finding->state != review->state)
         response_close_finding(context, finding, review->state);
-    if (finding->response == RESPONSE_FREEZE && freeze_has_no_cause_left(context->store, finding))
-        review->unfrozen += change_freeze(context, finding->tenant, false);
+    review->unfrozen += review_lift_freeze(context, finding);
     if (finding->response == RESPONSE_FREEZE && finding->state != FINDING_CONFIRMED)
         review->keys_unfrozen +=
             api_keys_unfreeze_for_finding(context, finding->tenant, finding->id);
@@ -125,6 +132,20 @@ bool review_resolve_findings(Context *context, Review *review, GError **error)
     return store_write(context->store, store_review, &(Work){context, review}, error);
 }
 
+void review_reopen(Context *context, Finding *finding)
+{
+    if (finding->state == FINDING_OPEN)
+        return;
+    audit(context, "finding.reopened", "id", decimal_format(finding->id, 1, 0).text, "tenant",
+          finding->tenant, "before", NAME_IN(finding_state_names, finding->state), "after",
+          finding_state_names[FINDING_OPEN]);
+    finding->state = FINDING_OPEN;
+    finding->reopened_ms = context->now_ms;
+    finding->closed_ms = 0;
+    finding->closed_by = finding->comment = "";
+    store_put_finding(context->store, finding);
+}
+
 typedef struct {
     Context *context;
     int64_t id;
@@ -139,16 +160,7 @@ static bool store_reopening(void *data, GError **error)
     lock_findings(context->store);
     if (!find_uncleared(context->store, work->id, finding, error))
         return false;
-    if (finding->state == FINDING_OPEN)
-        return true;
-    audit(context, "finding.reopened", "id", decimal_format(finding->id, 1, 0).text, "tenant",
-          finding->tenant, "before", NAME_IN(finding_state_names, finding->state), "after",
-          finding_state_names[FINDING_OPEN]);
-    finding->state = FINDING_OPEN;
-    finding->reopened_ms = context->now_ms;
-    finding->closed_ms = 0;
-    finding->closed_by = finding->comment = "";
-    store_put_finding(context->store, finding);
+    review_reopen(context, finding);
     return true;
 }
 
@@ -164,6 +176,8 @@ static bool store_freeze(void *data, GError **error)
         !store_get_tenant(work->context->store, work->tenant, &(Tenant){0}))
         return fail(error, ERROR_NOT_FOUND, "there is no tenant \"%s\"; see `tenants list`",
                     work->tenant);
+    if (work->is_frozen)
+        store_forget_limit_freeze(work->context->store, work->tenant);
     work->changed = change_freeze(work->context, work->tenant, work->is_frozen);
     work->changed |= !work->is_frozen && api_keys_resume_tenant(work->context, work->tenant);
     return true;

@@ -26,5 +26,10 @@ MUST_USE bool review_reopen_finding(Context *context, int64_t id, Finding *findi
 MUST_USE bool review_freeze_tenant(Context *context, const char *tenant, bool is_frozen,
                                    bool *changed, GError **error);
 
-/* Unlike the others, this runs inside the caller's transaction. */
+/* Unlike the others, the rest run inside the caller's transaction. */
 MUST_USE bool review_find(Store *store, int64_t id, Finding *finding, GError **error);
+void review_reopen(Context *context, Finding *finding);
+
+/* Unfreezes the tenant if this finding was the last cause of its freeze, and says whether it did.
+ */
+bool review_lift_freeze(Context *context, const Finding *resolved);

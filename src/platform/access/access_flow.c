@@ -171,6 +171,15 @@ int64_t access_end_ms(Store *store, const Credential *credential)
     return end_ms;
 }
 
+bool access_stems_from_tenant_credential(Store *store, const Caller *caller)
+{
+    for (Credential next = {.parent = caller->credential_id};
+         *next.parent && store_get_credential_by_id(store, next.parent, &next);)
+        if (next.kind == CREDENTIAL_BEARER && text_equal(next.role, role_names[ROLE_TENANT]))
+            return true;
+    return false;
+}
+
 static bool refuse_unknown(const CredentialWork *work, GError **error)
 {
     LinkEnd end = store_get_link_end(work->context->store, work->credential.digest);

@@ -34,4 +34,8 @@ MUST_USE bool access_end_login(Context *context, const Caller *caller, GError **
 /* When a credential ends: the earliest end of it and its parents. Call it inside a transaction. */
 int64_t access_end_ms(Store *store, const Credential *credential);
 
+/* Whether the caller has a tenant's bearer credential, or a login that was started with one. Call
+ * it inside a transaction. */
+bool access_stems_from_tenant_credential(Store *store, const Caller *caller);
+
 MUST_USE bool access_identify(Context *context, const char *secret, Caller *caller, GError **error);

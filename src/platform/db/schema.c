@@ -259,7 +259,7 @@ static const char *const steps[] = {
     "ALTER TABLE tenants ADD COLUMN own_exposure_limit {integer} DEFAULT 0;"
     "CREATE TABLE questions (finding {integer} PRIMARY KEY, tenant {text}, salt {integer},"
     " asked_ms {integer}, expires_ms {integer}, accepted_days {integer}, recipients {text},"
-    " obstacles {text}, limit_frozen_ms {integer}, used_links {integer}, answer {integer},"
+    " obstacles {text}, is_frozen_at_limit {integer}, used_links {integer}, answer {integer},"
     " answered_ms {integer}, answered_by {text}, answered_via {integer}) {keyed_table};"
     "CREATE INDEX questions_by_tenant ON questions (tenant, finding);"
     "CREATE INDEX ended_links_by_time ON ended_links (ended_ms);"

@@ -28,6 +28,7 @@ static const SubjectRow rows[] = {
     {"finding.reopened", EDITED, "finding id"},
     {"finding.raised", CHANGED, "finding id"}, /* for closing all that match a filter */
     {"finding.escalated", CHANGED, "finding id"},
+    {"question.answered", EDITED, "finding id"},
     {"tenant.frozen", CHANGED, "freeze tenant"},
     {"tenant.unfrozen", EDITED, "freeze tenant"},
     {"api_key.frozen", CHANGED, "key api_key tenant"},

@@ -3,6 +3,7 @@
 #include "platform/notify/link_request.h"
 #include "platform/notify/link_requests_flow.h"
 #include "server/api/problem.h"
+#include "server/api/request_body.h"
 
 #define FORWARDED_FOR "X-Forwarded-For"
 
@@ -27,20 +28,10 @@ static ShortText client_of(const Context *context, const Request *request)
                                context->settings.proxy_count);
 }
 
-/* Another site's page cannot send this media type, so it cannot have its visitors ask. */
-static json_t *read_json(const Request *request)
-{
-    const char *type = request_header(request, "Content-Type");
-    return request->body && type && g_str_has_prefix(type, "application/json")
-               ? json_loadb(g_bytes_get_data(request->body, NULL), g_bytes_get_size(request->body),
-                            JSON_REJECT_DUPLICATES, NULL)
-               : NULL;
-}
-
 Reply link_requests_take(Context *context, const Request *request,
                          const Caller *caller G_GNUC_UNUSED)
 {
-    json_auto_t *body = read_json(request);
+    json_auto_t *body = request_body_json(request);
     const char *address = json_string_value(json_object_get(body, "email"));
     if (!address)
         return problem(400,

@@ -36,3 +36,12 @@ GBytes *request_body_unpack(const Request *request, GError **error)
                 text_excerpt(coding).text);
     return NULL;
 }
+
+json_t *request_body_json(const Request *request)
+{
+    const char *type = request_header(request, "Content-Type");
+    return request->body && type && g_str_has_prefix(type, "application/json")
+               ? json_loadb(g_bytes_get_data(request->body, NULL), g_bytes_get_size(request->body),
+                            JSON_REJECT_DUPLICATES, NULL)
+               : NULL;
+}

@@ -1,6 +1,7 @@
 #include "server/api/services.h"
 
 #include "platform/kernel/operation.h"
+#include "server/api/answer_links.h"
 #include "server/api/declarations.h"
 #include "server/api/identity.h"
 #include "server/api/link_requests.h"
@@ -55,5 +56,9 @@ const Service services[] = {
      "application/json", "links_by_email:boolean link_minutes:integer", link_requests_show_options},
     {"POST", LINK_REQUESTS_ROUTE, "Email a login link to an address, if a tenant has that address",
      0, NULL, NULL, link_requests_take, "email:string"},
+    {"POST", ANSWER_PREVIEW_ROUTE, "Show what the link of an answer would do, and change nothing",
+     0, "application/json", ANSWER_LINK_MEMBERS, answer_links_preview, ANSWER_LINK_BODY},
+    {"POST", ANSWER_CONFIRM_ROUTE, "Give the answer that a link stands for", 0, "application/json",
+     ANSWER_LINK_MEMBERS, answer_links_confirm, ANSWER_LINK_BODY},
     {0},
 };

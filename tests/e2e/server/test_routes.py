@@ -17,7 +17,8 @@ pytestmark = pytest.mark.engine
 
 ROLES = "admin", "viewer", "ingest", "events", "leases", "payments", "tenant", "enrol"
 OPEN = {"/", "/console.js", "/console.css", "/icon.svg", "/licences.txt", "/healthz",
-        "/readyz", "/api/v1/batches", "/api/v1/login-options", "/api/v1/link-requests"}
+        "/readyz", "/api/v1/batches", "/api/v1/login-options", "/api/v1/link-requests",
+        "/api/v1/answer-links/preview", "/api/v1/answer-links/confirm"}
 NOT_COMMANDS = {"/api/v1/progress": {"admin", "viewer"},
                 "/api/v1/operations": {"admin", "viewer", "tenant"},
                 "/openapi.json": set(ROLES), "/metrics": {"admin", "viewer"},
@@ -102,6 +103,9 @@ def test_no_route_shows_a_tenant_anything_of_anothers(site):
         if not entry["security"] or "tenant" not in entry["security"][0]["token"]:
             continue
         own = site.values(route, "own")
+        if route[1].endswith("/answer"):
+            assert_problem(site.ask(route, token, {"finding": "1", "as": "mine"}), 403)
+            continue
         if route[1].endswith("freeze"):
             own |= {"api-key": "own-key", "reason": "own-reason"}
         reply = site.ask(route, token, own)
@@ -282,6 +286,8 @@ def test_every_route_replies_as_it_is_described_and_logs_its_reason(site, receiv
         assert not reason or site.gpumeter.sql("SELECT 1 FROM audit WHERE arguments LIKE ?",
                                                f"%{reason['reason']}%"), route
     del left["POST", "/api/v1/link-requests"]  # It needs an email channel.
+    for path in "questions/{finding}/answer", "answer-links/preview", "answer-links/confirm":
+        del left["POST", f"/api/v1/{path}"]  # They need a surge.
     assert [route for route in left if route[0] == "POST"] == []
     for route in left:
         check_reply(site, route, site.ask(route, admin, site.values(route, "own")))

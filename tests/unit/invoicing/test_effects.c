@@ -167,11 +167,26 @@ TEST(a_dry_run_sees_its_own_writes_and_keeps_none)
  * that also acts outside the store must be, since a dry run cannot take that back. */
 TEST(only_these_commands_have_no_dry_run_or_never_ask)
 {
-    static const char *const without_dry_run[] = {
-        "archive",      "credentials create", "credentials revoke", "expire",     "hooks add",
-        "hooks remove", "hooks test",         "inbox read",         "login",      "migrate",
-        "nodes add",    "nodes invite",       "nodes resend",       "notify add", "notify remove",
-        "notify test",  "outbox send",        "findings reopen",    NULL};
+    static const char *const without_dry_run[] = {"archive",
+                                                  "credentials create",
+                                                  "credentials revoke",
+                                                  "expire",
+                                                  "hooks add",
+                                                  "hooks remove",
+                                                  "hooks test",
+                                                  "inbox read",
+                                                  "login",
+                                                  "migrate",
+                                                  "nodes add",
+                                                  "nodes invite",
+                                                  "nodes resend",
+                                                  "notify add",
+                                                  "notify remove",
+                                                  "notify test",
+                                                  "outbox send",
+                                                  "findings reopen",
+                                                  "questions answer",
+                                                  NULL};
     static const char *const never_asking[] = {
         "close",     "detect",         "invoices approve", "outbox retry",      "rebuild",
         "reconcile", "tenants freeze", "api-keys freeze",  "api-keys unfreeze", NULL};

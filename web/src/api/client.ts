@@ -3,10 +3,11 @@
 import { forgetLastLogin } from "../base/past_logins";
 import type { Query } from "../base/place";
 import { Shared } from "../base/shared";
-import { language, login, type Login } from "../base/viewer";
+import { language, login, type Language, type Login } from "../base/viewer";
 import { say } from "../words/say";
 import { notePosition } from "./basis";
 import { declarationOf, route } from "./declarations";
+import type { Answer } from "./rows";
 
 const LOGIN_URL = "api/v1/login";
 const ATTEMPTS_MAX = 4;
@@ -161,4 +162,25 @@ export const findLoginOptions = (): Promise<LoginOptions> => get("api/v1/login-o
 export async function askForLink(email: string): Promise<void> {
   const headers = { "Content-Type": "application/json" };
   await send("api/v1/link-requests", { method: "POST", headers, body: JSON.stringify({ email }) });
+}
+
+/** It has an `effect` if the link can be used, and else a `refusal`. The other is empty. */
+export interface AnswerPage {
+  answer: Answer;
+  tenant_language: Language;
+  title: string;
+  text: string;
+  effect: string;
+  refusal: string;
+  help: string;
+}
+
+export async function sendAnswerLink(
+  step: "preview" | "confirm",
+  link: string,
+): Promise<AnswerPage> {
+  const headers = { "Content-Type": "application/json" };
+  const body = JSON.stringify({ link });
+  const response = await send(`api/v1/answer-links/${step}`, { method: "POST", headers, body });
+  return (await response.json()) as AnswerPage;
 }

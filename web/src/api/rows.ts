@@ -364,6 +364,23 @@ export interface AuditEntry {
   hash: string;
 }
 
+export type Answer = "mine" | "stop";
+
+export interface Question {
+  finding: number;
+  asked: string;
+  answer: Answer | null;
+  answered: string | null;
+  answered_via: string | null;
+  answered_by: string | null;
+  accepted_until: string | null;
+  sent_to: string | null;
+  obstacles: string | null;
+  text: string;
+  if_mine: string;
+  if_stop: string;
+}
+
 export interface Notice {
   position: number;
   time: string;

@@ -7,6 +7,7 @@ import { place } from "../base/place";
 import { useShared } from "../base/shared";
 import { language, locale, login, zone, type Login } from "../base/viewer";
 import { Failure, Loading } from "../parts/states";
+import { AnswerLinkPage } from "./answer_link";
 import { LinkLanding, LoginPage } from "./login";
 import { Shell } from "./shell";
 import { viewAt } from "./views";
@@ -36,6 +37,8 @@ export function App(): JSX.Element {
     return () => removeEventListener("focus", check);
   }, []);
 
+  if (segments[0] === "answer")
+    return <AnswerLinkPage key={segments[1]} secret={segments[1] ?? ""} />;
   if (segments[0] === "login" && query.link)
     return (
       <LinkLanding

@@ -32,7 +32,7 @@ async function spendLink(secret: string): Promise<void> {
   }
 }
 
-function Brand(): JSX.Element {
+export function Brand(): JSX.Element {
   return (
     <p class="brand">
       <img src="icon.svg" alt="" /> gpumeter

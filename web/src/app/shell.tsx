@@ -4,6 +4,7 @@ import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { IsInView } from "../api/basis";
 import { logOut } from "../api/client";
+import { may } from "../api/declarations";
 import { linkTo, pathOf, place } from "../base/place";
 import type { Login } from "../base/viewer";
 import { UnreadCount } from "../common/inbox";
@@ -11,6 +12,7 @@ import { OpenForm } from "../forms/dialog";
 import { openForm } from "../forms/form";
 import { announceFailure, LastOutcome, outcome } from "../parts/outcome";
 import { AccountStatusBanner } from "../tenant/account_status";
+import { QuestionBanners } from "../tenant/questions";
 import { say, term } from "../words/say";
 import { LanguageChoice, ZoneChoice } from "./preferences";
 import { CONSOLE_MENU, menuSegmentOf, PORTAL_MENU } from "./views";
@@ -75,6 +77,7 @@ export function Shell({
         <button onClick={() => void logOut().catch(announceFailure)}>{say("Log out")}</button>
       </header>
       <main ref={main} tabIndex={-1}>
+        {viewer.tenant && may("questions list") && <QuestionBanners tenant={viewer.tenant} />}
         {viewer.tenant && <AccountStatusBanner tenant={viewer.tenant} />}
         <div key={path} class="view">
           <IsInView.Provider value={true}>{children}</IsInView.Provider>

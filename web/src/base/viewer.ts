@@ -44,6 +44,12 @@ const usualLanguage = (): Language =>
 export const language = new Shared(usualLanguage());
 login.listeners.add((viewer) => viewer && language.set(usualLanguage()));
 
+/** For a page that knows its tenant without a login. */
+export function suggestLanguage(value: Language): void {
+  const wanted = chosen<Language>("language", ["en", "zh"]) ?? value;
+  if (wanted !== language.value) language.set(wanted);
+}
+
 export function chooseLanguage(value: Language): void {
   localStorage.setItem("gpumeter.language", value);
   language.set(value);

@@ -12,6 +12,7 @@ import { Message } from "../parts/message";
 import { NodeName, tenantLink, TenantName, UNATTRIBUTED } from "../parts/links";
 import { LoadedRow } from "../parts/states";
 import { useWallet } from "../tenant/account_status";
+import { QuestionPanel } from "../tenant/questions";
 import { say, term } from "../words/say";
 import { FindingEvidence, gapsOf } from "./finding_evidence";
 import { queueLink } from "./findings";
@@ -190,6 +191,7 @@ function Review({ finding }: { finding: Finding }): JSX.Element {
       {tenant && <Frozen tenant={tenant} />}
       {holdsInvoice(finding) && <Hold finding={finding} tenant={tenant} />}
       <About finding={finding} tenant={tenant} />
+      {tenant && <QuestionPanel finding={finding.id} />}
       <FindingEvidence finding={finding} tenant={tenant} />
     </>
   );

@@ -32,6 +32,7 @@ export const PAGES: Record<string, ((values: Record<string, string>) => Page) | 
   "nodes list": () => [["nodes"]],
   "payments list": (values) => [["payments"], values],
   "prices list": () => [["prices"]],
+  "questions list": () => [["findings"]],
   "reconciliations list": () => [["reconciliations"]],
   "reconciliations show": ({ id = "" }) => [["reconciliations", id]],
   "refusals list": () => [["refusals"]],

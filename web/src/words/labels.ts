@@ -76,6 +76,8 @@ export const COMMANDS: Labels = {
   "findings list": ["Review queue", "审核队列"],
   "findings show": ["Finding", "异常"],
   "findings resolve": ["Resolve", "处理"],
+  "questions list": ["Questions to tenants", "对租户的询问"],
+  "questions answer": ["Answer", "答复"],
   "findings reopen": ["Reopen", "重新打开"],
   detect: ["Run detection", "运行检测"],
   backtest: ["Backtest", "回测"],
