@@ -16,7 +16,7 @@ SERVER = [
     "metering/recount", "metering/evidence", "metering/live", "metering/nodes", "metering/ingest",
     "accounts/pricing", "accounts/receivables", "accounts/customers",
     "detection/gaps", "detection/detectors", "detection/findings",
-    "invoicing/documents", "invoicing/reconcile", "invoicing/proofs",
+    "invoicing/documents", "invoicing/reconcile", "invoicing/proofs", "invoicing/reports",
     "server/admin", "server/api", "server/serve", "server/cli",
 ]
 RECOUNT = "metering/recount"
@@ -57,6 +57,7 @@ STORE_CURRENCY_READERS = {
     "accounts/pricing/prices_ops.c",  # list prices
     "accounts/receivables/ledger_ops.c",  # the head of the exported journal
     "invoicing/reconcile/reports_ops.c",  # a reconciliation's totals over all tenants
+    "invoicing/reports/gpu_costs_ops.c", "invoicing/reports/margin_flow.c",  # the operator's costs
     "server/admin/overview_ops.c",  # the fleet's total spending
     "server/api/identity.c",  # the operators' console
 }

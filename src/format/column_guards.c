@@ -3,7 +3,7 @@
 #include "base/currency.h"
 
 #define IN(kind) (1U << TABLE_##kind)
-#define TERMS (IN(PRICES) | IN(CONTRACTS) | IN(OWNERS))
+#define TERMS (IN(PRICES) | IN(CONTRACTS) | IN(OWNERS) | IN(COSTS))
 
 /* The patterns are matched against a heading in lower case, with spaces between its words. Chinese
  * has no spaces, so its words match anywhere. */
@@ -40,12 +40,14 @@ static const ColumnGuard guards[] = {
      "says how much of the usage the row is for", "if it is the tenant's part of the owner's usage, name it `share`"},
     {IN(PRICES), WORDS("until|till|to|through|thru|end|ending|deadline|expir\\w*", "失效|截止|结束|到期|有效期"), NULL,
      "says when the row ends", "name it `until`, and give the first day or month without the price"},
-    {IN(CONTRACTS) | IN(OWNERS), WORDS("until|till|to|through|thru|end|ending|expir\\w*|duration|months", "失效|截止|结束|到期|有效期|期限"), NULL,
+    {IN(CONTRACTS) | IN(OWNERS) | IN(COSTS), WORDS("until|till|to|through|thru|end|ending|expir\\w*|duration|months", "失效|截止|结束|到期|有效期|期限"), NULL,
      "says when the row ends", "a row lasts until the next one, so add a row whose `from` is that end"},
     {IN(PRICES) | IN(CONTRACTS), WORDS("discount|rebate|off|markup|surcharge|multiplier|factor|percent|pct", "%|折|优惠|加价|倍率|系数"), "0([.,]0+)? ?%?",
      "changes the amount", "put the result in the price, or give the part to take off as a contract's `discount`"},
     {IN(PRICES), WORDS("per|unit|uom|quantity|qty|multiple|scale|term|duration|cycle|frequency|interval|hourly|daily|weekly|monthly|yearly|annual|gpu count", "^gpus$|单位|数量|卡数|周期|时长|包月|包年"), "1",
      "says what the price is per", "give the price of one unit of the meter, such as one GPU-hour"},
+    {IN(COSTS), WORDS("per|unit|uom|term", "单位|周期"), "(per )?(gpu[ -])?(hour|hr|h)|小时|卡时",
+     "says what the cost is per", "give the cost of one GPU for one hour"},
     {IN(PRICES) | IN(CONTRACTS), WORDS("min|minimum|max|maximum|cap|tier|threshold|below|above|free|included|increment|commit\\w*", "阶梯|最低|最高|上限|下限|起步|免费|承诺"), "0",
      "says for which quantities the row is", "use the columns of this kind of file for tiers and minimums"},
     {TERMS, WORDS("from|start|starting|begin|since|effective|valid|date|time|period|month|year|day|weekday|hour|peak", "生效|开始|起始|日期|时间|时段|月份|账期"), NULL,

@@ -17,7 +17,7 @@ static const struct {
     {"tenant", USAGE | TERMS | IN(TENANTS),
      "tenant_id customer customer_id client client_id 租户 租户id 租户编号 客户 客户id 客户编号"},
     {"tenant", USAGE | IN(PRICES) | IN(CONTRACTS) | IN(TENANTS), "account account_id 账户 账号"},
-    {"from", TERMS,
+    {"from", TERMS | IN(COSTS),
      "start start_date start_time since valid_from effective_from effective_date"
      " 生效时间 生效日期 开始时间 开始日期 起始时间 起始日期"},
     {"cluster", IN(JOBS) | IN(OWNERS), "cluster_name 集群 集群名称"},
@@ -47,9 +47,10 @@ static const struct {
     {"api_key", IN(TOKENS), "api_key_id api密钥"},
 
     {"meter", IN(PRICES), "metric 计量项 计费项"},
-    {"sku", IN(PRICES) | IN(ALIASES), "规格"},
-    {"sku", IN(PRICES), "model gpu_model gpu_type 型号 gpu型号 显卡型号 卡型 模型"},
+    {"sku", IN(PRICES) | IN(ALIASES) | IN(COSTS), "规格"},
+    {"sku", IN(PRICES) | IN(COSTS), "model gpu_model gpu_type 型号 gpu型号 显卡型号 卡型 模型"},
     {"price", IN(PRICES), "unit_price rate 单价 价格"},
+    {"cost", IN(COSTS), "unit_cost hourly_cost cost_per_hour cost_per_gpu_hour 成本 单位成本"},
     {"per", IN(PRICES), "unit 单位 计价单位 计费单位"},
     {"until", IN(PRICES), "失效时间"},
     {"above", IN(PRICES), "阶梯起点"},
@@ -95,6 +96,7 @@ static const struct {
     [TABLE_CONTRACTS] = {"a contracts file", "contracts load", {"tenant", "from"}, {"plan", "discount", "commitment"}},
     [TABLE_OWNERS] = {"an owners file", "owners load", {"owner", "tenant"}},
     [TABLE_ALIASES] = {"an aliases file", "aliases load", {"model", "sku"}},
+    [TABLE_COSTS] = {"a costs file", "gpu-costs load", {"sku", "cost"}},
     [TABLE_TENANTS] = {"a tenants file", "tenants load", {"tenant"},
                       {"name", "email", "timezone", "tax_rate", "prepaid", "monthly_budget", "daily_card_hours"}},
 };

@@ -17,6 +17,7 @@ typedef enum {
     TABLE_OWNERS,
     TABLE_ALIASES,
     TABLE_TENANTS,
+    TABLE_COSTS,
     TABLE_KINDS,
 } TableKind;
 

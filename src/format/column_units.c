@@ -27,6 +27,7 @@ static const char *const units[][2] = {
     {"low_balance|exposure_limit", "(?<currency>.+)"},
     {"monthly_budget|commitment", "(?<currency>.+?)( ?/ ?(month|月)| per month)?"},
     {"price", ".+"},
+    {"cost", "(?<currency>.+?)(( ?/ ?| per )((GPU[ -])?(hour|hr|h)|小时|卡时))?"},
     {".*_seconds", "s|seconds|秒"},
     {"payment_days", "days|天"},
     {"daily_card_hours", "h|hours|GPU-hours|小时|卡时"},

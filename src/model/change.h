@@ -10,6 +10,7 @@
 #define CHANGE_PRICES "prices"
 #define CHANGE_CONTRACTS "contracts"
 #define CHANGE_ALIASES "aliases"
+#define CHANGE_COSTS "costs"
 #define CHANGE_TENANTS "tenants"
 #define CHANGE_OWNERS "owners"
 #define CHANGE_JOBS "jobs"

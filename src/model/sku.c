@@ -320,3 +320,12 @@ int64_t sku_gpu_parts(const char *sku)
     int64_t slices_max = g_ascii_strcasecmp(parts[0], "a30") == 0 ? 4 : 7;
     return CLAMP(slices, 1, slices_max) * (GPU_PARTS / slices_max);
 }
+
+char *sku_of_whole_gpu(const char *sku)
+{
+    g_auto(GStrv) parts = strchr(sku, '.') ? split_slice(sku) : NULL;
+    if (parts && parts[1])
+        return g_strdup(parts[0]);
+    return g_strndup(sku, partition_parts(sku) < GPU_PARTS ? (size_t)(strrchr(sku, '-') - sku)
+                                                           : strlen(sku));
+}

@@ -78,6 +78,10 @@ enum {
     GPU_PARTS = 7 * 4
 };
 
+/* The SKU of the GPU that sku_gpu_parts() counts this one as a part of, or else the SKU itself:
+ * a100 for a100-3g.20gb. The caller frees it. */
+char *sku_of_whole_gpu(const char *sku);
+
 /* How much of a GPU one unit of the SKU is, in GPU_PARTS: 12 for a100-3g.20gb, and 28 for A100.
  * A vGPU or a vNPU counts as a whole one, because its name does not give its share. */
 int64_t sku_gpu_parts(const char *sku);

@@ -72,6 +72,7 @@ const Phrase chinese[] = {
     {"tenant.created", "创建租户 {tenant}"},
     {"tenant.changed", "将租户 {tenant} 的 {field} 由“{before}”改为“{after}”"},
     {"money.moved", "记录 {number}：{tenant} 的{@kind}，金额 {$amount}"},
+    {"cost.added", "自 {from} 起将 {sku} 的每卡时成本设为 {$after}，原为“{$before}”"},
     {"contract.added", "自 {period} 起将 {tenant} 的合同由 {before} 改为 {after}"},
     {"session.classified", "将会话 {session} 的类别由 {before} 改为 {after}"},
     {"session.assigned", "将会话 {session} 由 {before} 划归 {after}"},

@@ -443,6 +443,8 @@ const Phrase english[] = {
     {"tenant.resumed", "lifted the suspension of {tenant}"},
     {"tenant.warned", "warned that {why}"},
     {"money.moved", "recorded {number} for {tenant}: {@kind} of {$amount}"},
+    {"cost.added",
+     "set the cost of a GPU-hour of {sku} to {$after} from {from}, in place of \"{$before}\""},
     {"contract.added", "changed the contract of {tenant} from {period}: {before} became {after}"},
     {"session.classified", "changed the class of session {session} from {before} to {after}"},
     {"hook.added", "pointed the hook {hook} at {after}"},

@@ -1,10 +1,12 @@
+import time
 from contextlib import nullcontext
+from datetime import datetime
 
 import pytest
 
 import postgres
 from node import Node
-from product import BUILD, FIXTURE_BUILD, NEVER_LATE, POSTGRES, Gpumeter
+from product import BUILD, ENVIRONMENT, FIXTURE_BUILD, NEVER_LATE, POSTGRES, Gpumeter
 from prometheus_stand_in import Prometheus
 from receivers import MailServer, Receiver
 
@@ -34,6 +36,18 @@ def gpumeter(blank):
     blank.run("init")
     blank.build = BUILD
     return blank
+
+
+@pytest.fixture
+def set_clock(monkeypatch):
+    """Sets the time of the commands and servers that start later."""
+    def set_to(moment):
+        seconds = datetime.fromisoformat(moment).timestamp() if isinstance(moment, str) else moment
+        for name, value in dict(LD_PRELOAD=BUILD / "tests/libshifted_clock.so",
+                                CLOCK_SHIFT_SECONDS=str(round(seconds - time.time())),
+                                ASAN_OPTIONS="exitcode=99:verify_asan_link_order=0").items():
+            monkeypatch.setitem(ENVIRONMENT, name, value)
+    return set_to
 
 
 @pytest.fixture

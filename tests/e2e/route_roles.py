@@ -14,7 +14,7 @@ POLICY = [
         backups restorations segments expiries access-tokens access-tokens/{id}/revoke links
         prices/end invitations nodes/{node}/resend nodes/{node}/retire keys/{key}/revoke
         invoices/{number}/void changes/{id}/approve changes/{id}/undo retractions
-        imports/prometheus"""),
+        gpu-costs imports/prometheus"""),
     ("admin tenant", "POST", "questions/{finding}/answer"),
     ("admin tenant viewer", "GET", "questions"),
     ("admin enrol", "POST", "nodes"),
@@ -34,6 +34,8 @@ POLICY = [
         costs labels
         invoices/{number}/breakdown exports/focus account-status inbox/count"""),
     ("admin viewer", "GET", """
+        reports/revenue reports/receivables reports/liability reports/utilisation reports/idle
+        reports/margin gpu-costs
         checklist daily-spending gpus gpu-counts
         settings overview spending meters aliases owners conflicts counters holds mismatches
         overdue reconciliations reconciliations/{id} gaps findings findings/{id}

@@ -50,10 +50,49 @@ static bool visit_entries(const Call *call, int64_t position, EntryVisitor visit
     return !reading.failure;
 }
 
+/* The month that the last entry's document bills. The entries of one document are adjacent. */
+typedef struct {
+    ShortText number;
+    Month month; /* 0 for a wallet transaction */
+} BilledMonth;
+
+static Month billed_month(Store *store, const LedgerEntry *entry, BilledMonth *last)
+{
+    if (!text_equal(last->number.text, entry->document)) {
+        Document document;
+        store_forget_text(store);
+        g_strlcpy(last->number.text, entry->document, sizeof last->number.text);
+        last->month = store_get_document(store, entry->document, &document)
+                          ? month_of_period(document.period)
+                          : 0;
+    }
+    return last->month;
+}
+
+typedef struct {
+    Call *call;
+    Range range;
+    BilledMonth last;
+} Listing;
+
+static bool is_in_period(Listing *listing, const LedgerEntry *entry)
+{
+    const Argument *period = call_argument(listing->call, "period");
+    if (!period)
+        return true;
+    Context *context = listing->call->context;
+    Month billed = billed_month(context->store, entry, &listing->last);
+    return period->month ==
+           (billed ? billed
+                   : calendar_month_at(&(Calendar){context->settings.zone}, entry->time_ms));
+}
+
 static bool list_entry(const LedgerEntry *entry, const Currency *currency, void *data)
 {
-    Call *call = data;
-    if (!call_selects(call, "tenant", entry->tenant))
+    Listing *listing = data;
+    Call *call = listing->call;
+    if (!call_selects(call, "tenant", entry->tenant) ||
+        !range_contains(listing->range, entry->time_ms) || !is_in_period(listing, entry))
         return true;
     ShortText hash = {{0}};
     const Cell cells[] = {
@@ -69,7 +108,9 @@ static bool list_entry(const LedgerEntry *entry, const Currency *currency, void 
 
 static bool list_ledger(Call *call, GError **error)
 {
-    return visit_entries(call, call_first_number(call), list_entry, call, error);
+    Listing listing = {call};
+    return call_range(call, call->context->settings.zone, &listing.range, error) &&
+           visit_entries(call, call_first_number(call), list_entry, &listing, error);
 }
 
 const Operation ledger_list_operation = {
@@ -78,7 +119,13 @@ const Operation ledger_list_operation = {
     .method = "GET",
     .route = "/api/v1/ledger",
     .roles = FOR_READERS,
-    .parameters = (const Parameter[]){TENANT_FILTER, NEWEST_FIRST, {0}},
+    .parameters =
+        (const Parameter[]){
+            TENANT_FILTER,
+            POSTED_FILTER(
+                "only the documents that bill this month, and the wallet transactions dated in it"),
+            NEWEST_FIRST,
+            {0}},
     .columns = columns,
     .handle = list_ledger,
 };
@@ -168,20 +215,14 @@ const Operation ledger_balances_operation = {
 typedef struct {
     Store *store;
     PlainJournal journal;
-    Month billed; /* by the document of the last entry, or 0 */
+    BilledMonth last;
 } JournalExport;
 
 static bool write_entry(const LedgerEntry *entry, const Currency *currency, void *data)
 {
     JournalExport *export = data;
-    if (!text_equal(export->journal.document.text, entry->document)) {
-        Document document;
-        store_forget_text(export->store);
-        export->billed = store_get_document(export->store, entry->document, &document)
-                             ? month_of_period(document.period)
-                             : 0;
-    }
-    plain_journal_add(&export->journal, entry, currency, export->billed);
+    plain_journal_add(&export->journal, entry, currency,
+                      billed_month(export->store, entry, &export->last));
     return true;
 }
 

@@ -3,8 +3,6 @@
 #include "accounts/pricing/lines.h"
 
 #define CASH "assets:cash"
-#define WALLET "liabilities:wallet"
-#define GRANTS "liabilities:grants"
 #define GRANTS_GIVEN "expenses:grants"
 
 static void post(GArray *postings, const char *account, int64_t amount)
@@ -47,12 +45,13 @@ GArray *postings_of_transaction(const WalletTransaction *transaction)
     const struct {
         const char *kind, *debit, *credit;
     } accounts[] = {
-        {TRANSACTION_TOP_UP, CASH, WALLET},
-        {TRANSACTION_GRANT, GRANTS_GIVEN, GRANTS},
-        {TRANSACTION_REFUND, WALLET, CASH},
+        {TRANSACTION_TOP_UP, CASH, ACCOUNT_WALLET},
+        {TRANSACTION_GRANT, GRANTS_GIVEN, ACCOUNT_GRANTS},
+        {TRANSACTION_REFUND, ACCOUNT_WALLET, CASH},
         {TRANSACTION_PAYMENT, CASH, ACCOUNT_RECEIVABLE},
-        {TRANSACTION_DRAW, *transaction->grant ? GRANTS : WALLET, ACCOUNT_RECEIVABLE},
-        {TRANSACTION_EXPIRY, GRANTS, GRANTS_GIVEN},
+        {TRANSACTION_DRAW, *transaction->grant ? ACCOUNT_GRANTS : ACCOUNT_WALLET,
+         ACCOUNT_RECEIVABLE},
+        {TRANSACTION_EXPIRY, ACCOUNT_GRANTS, GRANTS_GIVEN},
     };
     GArray *postings = g_array_new(false, false, sizeof(Posting));
     for (size_t i = 0; i < G_N_ELEMENTS(accounts); i++) {

@@ -6,6 +6,8 @@
 #include "model/wallet_transaction.h"
 
 #define ACCOUNT_RECEIVABLE "assets:receivable"
+#define ACCOUNT_WALLET "liabilities:wallet"
+#define ACCOUNT_GRANTS "liabilities:grants"
 
 /* Debits are positive and credits negative. */
 typedef struct {

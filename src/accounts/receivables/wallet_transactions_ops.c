@@ -225,24 +225,39 @@ const Operation payments_add_operation = {
     .handle = pay,
 };
 
-static bool list_transaction(const WalletTransaction *transaction, void *call)
+typedef struct {
+    Call *call;
+    Range range;
+} Listing;
+
+static bool list_transaction(const WalletTransaction *transaction, void *data)
 {
-    return give_row(call, transaction);
+    const Listing *listing = data;
+    return !range_contains(listing->range, transaction->time_ms) ||
+           give_row(listing->call, transaction);
 }
 
-static bool list_transactions(Call *call, GError **error G_GNUC_UNUSED)
+static bool list_transactions(Call *call, GError **error)
 {
     Store *store = call->context->store;
+    Calendar calendar = {call->context->settings.zone};
+    Listing listing = {call};
+    if (!call_range(call, calendar.zone, &listing.range, error))
+        return false;
+    const Argument *period = call_argument(call, "period");
+    if (period)
+        listing.range = range_overlap(listing.range, calendar_month(&calendar, period->month));
     bool descends = call_is_on(call, "newest-first");
     if (call_argument(call, "tenant")) {
         g_autoptr(GArray) own = store_list_wallet_transactions(store, call_text(call, "tenant"));
         for (guint i = 0; i < own->len; i++)
-            give_row(call, &g_array_index(own, WalletTransaction, descends ? own->len - 1 - i : i));
+            list_transaction(
+                &g_array_index(own, WalletTransaction, descends ? own->len - 1 - i : i), &listing);
     } else if (descends) {
         store_visit_wallet_transactions_back(store, call_first_number(call), list_transaction,
-                                             call);
+                                             &listing);
     } else {
-        store_visit_wallet_transactions(store, call_first_number(call), list_transaction, call);
+        store_visit_wallet_transactions(store, call_first_number(call), list_transaction, &listing);
     }
     return true;
 }
@@ -253,7 +268,11 @@ const Operation payments_list_operation = {
     .method = "GET",
     .route = "/api/v1/payments",
     .roles = FOR_READERS_AND_THE_TENANT,
-    .parameters = (const Parameter[]){TENANT_FILTER, NEWEST_FIRST, {0}},
+    .parameters =
+        (const Parameter[]){TENANT_FILTER,
+                            POSTED_FILTER("only what is dated in this month, such as 2026-03"),
+                            NEWEST_FIRST,
+                            {0}},
     .columns = columns,
     .handle = list_transactions,
 };

@@ -291,6 +291,8 @@ static const char *const steps[] = {
     " final_month {integer}, undone_ms {integer}, undo_reason {text}, is_waiting {integer},"
     " digest {integer}, round {integer}) {table};"
     "ALTER TABLE causes ADD COLUMN change_id {integer} DEFAULT 0;"
+    "CREATE TABLE gpu_costs (change_id {integer}, sku {text}, from_ms {integer}, nanos {integer},"
+    " PRIMARY KEY (change_id, sku, from_ms)) {keyed_table};"
     "CREATE INDEX changes_waiting ON changes (id) WHERE is_waiting <> 0;"
     "INSERT INTO settings SELECT 'approval_factor', 'none' FROM settings WHERE name = 'currency';"
     "CREATE UNIQUE INDEX changes_by_run ON changes (run);"

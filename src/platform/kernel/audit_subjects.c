@@ -49,6 +49,7 @@ static const SubjectRow rows[] = {
     {"price.added_until", EDITED, PRICE},
     {"price.ended", EDITED, PRICE},
     {"contract.added", EDITED, "contract tenant"},
+    {"cost.added", EDITED, "cost sku"},
     {"alias.changed", EDITED, "alias model"},
     /* An undo does not name the rows that it takes back, so it outdates their whole table. */
     {"terms.undone", CHANGED, "prices", "table prices"},

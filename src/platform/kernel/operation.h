@@ -112,6 +112,10 @@ extern const Column dry_run_columns[];
 #define NEWEST_FIRST {"newest-first", PARAMETER_SWITCH, "list the newest first"}
 #define SEARCH(what) {"search", PARAMETER_NAME, "only rows with this text in their " what, .placeholder = "TEXT"}
 #define IN_LANGUAGE {"language", PARAMETER_LANGUAGE, "the language of the text (default: English)", .placeholder = "en|zh"}
+#define POSTED_FILTER(period_help)                                                                 \
+    {"period", PARAMETER_MONTH, period_help},                                                      \
+    {"from", PARAMETER_TIME, "only what is dated at or after this date or time, in the store's time zone"}, \
+    {"to", PARAMETER_TIME, "only what is dated before this date or time"}
 #define RANGE_FILTER                                                                               \
     {"from", PARAMETER_TIME, "only what lasts beyond this date or time"},                                 \
     {"to", PARAMETER_TIME, "only what starts before this date or time"}

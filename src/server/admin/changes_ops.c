@@ -45,13 +45,10 @@ static bool list_changes(Call *call, GError **error G_GNUC_UNUSED)
     return true;
 }
 
-static const char *const kinds[] = {CHANGE_PRICES,     CHANGE_CONTRACTS,
-                                    CHANGE_ALIASES,    CHANGE_TENANTS,
-                                    CHANGE_OWNERS,     CHANGE_JOBS,
-                                    CHANGE_TOKENS,     CHANGE_EVENTS,
-                                    CHANGE_PROMETHEUS, CHANGE_AMENDMENT,
-                                    CHANGE_ASSIGNMENT, CHANGE_CLASS,
-                                    CHANGE_RETRACTION, NULL};
+static const char *const kinds[] = {
+    CHANGE_PRICES,     CHANGE_CONTRACTS, CHANGE_ALIASES,    CHANGE_TENANTS,    CHANGE_OWNERS,
+    CHANGE_JOBS,       CHANGE_TOKENS,    CHANGE_EVENTS,     CHANGE_PROMETHEUS, CHANGE_AMENDMENT,
+    CHANGE_ASSIGNMENT, CHANGE_CLASS,     CHANGE_RETRACTION, CHANGE_COSTS,      NULL};
 
 const Operation changes_list_operation = {
     .command = "changes list",

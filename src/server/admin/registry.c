@@ -48,6 +48,10 @@
         OPERATION(wallets_refund) OPERATION(payments_add) OPERATION(payments_list)                 \
         OPERATION(invoices_overdue) OPERATION(ledger_list) OPERATION(ledger_balances)              \
         OPERATION(export_focus) OPERATION(export_journal)                                          \
+    GROUP("Reports")                                                                               \
+        OPERATION(reports_revenue) OPERATION(reports_receivables) OPERATION(reports_liability)     \
+        OPERATION(reports_utilisation) OPERATION(reports_idle) OPERATION(reports_margin)           \
+        OPERATION(gpu_costs_load) OPERATION(gpu_costs_list)                                                \
     GROUP("Find abnormal usage")                                                                   \
         OPERATION(findings_list) OPERATION(findings_show) OPERATION(findings_snapshot)             \
         OPERATION(findings_resolve) OPERATION(findings_reopen) OPERATION(detect)                   \

@@ -57,7 +57,7 @@ typedef struct {
     bool (*undo_rows)(Context *context, const Change *change, GError **error);
 } UndoKind;
 
-/* Any other kind of change has only replaced values. */
+/* Any other kind of change has only replaced values, or rows that apply while it stands. */
 static const UndoKind kinds[] = {
     {CHANGE_PRICES, undo_terms},          {CHANGE_CONTRACTS, undo_terms},
     {CHANGE_ALIASES, undo_terms},         {CHANGE_OWNERS, undo_mappings},

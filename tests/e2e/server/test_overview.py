@@ -1,29 +1,15 @@
 """Spending by day, the state of each GPU, and the checklist."""
 
-import time
-from datetime import datetime
 from decimal import Decimal
 
 import pytest
 
 from batch_format import allocation, sample
 from node import START
-from product import BUILD, ENVIRONMENT, add_up
+from product import add_up
 from senders import Agent
 
 pytestmark = pytest.mark.engine
-
-
-@pytest.fixture
-def set_clock(monkeypatch):
-    """Sets the time of the commands and servers that start later."""
-    def set_to(moment):
-        seconds = datetime.fromisoformat(moment).timestamp() if isinstance(moment, str) else moment
-        for name, value in dict(LD_PRELOAD=BUILD / "tests/libshifted_clock.so",
-                                CLOCK_SHIFT_SECONDS=str(round(seconds - time.time())),
-                                ASAN_OPTIONS="exitcode=99:verify_asan_link_order=0").items():
-            monkeypatch.setitem(ENVIRONMENT, name, value)
-    return set_to
 
 
 def nonzero(rows, column):

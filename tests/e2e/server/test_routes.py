@@ -179,6 +179,7 @@ def changes(site, receiver):
     yield "prices/end", dict(meter="memory", sku="*", at="2190-01"), None
     yield "prices/preview", dict(period="2026-01"), "meter,sku,price\ncard_time,*,9"
     yield "contracts", {}, "tenant,from,discount\nown,2026-01,0.2"
+    yield "gpu-costs", {}, "sku,cost\nH100,1.25"
     yield "aliases", {}, "model,sku\nodd,H100"
     yield "owners", {}, "owner,tenant\nsomeone,own"
     yield "imports/jobs", {}, JOBS + "j,own,H100,1,2026-01-03,2026-01-04"

@@ -41,6 +41,9 @@ import { BatchesView, SigningKeysView } from "../operator/signing_keys";
 import { TenantsView, TenantView } from "../operator/tenants";
 import { Heading, Tabs } from "../parts/layout";
 import { Empty } from "../parts/states";
+import { LiabilityView, ReceivablesView, RevenueView } from "../reports/books";
+import { CostsView } from "../reports/costs";
+import { IdleView, MarginView, UtilisationView } from "../reports/fleet";
 import { TENANT_TABS, tenantSection } from "../tenant/sections";
 import { say, type Phrase } from "../words/say";
 
@@ -90,6 +93,15 @@ const GROUPS: [Page, ...Page[]][] = [
     ["exports", "Exports", ExportsView],
   ],
   [
+    ["revenue", "Revenue", RevenueView],
+    ["receivables", "Receivables", ReceivablesView],
+    ["liability", "Wallet liability", LiabilityView],
+    ["utilisation", "Utilisation", UtilisationView],
+    ["idle", "Idle cost", IdleView],
+    ["margin", "Margin", MarginView],
+    ["costs", "GPU costs", CostsView],
+  ],
+  [
     ["prices", "Prices", PricesView],
     ["contracts", "Contracts", ContractsView],
     ["aliases", "Aliases", AliasesView],
@@ -115,7 +127,13 @@ const GROUPS: [Page, ...Page[]][] = [
   [["inbox", "Inbox", InboxView]],
 ];
 
-export const CONSOLE_MENU = GROUPS.map(([first]) => first);
+/** The groups whose name in the menu is not that of their first page. */
+const MENU_LABELS: Record<string, Phrase | undefined> = { revenue: "Reports" };
+
+export const CONSOLE_MENU = GROUPS.map(([[segment, label]]): [segment: string, label: Phrase] => [
+  segment,
+  MENU_LABELS[segment] ?? label,
+]);
 
 const groupOf = (segment: string) => GROUPS.find((group) => group.some(([own]) => own === segment));
 

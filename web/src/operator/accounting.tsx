@@ -134,12 +134,13 @@ export function PaymentsView(): JSX.Element {
       <Panel>
         <Filters>
           <TenantFilter />
+          <ChoiceFilter name="period" label="Month" choices={recentMonths()} />
           <ChoiceFilter name="kind" label="Kind" choices={KINDS} />
         </Filters>
         <List<WalletTransaction>
           of="payments list"
           query={{ "newest-first": true }}
-          filter={{ ...chosen("tenant"), where: whereChosen("kind") }}
+          filter={{ ...chosen("tenant", "period"), where: whereChosen("kind") }}
           columns={[
             ...TRANSACTION_COLUMNS.slice(0, 1),
             TENANT,
@@ -190,11 +191,12 @@ export function LedgerView(): JSX.Element {
       <Panel hint={say("Debits are positive, and credits are negative.")}>
         <Filters>
           <TenantFilter />
+          <ChoiceFilter name="period" label="Month" choices={recentMonths()} />
         </Filters>
         <List<LedgerEntry>
           of="ledger list"
           query={{ "newest-first": true }}
-          filter={chosen("tenant")}
+          filter={chosen("tenant", "period")}
           columns={[
             ["Entry", (row) => number(row.position), "time"],
             ["Time", (row) => minute(row.time), "time"],
