@@ -48,6 +48,7 @@ CONFINED = {
 }
 # The files that may read the store's currency, and what for. Any other takes the tenant's.
 STORE_CURRENCY_READERS = {
+    "detection/detectors/expectation.c",  # the settings that are floors of surges
     "model/settings.h", "model/settings.c",  # the declaration
     "platform/kernel/audit_ops.c",  # amounts in entries that name no currency
     "platform/kernel/setup_flow.c",  # the audit entry of a new store

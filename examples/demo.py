@@ -78,11 +78,12 @@ def month_before(moment: datetime) -> datetime:
 
 
 def present_incidents(demo: Demo, now: datetime) -> None:
+    demo.run("tenants", "load", "-", file=f"tenant,exposure_limit\n{fleet.OWNERS[0]},100\n")
     demo.run("leases", "open", "stolen-key", "--tenant", fleet.OWNERS[0], "--gpu-model", "B200",
              "--gpus", "128", "--start", str(int(now.timestamp()) - fleet.HOUR_SECONDS))
     demo.run("detect")
     for title, tenant, severity in (
-            ("A high finding: a stolen API key starts 128 GPUs, and the tenant is frozen",
+            ("A high finding: a stolen API key starts 128 GPUs, and passes the exposure limit",
              fleet.OWNERS[0], "high"),
             ("A medium finding: a day over the tenant's limit puts its invoice on hold",
              fleet.STEADY, "medium"),

@@ -281,6 +281,8 @@ static bool check_kind(Slice line, const Header *header, bool fits, const TableR
         return fail(error, ERROR_INPUT,
                     "%s: this looks like the output of sacct; import it with `import sacct`",
                     reading->file->name);
+    if (reading->traits)
+        reading->traits->other_kind = kind;
     return kind == TABLE_OTHER ||
            fail(error, ERROR_INPUT, "%s: this looks like %s; give it to `%s`", reading->file->name,
                 table_kind_noun(kind), table_kind_command(kind));
@@ -369,8 +371,10 @@ static bool take_given_header(Header *header, const TableReading *reading, GErro
     header->headings = split_headings((Slice){line, strlen(line)}, header->layout);
     header->unread = g_array_new(false, false, sizeof(UnreadColumn));
     header->labels = label_columns_find(header->headings, reading);
-    return header->missing == 0 ? take_units(header, reading, error)
-                                : refuse_header(header, 0, (Slice){0}, reading, error);
+    if (header->missing == 0)
+        return take_units(header, reading, error);
+    return check_kind((Slice){line, strlen(line)}, header, false, reading, error) &&
+           refuse_header(header, 0, (Slice){0}, reading, error);
 }
 
 bool header_find(Slice *rest, int64_t *line_number, Header *header, const TableReading *reading,

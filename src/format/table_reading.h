@@ -22,6 +22,7 @@ typedef struct {
     GString *ignored_columns;     /* the names in the header that nothing reads */
     /* Cells that cannot be labels. One of the first refuses a file that has anything new. */
     Faults refused_labels, left_out_labels;
+    TableKind other_kind; /* what the file is, if it was refused as being of another kind */
 } TableTraits;
 
 typedef struct {

@@ -11,6 +11,13 @@
 /* Spending far above the expected. The tenant is asked about it, and can be credited for it. */
 #define FINDING_SURGE "surge"
 
+/* A surge's code says why it was raised or frozen. */
+#define SURGE_ASKED "finding.surge"
+#define SURGE_AT_LIMIT "finding.surge_at_limit"
+#define SURGE_ON_NEW_MODEL "finding.surge_on_new_model"
+#define SURGE_ON_NEW_KEY "finding.surge_on_new_key"
+#define SURGE_FROM_NEW_NETWORK "finding.surge_from_new_network"
+
 /* The code of the one finding that holds its tenant's documents whatever their month. */
 #define REVIEW_LOOKALIKE "review.lookalike"
 /* The code of the finding for a price whose tenant is unknown, and looks like another. */
@@ -30,6 +37,7 @@
 /* The reasons why a finding that called for a freeze did not freeze its tenant. */
 #define SPARED_BY_EXEMPTION "exempt"
 #define SPARED_BY_SETTING "notify_only"
+#define SPARED_BY_THRESHOLD "threshold"
 #define SPARED_AS_NEW "new_tenant"
 #define SPARED_BY_BURST "burst"
 #define SPARED_BY_BREAKER "breaker"

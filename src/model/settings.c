@@ -136,6 +136,15 @@ const Setting settings_table[SETTINGS_COUNT] = {
      "the invoice is put on hold; none for no limit"},
     {"expect_agents", SETTING_SWITCH, "false", offsetof(Settings, expect_agents),
      "whether a node that appears in the scheduler's jobs, but has no agent, raises a finding"},
+    {"detect_surges", SETTING_SWITCH, "true", offsetof(Settings, detect_surges),
+     "whether priced usage is judged by its cost, with questions and exposure limits; false to "
+     "freeze for spikes in its volume instead, as in a store from the first release"},
+    {"surge_floor_amount", SETTING_AMOUNT, "auto", offsetof(Settings, surge_floor_amount),
+     "the least spending above the expected, in the store's currency, that a tenant is asked "
+     "about; auto for the equivalent of about 25 US dollars"},
+    {"exposure_floor_amount", SETTING_AMOUNT, "auto", offsetof(Settings, exposure_floor_amount),
+     "the lowest exposure limit, in the store's currency, that a tenant's history can give it; "
+     "auto for the equivalent of about 450 US dollars"},
     {"freeze_floor_card_hours", SETTING_LIMIT, "48",
      offsetof(Settings, freeze_floors[MEASURE_GPU_HOURS]),
      "the fewest GPU-hours in one hour at which a spike can freeze a tenant; none to never freeze "
@@ -180,6 +189,15 @@ static bool parse_limit(const char *text, int64_t *value, GError **error)
            fail(error, ERROR_INPUT, "%s. This setting also takes the word none", cause->message);
 }
 
+static bool parse_amount(const char *text, int64_t *value, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    *value = SETTING_AUTO;
+    return g_ascii_strcasecmp(text, "auto") == 0 ||
+           decimal_parse(text, SETTING_PLACES, MONEY_MAX, value, &cause) ||
+           fail(error, ERROR_INPUT, "%s. This setting also takes the word auto", cause->message);
+}
+
 bool settings_parse(Settings *settings, const Setting *setting, const char *text, GError **error)
 {
     void *value = (char *)settings + setting->offset;
@@ -194,6 +212,8 @@ bool settings_parse(Settings *settings, const Setting *setting, const char *text
                              value, error);
     case SETTING_LIMIT:
         return parse_limit(text, value, error);
+    case SETTING_AMOUNT:
+        return parse_amount(text, value, error);
     case SETTING_SWITCH:
         *(bool *)value = text_equal(text, "true");
         return *(bool *)value || text_equal(text, "false") ||
@@ -264,8 +284,9 @@ SettingText settings_get(const Settings *settings, const Setting *setting)
     case SETTING_COUNT:
         return spelled(decimal_format(*(const int64_t *)value, 1, 0).text);
     case SETTING_LIMIT:
-        return *(const int64_t *)value == SETTING_NONE
-                   ? spelled("")
+    case SETTING_AMOUNT:
+        return *(const int64_t *)value < 0
+                   ? spelled(*(const int64_t *)value == SETTING_AUTO ? "auto" : "")
                    : spelled(
                          decimal_format(*(const int64_t *)value, power_of_ten(SETTING_PLACES), 0)
                              .text);

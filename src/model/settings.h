@@ -47,6 +47,9 @@ typedef struct {
     int64_t spike_factor, baseline_deviations, freeze_mean_factor, freeze_peak_factor,
         gap_block_amount;
     int64_t freeze_floors[MEASURES_OF_USE];
+
+    bool detect_surges;
+    int64_t surge_floor_amount, exposure_floor_amount; /* in millionths, or SETTING_AUTO */
 } Settings;
 
 typedef enum {
@@ -56,7 +59,8 @@ typedef enum {
     SETTING_LIMIT, /* a decimal, or none */
     SETTING_SWITCH,
     SETTING_LANGUAGE,
-    SETTING_TEXT, /* or none */
+    SETTING_TEXT,   /* or none */
+    SETTING_AMOUNT, /* a decimal, or auto for a default that suits the currency */
 } SettingType;
 
 typedef struct {
@@ -70,9 +74,10 @@ typedef struct {
 } Setting;
 
 enum {
-    SETTINGS_COUNT = 54,
+    SETTINGS_COUNT = 57,
     SETTING_PLACES = 6,
     SETTING_NONE = -1,
+    SETTING_AUTO = -2,
 };
 extern const Setting settings_table[SETTINGS_COUNT];
 

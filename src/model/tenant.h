@@ -26,6 +26,7 @@ typedef struct {
     int64_t is_exempt;                   /* from automatic freezes */
     /* In the minor unit; 0 for none. The operator sets the first, and the tenant the second. */
     int64_t exposure_limit, own_exposure_limit;
+    int64_t added_ms; /* when a tenants file or an operator added it; else 0 */
 } Tenant;
 
 /* The one table of a tenant's fields. The defaults, the reader of tenant files, the SQL row, the
@@ -60,7 +61,8 @@ typedef struct {
     FIELD("monthly_budget", monthly_budget, "monthly_budget", TENANT_MONEY,    false)              \
     FIELD("freeze_exempt",  is_exempt,      "is_exempt",      TENANT_SWITCH,   false)              \
     FIELD("exposure_limit", exposure_limit, "exposure_limit", TENANT_MONEY,    false)              \
-    STORED_ONLY(own_exposure_limit)
+    STORED_ONLY(own_exposure_limit)                                                                \
+    STORED_ONLY(added_ms)
 // clang-format on
 
 /* Pass this to TENANT_FIELDS() for the rows that a use has no need of. */

@@ -205,6 +205,16 @@ const Phrase chinese[] = {
     {"finding.spike", "{date} 累计 {#value} {@measure}，日均为 {#mean}"},
     {"finding.burn", "一小时内累计 {#value} {@measure}，日均为 {#mean}，此前单小时峰值为 {#peak}"},
     {"finding.long_burn", "一小时内累计 {#value} {@measure}，且近 24 小时远高于日均的 {#mean}"},
+    {SURGE_ASKED,
+     "{,duration} 小时内的消费比预期的 {$expected} 多出 {$excess}；风险限额为 {$limit}"},
+    {SURGE_AT_LIMIT,
+     "{,duration} 小时内的消费比预期的 {$expected} 多出 {$excess}，已达到风险限额 {$limit}"},
+    {SURGE_ON_NEW_MODEL, "{,duration} 小时内的消费比预期的 {$expected} 多出 "
+                         "{$excess}，且集中在该租户未用过的高价模型上"},
+    {SURGE_ON_NEW_KEY, "{,duration} 小时内的消费比预期的 {$expected} 多出 "
+                       "{$excess}，且集中在新的或长期未用的 API 密钥上"},
+    {SURGE_FROM_NEW_NETWORK,
+     "{,duration} 小时内的消费比预期的 {$expected} 多出 {$excess}，且来自该 API 密钥未用过的网络"},
     {"finding.baseline", "{date} 累计 {#value} {@measure}，日均为 {#mean}，标准差为 {#deviation}"},
     {"finding.zero", "自 {date} 起连续 {days} 天没有用量，此前日均 {#mean} {@measure}"},
     {"finding.zero_lost", "自 {date} 起连续 {days} 天没有用量，此前日均 {#mean} {@measure}，"
@@ -456,6 +466,8 @@ const Phrase chinese[] = {
      "`gpumeter tenants unfreeze {tenant_word}` 可解除冻结。放行账单：修改规则，或执行 `findings "
      "resolve {finding} --as dismissed --reason TEXT`"},
     {"remedy.gap", "若数据无法补齐，请用 `gaps list` 和 `gaps resolve` 处理"},
+    {"remedy.asked", "已询问租户该用量是否属于本人。如已知情，请执行 `questions answer {finding} "
+                     "--as mine|stop --reason TEXT`"},
     {"remedy.doubled", "放行方法：查看 `mismatches list` 并更正租用记录，然后执行 `findings "
                        "resolve {finding} --as dismissed --reason TEXT`"},
     {"remedy.zero", "放行方法：处理 `gaps list` 中的中断或映射相关流量，或执行 `findings resolve "
@@ -491,6 +503,8 @@ const Phrase chinese[] = {
     {"term.new_sku", "API 密钥泄露（用量集中在该租户未用过的型号上）"},
     {"term.exempt", "该租户已豁免"},
     {"term.notify_only", "当前为仅通知模式"},
+    {"term.threshold", "冻结下限或冻结倍数已设为 none"},
+    {"term.leaked_key", "API 密钥泄露"},
     {"term.new_tenant", "该租户历史太短，尚无可靠的基线"},
     {"term.burst", "该突增已事先报备"},
     {"term.breaker", "同时将被冻结的租户过多"},

@@ -147,6 +147,16 @@ const Phrase english[] = {
      "{#peak}"},
     {"finding.long_burn",
      "{#value} {@measure} in one hour, after 24 hours far above the daily mean of {#mean}"},
+    {SURGE_ASKED,
+     "{$excess} above the expected {$expected} in {,duration} h; the exposure limit is {$limit}"},
+    {SURGE_AT_LIMIT, "{$excess} above the expected {$expected} in {,duration} h, with the exposure "
+                     "limit of {$limit} reached"},
+    {SURGE_ON_NEW_MODEL, "{$excess} above the expected {$expected} in {,duration} h, on a costly "
+                         "model that is new to the tenant"},
+    {SURGE_ON_NEW_KEY, "{$excess} above the expected {$expected} in {,duration} h, on an API key "
+                       "that is new or was long unused"},
+    {SURGE_FROM_NEW_NETWORK, "{$excess} above the expected {$expected} in {,duration} h, from a "
+                             "network that is new to the API key"},
     {"finding.baseline",
      "{#value} {@measure} on {date}, against a daily mean of {#mean} and a deviation of "
      "{#deviation}"},
@@ -373,6 +383,8 @@ const Phrase english[] = {
     {"remedy.gap",
      "If the node's data does not arrive, find the gap in `gaps list` and decide on it with "
      "`gaps resolve`"},
+    {"remedy.asked", "The tenant has been asked whether the usage is its own. If you know, run "
+                     "`questions answer {finding} --as mine|stop --reason TEXT`"},
     {"remedy.doubled",
      "To release the invoice, find the lease in `mismatches list` and correct it. Then run "
      "`findings resolve {finding} --as dismissed --reason TEXT`"},
@@ -409,6 +421,8 @@ const Phrase english[] = {
      "a leaked API key, since most of the use is on a model that is new to the tenant"},
     {"term.exempt", "the tenant is exempt"},
     {"term.notify_only", "the setting notify_only is on"},
+    {"term.threshold", "a freeze floor or a freeze factor is set to none"},
+    {"term.leaked_key", "a leaked API key"},
     {"term.new_tenant", "the tenant is too new to have a reliable baseline"},
     {"term.burst", "the burst was announced"},
     {"term.breaker", "too many tenants would be frozen together"},

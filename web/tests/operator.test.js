@@ -33,6 +33,7 @@ async function january(t, ...settings) {
 test("an operator reviews a finding, unfreezes its tenant and downloads an invoice", async (t) => {
   const gpumeter = await january(t, "--daily-card-hours", "0");
   gpumeter.run(["close", "2026-01"]);
+  gpumeter.run(["settings", "set", "detect_surges", "false"]);
   const now = Math.floor(Date.now() / 1000);
   gpumeter.jobs(`usual,acme,H100,1,${now - 40 * 24 * HOUR_SECONDS},${now}`);
   const lease = ["--tenant", "acme", "--gpu-model", "B200", "--gpus", "128"];

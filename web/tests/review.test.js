@@ -28,6 +28,7 @@ const SMALL_TENANTS = Array.from({ length: 51 }, (_, index) => `lab-${100 + inde
  * pass the default limit, which only asks for a review. Last of all, the key of `leaky` leaks. */
 async function withFindings(t) {
   const gpumeter = await Gpumeter.serve(t);
+  gpumeter.run(["settings", "set", "detect_surges", "false"]);
   gpumeter.prices("card_time,*,2");
   gpumeter.run(["tenants", "load", "-"], "tenant,daily_card_hours", "acme,100", "bolt,100");
   const day = (tenant, month) => `${tenant},${tenant},H100,11,2026-${month}-05,2026-${month}-06`;

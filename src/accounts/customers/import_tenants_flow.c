@@ -72,6 +72,7 @@ static bool restate(Context *context, const Tenant *before, const TenantDeclarat
 {
     Tenant after = tenant_restated(*before, stated);
     bool changed = record_differences(context, before, &after);
+    after.added_ms = is_known ? after.added_ms : context->now_ms;
     store_put_tenant(context->store, &after);
     if (after.timezone_revision == before->timezone_revision)
         return changed;

@@ -1,5 +1,6 @@
 #include "detection/detectors/baselines_flow.h"
 
+#include "detection/detectors/expectation.h"
 #include "detection/detectors/histories_flow.h"
 #include "platform/notify/findings_sql.h"
 
@@ -53,4 +54,13 @@ GArray *baselines_of_days(Context *context, const char *tenant, Range range)
         }
     }
     return days;
+}
+
+int64_t exposure_limit_from_history(Context *context, const char *tenant)
+{
+    int64_t now_ms = context->now_ms;
+    g_auto(TenantProfile) profile = tenant_profile_load(context, tenant);
+    g_auto(History) history =
+        read_history(context, &profile, (Range){now_ms - HISTORY_REACH_MS, now_ms + 1});
+    return measure_to_money(expectation_at(&history, now_ms)->limit_by_history, history.currency);
 }

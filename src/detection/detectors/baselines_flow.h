@@ -1,4 +1,4 @@
-/* A tenant's baselines, for display. Call both functions inside a transaction. */
+/* A tenant's baselines, for display. Call these functions inside a transaction. */
 #pragma once
 
 #include "detection/detectors/history.h"
@@ -22,3 +22,6 @@ typedef struct {
 /* Returns an array of EvaluatedUse for the tenant's days that touch the range, in order of day and
  * measure. It leaves out a measure that has no use at all. */
 GArray *baselines_of_days(Context *context, const char *tenant, Range range);
+
+/* The exposure limit that the tenant has if nobody sets one, in the minor unit. */
+int64_t exposure_limit_from_history(Context *context, const char *tenant);

@@ -14,6 +14,16 @@ DETECTOR(FINDING_SPIKE,
     .may_be_leaked_key = true,
     .hold_remedy = "remedy.doubled")
 
+DETECTOR(FINDING_SURGE,
+    .messages = {SURGE_ASKED, SURGE_AT_LIMIT, SURGE_ON_NEW_MODEL, SURGE_ON_NEW_KEY,
+                 SURGE_FROM_NEW_NETWORK},
+    .detect_now = detect_surge,
+    .may_detect_now = detect_surge_is_possible,
+    .clears = CLEARS_NEVER,
+    .chooses_its_finding = true,
+    .leaves_baseline_if_confirmed = true,
+    .hold_remedy = "remedy.doubled")
+
 DETECTOR(FINDING_BASELINE,
     .messages = {"finding.baseline"},
     .detect_day = detect_baseline_departure,

@@ -8,7 +8,7 @@
 #include "detection/detectors/fleet_facts.h"
 #include "detection/detectors/signal.h"
 
-/* The kinds of finding. They are stored, so they never change. FINDING_BOOKS is in finding.h. */
+/* The kinds of finding. They are stored, so they never change. finding.h has two more. */
 #define FINDING_SPIKE "spike"
 #define FINDING_BASELINE "baseline"
 #define FINDING_ZERO "zero"
@@ -34,7 +34,7 @@ typedef void InvoiceDetector(const History *history, Range month, int64_t total,
 typedef void FleetDetector(const FleetFacts *facts, GArray *signals);
 
 DayDetector detect_spike, detect_baseline_departure, detect_silence, detect_broken_rules;
-RateDetector detect_burn;
+RateDetector detect_burn, detect_surge;
 InvoiceDetector detect_broken_invoice_rules;
 FleetDetector detect_gaps, detect_mismatches;
 
@@ -49,7 +49,7 @@ typedef enum {
 } Clearing;
 
 enum {
-    DETECTOR_MESSAGES_MAX = 4
+    DETECTOR_MESSAGES_MAX = 5
 };
 
 /* A row needs a kind, its messages, a way to detect and a way to clear. The rest may be left out.
@@ -79,6 +79,7 @@ typedef struct {
     const char *explained_by;    /* a kind: while such a finding blocks, this is not raised too */
     bool returns_if_worse;       /* after it is closed, a figure a quarter worse raises a new one */
     bool keeps_span_when_closed; /* later signals do not lengthen a closed one */
+    bool chooses_its_finding;    /* the signal says which it joins, and has all of its figures */
 
     /* What it means. */
     bool risks_all_spending; /* the amount at risk is not just the difference from the baseline */
@@ -121,6 +122,15 @@ void detectors_check_fleet(const FleetFacts *facts, GArray *signals);
 
 /* Whether the last hour has enough use for detect_burn() to look at it. */
 bool detect_burn_is_possible(const History *history, int64_t now_ms);
+
+/* Whether it has enough spending to reach an exposure limit before the next scan of days. */
+bool detect_surge_is_possible(const History *history, int64_t now_ms);
+
+/* Whether a finding is an open surge that is not over. */
+bool surge_is_current(const Finding *finding, int64_t now_ms);
+
+/* How old spending can be and still be part of a surge. */
+int64_t surges_reach_ms(const History *history, int64_t now_ms);
 
 /* Whether nothing was used on a day, although there is a sign that the tenant was running. */
 bool silence_day_is_lost(const History *history, guint day);

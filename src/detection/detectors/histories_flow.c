@@ -129,11 +129,13 @@ static void subtract_backfilled(const Usage *sum, void *history)
 }
 
 /* How old use can be and still count towards a freeze. */
-static int64_t freezing_reach_ms(const History *history)
+static int64_t freezing_reach_ms(const History *history, int64_t now_ms)
 {
     for (guint i = 0; i < history->rules->len; i++)
         if (g_array_index(history->rules, Rule, i).response == RESPONSE_FREEZE)
             return BACKFILL_KEPT_MS;
+    if (history->settings->detect_surges)
+        return surges_reach_ms(history, now_ms);
     return history->settings->freeze_on_any_spike ? 2 * DAY_MS : BURN_MS;
 }
 
@@ -141,7 +143,8 @@ void history_read(Context *context, History *history, Range range)
 {
     Store *store = context->store;
     const char *tenant = history->tenant->id;
-    Reader reader = {store, history, tenant, context->now_ms - freezing_reach_ms(history),
+    Reader reader = {store, history, tenant,
+                     context->now_ms - freezing_reach_ms(history, context->now_ms),
                      floor_to(store_fine_windows_from_ms(store) + DAY_MS - 1, DAY_MS)};
     store_visit_lease_segments(store, tenant, LEASE_SEGMENTS_ALL, range, add_lease_segment,
                                &reader);

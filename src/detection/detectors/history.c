@@ -17,8 +17,12 @@ void history_start(History *history)
         history->use[measure] = series_new();
         history->live[measure] = series_new();
     }
+    for (int measure = 0; measure < MEASURE_AMOUNT; measure++)
+        history->priced[measure] = series_new();
     history->unleased = series_new();
+    history->models = series_table_new();
     history->first_use_ms = NEVER_MS;
+    history->added_ms = history->tenant->added_ms ? history->tenant->added_ms : NEVER_MS;
     history->abuse = interval_set_new();
     history->running = interval_set_new();
     history->days = g_array_new(false, false, sizeof(Range));
@@ -32,7 +36,11 @@ void history_clear(History *history)
         series_clear(&history->use[measure]);
         series_clear(&history->live[measure]);
     }
+    for (int measure = 0; measure < MEASURE_AMOUNT; measure++)
+        series_clear(&history->priced[measure]);
     series_clear(&history->unleased);
+    g_hash_table_unref(history->models);
+    g_free(history->expectations);
     g_array_unref(history->abuse);
     g_array_unref(history->running);
     g_clear_pointer(&history->days, g_array_unref);
@@ -70,6 +78,8 @@ void history_add_allocated(History *history, const Use *use, unsigned counts)
         return;
     series_add_rate(&history->use[MEASURE_GPU_HOURS], use->span, parts);
     series_add_rate(&history->use[MEASURE_AMOUNT], use->span, list_value);
+    if (list_value != 0)
+        series_add_rate(&history->priced[MEASURE_GPU_HOURS], use->span, parts);
     if (!use->leased_from_ms)
         series_add_rate(&history->unleased, use->span, parts);
     history->first_use_ms = MIN(history->first_use_ms, use->span.from_ms);
@@ -88,6 +98,10 @@ void history_add_sum(History *history, const Usage *sum, unsigned counts)
         return;
     series_add_sum(&history->use[MEASURE_TOKENS], at_ms, tokens);
     series_add_sum(&history->use[MEASURE_AMOUNT], at_ms, list_value);
+    if (tokens != 0 && list_value != 0) {
+        series_add_sum(&history->priced[MEASURE_TOKENS], at_ms, tokens);
+        series_add_sum(series_table_get(history->models, sum->sku), at_ms, list_value);
+    }
     history->first_use_ms = MIN(history->first_use_ms, at_ms);
 }
 
@@ -97,7 +111,10 @@ void history_finish(History *history, Range range)
         series_finish(&history->use[measure]);
         series_finish(&history->live[measure]);
     }
+    for (int measure = 0; measure < MEASURE_AMOUNT; measure++)
+        series_finish(&history->priced[measure]);
     series_finish(&history->unleased);
+    series_table_finish(history->models);
     interval_set_normalize(history->abuse);
     interval_set_normalize(history->running);
     for (Range day = {0, range.from_ms}; history->days->len == 0 || day.to_ms < range.to_ms;) {
@@ -105,6 +122,9 @@ void history_finish(History *history, Range range)
         g_array_append_val(history->days, day);
     }
     history->baselines = g_new0(Baseline, (gsize)history->days->len * MEASURES_OF_USE);
+    history->expectations =
+        g_new0(Expectation,
+               history_hour_at(history, history_day(history, history->days->len - 1).to_ms) + 1);
 }
 
 guint history_day_at(const History *history, int64_t instant_ms)
@@ -179,4 +199,18 @@ Wide history_recent_peak(const History *history, Measure measure, int64_t now_ms
     return series_peak(&history->use[measure],
                        (Range){now_ms - BASELINE_DAYS * DAY_MS, now_ms - PEAK_AGE_MIN_MS}, BURN_MS,
                        history->abuse, enough);
+}
+
+/* A sum of events lies at the start of its 5-minute window. The newest window is still filling, and
+ * the one before it may have begun before the use did. So the newest is also scaled up by the part
+ * of it that has passed, which counts as at least a minute. */
+Wide history_present_rate(const History *history, Measure measure, int64_t now_ms)
+{
+    const Series *series = &history->use[measure];
+    Range newest = {floor_to(now_ms - 1, FINE_WINDOW_MS), now_ms};
+    Wide rate = series_sum(series, newest) * HOUR_MS / MAX(now_ms - newest.from_ms, MINUTE_MS);
+    for (int64_t to_ms = now_ms; to_ms >= now_ms - FINE_WINDOW_MS; to_ms -= FINE_WINDOW_MS)
+        rate = MAX(rate, series_sum(series, (Range){to_ms - FINE_WINDOW_MS, to_ms}) *
+                             (HOUR_MS / FINE_WINDOW_MS));
+    return rate;
 }

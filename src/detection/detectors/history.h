@@ -12,6 +12,7 @@
 
 #include "accounts/pricing/tariff.h"
 #include "detection/detectors/series.h"
+#include "detection/detectors/shares.h"
 #include "model/measure.h"
 #include "model/settings.h"
 #include "model/tenant.h"
@@ -33,7 +34,35 @@ typedef struct {
     Wide mean, deviation; /* of a day's use */
 } Baseline;
 
+/* How far back spending is known by API key and network, and how much of that can be a surge. */
+#define CALLERS_KEPT_MS (8 * DAY_MS)
+#define CALLERS_REACH_MS (7 * DAY_MS)
+
+typedef struct History History;
+
+/* Who made a tenant's requests. It is read only during a surge, because a tenant may have
+ * thousands of API keys. */
 typedef struct {
+    /* A table of series, with at least the last CALLERS_KEPT_MS. It belongs to the source. */
+    GHashTable *(*spending_by_key)(const History *history);
+    /* Adds an API key's spending in a range, by network. It is NULL if no networks are known. */
+    void (*add_networks)(const History *history, const char *api_key, Range range, Shares *shares);
+    /* Whether there was a request in the range. NULL stands for every API key, and an empty network
+     * for every network that is known. */
+    bool (*was_used)(const History *history, const char *api_key, const char *network, Range range);
+    void *source;
+} Callers;
+
+/* What expectation.h works out for the start of one UTC hour. */
+typedef struct {
+    bool is_known;
+    int64_t age_ms;        /* the time since the tenant's first use */
+    Wide per_ms;           /* the mean rate of spending */
+    Wide limit_by_history; /* in steps, like the rest */
+    Wide limit;            /* the one that applies */
+} Expectation;
+
+struct History {
     /* The caller sets these, and owns what they point to. */
     const Tenant *tenant;
     const Settings *settings;
@@ -48,17 +77,23 @@ typedef struct {
 
     /* The caller may change these. */
     int64_t first_use_ms;
-    GArray *abuse;   /* an interval set of confirmed abuse, which baselines leave out */
+    int64_t added_ms;       /* when the tenant was added, or NEVER_MS if that is unknown */
+    const GArray *findings; /* of Finding: the tenant's, in order of id; may be NULL */
+    Callers callers;        /* its functions are NULL if no API keys are known */
+    GArray *abuse;          /* an interval set of confirmed abuse, which baselines leave out */
     GArray *running; /* an interval set of the time in which a session may have run unmetered */
 
     Series use[MEASURES_OF_USE];
-    Series live[MEASURES_OF_USE]; /* the part of recent use that was neither imported nor late */
-    Series unleased;              /* GPU time that agents saw, outside any lease */
-    bool is_all_live;             /* as in a backtest */
+    Series live[MEASURES_OF_USE];  /* the part of recent use that was neither imported nor late */
+    Series unleased;               /* GPU time that agents saw, outside any lease */
+    Series priced[MEASURE_AMOUNT]; /* the part of each volume that costs something */
+    GHashTable *models;            /* of Series: the spending on tokens, by model */
+    bool is_all_live;              /* as in a backtest */
 
-    GArray *days;        /* of Range, in the tenant's time zone */
-    Baseline *baselines; /* a cache, by day and measure */
-} History;
+    GArray *days;              /* of Range, in the tenant's time zone */
+    Baseline *baselines;       /* a cache, by day and measure */
+    Expectation *expectations; /* a cache, by hour */
+};
 
 /* Flags that say which series a use is added to. */
 enum {
@@ -86,6 +121,12 @@ static inline Range history_day(const History *history, guint day)
     return g_array_index(history->days, Range, day);
 }
 
+/* The number of the UTC hour that contains an instant of the history's days. */
+static inline gsize history_hour_at(const History *history, int64_t instant_ms)
+{
+    return (gsize)(instant_ms / HOUR_MS - history_day(history, 0).from_ms / HOUR_MS);
+}
+
 /* The number of the day that contains an instant, or else of the nearest day. */
 guint history_day_at(const History *history, int64_t instant_ms);
 
@@ -101,5 +142,9 @@ Wide history_live_use(const History *history, Measure measure, Range range);
 /* The largest use of any hour in the last 30 days, apart from the last 3 hours. It stops searching
  * once it has found `enough`. */
 Wide history_recent_peak(const History *history, Measure measure, int64_t now_ms, Wide enough);
+
+/* The hourly rate of the last few minutes. The last hour's sum takes an hour to catch up with it.
+ */
+Wide history_present_rate(const History *history, Measure measure, int64_t now_ms);
 
 #define ANY_PEAK ((Wide)1 << 126)

@@ -129,10 +129,36 @@ static Finding raised_by(const Signal *signal, int64_t now_ms)
     return raised;
 }
 
+/* `escalated_level` follows the rate for an hour, because the last hour's sum lags behind it. */
+static IncidentUpdate continue_surge(Finding *known, const Signal *signal, int64_t now_ms)
+{
+    const Finding *seen = &signal->finding;
+    bool is_still_doubled =
+        text_equal(seen->cause, LIKELY_DOUBLE_COUNTING) && seen->response == known->response;
+    bool is_escalated = signal->is_renewed && !is_still_doubled;
+    if (is_escalated)
+        escalate(known, signal, now_ms);
+    else if (now_ms - known->escalated_ms <= BURN_MS)
+        known->escalated_level = MAX(known->escalated_level, seen->level);
+    known->span = seen->span;
+    known->code = seen->code;
+    known->cause = is_escalated ? seen->cause : known->cause;
+    known->api_key = seen->api_key;
+    known->amount_at_risk = seen->amount_at_risk;
+    known->expected_amount = seen->expected_amount;
+    known->exposure_limit = seen->exposure_limit;
+    return is_escalated ? INCIDENT_ESCALATES : INCIDENT_WORSENS;
+}
+
 IncidentUpdate incident_add_signal(GArray *findings, const Signal *signal, int64_t now_ms,
                                    guint *position)
 {
-    for (*position = findings->len; (*position)-- > 0;) {
+    if (signal->joins) {
+        *position = signal->joins - 1;
+        return continue_surge(&g_array_index(findings, Finding, *position), signal, now_ms);
+    }
+    bool may_join = !detector_of(&signal->finding)->chooses_its_finding;
+    for (*position = findings->len; may_join && (*position)-- > 0;) {
         Finding *known = &g_array_index(findings, Finding, *position);
         /* Use that continues after an announced burst is a new incident. */
         bool was_planned =
@@ -154,6 +180,8 @@ IncidentUpdate incident_add_signal(GArray *findings, const Signal *signal, int64
 
 int64_t incident_amount_at_risk(const Finding *finding, const History *history)
 {
+    if (detector_of(finding)->chooses_its_finding)
+        return finding->amount_at_risk;
     Range span = range_overlap(finding->span, (Range){history_day(history, 0).from_ms, NEVER_MS});
     Wide used = series_sum(&history->use[MEASURE_AMOUNT], span), usual = 0;
     if (!detector_of(finding)->risks_all_spending)

@@ -3,49 +3,13 @@
 #include "detection/detectors/detectors.h"
 
 enum {
-    NAMES_MAX = 5,
-    DOMINANT_PERCENT = 80,
+    NAMES_MAX = 5
 };
-
-typedef struct {
-    Wide weight;
-    char name[];
-} Share;
-
-static Shares shares_new(void)
-{
-    return (Shares){g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free)};
-}
-
-void shares_add(Shares *shares, const char *name, Wide weight)
-{
-    shares->total += weight;
-    Share *share = g_hash_table_lookup(shares->by_name, name);
-    if (!share && *name) {
-        share = g_malloc0(sizeof *share + strlen(name) + 1);
-        g_strlcpy(share->name, name, strlen(name) + 1);
-        g_hash_table_insert(shares->by_name, share->name, share);
-    }
-    if (share)
-        share->weight += weight;
-}
-
-static int compare_shares(gconstpointer left_item, gconstpointer right_item)
-{
-    const Share *left = left_item, *right = right_item;
-    return left->weight != right->weight ? (left->weight < right->weight ? 1 : -1)
-                                         : strcmp(left->name, right->name);
-}
-
-static GList *largest_first(const Shares *shares)
-{
-    return g_list_sort(g_hash_table_get_values(shares->by_name), compare_shares);
-}
 
 /* Lists the largest names, and counts the rest: "a, b, c, d, e (+2)". */
 static char *shares_list(const Shares *shares)
 {
-    g_autoptr(GList) all = largest_first(shares);
+    g_autoptr(GList) all = shares_largest_first(shares);
     GString *text = g_string_new(NULL);
     int count = 0;
     for (const GList *item = all; item && count < NAMES_MAX; item = item->next)
@@ -53,13 +17,6 @@ static char *shares_list(const Shares *shares)
     if (g_hash_table_size(shares->by_name) > NAMES_MAX)
         g_string_append_printf(text, " (+%u)", g_hash_table_size(shares->by_name) - NAMES_MAX);
     return g_string_free(text, false);
-}
-
-const char *shares_dominant(const Shares *shares)
-{
-    g_autoptr(GList) all = largest_first(shares);
-    const Share *first = all ? all->data : NULL;
-    return first && 100 * first->weight >= DOMINANT_PERCENT * shares->total ? first->name : NULL;
 }
 
 UseBreakdown use_breakdown_new(void)
@@ -71,7 +28,7 @@ void use_breakdown_clear(UseBreakdown *use)
 {
     Shares *all[] = {&use->sessions, &use->nodes, &use->gpu_models, &use->keys, &use->models};
     for (size_t i = 0; i < G_N_ELEMENTS(all); i++)
-        g_hash_table_unref(all[i]->by_name);
+        shares_clear(all[i]);
 }
 
 const Shares *use_breakdown_models(const UseBreakdown *use)
@@ -116,16 +73,24 @@ char *likely_causes_explain(Finding *finding, const UseBreakdown *use, const Use
 
 bool likely_causes_may_be_doubled(const Signal *signal)
 {
-    return signal->finding.severity == SEVERITY_HIGH && !signal->rule;
+    const Finding *finding = &signal->finding;
+    return (finding->severity == SEVERITY_HIGH || finding->response == RESPONSE_ASK) &&
+           !signal->rule && (!signal->joins || signal->is_renewed);
+}
+
+Wide likely_causes_tokens(const Signal *signal)
+{
+    return signal->finding.measure == MEASURE_TOKENS ? signal->value : signal->tokens;
 }
 
 void likely_causes_lower_if_doubled(Signal *signal, DoublingEvidence evidence)
 {
     Finding *finding = &signal->finding;
-    bool is_tokens = finding->measure == MEASURE_TOKENS;
+    Wide tokens = likely_causes_tokens(signal);
+    bool is_tokens = tokens > 0;
     Wide unseen_time = evidence.unseen_milligpus * (signal->window.to_ms - signal->window.from_ms);
-    bool is_doubled = is_tokens ? 3 * evidence.event_tokens < 2 * signal->value
-                                : 4 * unseen_time > evidence.gpu_time;
+    bool is_doubled =
+        is_tokens ? 3 * evidence.event_tokens < 2 * tokens : 4 * unseen_time > evidence.gpu_time;
     if (!likely_causes_may_be_doubled(signal) || !is_doubled)
         return;
     finding->cause = LIKELY_DOUBLE_COUNTING;

@@ -8,18 +8,8 @@
  * spike is the operator's problem, so it does not freeze the tenant. */
 #pragma once
 
+#include "detection/detectors/shares.h"
 #include "detection/detectors/signal.h"
-
-/* How a total divides among names. */
-typedef struct {
-    GHashTable *by_name;
-    Wide total; /* includes what was added with an empty name */
-} Shares;
-
-void shares_add(Shares *shares, const char *name, Wide weight);
-
-/* The name that has at least 80% of the total, or NULL. */
-const char *shares_dominant(const Shares *shares);
 
 /* A tenant's use in some time. Keys and models are of token events, and the rest of GPU time. */
 typedef struct {
@@ -50,6 +40,10 @@ typedef struct {
 /* Whether likely_causes_lower_if_doubled() will look at the evidence. */
 bool likely_causes_may_be_doubled(const Signal *signal);
 
-/* Lowers a high signal to medium if its use seems to be counted twice: events account for less
- * than two thirds of its tokens, or unseen GPUs for more than a quarter of its GPU time. */
+/* The tokens that stored events must account for, or 0 if the signal is not about tokens. */
+Wide likely_causes_tokens(const Signal *signal);
+
+/* Keeps a high signal or a question from the tenant, if its use seems to be counted twice: events
+ * account for less than two thirds of its tokens, or unseen GPUs for more than a quarter of its GPU
+ * time. */
 void likely_causes_lower_if_doubled(Signal *signal, DoublingEvidence evidence);

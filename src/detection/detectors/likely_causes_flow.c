@@ -117,7 +117,7 @@ void likely_causes_check_doubling(Context *context, Signal *signal)
     Range window = signal->window;
     g_auto(UseBreakdown) breakdown = use_breakdown_new();
     DoublingEvidence evidence = {0};
-    if (signal->finding.measure == MEASURE_TOKENS) {
+    if (likely_causes_tokens(signal) > 0) {
         /* The signal counts the whole of its last fine window. */
         window.to_ms += FINE_WINDOW_MS;
         events_visit(context->store, tenant, window, add_event, &breakdown);

@@ -14,10 +14,11 @@ static int64_t next_scan_ms(const History *history, int64_t now_ms)
     return floor_to(MAX(next_ms, now_ms + 1) + REPLAY_STEP_MS - 1, REPLAY_STEP_MS);
 }
 
-void replay_history(const History *history, int64_t until_ms, ReplayVisitor visit, void *context)
+void replay_history(History *history, int64_t until_ms, ReplayVisitor visit, void *context)
 {
     g_autoptr(GArray) signals = g_array_new(false, false, sizeof(Signal)),
                       findings = g_array_new(false, false, sizeof(Finding));
+    history->findings = findings;
     for (Range step = {0, history->first_use_ms}; step.to_ms < until_ms;) {
         step = (Range){step.to_ms, MIN(next_scan_ms(history, step.to_ms), until_ms)};
         g_array_set_size(signals, 0);
@@ -31,4 +32,5 @@ void replay_history(const History *history, int64_t until_ms, ReplayVisitor visi
                       update == INCIDENT_RAISED, context);
         }
     }
+    history->findings = NULL;
 }

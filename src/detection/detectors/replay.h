@@ -9,4 +9,4 @@
 typedef void (*ReplayVisitor)(const Signal *signal, const Finding *finding, int64_t now_ms,
                               bool is_new, void *context);
 
-void replay_history(const History *history, int64_t until_ms, ReplayVisitor visit, void *context);
+void replay_history(History *history, int64_t until_ms, ReplayVisitor visit, void *context);

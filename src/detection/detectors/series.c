@@ -129,3 +129,33 @@ Wide series_peak(const Series *series, Range range, int64_t width_ms, const GArr
     }
     return peak;
 }
+
+static void free_series(gpointer series)
+{
+    series_clear(series);
+    g_free(series);
+}
+
+GHashTable *series_table_new(void)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_series);
+}
+
+Series *series_table_get(GHashTable *table, const char *name)
+{
+    Series *series = g_hash_table_lookup(table, name);
+    if (!series) {
+        series = g_new(Series, 1);
+        *series = series_new();
+        g_hash_table_insert(table, g_strdup(name), series);
+    }
+    return series;
+}
+
+void series_table_finish(GHashTable *table)
+{
+    GHashTableIter next;
+    g_hash_table_iter_init(&next, table);
+    for (gpointer series; g_hash_table_iter_next(&next, NULL, &series);)
+        series_finish(series);
+}

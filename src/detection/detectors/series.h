@@ -27,3 +27,8 @@ int64_t series_next_change_ms(const Series *series, int64_t instant_ms);
  * interval set `left_out`. The search stops at the first window that reaches `enough`. */
 Wide series_peak(const Series *series, Range range, int64_t width_ms, const GArray *left_out,
                  Wide enough);
+
+/* A table of series by name. Getting a name that it lacks adds an empty series. */
+GHashTable *series_table_new(void);
+Series *series_table_get(GHashTable *table, const char *name);
+void series_table_finish(GHashTable *table);

@@ -15,7 +15,8 @@ void signal_freeze(Signal *signal, const History *history)
     finding->severity = SEVERITY_HIGH;
     const Settings *settings = history->settings;
     bool is_new =
-        !signal->rule && !settings->freeze_on_any_spike &&
+        !signal->rule && !text_equal(finding->kind, FINDING_SURGE) &&
+        !settings->freeze_on_any_spike &&
         signal->window.to_ms - history->first_use_ms < settings->freeze_after_days * DAY_MS;
     finding->spared = history->tenant->is_exempt ? SPARED_BY_EXEMPTION
                       : settings->notify_only    ? SPARED_BY_SETTING
@@ -43,10 +44,23 @@ void signal_allow_for_bursts(Signal *signal, const History *history)
     }
 }
 
+static char *surge_arguments(const Finding *surge, const History *history)
+{
+    const Currency *currency = history->currency;
+    int64_t hours = (surge->span.to_ms - surge->span.from_ms + HOUR_MS - 1) / HOUR_MS;
+    return words_arguments("currency", currency->code, "excess",
+                           money_format(currency, surge->amount_at_risk).text, "expected",
+                           money_format(currency, surge->expected_amount).text, "limit",
+                           money_format(currency, surge->exposure_limit).text, "duration",
+                           decimal_format(hours, 1, 0).text);
+}
+
 char *signal_arguments(const Signal *signal, const History *history)
 {
     if (signal->finding.arguments)
         return g_strdup(signal->finding.arguments);
+    if (text_equal(signal->finding.kind, FINDING_SURGE))
+        return surge_arguments(&signal->finding, history);
     Measure measure = (Measure)signal->finding.measure;
     const Currency *currency = history->currency;
     const Zone *zone = history->calendar->zone;

@@ -19,6 +19,11 @@ typedef struct {
     Wide value, peak;
     Baseline baseline;
     const Rule *rule;
+
+    /* Only a surge has these. It says itself which finding it joins. */
+    guint joins;     /* one more than its position in the history's findings, or 0 to raise one */
+    bool is_renewed; /* its response is due again, although it is no more severe */
+    Wide tokens;     /* in the window */
 } Signal;
 
 /* A low signal that only asks for a review. It reaches a day to each side of its span. */

@@ -63,12 +63,23 @@ static Signal spike_signal(const History *history, Measure measure, Range window
     return signal;
 }
 
+/* Where surges are detected, they take the place of a freeze for volume that has a price. */
+static Wide freezing_use(const History *history, Measure measure, Range range)
+{
+    Wide live = history_live_use(history, measure, range);
+    const Settings *settings = history->settings;
+    if (!settings->detect_surges || settings->freeze_on_any_spike || measure == MEASURE_AMOUNT)
+        return live;
+    return MIN(live, series_sum(&history->use[measure], range) -
+                         series_sum(&history->priced[measure], range));
+}
+
 /* Only live use counts, so that an import or late data never freezes a tenant. */
 static bool calls_for_freeze(const History *history, const Signal *signal, int64_t now_ms)
 {
     const Settings *settings = history->settings;
     Measure measure = (Measure)signal->finding.measure;
-    Wide burn = history_live_use(history, measure, signal->window);
+    Wide burn = freezing_use(history, measure, signal->window);
     if (history_live_use(history, measure, (Range){now_ms - BURN_PAUSE_MAX_MS, now_ms}) <= 0 ||
         !is_spike(history, DAY_HOURS * burn, signal->baseline))
         return false;
@@ -78,15 +89,6 @@ static bool calls_for_freeze(const History *history, const Signal *signal, int64
             signal_is_above_multiple(DAY_HOURS * burn, signal->baseline.mean,
                                      settings->freeze_mean_factor) &&
             signal_is_above_multiple(burn, signal->peak, settings->freeze_peak_factor));
-}
-
-/* The hourly rate of the last few minutes. The hour's sum takes an hour to catch up with it. */
-static Wide present_rate(const Series *series, int64_t now_ms)
-{
-    Wide earlier =
-        series_sum(series, (Range){now_ms - 2 * FINE_WINDOW_MS, now_ms - FINE_WINDOW_MS});
-    Wide latest = series_sum(series, (Range){now_ms - FINE_WINDOW_MS, now_ms});
-    return MAX(earlier, latest) * (BURN_MS / FINE_WINDOW_MS);
 }
 
 static bool find_burn(const History *history, Measure measure, int64_t now_ms, Signal *signal)
@@ -104,7 +106,7 @@ static bool find_burn(const History *history, Measure measure, int64_t now_ms, S
     Wide last_day = series_sum(&history->use[measure], (Range){now_ms - DAY_MS, now_ms});
     if (!is_record && !is_spike(history, last_day, baseline))
         return false;
-    signal->finding.level = MAX(signal->value, present_rate(&history->use[measure], now_ms));
+    signal->finding.level = MAX(signal->value, history_present_rate(history, measure, now_ms));
     if (calls_for_freeze(history, signal, now_ms))
         signal_freeze(signal, history);
     return true;

@@ -1,4 +1,4 @@
-/* Runs the detectors over jobs that are not stored, with the store's settings, rules and prices. */
+/* Runs the detectors over usage that is not stored, with the store's settings, rules and prices. */
 #pragma once
 
 #include "model/finding.h"
@@ -10,14 +10,16 @@ enum {
 
 typedef struct {
     GArray *rows; /* of Finding, as each was raised or escalated, in order of time and tenant */
-    int64_t findings, freezes;
-    int64_t tenant_days; /* summed from each tenant's first job to the end of the whole file */
+    int64_t findings, freezes, questions;
+    int64_t tenant_days; /* summed from each tenant's first use to the end of the whole file */
     GStringChunk *strings;
 } Backtest;
 
-/* Takes an array of LeaseRecord, inside a transaction. */
-MUST_USE bool backtest_run(Context *context, const GArray *leases, Backtest *result,
-                           GError **error);
+/* Call either inside a transaction. They take an array of LeaseRecord, and one of Record. */
+MUST_USE bool backtest_leases(Context *context, const GArray *leases, Backtest *result,
+                              GError **error);
+MUST_USE bool backtest_requests(Context *context, const GArray *requests, Backtest *result,
+                                GError **error);
 
 void backtest_clear(Backtest *backtest);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Backtest, backtest_clear)

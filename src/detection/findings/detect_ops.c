@@ -4,6 +4,7 @@
 #include "detection/findings/detection_flow.h"
 #include "format/cell.h"
 #include "metering/ingest/job_file.h"
+#include "metering/ingest/token_file.h"
 #include "platform/kernel/call.h"
 #include "platform/kernel/operation.h"
 #include "platform/notify/raise_finding_flow.h"
@@ -49,14 +50,28 @@ const Operation detect_operation = {
     .handle = run_detection,
 };
 
+/* The header says whether the file has jobs or tokens. */
+static bool read_usage(Sheet *sheet, GError **error)
+{
+    Sheet unread = *sheet;
+    if (job_file_read(sheet, error))
+        return true;
+    if (sheet->traits.other_kind != TABLE_TOKENS)
+        return false;
+    g_clear_error(error);
+    sheet_clear(sheet);
+    *sheet = unread;
+    return token_file_read(sheet, error);
+}
+
 static bool run_backtest(Call *call, GError **error)
 {
     const Settings *settings = &call->context->settings;
     g_auto(Sheet) sheet = {.file = &call->file, settings, call->now_ms, call->progress};
-    if (!job_file_read(&sheet, error))
-        return false;
     g_auto(Backtest) backtest = {0};
-    if (!backtest_run(call->context, sheet.values, &backtest, error))
+    if (!read_usage(&sheet, error) ||
+        !(sheet.kind == TABLE_TOKENS ? backtest_requests : backtest_leases)(
+            call->context, sheet.values, &backtest, error))
         return false;
     for (guint i = 0; i < backtest.rows->len; i++) {
         const Finding *row = &g_array_index(backtest.rows, Finding, i);
@@ -68,7 +83,7 @@ static bool run_backtest(Call *call, GError **error)
             row->amount_at_risk == AT_RISK_UNKNOWN
                 ? NO_CELL
                 : MONEY_CELL(row->amount_at_risk, tenant_currency(call->context, row->tenant)),
-            TEXT_CELL(message));
+            TEXT_CELL(message), TEXT_CELL(row->api_key));
     }
     ShortText months = decimal_format(divide_rounded(10 * backtest.tenant_days, 30), 10, 1);
     ShortText rate = decimal_format(
@@ -78,6 +93,9 @@ static bool run_backtest(Call *call, GError **error)
         call,
         "%" PRId64 " finding%s in %s tenant-months: %s per tenant-month. Freezes: %" PRId64 ".",
         backtest.findings, plural(backtest.findings), months.text, rate.text, backtest.freezes);
+    if (backtest.questions > 0)
+        call_say(call, "Questions to tenants, of which none was answered: %" PRId64 ".",
+                 backtest.questions);
     if (sheet.traits.used_zone)
         call_say(call, "Times with no offset were read in %s.", zone_name(call->file.zone));
     return true;
@@ -85,12 +103,15 @@ static bool run_backtest(Call *call, GError **error)
 
 const Operation backtest_operation = {
     .command = "backtest",
-    .summary = "Replay a jobs file through the detectors, without storing anything",
+    .summary =
+        "Replay a jobs file or a tokens file through the detectors, without storing anything",
     .method = "POST",
     .route = "/api/v1/backtests",
     .roles = FOR_ADMINS,
-    .parameters =
-        (const Parameter[]){FILE_PARAMETER("id, tenant, gpu_model, gpus, start, end"), {0}},
+    .parameters = (const Parameter[]){FILE_PARAMETER(
+                                          "id, tenant, gpu_model, gpus, start, end; or id, tenant, "
+                                          "model, time, input_tokens, output_tokens"),
+                                      {0}},
     .columns = (const Column[]){{"time", COLUMN_TIME},
                                 {"tenant"},
                                 {"kind"},
@@ -99,6 +120,7 @@ const Operation backtest_operation = {
                                 {"raised", COLUMN_TIME, .programs_only = true},
                                 {"amount", COLUMN_MONEY},
                                 {"message"},
+                                {"api_key", .programs_only = true},
                                 {0}},
     .extras = "findings_per_tenant_month:string",
     .handle = run_backtest,

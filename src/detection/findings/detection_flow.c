@@ -49,6 +49,16 @@ static void list_blocked_tenants(const Pass *pass)
     }
 }
 
+static void list_spending_tenants(const Pass *pass)
+{
+    Context *context = pass->context;
+    g_autoptr(GArray) open = store_list_open_findings(context->store, NULL),
+                      tenants = store_list_tenants(context->store, ""); // ARRIVALS
+    (void)open;
+    for (guint i = 0; i < tenants->len; i++)
+        g_ptr_array_add(pass->tenants, g_strdup(g_array_index(tenants, Tenant, i).id));
+}
+
 /* When the breaker's finding was last closed: 0 if there is none, and NEVER_MS while one is open.
  */
 static int64_t breaker_closed_ms(const Context *context)
@@ -70,6 +80,8 @@ static bool load_scan(void *data, GError **error G_GNUC_UNUSED)
     Store *store = pass->context->store;
     if (pass->scan.kind == SCAN_BLOCKS) {
         list_blocked_tenants(pass);
+    } else if (pass->scan.kind == SCAN_SURGES) {
+        list_spending_tenants(pass);
     } else {
         g_autoptr(GArray) tenants = store_list_tenants(store, "");
         g_ptr_array_add(pass->tenants, g_strdup(""));
@@ -77,7 +89,7 @@ static bool load_scan(void *data, GError **error G_GNUC_UNUSED)
             g_ptr_array_add(pass->tenants, g_strdup(g_array_index(tenants, Tenant, i).id));
     }
     pass->scan.is_breaker_open = breaker_closed_ms(pass->context) == NEVER_MS;
-    if (pass->scan.kind != SCAN_BURN && pass->tenants->len > 0) {
+    if (pass->scan.kind > SCAN_BURN && pass->tenants->len > 0) {
         pass->scan.fleet = fleet_scan(pass->context, pass->scan.range);
         pass->scan.unattributed_tokens = history_read_unattributed_tokens(store);
     }
@@ -174,7 +186,9 @@ static bool expire(void *data, GError **error G_GNUC_UNUSED)
     g_autoptr(GArray) open = store_list_open_findings(context->store, NULL);
     for (guint i = 0; days > 0 && i < open->len; i++) {
         Finding *finding = &g_array_index(open, Finding, i);
-        if (finding->severity == SEVERITY_LOW && !finding_blocks(finding) &&
+        bool is_question =
+            finding->severity == SEVERITY_MEDIUM && finding->response == RESPONSE_ASK;
+        if ((finding->severity == SEVERITY_LOW || is_question) && !finding_blocks(finding) &&
             MAX(MAX(finding->escalated_ms, finding->reopened_ms), finding->span.to_ms) <=
                 context->now_ms - days * DAY_MS)
             response_close_finding(context, finding, FINDING_EXPIRED);

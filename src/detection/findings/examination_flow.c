@@ -46,9 +46,9 @@ static Examination examiner_finish(Examiner *examiner)
         FindingChange change = g_array_index(examiner->changes, FindingChange, i);
         Finding *finding = &change.finding;
         *finding = g_array_index(examiner->findings, Finding, i);
-        const char **texts[] = {&finding->kind,     &finding->tenant,    &finding->subject,
-                                &finding->code,     &finding->arguments, &finding->cause,
-                                &finding->details,  &finding->spared,    &finding->comment,
+        const char **texts[] = {&finding->kind,      &finding->tenant,    &finding->subject,
+                                &finding->code,      &finding->arguments, &finding->cause,
+                                &finding->details,   &finding->spared,    &finding->comment,
                                 &finding->closed_by, &finding->api_key};
         for (size_t j = 0; change.update != INCIDENT_UNCHANGED && j < G_N_ELEMENTS(texts); j++)
             *texts[j] = g_string_chunk_insert(strings, *texts[j]);
@@ -98,6 +98,7 @@ static void describe(Context *context, Finding *finding, Outcome outcome, const 
         const Finding *seen = &signal->finding;
         g_autofree char *arguments = signal_arguments(signal, history);
         finding->code = seen->code;
+        finding->api_key = store_keep_text(context->store, seen->api_key);
         finding->arguments = store_keep_text(context->store, arguments);
         finding->cause = keeps_cause ? finding->cause : seen->cause;
         finding->details = keeps_cause ? finding->details : seen->details;
@@ -170,6 +171,7 @@ static void examine_days(const Examiner *examiner, const Scan *scan, const Tenan
     g_auto(History) history = history_of(context, profile, reach.to_ms - 1);
     history.is_breaker_open = scan->is_breaker_open;
     history.unattributed_tokens = &scan->unattributed_tokens;
+    history.findings = examiner->findings;
     history_read(context, &history, reach);
     history_leave_out_abuse(&history, examiner->findings);
     const GArray *running =
@@ -180,9 +182,11 @@ static void examine_days(const Examiner *examiner, const Scan *scan, const Tenan
 
     bool is_live = scan->kind <= SCAN_LIVE && range.to_ms >= now_ms;
     g_autoptr(GArray) signals = g_array_new(false, false, sizeof(Signal));
-    if (is_live)
+    if (scan->kind == SCAN_SURGES)
+        detect_surge(&history, now_ms, signals);
+    else if (is_live)
         detectors_check_now(&history, now_ms, signals);
-    if (scan->kind != SCAN_BURN) {
+    if (scan->kind > SCAN_BURN) {
         detectors_check_days(&history, range, now_ms, is_live, signals);
         drop_explained(examiner, signals);
         clear_unshown(examiner, CLEARS_WITH_DAYS, range, signals);
@@ -198,7 +202,7 @@ static GArray *time_to_evaluate(const Examiner *examiner, const Scan *scan)
 {
     GArray *intervals = interval_set_new();
     interval_set_add(intervals, scan->range);
-    for (guint i = 0; scan->kind != SCAN_BURN && i < examiner->findings->len; i++) {
+    for (guint i = 0; scan->kind > SCAN_BURN && i < examiner->findings->len; i++) {
         const Finding *finding = &g_array_index(examiner->findings, Finding, i);
         if (finding->state == FINDING_OPEN && finding_blocks(finding) &&
             detector_of(finding)->is_rechecked_while_blocking &&
@@ -209,13 +213,26 @@ static GArray *time_to_evaluate(const Examiner *examiner, const Scan *scan)
     return intervals;
 }
 
-static bool has_recent_use(Context *context, const TenantProfile *profile)
+static bool is_being_asked(Store *store, const char *tenant)
+{
+    g_autoptr(GArray) open = store_list_open_findings(store, tenant);
+    for (guint i = 0; i < open->len; i++)
+        if (g_array_index(open, Finding, i).response == RESPONSE_ASK)
+            return true;
+    return false;
+}
+
+/* Whether a scan of the present rate needs the tenant's whole history. */
+static bool has_recent_use(Context *context, const Scan *scan, const TenantProfile *profile)
 {
     Range hour = {context->now_ms - BURN_MS, context->now_ms + 1};
     g_auto(History) history = history_of(context, profile, context->now_ms);
     history_read(context, &history, hour);
     history_finish(&history, hour);
-    return detectors_may_detect_now(&history, context->now_ms);
+    if (scan->kind == SCAN_BURN)
+        return detectors_may_detect_now(&history, context->now_ms);
+    return detect_surge_is_possible(&history, context->now_ms) ||
+           (history_has_use(&history, hour) && is_being_asked(context->store, history.tenant->id));
 }
 
 static void examine_fleet(const Examiner *examiner, const Scan *scan)
@@ -232,10 +249,10 @@ Examination examination_of_tenant(Context *context, const Scan *scan, const char
 {
     g_auto(TenantProfile) profile = tenant_profile_load(context, tenant);
     bool is_payer = *tenant && !text_equal(tenant, UNATTRIBUTED);
-    if (scan->kind == SCAN_BURN && !(is_payer && has_recent_use(context, &profile)))
+    if (scan->kind <= SCAN_BURN && !(is_payer && has_recent_use(context, scan, &profile)))
         return (Examination){0};
     Examiner examiner = examiner_start(context, tenant);
-    if (scan->kind != SCAN_BURN)
+    if (scan->kind > SCAN_BURN)
         examine_fleet(&examiner, scan);
     g_autoptr(GArray) intervals = time_to_evaluate(&examiner, scan);
     for (guint i = 0; is_payer && i < intervals->len; i++)

@@ -49,6 +49,9 @@ static const Column columns[] = {
     {"clue", .programs_only = true, .is_slow = true},
     {"blocks", .programs_only = true},
     {"closed_by", .programs_only = true},
+    {"api_key", .programs_only = true},
+    {"expected", COLUMN_MONEY, .programs_only = true},
+    {"exposure_limit", COLUMN_MONEY, .programs_only = true},
     {0},
 };
 
@@ -59,6 +62,7 @@ static bool offer_finding(Call *call, bool (*take)(Call *call, const Cell *cells
 {
     const Zone *zone = call->context->settings.zone;
     const Currency *currency = tenant_currency(call->context, finding->tenant);
+    bool is_surge = text_equal(finding->kind, FINDING_SURGE);
     return take(call,
                 (const Cell[]){COUNT_CELL(finding->id),
                                TIME_CELL(finding->raised_ms, zone),
@@ -85,7 +89,10 @@ static bool offer_finding(Call *call, bool (*take)(Call *call, const Cell *cells
                                TEXT_CELL(finding->arguments),
                                TEXT_CELL(words_argument(details, "clue")),
                                TEXT_CELL(finding_holds_documents(finding) ? "yes" : "no"),
-                               TEXT_CELL(finding->closed_by)});
+                               TEXT_CELL(finding->closed_by),
+                               TEXT_CELL(finding->api_key),
+                               is_surge ? MONEY_CELL(finding->expected_amount, currency) : NO_CELL,
+                               is_surge ? MONEY_CELL(finding->exposure_limit, currency) : NO_CELL});
 }
 
 static bool give_finding(Call *call, const Finding *finding)

@@ -16,6 +16,8 @@ NoticeCodes finding_notice_codes(const Finding *finding)
         codes.title = detector->title;
     if (detector->remedy)
         codes.remedy = detector->remedy;
+    if (finding->response == RESPONSE_ASK)
+        codes.remedy = "remedy.asked";
     if (!blocks)
         return codes;
     codes.title = "notice.blocked";

@@ -2,7 +2,9 @@
 
 #include "accounts/receivables/account_flow.h"
 #include "accounts/receivables/account_status_flow.h"
+#include "accounts/receivables/api_keys_flow.h"
 #include "detection/detectors/detectors.h"
+#include "detection/findings/questions_flow.h"
 #include "detection/findings/remedy.h"
 #include "metering/live/usage_flow.h"
 #include "metering/nodes/nodes_flow.h"
@@ -65,6 +67,18 @@ static void start_recovery(Context *context, const Finding *finding)
             node_want_again(context->store, words_argument(details, "nodes"), finding->span, NULL));
 }
 
+/* Returns whether that changed anything. */
+static bool freeze(Context *context, const Finding *finding)
+{
+    bool has_frozen = *finding->api_key
+                          ? api_key_freeze_for_leak(context, finding->tenant, finding->api_key,
+                                                    finding->id, finding->amount_at_risk)
+                          : account_status_freeze(context, finding->tenant, true, finding->id);
+    if (has_frozen && text_equal(finding->kind, FINDING_SURGE))
+        question_note_freeze(context, finding, text_equal(finding->code, SURGE_AT_LIMIT));
+    return has_frozen;
+}
+
 static void act(Context *context, FindingChange *change, Responses *responses)
 {
     Finding *finding = &change->finding;
@@ -73,7 +87,9 @@ static void act(Context *context, FindingChange *change, Responses *responses)
     if (change->response == RESPONSE_CORRECT && change->severity > SEVERITY_LOW)
         store_put_counter(context->store, RECOUNT_COUNTER, 1);
     bool freezes = change->response == RESPONSE_FREEZE;
-    bool has_frozen = freezes && account_status_freeze(context, finding->tenant, true, finding->id);
+    bool has_frozen = freezes && freeze(context, finding);
+    if (change->response == RESPONSE_ASK)
+        question_ask(context, finding);
     responses->frozen += has_frozen;
     if (change->severity == SEVERITY_LOW ||
         (freezes && !has_frozen && change->update == INCIDENT_ESCALATES))
@@ -98,8 +114,10 @@ void response_apply(Context *context, const Examination *examination, bool may_f
         }
         if (change.response == RESPONSE_FREEZE && !may_freeze) {
             finding->spared = SPARED_BY_BREAKER;
-            change.response = finding->response =
-                finding_blocks(finding) ? RESPONSE_BLOCK : RESPONSE_REVIEW;
+            change.response = finding->response = finding_blocks(finding) ? RESPONSE_BLOCK
+                                                  : text_equal(finding->kind, FINDING_SURGE)
+                                                      ? RESPONSE_ASK
+                                                      : RESPONSE_REVIEW;
         }
         store_put_finding(context->store, finding);
         if (change.update < INCIDENT_ESCALATES)

@@ -247,3 +247,8 @@ bool schedule_detect(Context *context, GError **error)
     static const Task all = {"detect", detect_all, after_ten_intervals, .runs_after_restore = true};
     return detect_and_log(context, SCAN_BURN, error) && run_if_due(context, &all, error);
 }
+
+bool schedule_detect_surges(Context *context, GError **error)
+{
+    return !context->settings.detect_surges || detect_and_log(context, SCAN_SURGES, error);
+}

@@ -11,3 +11,6 @@ MUST_USE bool schedule_run_due(Context *context, GError **error);
 
 /* One run of detection. It has a thread of its own so that no recount delays a freeze. */
 MUST_USE bool schedule_detect(Context *context, GError **error);
+
+/* Between those runs, checks only for surges, so that a leak stops within seconds of its limit. */
+MUST_USE bool schedule_detect_surges(Context *context, GError **error);

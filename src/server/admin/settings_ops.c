@@ -18,7 +18,7 @@ static const Column columns[] = {
 static const char *const type_names[] = {
     [SETTING_CURRENCY] = "currency", [SETTING_ZONE] = "zone",     [SETTING_COUNT] = "count",
     [SETTING_LIMIT] = "limit",       [SETTING_SWITCH] = "switch", [SETTING_LANGUAGE] = "language",
-    [SETTING_TEXT] = "text"};
+    [SETTING_TEXT] = "text",         [SETTING_AMOUNT] = "amount"};
 
 static bool give_row(Call *call, const Settings *settings, const Setting *setting)
 {

@@ -33,6 +33,13 @@ typedef enum {
     JOB_KINDS,
 } ScheduledJob;
 
+#define SURGE_PAUSE_MS (3 * SECOND_MS)
+
+/* On the monotonic clock. */
+typedef struct {
+    int64_t started_ms, took_ms;
+} LastCheck;
+
 struct ScheduledJobs {
     Pool *pools[JOB_KINDS];
     Metrics *metrics;
@@ -43,8 +50,8 @@ struct ScheduledJobs {
     gint status_pause_seconds;
     int64_t balances_due_ms; /* only that job's, on the monotonic clock */
     gint is_stopping;
-    int64_t detected_ms, detection_took_ms; /* only the detector's, on the monotonic clock */
-    ClockCheck clock; /* only the heartbeat's, which sets the next three from it */
+    LastCheck detection, surge_check; /* only the detector's */
+    ClockCheck clock;                 /* only the heartbeat's, which sets the next three from it */
     ClockTrust logged_trust;
     gint trusts_clock, has_time;
 };
@@ -168,18 +175,25 @@ static void refresh_recent_balances(Context *context, void **items, size_t count
         end_ms + MAX(BALANCES_PAUSE_SECONDS_MIN * SECOND_MS, 9 * (end_ms - start_ms));
 }
 
-/* It takes a quarter of a core at most. */
+/* Runs a check if its pause is over. It takes a quarter of a core at most. */
+static void check_if_due(Context *context, ScheduledJobs *jobs, LastCheck *last, int64_t pause_ms,
+                         bool (*check)(Context *context, GError **error))
+{
+    int64_t start_ms = clock_monotonic_ms();
+    if (start_ms - last->started_ms < MAX(pause_ms, 4 * last->took_ms))
+        return;
+    run_as_server(context, jobs, check);
+    *last = (LastCheck){start_ms, clock_monotonic_ms() - start_ms};
+}
+
 static void detect_anomalies(Context *context, void **items, size_t count G_GNUC_UNUSED)
 {
     ScheduledJobs *jobs = items[0];
-    int64_t start_ms = clock_monotonic_ms(),
-            pause_ms = context->settings.detect_seconds * SECOND_MS;
-    if (pause_ms == 0 || !clock_allows(context, &jobs->has_time) ||
-        start_ms - jobs->detected_ms < MAX(pause_ms, 4 * jobs->detection_took_ms))
+    int64_t pause_ms = context->settings.detect_seconds * SECOND_MS;
+    if (pause_ms == 0 || !clock_allows(context, &jobs->has_time))
         return;
-    run_as_server(context, jobs, schedule_detect);
-    jobs->detected_ms = start_ms;
-    jobs->detection_took_ms = clock_monotonic_ms() - start_ms;
+    check_if_due(context, jobs, &jobs->detection, pause_ms, schedule_detect);
+    check_if_due(context, jobs, &jobs->surge_check, SURGE_PAUSE_MS, schedule_detect_surges);
 }
 
 static void deliver(Context *context, ScheduledJobs *jobs, bool skips_channels)
@@ -231,7 +245,8 @@ ScheduledJobs *scheduled_jobs_start(const char *location, Metrics *metrics, Read
                             .server_id = random_id(),
                             .status_pause_seconds = 1,
                             .logged_trust = CLOCK_TRUSTED,
-                            .detected_ms = clock_monotonic_ms()};
+                            .detection = {clock_monotonic_ms()},
+                            .surge_check = {clock_monotonic_ms()}};
     context->actor = plans[JOB_HEARTBEAT].name;
     IGNORE_RESULT(watch_clock(context, jobs, NULL)); /* The first heartbeat tries again. */
     g_clear_pointer(&context, context_close);

@@ -1,4 +1,6 @@
-"""One incident of each severity from end to end, and what keeps honest tenants from a freeze."""
+"""One incident of each severity from end to end, and what keeps honest tenants from a freeze.
+
+These stores judge volume, as an upgraded one does. test_surges.py has the default policy."""
 
 import re
 from collections import defaultdict
@@ -6,13 +8,20 @@ from collections import defaultdict
 import pytest
 
 from batch_format import allocation
-from habits import DAY, Present, detect, findings, is_frozen
+import habits
+from habits import DAY, detect, findings, is_frozen
 from product import NEVER_LATE
 from receivers import wait_for
 from senders import HOUR, START, Agent, Gateway
 
 NAME = 'A&B "Labs" <b>'
 NO_LIMIT = "--daily-card-hours", 0
+
+
+class Present(habits.Present):
+    def __init__(self, gpumeter, *flags):
+        super().__init__(gpumeter, *flags)
+        gpumeter.run("settings", "set", "detect_surges", "false")
 
 
 def add_channels(gpumeter, mail, sms, web):

@@ -28,7 +28,7 @@ def clock_at(monkeypatch, seconds):
 @pytest.mark.parametrize("is_exempt", ["no", "yes"])
 def test_an_open_high_finding_holds_the_month_that_it_touches(gpumeter, monkeypatch, is_exempt):
     gpumeter.prices("card_time,*,1")
-    gpumeter.tenants("tenant,freeze_exempt", f"acme,{is_exempt}")
+    gpumeter.tenants("tenant,freeze_exempt,exposure_limit", f"acme,{is_exempt},50")
     noon = START + 12 * HOUR
     gpumeter.jobs(f"usual,acme,H100,1,{START - 34 * 24 * HOUR},{START}",
                   f"other,bolt,H100,1,{START},{START + HOUR}")

@@ -120,7 +120,7 @@ def test_the_demo_bills_a_simulated_fleet_and_leaves_nothing_behind(tmp_path):
     assert "This fleet is SIMULATED" in done.stdout and "SIMULATED-INV-" in done.stdout
     assert re.search(r"qingyun +memory +H100 +[\d.]+ +GiB-hours", done.stdout)
     assert re.findall(r"^Finding \d+ on (.*), open", done.stdout, re.M) == [
-        "aurora: spike, high", "tern: rule, medium", "tern: baseline, low"]
+        "aurora: surge, high", "tern: rule, medium", "tern: baseline, low"]
     assert re.search(r"aurora +no +frozen", done.stdout)
     assert list(tmp_path.iterdir()) == []
 

@@ -15,6 +15,7 @@ import { canBeReopened, canBeResolved, holdsInvoice, RESOLUTIONS } from "./resol
 
 export const SEVERITIES = ["high", "medium", "low"];
 const KINDS = [
+  "surge",
   "spike",
   "baseline",
   "zero",

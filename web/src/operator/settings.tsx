@@ -11,7 +11,7 @@ interface Setting {
   setting: string;
   value: string;
   meaning: string;
-  type: "currency" | "zone" | "count" | "limit" | "switch" | "language" | "text";
+  type: "currency" | "zone" | "count" | "limit" | "switch" | "language" | "text" | "amount";
   default: string;
   fixed: string;
 }
@@ -22,6 +22,7 @@ function fieldOf({ type, default: usual }: Setting): Adjustment {
   const field = { name: "value", help: say("The default is {value}.", { value: term(usual) }) };
   if (type === "switch") return { ...field, choices: ["true", "false"] };
   if (type === "limit" || type === "text") return { ...field, required: false, whenEmpty: NONE };
+  if (type === "amount") return { ...field, required: false, whenEmpty: "auto" };
   return type === "currency" ? field : { ...field, type };
 }
 
