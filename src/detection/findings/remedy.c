@@ -16,7 +16,7 @@ NoticeCodes finding_notice_codes(const Finding *finding)
         codes.title = detector->title;
     if (detector->remedy)
         codes.remedy = detector->remedy;
-    if (finding->response == RESPONSE_ASK)
+    if (finding->response == RESPONSE_ASK && finding->severity < SEVERITY_HIGH)
         codes.remedy = "remedy.asked";
     if (!blocks)
         return codes;
