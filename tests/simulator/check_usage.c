@@ -17,6 +17,7 @@ typedef struct {
     int tenant;
     Range range;
     bool by_session;
+    bool is_filtered; /* to qos=high, as its pieces are */
     char *difference; /* the result, or NULL */
     bool is_of_presence;
 } View;
@@ -26,8 +27,12 @@ static bool compare_view(void *data, GError **error)
     View *view = data;
     const char *tenant = view->tenant == NOBODY ? UNATTRIBUTED : owner_names[view->tenant];
     g_autoptr(Tally) tally = tally_new((Windows){WINDOWS_NONE}, false);
-    (view->by_session ? usage_read_sessions : usage_read_tumbling)(view->context, tenant,
-                                                                   view->range, tally);
+    if (view->is_filtered)
+        usage_read_by_labels(view->context, tenant, view->range,
+                             (LabelChoice){(const char *[]){NULL}, "qos=high"}, tally);
+    else
+        (view->by_session ? usage_read_sessions : usage_read_tumbling)(view->context, tenant,
+                                                                       view->range, tally);
     const GPtrArray *rows = tally_rows(tally, error);
     Sum shown[METERS][SKUS] = {0};
     for (guint i = 0; rows && i < rows->len; i++) {
@@ -42,15 +47,18 @@ static bool compare_view(void *data, GError **error)
         Sum got = shown[meter][cell % SKUS];
         Sum due = pieces_sum(view->pieces, view->tenant, meter, cell % SKUS, view->range);
         view->is_of_presence = got.quantity == due.quantity || meter == UNKNOWN_REQUESTS;
-        if (got.quantity != due.quantity || got.is_reported != due.is_reported)
-            view->difference =
-                g_strdup_printf("%s windows show %" PRId64
-                                "%s of %s's %s on %s from %s to %s, and the model %" PRId64 "%s",
-                                view->by_session ? "session" : "tumbling", got.quantity,
-                                got.is_reported ? "" : " (no row)", tenant, meter_names[meter],
-                                sku_names[cell % SKUS], time_text(view->range.from_ms).text,
-                                time_text(view->range.to_ms).text, due.quantity,
-                                due.is_reported ? "" : " (no row)");
+        if (got.quantity != due.quantity ||
+            (got.is_reported ? !due.may_be_reported : due.is_reported))
+            view->difference = g_strdup_printf(
+                "%s windows show %" PRId64
+                "%s of %s's %s on %s from %s to %s, and the model %" PRId64 "%s",
+                view->is_filtered  ? "filtered"
+                : view->by_session ? "session"
+                                   : "tumbling",
+                got.quantity, got.is_reported ? "" : " (no row)", tenant, meter_names[meter],
+                sku_names[cell % SKUS], time_text(view->range.from_ms).text,
+                time_text(view->range.to_ms).text, due.quantity,
+                due.is_reported ? "" : " (no row)");
     }
     return rows != NULL;
 }
@@ -83,6 +91,10 @@ static void check_views(bool views_all, Invariant suspect)
         check_gpus();
     guint number = moment_number() / STEPS_PER_CHECK;
     g_autoptr(GArray) pieces = model_pieces(&world.model, server_now_ms());
+    g_autoptr(GArray) of_high_qos = NEW_ARRAY(Piece);
+    FOR_EACH(Piece, piece, pieces)
+        if (piece->labels & QOS_HIGH)
+            g_array_append_val(of_high_qos, *piece);
     /* A range that cuts through days, windows and allocations, out of the last few minutes or
      * weeks. */
     int64_t cut_ms = world.now_ms - number * 7919 % (4 * MINUTE_MS);
@@ -96,6 +108,8 @@ static void check_views(bool views_all, Invariant suspect)
             continue;
         view.range = turn / 4 % 2 ? (Range){0, cut_ms} : (Range){cut_ms, NEVER_MS};
         view.by_session = turn / 8 % 2;
+        view.is_filtered = turn / 16 % 2;
+        view.pieces = view.is_filtered ? of_high_qos : pieces;
         check_view(view, suspect);
     }
 }

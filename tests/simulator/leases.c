@@ -76,6 +76,10 @@ static Declaration roll_declaration(const GArray *known)
         lease->gpu = one_in(3) ? ANY : roll(GPUS);
         lease->sku = lease->gpu == ANY ? roll(NODES) : lease->gpu / GPUS_PER_NODE;
         lease->milligpus = lease->gpu == ANY ? PICK(int64_t, 125, 8000, 100000000) : 1000;
+        lease->millicores = PICK(int64_t, 0, 500, 32000);
+        if (lease->gpu == ANY && lease->millicores > 0 && one_in(2))
+            lease->milligpus = 0;
+        lease->labels = roll_labels();
         lease->span = (Range){one_in(3) ? roll_past_ms() : server_now_ms(), NEVER_MS};
         return declaration;
     }
@@ -86,6 +90,7 @@ static Declaration roll_declaration(const GArray *known)
         lease->span.to_ms = MAX(end_ms, lease->span.from_ms + SECOND_MS);
     } else if (!declaration.closes && !one_in(3)) {
         lease->owner = roll(TENANTS);
+        lease->labels = one_in(2) ? lease->labels : roll_labels();
     }
     declaration.amends = one_in(2);
     return declaration;
@@ -126,29 +131,35 @@ void import_job(void)
     Lease job = {roll(TENANTS), .gpu = ANY};
     job.sku = roll(NODES);
     job.milligpus = PICK(int64_t, 1000, 8000);
+    job.millicores = PICK(int64_t, 0, 4000);
+    job.labels = roll_labels();
     job.span.to_ms = roll_past_ms();
     job.span.from_ms =
         MAX(job.span.to_ms - PICK(int64_t, MINUTE_MS, 2 * DAY_MS), world.start_ms - 1);
     if (range_is_empty(job.span))
         return;
     g_autofree char *text =
-        g_strdup_printf("id,tenant,gpu_model,gpus,start,end\nlease-%d,%s,%s,%" PRId64 ",%s,%s\n",
+        g_strdup_printf("id,tenant,gpu_model,gpus,start,end,cpus,label.qos,label.state\n"
+                        "lease-%d,%s,%s,%" PRId64 ",%s,%s,%" PRId64 ",%s,%s\n",
                         id, owner_names[job.owner], sku_names[job.sku], job.milligpus / 1000,
-                        time_text(job.span.from_ms).text, time_text(job.span.to_ms).text);
+                        time_text(job.span.from_ms).text, time_text(job.span.to_ms).text,
+                        job.millicores / 1000, qos_text(job.labels), state_text(job.labels));
     revise((Revision){
         id, job, load_file(&(FileKind){&jobs, job_file_read, import_jobs}, text, false), true});
     check_usage_at_times(ACKNOWLEDGED_IS_STORED);
 }
 
-static LeaseCall call_of(const Declaration *declaration, const char *id)
+static LeaseCall call_of(const Declaration *declaration, const char *id, const char *labels)
 {
     const Lease *lease = &declaration->lease;
     LeaseCall call = {record_blank(RECORD_LEASE).lease, true, declaration->amends};
     call.lease.session = id;
     call.lease.owner = owner_names[lease->owner];
-    call.lease.sku = sku_names[lease->sku];
+    call.lease.sku = lease->milligpus > 0 ? sku_names[lease->sku] : "";
     call.lease.gpus = lease->gpu == ANY ? "" : gpu_names[lease->gpu];
     call.lease.milligpus = lease->milligpus;
+    call.lease.resources[RESOURCE_CPU] = lease->millicores;
+    call.lease.labels = labels;
     call.lease.span =
         (Range){lease->span.from_ms, declaration->closes ? lease->span.to_ms : NEVER_MS};
     return call;
@@ -162,22 +173,25 @@ void declare_lease(void)
     const Lease *declared = &declaration.lease;
     const Lease *known =
         last_revision(declaration.id, ANY) ? &g_array_index(leases, Lease, declaration.id) : NULL;
-    bool is_repeat =
-        known && known->owner == declared->owner && range_equal(known->span, declared->span);
-    bool differs =
-        known && !is_repeat && (known->owner != declared->owner || known->span.to_ms != NEVER_MS);
+    bool has_same_terms =
+        known && known->owner == declared->owner && known->labels == declared->labels;
+    bool is_repeat = has_same_terms && range_equal(known->span, declared->span);
+    bool differs = known && !is_repeat && (!has_same_terms || known->span.to_ms != NEVER_MS);
     bool is_conflict = differs && !declaration.amends, is_too_much = passes_one_gpu(&declaration);
 
     g_autofree char *id = g_strdup_printf("lease-%d", declaration.id);
-    LeaseCall call = call_of(&declaration, id);
+    g_autofree char *labels = g_strdup_printf("qos=%s,state=%s", qos_text(declared->labels),
+                                              state_text(declared->labels));
+    LeaseCall call = call_of(&declaration, id, labels);
     call.is_restricted = one_in(3) && !is_imported(declaration.id);
-    trace("%s %s%s: %s has %" PRId64 " of %s [%s] from %s to %s", id,
-          declaration.closes ? "closes" : "opens",
+    trace("%s %s%s: %s has %" PRId64 " of %s [%s] and %" PRId64 " of cpu from %s to %s, with %s",
+          id, declaration.closes ? "closes" : "opens",
           !declaration.amends  ? ""
           : call.is_restricted ? ", for a control plane to amend"
                                : ", to amend",
           call.lease.owner, declared->milligpus, call.lease.sku, call.lease.gpus,
-          time_text(declared->span.from_ms).text, time_text(call.lease.span.to_ms).text);
+          declared->millicores, time_text(declared->span.from_ms).text,
+          time_text(call.lease.span.to_ms).text, labels);
     Attempt attempt = {0};
     attempt_begin(&attempt, 1);
     attempt.context->actor = "control plane";
@@ -192,6 +206,8 @@ void declare_lease(void)
                 "a repeat of %s is not told apart from a change", id);
         g_autoptr(GArray) before =
             differs && call.is_restricted ? model_pieces(&world.model, INSTANT_MAX_MS) : NULL;
+        world.result->counts[LEASE_RELABELLED] += known && known->labels != declared->labels;
+        world.result->counts[LEASE_WITHOUT_GPUS] += !known && declared->milligpus == 0;
         if (!is_repeat)
             revise((Revision){declaration.id, *declared,
                               differs ? changes_add(&amendments, IN_FORCE) : 0});

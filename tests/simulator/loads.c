@@ -26,6 +26,7 @@ static void apply_to_tenant(const TenantChange *change)
     customer->tax_millionths =
         change->tax_millionths != ANY ? change->tax_millionths : customer->tax_millionths;
     customer->is_prepaid = change->is_prepaid != ANY ? change->is_prepaid : customer->is_prepaid;
+    customer->labels = change->labels != ANY ? change->labels : customer->labels;
 }
 
 static void apply_load(const Load *load)

@@ -11,9 +11,10 @@ typedef struct {
     GTimeZone *zone;
     int64_t tax_millionths;
     int is_prepaid;
+    LabelSet labels;
 } TenantChange;
 
-/* A file of one row. */
+/* A file of one row, or of the rows of one schedule or split. */
 typedef struct {
     const FileKind *file;
     const char *key, *text; /* interned; a row replaces an earlier one with its key */

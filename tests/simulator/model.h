@@ -22,6 +22,7 @@ enum {
     GPUS_PER_NODE = 2,
     GPUS = NODES * GPUS_PER_NODE,
     LLAMA = NODES,
+    CPU,
     SKUS,
     MONTHS = 5, /* from the one before the story starts */
     PLANS = 2,
@@ -33,9 +34,42 @@ typedef enum {
     MEMORY,
     INPUT_TOKENS,
     OUTPUT_TOKENS,
+    CPU_TIME,
     UNKNOWN_REQUESTS,
     METERS,
 } MeterNumber;
+
+/* A bit for each label. A set has one value of each name at most. */
+typedef int LabelSet;
+enum {
+    QOS_HIGH = 1,
+    QOS_LOW = 2,
+    QOS = QOS_HIGH | QOS_LOW,
+    STATE_FAILED = 4,
+    LABEL_SETS = 8,
+};
+
+static inline const char *qos_text(LabelSet labels)
+{
+    return labels & QOS_HIGH ? "high" : labels & QOS_LOW ? "low" : "";
+}
+
+static inline const char *state_text(LabelSet labels)
+{
+    return labels & STATE_FAILED ? "NODE_FAIL" : "";
+}
+
+/* Who pays, and how much of the whole. */
+typedef struct {
+    int millionths[TENANTS + 1];
+} Shares;
+
+static inline Shares shares_of_one(int tenant)
+{
+    Shares shares = {0};
+    shares.millionths[tenant] = 1000000;
+    return shares;
+}
 
 extern const char *const owner_names[TENANTS + 1],
     *const sku_names[SKUS], *const gpu_names[GPUS], *const meter_names[METERS],
@@ -53,20 +87,23 @@ typedef struct {
 
 typedef struct {
     int owner, sku, gpu; /* the last is ANY if it names none */
-    int64_t milligpus;
+    int64_t milligpus, millicores;
     Range span;
+    LabelSet labels;
 } Lease;
 
 typedef struct {
     int id, owner;
     int64_t time_ms, input_tokens, output_tokens; /* the counts may both be NOT_KNOWN */
+    LabelSet labels;
     bool waits;
     int64_t import_id, retraction_id; /* of those changes, or 0 */
     bool is_removed;                  /* by an undo of its import, so that its id is free */
 } Request;
 
 typedef struct {
-    int owner, tenant;
+    int owner;
+    Shares shares;
     int64_t from_ms;
 } Mapping;
 
@@ -79,6 +116,7 @@ typedef struct {
 typedef struct {
     MeterNumber meter;
     int sku, tenant, plan; /* each may be ANY */
+    LabelSet labels;
     PriceDate from, until;
     int64_t nanos;
     int64_t above_units, above_nanos; /* a second tier, unless the first of these is 0 */
@@ -115,6 +153,7 @@ typedef struct {
     GTimeZone *zone;
     int64_t tax_millionths;
     bool is_prepaid;
+    LabelSet labels; /* only of QOS */
     TenantMonth months[MONTHS];
     int64_t cash, topped_up;
     int64_t received; /* by top-ups and payments, less refunds */
@@ -130,12 +169,14 @@ typedef struct {
     int64_t nanos_per_minor_unit;
 } Model;
 
-/* So much of a meter in each millisecond of the span. */
+/* So much of a meter in each of the tenant's milliseconds of the span. */
 typedef struct {
     int tenant, sku;
     MeterNumber meter;
     int64_t amount;
     Range span;
+    LabelSet labels; /* with the tenant's */
+    Shares shares;
 } Piece;
 
 /* An array of Piece: all that counts, with open leases up to this instant. */
@@ -143,8 +184,12 @@ GArray *model_pieces(const Model *model, int64_t now_ms);
 
 typedef struct {
     int64_t quantity;
-    bool is_reported; /* even if as zero */
+    bool is_reported;     /* even if as zero */
+    bool may_be_reported; /* also if the tenant's part of a split is less than a millisecond */
 } Sum;
+
+/* Of its part in this range. */
+int64_t piece_quantity(const Piece *piece, Range range);
 
 Sum pieces_sum(const GArray *pieces, int tenant, MeterNumber meter, int sku, Range range);
 

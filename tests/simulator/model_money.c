@@ -1,8 +1,9 @@
 /* What a month costs, by the rules of docs/prices.md and docs/billing.md. */
 #include "model.h"
 
-/* A GPU-hour, a GiB-hour and a million tokens. */
-static const int64_t steps_per_unit[METERS] = {1000 * HOUR_MS, 1024 * HOUR_MS, 1000000, 1000000, 1};
+/* A GPU-hour, a GiB-hour, a million tokens and a core-hour. */
+static const int64_t steps_per_unit[METERS] = {1000 * HOUR_MS, 1024 * HOUR_MS, 1000000,
+                                               1000000,        1000 * HOUR_MS, 1};
 
 static int64_t month_start_ms(const Model *model, const Customer *customer, int month)
 {
@@ -35,7 +36,8 @@ static ModelContract contract_in(const Model *model, int tenant, int month)
 
 static int closeness(const Rate *rate)
 {
-    return 4 * (rate->tenant != ANY) + 2 * (rate->plan != ANY) + (rate->sku != ANY);
+    return 16 * !!(rate->labels & STATE_FAILED) + 8 * (rate->tenant != ANY) +
+           4 * (rate->plan != ANY) + 2 * !!(rate->labels & QOS) + (rate->sku != ANY);
 }
 
 static int64_t instant_for(const Model *model, int tenant, PriceDate date)
@@ -46,7 +48,8 @@ static int64_t instant_for(const Model *model, int tenant, PriceDate date)
 static bool has_same_scope(const Rate *left, const Rate *right)
 {
     return left->meter == right->meter && left->sku == right->sku &&
-           left->tenant == right->tenant && left->plan == right->plan;
+           left->tenant == right->tenant && left->plan == right->plan &&
+           left->labels == right->labels;
 }
 
 /* The last row of this one's scope and start. */
@@ -81,7 +84,7 @@ static const Rate *rate_at(const Model *model, Piece series, int plan, Range *ra
     FOR_EACH(Rate, rate, model->rates) {
         if (rate->meter != series.meter || (rate->tenant != ANY && rate->tenant != series.tenant) ||
             (rate->plan != ANY && rate->plan != plan) ||
-            (rate->sku != ANY && rate->sku != series.sku))
+            (rate->sku != ANY && rate->sku != series.sku) || (rate->labels & ~series.labels))
             continue;
         Range time = time_in_force(model, series.tenant, rate);
         if (range_is_empty(time) || time.to_ms <= range->from_ms)
@@ -118,29 +121,67 @@ static void add_to_line(GArray *lines, int64_t nanos, int64_t quantity)
     APPEND(lines, PricedLine, nanos, quantity);
 }
 
+/* Usage that has one rate, or none. Tiers count together all that has the same `priced_labels`. */
+typedef struct {
+    const Rate *rate;
+    LabelSet priced_labels;
+    int64_t from_ms, quantity;
+} RatedUsage;
+
+/* An array of RatedUsage for the series' span, in order of time, and with a cut at the instant. */
+static GArray *rate_series(const Model *model, const GArray *pieces, Piece series, int plan,
+                           int64_t cut_ms)
+{
+    GArray *rated = NEW_ARRAY(RatedUsage);
+    for (Range part = series.span; !range_is_empty(part);
+         part = (Range){part.to_ms, series.span.to_ms}) {
+        part.to_ms = cut_ms > part.from_ms ? MIN(part.to_ms, cut_ms) : part.to_ms;
+        series.labels = LABEL_SETS - 1; /* Every rate fits these, and so cuts the part. */
+        rate_at(model, series, plan, &part);
+        int64_t used[LABEL_SETS] = {0};
+        FOR_EACH(Piece, piece, pieces)
+            if (piece->tenant == series.tenant && piece->meter == series.meter &&
+                piece->sku == series.sku)
+                used[piece->labels] += piece_quantity(piece, part);
+        for (series.labels = 0; series.labels < LABEL_SETS; series.labels++) {
+            if (used[series.labels] == 0)
+                continue;
+            const Rate *rate = rate_at(model, series, plan, &part);
+            if (rate || series.meter != CPU_TIME)
+                APPEND(rated, RatedUsage, rate, rate ? rate->labels : 0, part.from_ms,
+                       used[series.labels]);
+        }
+    }
+    return rated;
+}
+
 /* The tiers follow from the series' whole span, of which the part before `until_ms` is added. */
 static void add_series(const Model *model, const GArray *pieces, Piece series, int plan,
                        int64_t until_ms, Due *due)
 {
-    Sum total = pieces_sum(pieces, series.tenant, series.meter, series.sku, series.span);
-    g_autoptr(GArray) lines = NEW_ARRAY(PricedLine);
-    int64_t before = 0;
-    until_ms = MIN(until_ms, series.span.to_ms);
-    for (Range part = {series.span.from_ms, until_ms}; total.quantity > 0 && !range_is_empty(part);
-         part = (Range){part.to_ms, until_ms}) {
-        const Rate *rate = rate_at(model, series, plan, &part);
-        int64_t used = pieces_sum(pieces, series.tenant, series.meter, series.sku, part).quantity;
-        due->lacks_price |= !rate && used > 0;
-        due->has_billed_line |= rate && used > 0;
+    if (pieces_sum(pieces, series.tenant, series.meter, series.sku, series.span).quantity == 0)
+        return;
+    g_autoptr(GArray) rated = rate_series(model, pieces, series, plan, until_ms),
+                      lines = NEW_ARRAY(PricedLine);
+    int64_t totals[LABEL_SETS] = {0}, before[LABEL_SETS] = {0};
+    FOR_EACH(RatedUsage, usage, rated)
+        totals[usage->priced_labels] += usage->quantity;
+    FOR_EACH(RatedUsage, usage, rated) {
+        if (usage->from_ms >= until_ms)
+            break;
+        const Rate *rate = usage->rate;
+        int64_t used = usage->quantity;
+        due->lacks_price |= !rate;
+        due->has_billed_line |= rate != NULL;
         if (rate) {
             int64_t tier_end =
                 rate->above_units ? rate->above_units * steps_per_unit[series.meter] : INT64_MAX;
-            int64_t in_first = rate->is_volume ? (total.quantity > tier_end ? 0 : used)
-                                               : CLAMP(tier_end - before, 0, used);
+            int64_t in_first = rate->is_volume ? (totals[rate->labels] > tier_end ? 0 : used)
+                                               : CLAMP(tier_end - before[rate->labels], 0, used);
             add_to_line(lines, rate->nanos, in_first);
             add_to_line(lines, rate->above_nanos, used - in_first);
         }
-        before += used;
+        before[usage->priced_labels] += used;
     }
     FOR_EACH(PricedLine, line, lines)
         due->subtotal +=

@@ -2,11 +2,11 @@
 #include "model.h"
 
 const char *const owner_names[] = {"acme", "bolt", "cove", ""};
-const char *const sku_names[] = {"H100", "A100", "llama"};
+const char *const sku_names[] = {"H100", "A100", "llama", "cpu"};
 const char *const plan_names[] = {"research", "startup"};
 const char *const gpu_names[] = {"GPU-a", "GPU-b", "GPU-c", "GPU-d"};
-const char *const meter_names[] = {"card_time", "memory", "input_tokens", "output_tokens",
-                                   "unknown_requests"};
+const char *const meter_names[] = {"card_time",     "memory",   "input_tokens",
+                                   "output_tokens", "cpu_time", "unknown_requests"};
 
 int compare_instants(gconstpointer left, gconstpointer right)
 {
@@ -14,14 +14,53 @@ int compare_instants(gconstpointer left, gconstpointer right)
            (*(const int64_t *)left < *(const int64_t *)right);
 }
 
-static int payer(const Model *model, int owner, int64_t instant_ms)
+static Shares payers(const Model *model, int owner, int64_t instant_ms)
 {
-    Mapping latest = {owner, owner, 0};
+    Mapping latest = {owner, shares_of_one(owner), 0};
     FOR_EACH(Mapping, mapping, model->mappings)
         if (mapping->owner == owner && mapping->from_ms <= instant_ms &&
             mapping->from_ms >= latest.from_ms)
             latest = *mapping;
-    return latest.tenant;
+    return latest.shares;
+}
+
+static bool have_common_payer(Shares left, Shares right)
+{
+    for (int tenant = 0; tenant <= NOBODY; tenant++)
+        if (left.millionths[tenant] > 0 && right.millionths[tenant] > 0)
+            return true;
+    return false;
+}
+
+/* How many of the first so many things are those of this tenant, which has a share. */
+static int64_t count_among_first(Shares shares, int tenant, int64_t things)
+{
+    int64_t own = 0;
+    for (int each = 0, left = 1000000; each <= tenant; left -= shares.millionths[each++]) {
+        own = (int64_t)((__int128)things * shares.millionths[each] / left);
+        things -= own;
+    }
+    return own;
+}
+
+static int64_t count_between(Shares shares, int tenant, int64_t from, int64_t to)
+{
+    return count_among_first(shares, tenant, to) - count_among_first(shares, tenant, from);
+}
+
+static LabelSet with_tenants_labels(const Model *model, int tenant, LabelSet labels)
+{
+    return labels & QOS || tenant == NOBODY ? labels : labels | model->customers[tenant].labels;
+}
+
+/* Takes the span, the labels and the shares from `usage`. */
+static void add_timed(const Model *model, Piece usage, int sku, MeterNumber meter, int64_t amount,
+                      GArray *pieces)
+{
+    for (int tenant = 0; tenant <= NOBODY; tenant++)
+        if (usage.shares.millionths[tenant] > 0)
+            APPEND(pieces, Piece, tenant, sku, meter, amount, usage.span,
+                   with_tenants_labels(model, tenant, usage.labels), usage.shares);
 }
 
 /* Of the batches that report one GPU at one moment, that of the lowest run and number stands. */
@@ -39,30 +78,47 @@ static bool is_believed(const Model *model, const Observation *observation, int6
 static void add_observation(const Model *model, const Observation *observation, Range span,
                             GArray *pieces)
 {
-    int tenant = payer(model, observation->owner, span.from_ms);
+    Piece piece = {.span = span, .shares = payers(model, observation->owner, span.from_ms)};
     bool is_leased = false;
     FOR_EACH(Lease, lease, model->leases) {
-        if (!range_contains(lease->span, span.from_ms))
+        if (!range_contains(lease->span, span.from_ms) || lease->milligpus == 0)
             continue;
-        int lessee = payer(model, lease->owner, span.from_ms);
-        is_leased |= lease->gpu == observation->gpu || (lease->gpu == ANY && lessee == tenant);
+        Shares lessees = payers(model, lease->owner, span.from_ms);
+        is_leased |= lease->gpu == observation->gpu ||
+                     (lease->gpu == ANY && have_common_payer(lessees, piece.shares));
         if (lease->gpu == observation->gpu)
-            tenant = lessee;
+            piece = (Piece){.span = span, lease->labels, lessees};
     }
     if (observation->meter == MEMORY || (!is_leased && observation->amount > 0))
-        APPEND(pieces, Piece, tenant, observation->gpu / GPUS_PER_NODE, observation->meter,
-               observation->amount, span);
+        add_timed(model, piece, observation->gpu / GPUS_PER_NODE, observation->meter,
+                  observation->amount, pieces);
+}
+
+static void add_count(const Model *model, const Request *request, MeterNumber meter, int64_t count,
+                      GArray *pieces)
+{
+    g_autofree char *id = g_strdup_printf("%d", request->id);
+    int64_t first = 0;
+    for (const char *byte = id; *byte; byte++)
+        first = (31 * first + *byte) % 999983;
+    Shares shares = payers(model, request->owner, request->time_ms);
+    for (int tenant = 0; tenant <= NOBODY; tenant++) {
+        int64_t own =
+            shares.millionths[tenant] > 0 ? count_between(shares, tenant, first, first + count) : 0;
+        if (own > 0)
+            APPEND(pieces, Piece, tenant, LLAMA, meter, own,
+                   {request->time_ms, request->time_ms + 1},
+                   with_tenants_labels(model, tenant, request->labels), shares_of_one(tenant));
+    }
 }
 
 static void add_request(const Model *model, const Request *request, GArray *pieces)
 {
-    int tenant = payer(model, request->owner, request->time_ms);
-    Range instant = {request->time_ms, request->time_ms + 1};
     if (request->input_tokens == NOT_KNOWN) {
-        APPEND(pieces, Piece, tenant, LLAMA, UNKNOWN_REQUESTS, 1, instant);
+        add_count(model, request, UNKNOWN_REQUESTS, 1, pieces);
     } else {
-        APPEND(pieces, Piece, tenant, LLAMA, INPUT_TOKENS, request->input_tokens, instant);
-        APPEND(pieces, Piece, tenant, LLAMA, OUTPUT_TOKENS, request->output_tokens, instant);
+        add_count(model, request, INPUT_TOKENS, request->input_tokens, pieces);
+        add_count(model, request, OUTPUT_TOKENS, request->output_tokens, pieces);
     }
 }
 
@@ -97,8 +153,11 @@ GArray *model_pieces(const Model *model, int64_t now_ms)
                       lease->span.to_ms == NEVER_MS ? now_ms : lease->span.to_ms};
         while (!range_is_empty(rest)) {
             Range part = steady_part(model, ANY, rest);
-            APPEND(pieces, Piece, payer(model, lease->owner, part.from_ms), lease->sku, GPU_TIME,
-                   lease->milligpus, part);
+            Piece piece = {.span = part, lease->labels, payers(model, lease->owner, part.from_ms)};
+            if (lease->milligpus > 0)
+                add_timed(model, piece, lease->sku, GPU_TIME, lease->milligpus, pieces);
+            if (lease->millicores > 0)
+                add_timed(model, piece, CPU, CPU_TIME, lease->millicores, pieces);
             rest.from_ms = part.to_ms;
         }
     }
@@ -108,14 +167,26 @@ GArray *model_pieces(const Model *model, int64_t now_ms)
     return pieces;
 }
 
+static int64_t own_length_ms(const Piece *piece, Range range)
+{
+    Range span = range_overlap(piece->span, range);
+    return range_is_empty(span)
+               ? 0
+               : count_between(piece->shares, piece->tenant, span.from_ms, span.to_ms);
+}
+
+int64_t piece_quantity(const Piece *piece, Range range)
+{
+    return piece->amount * own_length_ms(piece, range);
+}
+
 Sum pieces_sum(const GArray *pieces, int tenant, MeterNumber meter, int sku, Range range)
 {
     Sum sum = {0};
-    FOR_EACH(Piece, piece, pieces) {
-        Range span = range_overlap(piece->span, range);
+    FOR_EACH(Piece, piece, pieces)
         if (piece->tenant == tenant && piece->meter == meter && piece->sku == sku &&
-            !range_is_empty(span))
-            sum = (Sum){sum.quantity + piece->amount * (span.to_ms - span.from_ms), true};
-    }
+            !range_is_empty(range_overlap(piece->span, range)))
+            sum = (Sum){sum.quantity + piece_quantity(piece, range),
+                        sum.is_reported || own_length_ms(piece, range) > 0, true};
     return sum;
 }

@@ -14,6 +14,8 @@ static Request roll_request(const GArray *known)
     Request request = {.id = (int)known->len};
     if (known->len > 0 && one_in(3)) {
         request = g_array_index(known, Request, roll((int)known->len));
+        if (one_in(4)) /* which does not make it another event */
+            request.labels = roll_labels();
         if (one_in(2))
             return request;
         if (one_in(2)) {
@@ -25,6 +27,7 @@ static Request roll_request(const GArray *known)
         int64_t age_ms = PICK(int64_t, 0, 20 * SECOND_MS, TOLERANCE_MS, TOLERANCE_MS + 1);
         request.time_ms = one_in(4) ? roll_past_ms() : server_now_ms() - age_ms;
         request.owner = roll(TENANTS);
+        request.labels = roll_labels();
     }
     request.input_tokens = one_in(10) ? NOT_KNOWN : roll_between(1, 3000000);
     request.output_tokens = request.input_tokens == NOT_KNOWN ? NOT_KNOWN : roll_between(1, 90000);
@@ -42,6 +45,8 @@ static void write_event(GString *body, const Request *request)
         g_string_append_printf(body,
                                "\"prompt_tokens\":%" PRId64 ",\"completion_tokens\":%" PRId64 ",",
                                request->input_tokens, request->output_tokens);
+    g_string_append_printf(body, "\"labels\":{\"qos\":\"%s\",\"state\":\"%s\"},",
+                           qos_text(request->labels), state_text(request->labels));
     g_string_append_printf(body, "\"model\":\"%s\"}}\n", sku_names[LLAMA]);
 }
 
@@ -82,6 +87,7 @@ static void expect(Request request, GArray *known, Delivery *expected)
                            request.time_ms,
                            request.input_tokens,
                            request.output_tokens,
+                           request.labels,
                            .import_id = expected->file_name ? NOT_KNOWN : 0};
         first->waits = !expected->file_name && server_now_ms() - request.time_ms > TOLERANCE_MS;
         expected->fresh++;
@@ -102,9 +108,11 @@ void send_events(void)
     g_autoptr(GString) body = g_string_new(NULL);
     for (int count = 1 + roll(4); count > 0; count--) {
         Request request = roll_request(known);
-        trace("event %d of %s is %s: %" PRId64 " and %" PRId64 " tokens at %s", request.id,
-              owner_names[request.owner], expected.file_name ? "imported" : "sent",
-              request.input_tokens, request.output_tokens, time_text(request.time_ms).text);
+        trace("event %d of %s is %s: %" PRId64 " and %" PRId64
+              " tokens at %s, with qos=%s,state=%s",
+              request.id, owner_names[request.owner], expected.file_name ? "imported" : "sent",
+              request.input_tokens, request.output_tokens, time_text(request.time_ms).text,
+              qos_text(request.labels), state_text(request.labels));
         write_event(body, &request);
         expect(request, known, &expected);
     }

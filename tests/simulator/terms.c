@@ -27,9 +27,10 @@ static void load_rate(Rate rate)
     g_autofree char *scope =
         g_strjoin(",", meter_names[rate.meter], rate.sku == ANY ? "*" : sku_names[rate.sku],
                   rate.tenant == ANY ? "" : owner_names[rate.tenant],
-                  rate.plan == ANY ? "" : plan_names[rate.plan], NULL);
+                  rate.plan == ANY ? "" : plan_names[rate.plan], qos_text(rate.labels),
+                  state_text(rate.labels), NULL);
     g_autoptr(GString) text =
-        g_string_new("meter,sku,tenant,plan,from,until,price,above,tier_mode\n");
+        g_string_new("meter,sku,tenant,plan,qos,label.state,from,until,price,above,tier_mode\n");
     for (int tier = 0; tier <= (rate.above_units > 0); tier++) {
         g_string_append_printf(text, "%s,%s,%s,", scope, date_text(rate.from).text,
                                date_text(rate.until).text);
@@ -59,13 +60,14 @@ static PriceDate roll_date(void)
 /* The price for everyone and any SKU stays, so that most months can be invoiced. */
 static bool may_end(const Rate *rate)
 {
-    return rate->sku != ANY || rate->tenant != ANY || rate->plan != ANY;
+    return rate->sku != ANY || rate->tenant != ANY || rate->plan != ANY || rate->labels;
 }
 
 void end_price(void)
 {
     const Rate *ended = &g_array_index(world.model.rates, Rate, roll((int)world.model.rates->len));
-    Rate end = {ended->meter, ended->sku, ended->tenant, ended->plan, roll_date(), .is_end = true};
+    Rate end = {ended->meter,  ended->sku,  ended->tenant, ended->plan,
+                ended->labels, roll_date(), .is_end = true};
     if (ended->is_end || !may_end(ended) || end.from.instant_ms < ended->from.instant_ms)
         return;
     load_rate(end);
@@ -85,10 +87,14 @@ static bool reaches_invoice(const Rate *rate)
 
 void change_price(void)
 {
-    Rate rate = {PICK(MeterNumber, GPU_TIME, GPU_TIME, MEMORY, INPUT_TOKENS, OUTPUT_TOKENS)};
-    rate.sku = one_in(5) ? ANY : rate.meter <= MEMORY ? roll(NODES) : LLAMA;
+    Rate rate = {
+        PICK(MeterNumber, GPU_TIME, GPU_TIME, MEMORY, INPUT_TOKENS, OUTPUT_TOKENS, CPU_TIME)};
+    rate.sku = one_in(5) || rate.meter == CPU_TIME ? ANY
+               : rate.meter <= MEMORY              ? roll(NODES)
+                                                   : LLAMA;
     rate.tenant = one_in(4) ? roll(TENANTS) : ANY;
     rate.plan = rate.tenant == ANY && one_in(4) ? roll(PLANS) : ANY;
+    rate.labels = one_in(2) ? 0 : roll_labels();
     rate.from = one_in(8) ? (PriceDate){0} : roll_date();
     PriceDate until = roll_date();
     if (one_in(2) && until.instant_ms > rate.from.instant_ms &&
@@ -102,6 +108,7 @@ void change_price(void)
     }
     load_rate(rate);
     count_occurrence(PRICE_CHANGED);
+    world.result->counts[PRICE_HAS_LABELS] += rate.labels != 0;
     world.result->counts[PRICE_BACK_DATED] += reaches_invoice(&rate);
 }
 
@@ -140,9 +147,10 @@ static void load_tenant(int tenant)
                             "Asia/Kathmandu", "Pacific/Kiritimati", "Europe/Berlin");
     int64_t tax_millionths = PICK(int64_t, 0, 60000, 88750, 250000);
     bool is_prepaid = one_in(3);
-    g_autofree char *text =
-        g_strdup_printf("tenant,timezone,tax_rate,prepaid\n%s,%s,0.%06" PRId64 ",%s\n",
-                        owner_names[tenant], zone, tax_millionths, is_prepaid ? "yes" : "no");
+    LabelSet labels = PICK(LabelSet, 0, 0, QOS_HIGH, QOS_LOW);
+    g_autofree char *text = g_strdup_printf(
+        "tenant,timezone,tax_rate,prepaid,label.qos\n%s,%s,0.%06" PRId64 ",%s,%s\n",
+        owner_names[tenant], zone, tax_millionths, is_prepaid ? "yes" : "no", qos_text(labels));
     bool is_new = !customer->zone;
     TenantChange change = {tenant,
                            is_new || !g_str_equal(zone, g_time_zone_get_identifier(customer->zone))
@@ -150,8 +158,10 @@ static void load_tenant(int tenant)
                                : NULL,
                            is_new || tax_millionths != customer->tax_millionths ? tax_millionths
                                                                                 : ANY,
-                           is_new || is_prepaid != customer->is_prepaid ? is_prepaid : ANY};
-    bool is_repeat = !change.zone && change.tax_millionths == ANY && change.is_prepaid == ANY;
+                           is_new || is_prepaid != customer->is_prepaid ? is_prepaid : ANY,
+                           is_new || labels != customer->labels ? labels : ANY};
+    bool is_repeat = !change.zone && change.tax_millionths == ANY && change.is_prepaid == ANY &&
+                     change.labels == ANY;
     remember_load((Load){&tenant_files, .tenant = change},
                   load_file(&tenant_files, text, is_repeat));
 }
@@ -169,7 +179,8 @@ void terms_begin(void)
         load_tenant(tenant);
     for (MeterNumber meter = 0; meter < UNKNOWN_REQUESTS; meter++) {
         int sku = meter == GPU_TIME && one_in(3) ? 0 : ANY;
-        load_rate((Rate){meter, sku, ANY, ANY, .nanos = roll_nanos()});
+        if (meter != CPU_TIME || one_in(2))
+            load_rate((Rate){meter, sku, ANY, ANY, .nanos = roll_nanos()});
     }
     changes_keep_all();
 }
@@ -185,21 +196,41 @@ static const char *name_in_file(int owner)
     return owner == NOBODY ? UNATTRIBUTED : owner_names[owner];
 }
 
+/* All goes to one payer, or is split among two or three tenants. */
+static Shares roll_shares(void)
+{
+    int first = roll(TENANTS);
+    if (one_in(2))
+        return shares_of_one(one_in(8) ? NOBODY : first);
+    Shares shares = shares_of_one(first);
+    for (int other = 1 + roll(TENANTS - 1); other > 0; other--) {
+        int millionths = PICK(int, 1, 100000, 333333, 400000);
+        shares.millionths[(first + other) % TENANTS] = millionths;
+        shares.millionths[first] -= millionths;
+    }
+    count_occurrence(OWNER_SPLIT);
+    return shares;
+}
+
 void map_owner(void)
 {
     Mapping mapping = {roll(TENANTS + 1)};
     const GArray *known = world.model.mappings;
-    mapping.tenant = one_in(8) ? NOBODY : roll(TENANTS);
+    mapping.shares = roll_shares();
     mapping.from_ms = roll_past_ms() + (one_in(4) ? 20 * DAY_MS : 0);
     if (known->len > 0 && one_in(3)) {
         const Mapping *replaced = &g_array_index(known, Mapping, roll((int)known->len));
-        mapping = (Mapping){replaced->owner, mapping.tenant, replaced->from_ms};
+        mapping = (Mapping){replaced->owner, mapping.shares, replaced->from_ms};
     }
-    g_autofree char *text =
-        g_strdup_printf("owner,tenant,from\n%s,%s,%s\n", name_in_file(mapping.owner),
-                        name_in_file(mapping.tenant), time_text(mapping.from_ms).text);
+    g_autoptr(GString) text = g_string_new("owner,tenant,share,from\n");
+    for (int tenant = 0; tenant <= NOBODY; tenant++)
+        if (mapping.shares.millionths[tenant] > 0)
+            g_string_append_printf(text, "%s,%s,%s%%,%s\n", name_in_file(mapping.owner),
+                                   name_in_file(tenant),
+                                   decimal_format(mapping.shares.millionths[tenant], 10000, 0).text,
+                                   time_text(mapping.from_ms).text);
     g_autofree char *key = g_strdup_printf("%d %" PRId64, mapping.owner, mapping.from_ms);
-    load_row((Load){&owner_files, .mapping = mapping}, key, text);
+    load_row((Load){&owner_files, .mapping = mapping}, key, text->str);
     count_occurrence(OWNER_MAPPED);
     check_usage_at_times(ORDER_DOES_NOT_MATTER);
 }

@@ -82,6 +82,12 @@ int64_t roll_amount(void)
     return roll_between(1, PICK(int64_t, 100, 10000, 1000000, 100000000, 10000000000));
 }
 
+LabelSet roll_labels(void)
+{
+    LabelSet qos = PICK(LabelSet, 0, QOS_HIGH, QOS_HIGH, QOS_LOW);
+    return one_in(4) ? qos | STATE_FAILED : qos;
+}
+
 bool is_usage_unsure(void)
 {
     bool waits = false;

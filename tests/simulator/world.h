@@ -40,8 +40,12 @@
     X(LEASE_AMENDED, "leases amended")                                                             \
     X(PRICE_CHANGED, "prices changed")                                                             \
     X(PRICE_BACK_DATED, "prices dated back into an invoiced month")                                \
+    X(PRICE_HAS_LABELS, "prices by label")                                                         \
+    X(LEASE_RELABELLED, "leases whose labels were amended")                                        \
+    X(LEASE_WITHOUT_GPUS, "leases of cores alone")                                                 \
+    X(OWNER_SPLIT, "owners split")                                                                 \
     X(OWNER_MAPPED, "owners mapped")                                                               \
-    X(TENANT_CHANGED, "changes of a tenant's zone and tax")                                        \
+    X(TENANT_CHANGED, "changes of a tenant's zone, tax and label")                                 \
     X(CONTRACT_LOADED, "contracts")                                                                \
     X(PRICE_ENDED, "prices ended")                                                                 \
     X(CHANGE_WAITED, "changes that the guard made wait")                                           \
@@ -142,6 +146,8 @@ int64_t roll_past_ms(void);
 
 /* In minor units, and of any size from one to more than most months cost. */
 int64_t roll_amount(void);
+
+LabelSet roll_labels(void);
 
 /* Whether some late data may or may not have been applied. */
 bool is_usage_unsure(void);
