@@ -27,7 +27,8 @@ FILES = {
         TaskPlugin=task/none
         MpiDefault=none
         SelectType=select/cons_tres
-        SelectTypeParameters=CR_CPU
+        SelectTypeParameters=CR_CPU_Memory
+        DefMemPerCPU=256
         SchedulerParameters=batch_sched_delay=0,sched_interval=1
         SlurmdParameters=config_overrides
         AuthInfo=cred_expire=5
@@ -39,12 +40,13 @@ FILES = {
         Prolog={HOOK}
         Epilog={HOOK}
         PrologFlags=Alloc
-        NodeName=n1 NodeAddr=127.0.0.1 CPUs=16 Gres=gpu:h100:7,shard:28,npu:2
-        PartitionName=all Nodes=n1 Default=YES State=UP""",
+        NodeName=n1 NodeAddr=127.0.0.1 CPUs=20 RealMemory=64000 Gres=gpu:h100:7,shard:28,npu:2
+        PartitionName=all Nodes=n1 Default=YES State=UP
+        PartitionName=cpu Nodes=n1 State=UP""",
     "gres.conf": f"AutoDetect=nvml\nNodeName=n1 Name=npu File={HOME}/davinci[0-1]",
     # Slurm reads this in place of NVML. The -1 among a GPU's links is at its index.
     "fake_gpus.conf": "\n".join(
-        f"h100|16|0-15|{','.join(str(-(other == minor)) for other in MINORS)}|{HOME}/nvidia{minor}"
+        f"h100|20|0-19|{','.join(str(-(other == minor)) for other in MINORS)}|{HOME}/nvidia{minor}"
         for minor in MINORS),
     "slurmdbd.conf": """
         DbdHost=localhost
@@ -102,7 +104,7 @@ def slurm():
     start("slurmdbd", "-D")
     await_output(bool, "sacctmgr", "-i", "add", "cluster", "test")
     run("sacctmgr", "-i", "add", "account", "physics,biology")
-    run("sacctmgr", "-i", "add", "user", "root", "account=physics,biology")
+    run("sacctmgr", "-i", "add", "user", "root,daemon", "account=physics,biology")
     start("slurmctld", "-D")
     start("slurmd", "-D", "-N", "n1")
     await_output(lambda text: "idle" in text, "sinfo")

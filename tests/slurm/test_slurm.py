@@ -3,13 +3,22 @@
 import csv
 import re
 import subprocess
+from collections import Counter
 from decimal import Decimal
 
 from conftest import HOME, MINORS, await_output, run
 from node import Node
 from product import Gpumeter
 
-COLUMNS = "Cluster,JobID,JobIDRaw,Account,State,Start,End,ElapsedRaw,AllocTRES"
+COLUMNS = "Cluster,JobID,JobIDRaw,Account,State,Start,End,ElapsedRaw,AllocTRES,User,Partition"
+OTHER_USER = "--uid=daemon", "--output=/dev/null"
+# A whole number of cents for each second, and for each quarter of a GPU.
+PRICES = """meter,sku,price,partition,user
+card_time,*,14400,,
+card_time,*,7200,,daemon
+cpu_time,*,36,,
+cpu_time,*,108,cpu,
+ram,*,36,cpu,"""
 REQUEUE_ONCE = """sleep 3.4
 [ -n "$SLURM_RESTART_COUNT" ] || { scontrol requeue $SLURM_JOB_ID; sleep 60; }"""
 
@@ -19,9 +28,13 @@ def submit(account, gpus, script, *flags):
     return run("sbatch", "--parsable", "-A", account, f"--gres={gpus}", "--wrap", script, *flags)
 
 
+def allocated(row):
+    return dict(item.split("=") for item in row["AllocTRES"].split(","))
+
+
 def gpus_in(row):
     """The node has four shards on each GPU."""
-    counts = dict(item.split("=") for item in row["AllocTRES"].split(","))
+    counts = allocated(row)
     return sum(Decimal(counts.get(f"gres/{name}", 0)) / size
                for name, size in dict(gpu=1, npu=1, shard=4).items())
 
@@ -38,10 +51,10 @@ def run_jobs():
     submit("physics", "shard:1", "sleep 4.4")
     submit("biology", "shard:1", "sleep 2.4")
     submit("biology", "shard:2", "sleep 3.4")
-    submit("physics", "npu:1", "sleep 2.4")
+    submit("physics", "npu:1", "sleep 2.4", *OTHER_USER)
     submit("physics", "gpu:2", "srun sleep 2; srun sleep 2.25")
     submit("biology", "gpu:h100:1", "sleep 3.4", "--array=0-2")
-    submit("biology", "none", "sleep 1")
+    submit("biology", "none", "sleep 2.4", "-p", "cpu", "-c", "3", "--mem=2G", *OTHER_USER)
     run("salloc", "-A", "biology", "--gres=gpu:1", "sleep", "4.4")  # nothing runs on the node
     await_output(lambda text: not text, "squeue", "-h")
     # Alone, since Slurm 22.05 can skip the second prolog if another job has just ended there.
@@ -49,6 +62,31 @@ def run_jobs():
     await_output(lambda text: not text, "squeue", "-h")
     await_output(lambda text: text.count("COMPLETED") == 11, "sacct", "-aX")
     return run("sacct", "-aDP", "--noconvert", "-S", "now-1hours", "-o", COLUMNS)
+
+
+def check_users_and_partitions(gpumeter, form, jobs):
+    """Bills one form of sacct's output by itself, with cores, RAM and prices by label."""
+    gpumeter.run("init")
+    gpumeter.run("prices", "load", "-", stdin=PRICES)
+    gpumeter.run("import", "sacct", "-", "--gres-per-gpu", "shard=4", stdin=form)
+    used, due = Counter(), Counter()
+    for job in jobs:
+        amounts = dict(card_time=gpus_in(job), cpu_time=int(allocated(job)["cpu"]),
+                       ram=Decimal(allocated(job).get("mem", "0").removesuffix("M")) / 1024)
+        is_cpu = job["Partition"] == "cpu"
+        cents = dict(card_time=200 if job["User"] == "daemon" else 400,
+                     cpu_time=3 if is_cpu else 1, ram=1 if is_cpu else 0)
+        for meter, amount in amounts.items():
+            used[job["User"], job["Partition"], meter] += amount * int(job["ElapsedRaw"])
+            due[job["Account"]] += Decimal(cents[meter] * amount * int(job["ElapsedRaw"])) / 100
+    assert used["daemon", "cpu", "ram"] and used["daemon", "all", "card_time"]
+    for *key, quantity in gpumeter.columns("user partition meter quantity", "usage", "--by",
+                                           "user,partition"):
+        used[tuple(key)] -= Decimal(quantity)
+    assert set(used.values()) == {0}
+    assert {tenant: Decimal(amount) for tenant, amount
+            in gpumeter.columns("tenant unbilled", "wallets", "list")} == due
+    gpumeter.check_whole()
 
 
 def test_jobs_are_billed_as_sacct_says_and_once(slurm, tmp_path):
@@ -67,9 +105,11 @@ def test_jobs_are_billed_as_sacct_says_and_once(slurm, tmp_path):
     agent.terminate()
     assert agent.wait() == 0
 
+    jobs = [row for row in csv.DictReader(account.splitlines(), delimiter="|")
+            if "." not in row["JobID"]]
     runs = {}
-    for row in csv.DictReader(account.splitlines(), delimiter="|"):
-        if "." not in row["JobID"] and gpus_in(row):
+    for row in jobs:
+        if gpus_in(row):
             session = f"test/{row['JobIDRaw']}"
             runs[session + "#1" * (session in runs)] = row | dict(gpus=gpus_in(row))
     assert len(runs) == 11 and sum("#" in session for session in runs) == 1
@@ -90,8 +130,10 @@ def test_jobs_are_billed_as_sacct_says_and_once(slurm, tmp_path):
         assert {device for other, device in allocations if other == session} == gpus
 
     widths = re.sub(r"\w+", r"\g<0>%90", COLUMNS)
-    for form in (run("env", "-u", "SLURM_TIME_FORMAT", "sacct", "-aD", "--json"), account,
-                 run("sacct", "-aD", "-o", widths)):
+    forms = (run("env", "-u", "SLURM_TIME_FORMAT", "sacct", "-aD", "--json"), account,
+             run("sacct", "-aD", "-o", widths))
+    for number, form in enumerate(forms):
+        check_users_and_partitions(Gpumeter(tmp_path, tmp_path / str(number)), form, jobs)
         gpumeter.run("import", "sacct", "-", "--gres-per-gpu", "shard=4", stdin=form)
         assert [(*names, Decimal(seconds)) for *names, seconds in gpumeter.sessions()] == sorted(
             (row["Account"], f"test/{row['JobID']}@{row['Start']}",

@@ -1,5 +1,9 @@
-"""Random labels and prices, against a calculation in Python that follows docs/labels.md."""
+"""Random labels and prices, against a calculation in Python that follows docs/labels.md.
 
+GPUMETER_LABEL_SEEDS runs more seeds.
+"""
+
+import os
 import random
 from collections import Counter, defaultdict
 from datetime import datetime
@@ -99,7 +103,7 @@ def bill(tenant, own_labels, prices, usage):
 
 
 @pytest.mark.engine
-@pytest.mark.parametrize("seed", seeds(3))
+@pytest.mark.parametrize("seed", seeds(int(os.environ.get("GPUMETER_LABEL_SEEDS", 3))))
 def test_drafts_invoices_and_groupings_follow_the_labels(gpumeter, seed):
     chance = random.Random(seed)
     prices, usage = invent_prices(chance), list(invent_usage(chance))
@@ -141,6 +145,7 @@ def test_drafts_invoices_and_groupings_follow_the_labels(gpumeter, seed):
         step()
     gpumeter.run("contracts", "load", "-", stdin="tenant,from,plan\ncore,2025-12,p")
     assert billed("drafts", "--period", "2026-01") == expected()
+    gpumeter.check_breakdown("draft", "--tenant", "core", "--period", "2026-01")
     gpumeter.close("2026-01")
     assert billed("list") == expected()
 
@@ -151,6 +156,10 @@ def test_drafts_invoices_and_groupings_follow_the_labels(gpumeter, seed):
     load_tenants()
     gpumeter.run("reconcile")
     assert billed("list") == expected()
+
+    for number, in gpumeter.documents("number", "--tenant", list(ZONES)[seed % 3]):
+        gpumeter.check_breakdown(number)
+        gpumeter.check_proof(number)
 
     groups = Counter()
     for use in usage:

@@ -20,6 +20,7 @@ TENANTS = "acme", "bolt", "core"
 OWNERS = *TENANTS, "team"
 MONTHS = "2026-01", "2026-02"
 STEPS, SET_UP_CHANGES = 45, 3
+JOBS, TOKENS = JOBS.strip() + ",cpus,label.qos\n", TOKENS.strip() + ",label.qos\n"
 
 
 @dataclass
@@ -41,6 +42,10 @@ class Story:
     def __init__(self, seed):
         self.random, self.numbers = random.Random(seed), count(1)
         self.standing, self.undone = [], []
+        self.requests = {}  # their rows, without the label
+
+    def qos(self):
+        return self.random.choice(["", "high", "low"])
 
     def time(self):
         return START + self.random.randrange(50 * 24) * HOUR
@@ -53,7 +58,8 @@ class Story:
         start = self.time()
         end = start + self.random.randrange(1, 300) * HOUR + next(self.numbers)
         return ",".join([name, self.random.choice(OWNERS), self.random.choice(["H100", "A100"]),
-                         self.random.choice(["0.5", "1", "4"]), rfc3339(start), rfc3339(end)])
+                         self.random.choice(["0.5", "1", "4"]), rfc3339(start), rfc3339(end),
+                         self.random.choice(["0", "16"]), self.qos()])
 
     def jobs(self):
         new = [f"job-{next(self.numbers)}" for _ in range(self.random.randrange(1, 4))]
@@ -76,9 +82,20 @@ class Story:
 
     def tokens(self):
         new = [f"request-{next(self.numbers)}" for _ in range(self.random.randrange(1, 4))]
-        rows = [f"{name},{self.random.choice(OWNERS)},llama,{rfc3339(self.time())},"
-                f"{self.random.randrange(10**8)},0" for name in new]
+        for name in new:
+            self.requests[name] = (f"{name},{self.random.choice(OWNERS)},llama,"
+                                   f"{rfc3339(self.time())},{self.random.randrange(10**8)},0")
+        rows = [f"{self.requests[name]},{self.qos()}" for name in new]
         return Input(("import", "tokens", "-"), TOKENS + "\n".join(rows), creates=set(new))
+
+    def relabelling(self):
+        name = self.random.choice(self.stored("request"))
+        return Input(("import", "tokens", "-", "--amend"),
+                     f"{TOKENS}{self.requests[name]},{self.qos()}", creates={name}, needs={name})
+
+    def tenant_label(self):
+        return Input(("tenants", "load", "-"),
+                     f"tenant,label.qos\n{self.random.choice(TENANTS)},{self.qos()}")
 
     def retraction(self):
         name = self.random.choice(self.stored("request"))
@@ -87,13 +104,14 @@ class Story:
     def prices(self):
         choose = self.random.choice
         meter, sku, price_class = choose([("card_time", "*", ""), ("card_time", "H100", ""),
-                                          ("card_time", "*", "spot"), ("input_tokens", "*", "")])
+                                          ("card_time", "*", "spot"), ("input_tokens", "*", ""),
+                                          ("cpu_time", "*", "")])
         scope = (f"{meter},{sku},{choose(['', '2026-01-20', '2026-02-10'])},"
-                 f"{choose(['', '', *TENANTS])},{price_class}")
+                 f"{choose(['', '', *TENANTS])},{price_class},{self.qos()}")
         rows = [f"{scope},{above},{choose('123')}.{next(self.numbers):04}"
                 for above in choose([[0], [0, 50]])]
         return Input(("prices", "load", "-"),
-                     "meter,sku,from,tenant,class,above,price\n" + "\n".join(rows))
+                     "meter,sku,from,tenant,class,qos,above,price\n" + "\n".join(rows))
 
     def contract(self):
         row = (f"{self.random.choice(TENANTS)},{self.random.choice(MONTHS)},"
@@ -106,20 +124,24 @@ class Story:
 
     def mapping(self):
         choose = self.random.choice
-        return Input(("owners", "load", "-"), f"owner,tenant,from\n{choose(OWNERS)},"
-                     f"{choose(TENANTS)},{choose(['', '2026-01-15', '2026-02-05'])}")
+        scope = f"{choose(OWNERS)},{choose(['', '2026-01-15', '2026-02-05'])}"
+        shares = zip(self.random.sample(TENANTS, 3), choose([[100], [60, 40], [33, 33, 34]]))
+        return Input(("owners", "load", "-"), "owner,from,tenant,share\n" + "\n".join(
+            f"{scope},{tenant},{share}%" for tenant, share in shares))
 
     def reload(self):
         earlier = self.random.choice(self.reloadable())
         return Input(earlier.arguments, earlier.stdin, earlier.revises, earlier.creates)
 
     def reloadable(self):
-        return [each for each in self.undone if each.creates - set(self.stored(""))]
+        return [each for each in self.undone
+                if not each.needs and each.creates - set(self.stored(""))]
 
     def next_input(self):
-        makers = [self.jobs, self.tokens, self.prices, self.contract, self.alias, self.mapping]
+        makers = [self.jobs, self.tokens, self.prices, self.contract, self.alias, self.mapping,
+                  self.tenant_label]
         makers += [self.amendment, self.assignment, self.classification] * bool(self.stored("job"))
-        makers += [self.retraction] * bool(self.stored("request"))
+        makers += [self.retraction, self.relabelling] * bool(self.stored("request"))
         makers += [self.reload] * bool(self.reloadable())
         return self.random.choice(makers)()
 
@@ -189,7 +211,8 @@ def test_undone_inputs_leave_no_trace_in_the_bills(blank, tmp_path, seed):
     set_up(clean)
     for each in story.standing:
         each.give(clean)
-    assert blank.rows("usage", "--window", "day") == clean.rows("usage", "--window", "day")
+    for flags in ("--window", "day"), ("--by", "qos"):
+        assert blank.rows("usage", *flags) == clean.rows("usage", *flags)
     blank.run("reconcile")
     for month in MONTHS:
         clean.run("close", month)

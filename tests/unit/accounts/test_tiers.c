@@ -15,6 +15,8 @@ static const Price volume[] = {TIER(3, 0, .is_volume = true), TIER(2, 100, .is_v
 static const Price spot[] = {TIER(9, 0, .price_class = CLASS_SPOT),
                              TIER(8, 100, .price_class = CLASS_SPOT),
                              TIER(7, 200, .price_class = CLASS_SPOT)};
+static const Price urgent[] = {TIER(6, 0, .labels = "qos=high"), TIER(5, 100, .labels = "qos=high"),
+                               TIER(4, 200, .labels = "qos=high")};
 
 /* GPU-hours under prices that start on a day. */
 #define LOT(kind, sku, hours, prices, day)                                                         \
@@ -47,6 +49,9 @@ TEST(lots_become_lines)
         {"each class counts alone",
          {USED(80, spot), USED(80, graduated)},
          "card_time H100 80 at 3; card_time H100 80 at 9"},
+        {"the prices for each set of labels count alone",
+         {USED(120, urgent), USED(80, graduated)},
+         "card_time H100 80 at 3; card_time H100 100 at 6; card_time H100 20 at 5"},
         {"a refund takes off the last hours",
          {LOT(LINE_REFUND, "H100", 30, graduated, 0), USED(110, graduated)},
          "card_time H100 100 at 3; card_time H100 10 at 2; card_time_refund H100 -20 at 3; "

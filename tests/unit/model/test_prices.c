@@ -59,6 +59,46 @@ TEST(the_latest_price_of_the_most_specific_kind_applies)
     }
 }
 
+TEST(labels_have_their_place_in_the_precedence)
+{
+    static const Price prices[] = {
+        {1, &meter_gpu_time, "*", "", 0, 1},
+        {2, &meter_gpu_time, "H100", "", 0, 2},
+        {3, &meter_gpu_time, "*", "", 0, 3, .labels = "qos=high,user=al"},
+        {4, &meter_gpu_time, "*", "", 0, 4, .labels = "qos=high"},
+        {5, &meter_gpu_time, "*", "", 0, 5, .labels = "api_key=k"},
+        {6, &meter_gpu_time, "*", "acme", 100, 6},
+        {7, &meter_gpu_time, "*", "", 0, 7, .price_class = CLASS_SPOT},
+        {8, &meter_gpu_time, "*", "", 0, 8, .labels = "state=NODE_FAIL"},
+    };
+    static const struct {
+        const char *labels, *tenant_labels;
+        int64_t nanos, instant_ms;
+        PriceClass price_class;
+        const char *api_key;
+    } cases[] = {
+        {"", "", 2},
+        {"user=al", "", 2},                   /* a price needs all of its labels */
+        {"qos=HIGH", "", 2},                  /* values are compared exactly */
+        {"project=x,qos=high", "", 4},        /* a label comes before the SKU */
+        {"qos=high,user=al", "", 3},          /* more labels come before fewer */
+        {"user=al", "qos=high", 3},           /* the tenant's fill in */
+        {"qos=low", "qos=high", 2},           /* but even a value with no price hides them */
+        {"qos=high", "", 5, .api_key = "k"},  /* of equals, the last loaded */
+        {"qos=high,user=al", "", 6, 100},     /* the tenant comes before any number of labels */
+        {"qos=high", "", 7, 100, CLASS_SPOT}, /* the class before both */
+        {"state=NODE_FAIL", "", 8, 100, CLASS_SPOT}, /* and the state before all */
+    };
+    FOR_EACH(each, cases) {
+        g_autoptr(PriceBook) book = book_of(prices, G_N_ELEMENTS(prices));
+        price_book_set_tenant_labels(book, each->tenant_labels);
+        PriceSpan span =
+            price_book_span(price_book_for(book, each->labels, each->api_key), &meter_gpu_time,
+                            "H100", each->price_class, each->instant_ms);
+        assert_int_equal(span.nanos, each->nanos);
+    }
+}
+
 static void check_month(const Calendar *calendar, Date date, const char *start, const char *end)
 {
     Month month = month_of_date(date);
@@ -95,6 +135,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_latest_price_of_the_most_specific_kind_applies),
+        cmocka_unit_test(labels_have_their_place_in_the_precedence),
         cmocka_unit_test(months_are_cut_in_the_tenants_zone),
         cmocka_unit_test(neighbours_abut_a_month_invoiced_in_another_zone),
     };
