@@ -16,7 +16,7 @@ FILES = dict(
     jobs="id,tenant,gpu_model,gpus,start,end,user,label.qos,cpus,ram_gib\n"
          f"a,lab,H100,1,{HOUR},alice,high,,\nb,lab,H100,1,{HOUR},bob,,10,100\n"
          f"c,lab,H100,0,{HOUR},bob,high,20,200\n",
-    sacct=SACCT.strip() + "|User|Partition|QOS\n"
+    sacct=f"{SACCT.strip()}|User|Partition|QOS\n"
           f"c|1|1|lab|COMPLETED|{RUN}|cpu=1,gres/gpu=1,mem=10G|alice|gpu|high\n"
           f"c|2|2|lab|NODE_FAIL|{RUN}|gres/gpu=1|bob|gpu|normal\n"
           f"c|3|3|lab|COMPLETED|{RUN}|cpu=2,mem=20G|bob|cpu|normal\n",
