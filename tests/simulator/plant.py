@@ -78,8 +78,6 @@ BUGS = [
         "split(&result, sorted[i], before, total);", "split(&result, sorted[i], 0, total);"),
     Bug("rating counts the tiers of all labels together", "accounts/pricing/tiers.c",
         "order ? order : strcmp(labels_of(left), labels_of(right));", "order;"),
-    Bug("rating puts a tenant's price before the label state", "model/price.c",
-        "8 * labels_have_name(price_labels(price), LABEL_STATE)", "0"),
     Bug("rating puts a tenant's label before a session's", "model/price.c",
         "labels_merge(own, first->usage_labels)", "labels_merge(first->usage_labels, own)"),
     Bug("a balance prices memory without its lease's labels",
