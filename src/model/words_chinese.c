@@ -227,6 +227,9 @@ const Phrase chinese[] = {
     {"finding.invoice", "账单总额 {$value} {@comparison}规则 {rule} 的阈值 {$threshold}"},
     {"finding.gap", "节点 {nodes} 上可能有 {,hours} 卡时未被计量"},
     {"finding.leased_gap", "节点 {nodes} 故障或失联期间，仍按租用记录计费 {,hours} 卡时"},
+    {"finding.fast_clock", "来源 {source} 的时钟快了 {,minutes} 分钟"},
+    {"finding.slow_clock",
+     "来源 {source} 的时钟慢了 {,minutes} 分钟，或其事件总是延迟这么久才发送"},
     {"finding.breaker", "一小时内将有 {,count} 个租户被冻结，超过上限 {,limit}"},
     {"finding.by_hand", "管理员已冻结该账户。"},
     {"finding.key_by_hand", "运营人员已冻结此 API 密钥。"},
@@ -477,6 +480,8 @@ const Phrase chinese[] = {
      "提高上限，或执行 `findings resolve {finding} --as dismissed --reason TEXT`"},
     {"remedy.rule", "放行方法：更正数据或修改规则（`rules set`），或执行 `findings resolve "
                     "{finding} --as dismissed --reason TEXT`"},
+    {"remedy.skew", "请校正发送方的时钟或时区。事件按其给出的时间计费。"
+                    "事件时间恢复正常 5 分钟后，此异常会自动消除。"},
     {"remedy.breaker",
      "请先在 `findings list --severity high` 中排除正常租户，再执行 `findings resolve {finding} "
      "--as dismissed --reason TEXT`，其余租户将被冻结，自动冻结随之恢复"},

@@ -178,6 +178,9 @@ const Phrase english[] = {
     {"finding.leased_gap",
      "{,hours} leased GPU-hours on {nodes} were billed while the hardware was down or not "
      "reporting"},
+    {"finding.fast_clock", "the clock of the source {source} is {,minutes} minutes fast"},
+    {"finding.slow_clock", "the clock of the source {source} is {,minutes} minutes slow, or it "
+                           "always sends its events that late"},
     {"finding.breaker",
      "{,count} tenants would have been frozen within an hour, and the limit is {,limit}"},
     {"finding.by_hand", "An operator has frozen this account."},
@@ -398,6 +401,8 @@ const Phrase english[] = {
     {"remedy.rule",
      "To release the invoice, correct the data, change the rule with `rules set`, or run "
      "`findings resolve {finding} --as dismissed --reason TEXT`"},
+    {"remedy.skew", "Correct the sender's clock or time zone. Its events are billed at the times "
+                    "that it gives. This finding clears 5 minutes after they are on time again."},
     {"remedy.breaker",
      "Dismiss the findings of legitimate use in `findings list --severity high`. Then run "
      "`findings resolve {finding} --as dismissed --reason TEXT`, which freezes the other "

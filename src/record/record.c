@@ -30,7 +30,7 @@ typedef enum {
     NAME_NODE,
     NAME_SOURCE,
     NAME_API_KEY,
-    NAME_ADDRESS,
+    NAME_NETWORK,
     NAME_METER,
     NAME_ZONE,
     NAME_TENANT,
@@ -43,7 +43,7 @@ G_STATIC_ASSERT(NAME_REASON + 1 == RECORD_TEXT_FIELDS);
 
 /* An import keeps one of these in memory for each row of its file. */
 G_STATIC_ASSERT(sizeof(LeaseRecord) <= 144);
-G_STATIC_ASSERT(sizeof(Record) <= 176);
+G_STATIC_ASSERT(sizeof(Record) <= 184);
 
 typedef struct {
     FieldKind kind;
@@ -55,7 +55,7 @@ typedef struct {
 } Field;
 
 enum {
-    FIELDS_MAX = 20,
+    FIELDS_MAX = 21,
     OPEN_DURATION = -1
 };
 
@@ -68,6 +68,7 @@ enum {
 #define SESSION TEXT(session, NAME_SESSION)
 #define SKU TEXT(sku, NAME_SKU)
 #define LABELS(member) {FIELD_TEXT, offsetof(Record, member), 0, LABELS_BYTES_MAX, NAME_LABELS, .version = 2}
+#define SKEW(member) NUMBER(member, -INSTANT_MAX_MS, FUTURE_MAX_MS, .version = 2)
 #define TOKENS(member) NUMBER(member, 0, REQUEST_TOKENS_MAX)
 
 /* Each type's fields in the order of their bits. Those that change most often come first,
@@ -118,9 +119,10 @@ static const Field layouts[][FIELDS_MAX] = {
         NUMBER(request.parts[PART_AUDIO_OUTPUT], 0, REQUEST_TOKENS_MAX, .version = 2),
         NUMBER(request.parts[PART_CACHE_WRITE_1H], 0, REQUEST_TOKENS_MAX, .version = 2),
         NUMBER(request.stated_total, UNKNOWN, REQUEST_TOKENS_MAX, .version = 2),
-        OPTIONAL_TEXT(request.address, NAME_ADDRESS, .version = 2),
+        OPTIONAL_TEXT(request.network, NAME_NETWORK, .version = 2),
         LABELS(request.labels),
-        NUMBER(request.revision, 0, INT32_MAX, .version = 2)},
+        NUMBER(request.revision, 0, INT32_MAX, .version = 2),
+        SKEW(request.skew_ms)},
     [RECORD_ZONE] = {
         START,
         TEXT(zone.name, NAME_ZONE),
@@ -148,7 +150,8 @@ static const Field layouts[][FIELDS_MAX] = {
         TEXT(quantity.source, NAME_SOURCE),
         NUMBER(quantity.needs_mapping, 0, 1),
         LABELS(quantity.labels),
-        NUMBER(quantity.revision, 0, INT32_MAX, .version = 2)},
+        NUMBER(quantity.revision, 0, INT32_MAX, .version = 2),
+        SKEW(quantity.skew_ms)},
     [RECORD_COUNTER] = {
         START,
         TOKENS(counter.tokens[TOKENS_INPUT]),
@@ -268,6 +271,23 @@ int64_t event_tokens(const Record *event, int kind)
 int64_t event_token_part(const Record *event, int part)
 {
     return event->type == RECORD_REQUEST ? event->request.parts[part] : 0;
+}
+
+const char *event_network(const Record *event)
+{
+    return event->type == RECORD_REQUEST ? event->request.network : "";
+}
+
+int64_t event_happened_ms(const Record *event)
+{
+    return event->span.from_ms - (event->type == RECORD_REQUEST    ? event->request.skew_ms
+                                  : event->type == RECORD_QUANTITY ? event->quantity.skew_ms
+                                                                   : 0);
+}
+
+void event_set_skew(Record *event, int64_t skew_ms)
+{
+    *(event->type == RECORD_REQUEST ? &event->request.skew_ms : &event->quantity.skew_ms) = skew_ms;
 }
 
 int64_t event_revision(const Record *event)

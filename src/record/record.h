@@ -134,9 +134,10 @@ typedef struct {
     /* 0 if nothing is wrong. Else the sender's total, which the counts do not add up to, or UNKNOWN
      * if one of the sender's counts could not be used. */
     int64_t stated_total;
-    const char *address; /* the caller's IP address, or empty */
+    const char *network; /* a keyed digest of the caller's network, or empty */
     const char *labels;  /* without api_key, which event_labels() adds */
     int64_t revision;    /* above 0 if it gives new labels to an event that is retracted with it */
+    int64_t skew_ms;     /* how much later its time is than the moment at which it happened */
 } RequestRecord;
 
 /* What one event adds to a meter that the operator defined. */
@@ -146,8 +147,8 @@ typedef struct {
     int64_t needs_mapping;
     const char *meter; /* the meter's key */
     int64_t steps;
-    const char *labels; /* this and the revision are as in a request */
-    int64_t revision;
+    const char *labels; /* this and the rest are as in a request */
+    int64_t revision, skew_ms;
 } QuantityRecord;
 
 /* How far a model server's token counters rose. */
@@ -247,7 +248,11 @@ const char *event_api_key(const Record *event);
 bool event_needs_mapping(const Record *event);
 int64_t event_tokens(const Record *event, int kind);
 int64_t event_token_part(const Record *event, int part);
+const char *event_network(const Record *event);
 int64_t event_revision(const Record *event);
+
+/* The event's time, corrected for its sender's clock. Limits and detection use it; bills do not. */
+int64_t event_happened_ms(const Record *event);
 
 /* The labels that are signed in a record of any type. */
 const char *record_labels(const Record *record);
@@ -255,7 +260,8 @@ const char *record_labels(const Record *record);
 /* An event's labels, with its API key as the label api_key. The caller frees them. */
 char *event_labels(const Record *event);
 
-/* Takes a request or a quantity. */
+/* Both take a request or a quantity. */
+void event_set_skew(Record *event, int64_t skew_ms);
 void event_set_labels(Record *event, const char *labels, int64_t revision);
 
 /* Whether each of the four counts is large enough for its parts. */

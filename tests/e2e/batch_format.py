@@ -17,6 +17,7 @@ ALLOCATION, SAMPLE, LEASE, REQUEST, ZONE, FAULT, MAPPING, ASSIGNMENT = range(1, 
 QUANTITY, COUNTER, TOTAL, RETRACTION, LABELS = range(9, 14)
 FIRST_MS, LAST_MS = 946684800000, 7258118400000
 RECORDS_MAX = 65536
+SKEW = range(-LAST_MS, 86400001)
 RESOURCE = range(10**11 + 1)
 KIND_OF_TYPE = {ALLOCATION: 1, SAMPLE: 1, LEASE: 2, REQUEST: 3, ZONE: 4, FAULT: 1, MAPPING: 5,
                 ASSIGNMENT: 6, QUANTITY: 3, COUNTER: 1, TOTAL: 7, RETRACTION: 8, LABELS: 9}
@@ -43,7 +44,7 @@ FIELDS = {
                   sku=TEXT, source=TEXT, dialect=range(10), needs_mapping=range(2),
                   reasoning_tokens=TOKENS, audio_input_tokens=TOKENS, audio_output_tokens=TOKENS,
                   cache_write_1h_tokens=TOKENS, stated_total=range(-1, TOKENS.stop),
-                  address=OPTIONAL_TEXT, labels=LABEL_SET, revision=range(2**31)),
+                  network=OPTIONAL_TEXT, labels=LABEL_SET, revision=range(2**31), skew_ms=SKEW),
     ZONE: dict(from_ms=START, zone=TEXT, revision=range(1, 2**31)),
     FAULT: dict(from_ms=START, duration_ms=DURATION, device=TEXT, fault=range(1, 5),
                 xid=range(2**31)),
@@ -52,7 +53,7 @@ FIELDS = {
     ASSIGNMENT: dict(from_ms=START, session=TEXT, revision=range(2**31)),
     QUANTITY: dict(from_ms=START, id=TEXT, steps=range(10**16 + 1), meter=TEXT,
                    api_key=OPTIONAL_TEXT, sku=TEXT, source=TEXT, needs_mapping=range(2),
-                   labels=LABEL_SET, revision=range(2**31)),
+                   labels=LABEL_SET, revision=range(2**31), skew_ms=SKEW),
     COUNTER: dict(from_ms=START, input_tokens=TOKENS, output_tokens=TOKENS,
                   cache_read_tokens=TOKENS, session=TEXT, sku=TEXT, device=TEXT,
                   cluster=OPTIONAL_TEXT),
@@ -63,8 +64,8 @@ FIELDS = {
 }
 PARTS = dict(input_tokens=["audio_input_tokens"], cache_write_tokens=["cache_write_1h_tokens"],
              output_tokens=["reasoning_tokens", "audio_output_tokens"])
-FIELDS_OF_VERSION_2 = {"reason", "stated_total", "address", "labels", "split", "cpu_steps",
-                       "ram_steps", "storage_steps", *sum(PARTS.values(), [])}
+FIELDS_OF_VERSION_2 = {"reason", "stated_total", "network", "labels", "split", "cpu_steps",
+                       "skew_ms", "ram_steps", "storage_steps", *sum(PARTS.values(), [])}
 
 
 class Refused(ValueError):

@@ -80,7 +80,7 @@ static const struct {
         {.lease = {RECORD_LEASE, "acme", "1", "H100", {START_MS, NEVER_MS}, "a,b", "n", "", "", 1, .labels = ""}},
         {.lease = {RECORD_LEASE, "北京", "2", "A100", SECONDS(0, 9), "", "", "c", "3", 8000, 1, JOB_ENDED, 5, "qos=high", {4000, 1024}}}}},
     {BATCH_REQUESTS, {
-        {.request = {RECORD_REQUEST, "acme", "a", "llama", SECONDS(9, 9), "api", "key", .tokens = {1, 2, 3, 4}, .address = "", .labels = ""}},
+        {.request = {RECORD_REQUEST, "acme", "a", "llama", SECONDS(9, 9), "api", "key", .tokens = {1, 2, 3, 4}, .network = "", .labels = ""}},
         {.quantity = {RECORD_QUANTITY, "acme", "b", "disk", SECONDS(9, 9), "api", "", .meter = "m", 7, .labels = ""}}}},
     {BATCH_ZONES, {{.zone = {RECORD_ZONE, "acme", SECONDS(0, 0), "Asia/Shanghai", 1}}}},
     {BATCH_MAPPINGS, {{.mapping = {RECORD_MAPPING, "lab", SECONDS(0, 0), "acme", "c", .split = ""}}}},

@@ -142,13 +142,15 @@ def test_two_keys_are_billed_with_their_cached_tokens(gpumeter, proxy):
     wait_for(lambda: len(gpumeter.rows("events", "list")) >= 5, 90)
 
     acme, bolt = (hashlib.sha256(key.encode()).hexdigest() for key in (ACME, BOLT))
+    (network,), = set(gpumeter.columns("network", "events", "list"))
+    assert len(network) == 12
     assert sorted(gpumeter.columns(
         "tenant api_key sku input_tokens output_tokens cache_read_tokens cache_write_tokens "
-        "reasoning_tokens cache_write_1h_tokens client_address", "events", "list")) == [
-        *[("acme", acme, "llama", "100000", "50000", "900000", "0", "20000", "0", "127.0.0.1")] * 2,
+        "reasoning_tokens cache_write_1h_tokens network", "events", "list")) == [
+        *[("acme", acme, "llama", "100000", "50000", "900000", "0", "20000", "0", network)] * 2,
         *[("bolt", bolt, "claude", "100000", "10000", "500000", "70000", "0", "40000",
-           "127.0.0.1")] * 2,
-        ("bolt", bolt, "embed", "30000", "0", "0", "0", "0", "0", "127.0.0.1")]
+           network)] * 2,
+        ("bolt", bolt, "embed", "30000", "0", "0", "0", "0", "0", network)]
     # 2 x (0.10 + 0.09 + 0.20), and 2 x (0.10 + 0.05 + 0.0375 + 0.08 + 0.04) + 0.03.
     assert sorted(gpumeter.columns("tenant total", "invoices", "drafts")) == [
         ("acme", "0.78"), ("bolt", "0.65")]

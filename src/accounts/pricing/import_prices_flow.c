@@ -133,7 +133,7 @@ static bool store_prices(void *data, GError **error)
             summary->reaching_back += rows;
     }
     return check_end_rows(import, error) &&
-           labelled_sums_follow_prices(store, import->sheet->values, error);
+           labelled_sums_follow_prices(import->context, import->sheet->values, error);
 }
 
 static bool remark_on_prices(void *data, GError **error G_GNUC_UNUSED)

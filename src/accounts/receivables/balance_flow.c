@@ -4,10 +4,12 @@
 #include "accounts/receivables/live_month_flow.h"
 #include "accounts/receivables/wallets_sql.h"
 #include "metering/evidence/segment_skipping_sql.h"
+#include "metering/live/arrivals_sql.h"
 #include "metering/live/leases_sql.h"
 #include "metering/live/usage_sql.h"
 #include "platform/db/state.h"
 #include "platform/kernel/epochs_sql.h"
+#include "record/record.h"
 
 static void remember_start(const LeaseSegment *lease_segment, void *first_ms)
 {
@@ -18,6 +20,7 @@ Month balance_first_month(Context *context, const Account *account)
 {
     const char *tenant = account->tenant.id;
     int64_t first_ms = MIN(context->now_ms, store_usage_extent(context->store, tenant).from_ms);
+    first_ms = MIN(first_ms, store_first_waiting_ms(context->store, tenant, ALL_TIME));
     store_visit_lease_segments(context->store, tenant, LEASE_SEGMENTS_OPEN, ALL_TIME,
                                remember_start, &first_ms);
     Month first = calendar_month_at(&account->calendar, first_ms), other;
@@ -35,7 +38,8 @@ Month balance_first_month(Context *context, const Account *account)
 static bool is_wholly_billed(Store *store, BilledMonth billed)
 {
     const Document *last = billed.last;
-    if (!last || billed.is_on_hold)
+    if (!last || billed.is_on_hold ||
+        store_first_waiting_ms(store, last->tenant, last->range) != NEVER_MS)
         return false;
     int64_t epoch = store_get_counter(store, BILLED_EPOCH_COUNTER);
     g_autoptr(GArray) causes =
@@ -60,7 +64,7 @@ static void add_month(Context *context, const Account *account, BalanceSum *sum,
     if (is_wholly_billed(context->store, billed))
         return;
     g_autoptr(SegmentSkipping) skipping = segment_skipping_begin(context->store, SKIP_ANY);
-    g_autoptr(LiveMonth) live = live_month_new(context, account, month, &sum->wallet);
+    g_autoptr(LiveMonth) live = live_month_new_arrived(context, account, month, &sum->wallet);
     int64_t with_true_up = balance_month_total(&live->rating, live->tax, billed);
     if (is_current) { /* No true-up is owed before the month is over. */
         live->terms.contract.commitment = 0;
@@ -86,6 +90,19 @@ static void add_month(Context *context, const Account *account, BalanceSum *sum,
     note_skipped(balance, skipping->skipped);
 }
 
+/* A fast clock can date events in the next month. They have happened, so they are spent. */
+static void add_events_dated_ahead(Context *context, const Account *account, BalanceSum *sum,
+                                   Month next)
+{
+    if (calendar_month(&account->calendar, next).from_ms > context->now_ms + FUTURE_MAX_MS)
+        return;
+    g_autoptr(LiveMonth) live = live_month_new_of_events(context, account, next, &sum->wallet);
+    int64_t total = balance_month_total(&live->rating, live->tax, (BilledMonth){0});
+    balance_add_month(sum, (MonthCost){live->period.text, live->rating.period, total, total,
+                                       live_month_before, live});
+    sum->balance.spent = MIN(sum->balance.spent + total, MONEY_MAX);
+}
+
 static void add_later_commitments(const Context *context, const Account *account, Month current,
                                   Balance *balance)
 {
@@ -106,6 +123,7 @@ Balance balance_of(Context *context, const Account *account)
     Month current = calendar_month_at(&account->calendar, context->now_ms);
     for (Month month = balance_first_month(context, account); month <= current; month++)
         add_month(context, account, &sum, month, month == current);
+    add_events_dated_ahead(context, account, &sum, current + 1);
     add_later_commitments(context, account, current, &sum.balance);
     return balance_finish(&sum, context->now_ms);
 }

@@ -1,6 +1,7 @@
 #include "accounts/receivables/live_month_flow.h"
 
 #include "accounts/pricing/prices_sql.h"
+#include "metering/live/arrivals_flow.h"
 #include "metering/live/usage_flow.h"
 #include "platform/kernel/epochs_sql.h"
 
@@ -36,20 +37,33 @@ static void take_sums(Store *store, Tally *tally, Taken taken, SumTaker take, Ra
     }
 }
 
+typedef enum {
+    SCOPE_COUNTED,
+    SCOPE_ARRIVED, /* also the late events that wait */
+    SCOPE_EVENTS,  /* events alone, with those that wait */
+} Scope;
+
+static void add_to_tally(const Usage *sum, void *tally)
+{
+    tally_add(tally, sum);
+}
+
 /* Rates an interval with one set of prices from the stored sums, which are far fewer than the
  * sessions. With `by_session`, the caller has already added the GPU time and the resources. */
 static void rate_interval(Context *context, const char *tenant, Rating *rating, Range range,
-                          bool by_session, WindowKind kind)
+                          bool by_session, WindowKind kind, Scope scope)
 {
     bool prices_apart = tariff_prices_sessions_apart(&rating->tariff);
     g_autoptr(Tally) sums = tally_new((Windows){kind}, false);
     usage_read_priced(context, tenant, range, rating->tariff.event_labels, sums);
+    if (scope != SCOPE_COUNTED)
+        arrivals_visit_waiting(context->store, tenant, range, add_to_tally, sums);
     take_sums(context->store, sums,
-              prices_apart ? TAKE_UNTIMED
-              : by_session ? TAKE_UNRESERVED
-                           : TAKE_ALL,
+              prices_apart || scope == SCOPE_EVENTS ? TAKE_UNTIMED
+              : by_session                          ? TAKE_UNRESERVED
+                                                    : TAKE_ALL,
               rating_add_sum, rating, range.from_ms);
-    if (!prices_apart)
+    if (!prices_apart || scope == SCOPE_EVENTS)
         return;
     g_autoptr(Tally) sampled = tally_new((Windows){kind}, true);
     usage_read_sampled(context, tenant, range, sampled);
@@ -58,7 +72,7 @@ static void rate_interval(Context *context, const char *tenant, Rating *rating, 
 
 /* The cuts are a wallet's expiries or, with windows of UTC days, the midnights between them. */
 static LiveMonth *rate_month(Context *context, const Account *account, Month month,
-                             const Wallet *wallet, WindowKind kind)
+                             const Wallet *wallet, WindowKind kind, Scope scope)
 {
     const char *tenant = account->tenant.id;
     const Tariff *tariff = &account->tariff;
@@ -81,7 +95,7 @@ static LiveMonth *rate_month(Context *context, const Account *account, Month mon
 
     bool by_session = tariff_prices_sessions_apart(tariff) || tariff->has_rounding ||
                       store_has_refunds(context->store, tenant, period);
-    if (by_session)
+    if (by_session && scope != SCOPE_EVENTS)
         usage_visit_reserved(context, tenant, rating_range(tariff, period), rate_use,
                              &live->rating);
     for (Range interval = {0, period.from_ms}; interval.to_ms < period.to_ms;) {
@@ -91,7 +105,7 @@ static LiveMonth *rate_month(Context *context, const Account *account, Month mon
         for (guint i = 0; wallet && i < live->cuts->len; i++)
             if (g_array_index(live->cuts, int64_t, i) > interval.from_ms)
                 interval.to_ms = MIN(interval.to_ms, g_array_index(live->cuts, int64_t, i));
-        rate_interval(context, tenant, &live->rating, interval, by_session, kind);
+        rate_interval(context, tenant, &live->rating, interval, by_session, kind, scope);
     }
     rating_finish(&live->rating, live->terms);
     return live;
@@ -100,12 +114,28 @@ static LiveMonth *rate_month(Context *context, const Account *account, Month mon
 LiveMonth *live_month_new(Context *context, const Account *account, Month month,
                           const Wallet *wallet)
 {
-    return rate_month(context, account, month, wallet, WINDOWS_NONE);
+    return rate_month(context, account, month, wallet, WINDOWS_NONE, SCOPE_COUNTED);
+}
+
+LiveMonth *live_month_new_arrived(Context *context, const Account *account, Month month,
+                                  const Wallet *wallet)
+{
+    return rate_month(context, account, month, wallet, WINDOWS_NONE, SCOPE_ARRIVED);
+}
+
+LiveMonth *live_month_new_of_events(Context *context, const Account *account, Month month,
+                                    const Wallet *wallet)
+{
+    LiveMonth *live = rate_month(context, account, month, wallet, WINDOWS_NONE, SCOPE_EVENTS);
+    live->terms.contract.commitment = 0;
+    g_clear_pointer(&live->terms.adjustments, g_array_unref);
+    rating_finish(&live->rating, live->terms);
+    return live;
 }
 
 LiveMonth *live_month_new_by_day(Context *context, const Account *account, Month month)
 {
-    return rate_month(context, account, month, NULL, WINDOWS_UTC_DAY);
+    return rate_month(context, account, month, NULL, WINDOWS_UTC_DAY, SCOPE_COUNTED);
 }
 
 void live_month_free(LiveMonth *live)
@@ -154,8 +184,9 @@ int64_t live_month_burn(Context *context, const char *tenant, LiveMonth *live)
                          &(Forecast){rating, now_ms, false});
     int64_t until_ms = floor_to(now_ms, FINE_WINDOW_MS) + FINE_WINDOW_MS;
     g_autoptr(Tally) sums = tally_new((Windows){WINDOWS_NONE}, false);
-    usage_read_priced(context, tenant, (Range){until_ms - HOUR_MS, until_ms},
-                      rating->tariff.event_labels, sums);
+    Range hour = {until_ms - HOUR_MS, until_ms};
+    usage_read_priced(context, tenant, hour, rating->tariff.event_labels, sums);
+    arrivals_visit_corrections(context, tenant, hour, add_to_tally, sums);
     take_sums(context->store, sums, TAKE_UNRESERVED, rating_add_forecast, rating, now_ms);
     rating_finish(rating, live->terms);
     int64_t amount = rating_amount_before(rating, live->terms, NEVER_MS) -

@@ -22,7 +22,15 @@ typedef struct {
 LiveMonth *live_month_new(Context *context, const Account *account, Month month,
                           const Wallet *wallet);
 
-/* The same, but it can tell what the usage before each UTC midnight costs. */
+/* The same, with the late events that wait for a reconciliation. It serves balances, not drafts. */
+LiveMonth *live_month_new_arrived(Context *context, const Account *account, Month month,
+                                  const Wallet *wallet);
+
+/* The same, of the events alone, with no true-up and no adjustments. */
+LiveMonth *live_month_new_of_events(Context *context, const Account *account, Month month,
+                                    const Wallet *wallet);
+
+/* Like the first, but it can tell what the usage before each UTC midnight costs. */
 LiveMonth *live_month_new_by_day(Context *context, const Account *account, Month month);
 
 void live_month_free(LiveMonth *live);

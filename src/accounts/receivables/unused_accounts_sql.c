@@ -6,6 +6,7 @@
 /* $1 is the width of a day's window. */
 #define HAS_RUN(tenant)                                                                            \
     "(EXISTS (SELECT 1 FROM usage_windows WHERE width_ms = $1 AND tenant = " tenant ")"            \
+    " OR EXISTS (SELECT 1 FROM arrived_usage WHERE tenant = " tenant ")"                           \
     " OR EXISTS (SELECT 1 FROM charges WHERE tenant = " tenant "))"
 
 QUERY(select_has_run, integer_shape, "SELECT 1 WHERE " HAS_RUN("$2"));

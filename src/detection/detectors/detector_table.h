@@ -73,6 +73,12 @@ DETECTOR(FINDING_MISMATCH,
     .detect_fleet = detect_mismatches,
     .clears = CLEARS_WITH_FLEET)
 
+DETECTOR(FINDING_SKEW,
+    .messages = {"finding.fast_clock", "finding.slow_clock"},
+    .detect_fleet = detect_skewed_senders,
+    .clears = CLEARS_WITH_FLEET_AT_ANY_AGE,
+    .remedy = "remedy.skew")
+
 /* findings/detection_flow.c raises it. */
 DETECTOR(FINDING_BREAKER,
     .messages = {"finding.breaker"},

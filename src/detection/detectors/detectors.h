@@ -16,6 +16,7 @@
 #define FINDING_INVOICE "invoice" /* a rule on an invoice's total */
 #define FINDING_GAP "gap"
 #define FINDING_MISMATCH "mismatch"
+#define FINDING_SKEW "skew"
 #define FINDING_BREAKER "breaker"
 
 /* One day of a tenant, in the tenant's time zone. */
@@ -36,7 +37,7 @@ typedef void FleetDetector(const FleetFacts *facts, GArray *signals);
 DayDetector detect_spike, detect_baseline_departure, detect_silence, detect_broken_rules;
 RateDetector detect_burn, detect_surge;
 InvoiceDetector detect_broken_invoice_rules;
-FleetDetector detect_gaps, detect_mismatches;
+FleetDetector detect_gaps, detect_mismatches, detect_skewed_senders;
 
 /* An open finding clears by itself when its time is evaluated again and no signal shows it. This
  * says which evaluation that is. */

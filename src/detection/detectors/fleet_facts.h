@@ -2,6 +2,7 @@
 #pragma once
 
 #include "detection/gaps/mismatch.h"
+#include "metering/ingest/sender_clock.h"
 #include "model/session_gap.h"
 #include "model/settings.h"
 
@@ -23,4 +24,6 @@ typedef struct {
     GArray *gaps;          /* of ValuedGap: every open one, in order of start */
     GArray *mismatches;    /* of ValuedMismatch: those in the range of the scan, likewise */
     GStringChunk *strings; /* for the text of signals, which outlast the facts */
+    GArray *clocks;        /* of SenderClock: those that were lately skewed; may be NULL */
+    int64_t now_ms;
 } FleetFacts;

@@ -5,6 +5,7 @@
 #include "detection/detectors/histories_flow.h"
 #include "detection/gaps/gaps_flow.h"
 #include "detection/gaps/mismatches_flow.h"
+#include "metering/ingest/sender_clocks_sql.h"
 #include "platform/tenants/currency_flow.h"
 
 static int64_t list_value_of(Context *context, const char *tenant, const char *model, Wide gpu_time,
@@ -70,8 +71,10 @@ Fleet fleet_scan(Context *context, Range range)
     g_autoptr(GArray) valued_gaps = value_open_gaps(context, gaps),
                       valued_mismatches = value_mismatches(context, mismatches),
                       signals = g_array_new(false, false, sizeof(Signal));
-    detectors_check_fleet(
-        &(FleetFacts){&context->settings, valued_gaps, valued_mismatches, fleet.strings}, signals);
+    g_autoptr(GArray) clocks = store_list_skewed_clocks(context->store);
+    detectors_check_fleet(&(FleetFacts){&context->settings, valued_gaps, valued_mismatches,
+                                        fleet.strings, clocks, context->now_ms},
+                          signals);
     for (guint i = 0; i < signals->len; i++)
         add_signal(&fleet, &g_array_index(signals, Signal, i));
     for (guint i = 0; i < valued_gaps->len; i++) {

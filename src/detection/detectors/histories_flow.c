@@ -4,6 +4,7 @@
 #include "detection/detectors/detectors.h"
 #include "detection/detectors/rules_sql.h"
 #include "metering/live/allocations_sql.h"
+#include "metering/live/arrivals_flow.h"
 #include "metering/live/backfills_flow.h"
 #include "metering/live/backfills_sql.h"
 #include "metering/live/leases_sql.h"
@@ -121,6 +122,12 @@ static void add_fine_window(const Usage *sum, void *data)
     history_add_sum(reader->history, sum, COUNTS_AS_USE | (is_recent ? COUNTS_AS_LIVE : 0));
 }
 
+static void add_correction(const Usage *sum, void *reader)
+{
+    ((Reader *)reader)->needs_fine_windows = true;
+    add_fine_window(sum, reader);
+}
+
 static void subtract_backfilled(const Usage *sum, void *history)
 {
     Usage negative = *sum;
@@ -153,6 +160,7 @@ void history_read(Context *context, History *history, Range range)
         add_allocation(&reader, &g_array_index(allocations, Allocation, i));
     store_visit_window_usage(store, tenant, DAY_MS, range_days_around(range), add_day, &reader);
     Range fine = range_overlap(range, (Range){reader.fine_from_ms, NEVER_MS});
+    arrivals_visit_corrections(context, tenant, fine, add_correction, &reader);
     if (reader.needs_fine_windows) {
         store_visit_window_usage(store, tenant, FINE_WINDOW_MS, fine, add_fine_window, &reader);
         store_visit_backfilled_usage(store, tenant,

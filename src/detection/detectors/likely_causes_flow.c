@@ -4,6 +4,7 @@
 #include "detection/gaps/cross_check_flow.h"
 #include "detection/gaps/mismatch.h"
 #include "metering/live/allocations_sql.h"
+#include "metering/live/arrivals_flow.h"
 #include "metering/live/event_reading_flow.h"
 #include "metering/live/leases_sql.h"
 #include "metering/live/usage_flow.h"
@@ -109,6 +110,11 @@ static Wide unseen_milligpus(Store *store, const char *tenant, Range window)
     return milligpus;
 }
 
+static void add_tokens(const Usage *sum, void *tokens)
+{
+    *(Wide *)tokens += meter_counts_tokens(sum->meter) ? sum->quantity : 0;
+}
+
 void likely_causes_check_doubling(Context *context, Signal *signal)
 {
     if (!likely_causes_may_be_doubled(signal))
@@ -122,6 +128,7 @@ void likely_causes_check_doubling(Context *context, Signal *signal)
         window.to_ms += FINE_WINDOW_MS;
         events_visit(context->store, tenant, window, add_event, &breakdown);
         evidence.event_tokens = breakdown.models.total;
+        arrivals_visit_corrections(context, tenant, window, add_tokens, &evidence.event_tokens);
     } else {
         evidence.unseen_milligpus = unseen_milligpus(context->store, tenant, window);
         usage_visit_allocated(context, tenant, window, add_allocated, &breakdown);

@@ -3,6 +3,8 @@
 #include "detection/detectors/detectors.h"
 #include "detection/detectors/histories_flow.h"
 #include "metering/evidence/segment_skipping_sql.h"
+#include "metering/ingest/sender_clocks_sql.h"
+#include "metering/live/arrivals_flow.h"
 #include "metering/live/backfills_flow.h"
 #include "platform/db/state.h"
 #include "platform/db/transaction.h"
@@ -182,6 +184,8 @@ static bool expire(void *data, GError **error G_GNUC_UNUSED)
     Context *context = data;
     int64_t days = context->settings.finding_expiry_days;
     backfills_expire(context);
+    arrivals_expire(context);
+    store_expire_sender_clocks(context->store, context->now_ms);
     lock_findings(context->store);
     g_autoptr(GArray) open = store_list_open_findings(context->store, NULL);
     for (guint i = 0; days > 0 && i < open->len; i++) {

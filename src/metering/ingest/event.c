@@ -1,10 +1,10 @@
 #include "metering/ingest/event.h"
 
-#include <arpa/inet.h>
 #include <inttypes.h>
 
 #include "base/written_time.h"
 #include "format/json_repair.h"
+#include "metering/ingest/caller_network.h"
 #include "metering/ingest/token_counts.h"
 #include "metering/ingest/token_forms.h"
 #include "model/name.h"
@@ -120,23 +120,12 @@ static bool take_quantity(const EventReading *reading, const json_t *data, const
     return true;
 }
 
-/* Takes an IP address, with or without a port, or the first of a forwarded list. The caller of a
- * gateway can write anything there, so other text is left out and is no error. */
-static const char *address_in(const EventReading *reading, const json_t *data)
+static const char *network_in(const EventReading *reading, const json_t *data)
 {
-    const char *text = json_string_value(member_at(data, "client_address"));
-    if (!text)
-        return "";
-    text += strspn(text, " [");
-    g_autofree char *host = g_strndup(text, strcspn(text, ", ]"));
-    if (strchr(host, ':') == strrchr(host, ':'))
-        host[strcspn(host, ":")] = '\0';
-    int family = strchr(host, ':') ? AF_INET6 : AF_INET;
-    struct in6_addr address;
-    char written[INET6_ADDRSTRLEN];
-    return inet_pton(family, host, &address) == 1
-               ? g_string_chunk_insert_const(reading->strings,
-                                             inet_ntop(family, &address, written, sizeof written))
+    const char *address = json_string_value(member_at(data, "client_address"));
+    return address
+               ? g_string_chunk_insert_const(
+                     reading->strings, caller_network_digest(reading->network_key, address).text)
                : "";
 }
 
@@ -181,7 +170,7 @@ static bool take_data(const EventReading *reading, const char *type, const json_
         request->stated_total = UNKNOWN;
     if (request->dialect == DIALECT_NONE && !request->stated_total && has_fed)
         return true;
-    request->address = address_in(reading, data);
+    request->network = network_in(reading, data);
     if (!take_name(reading, data, "model", UNKNOWN_MODEL, &event.record.sku, error))
         return false;
     g_array_append_val(reading->events, event);

@@ -5,6 +5,7 @@
 
 #include "metering/ingest/released_counts.h"
 #include "record/record.h"
+#include "record/signing.h"
 
 typedef struct {
     Record record; /* a request or a quantity; an event may give several */
@@ -20,6 +21,7 @@ typedef struct {
     int64_t number;
     GArray *events;        /* of Event; it is added to */
     GStringChunk *strings; /* for their text */
+    const Digest *network_key;
 } EventReading;
 
 /* The message of an error starts with the path of the field. Records may have been added by then.

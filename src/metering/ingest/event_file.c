@@ -145,8 +145,8 @@ static bool read_event(Events *events, Slice *rest)
             return true;
     }
     guint records = events->events->len;
-    EventReading reading = {events->feeds, events->now_ms, events->count, events->events,
-                            events->strings};
+    EventReading reading = {events->feeds,  events->now_ms,  events->count,
+                            events->events, events->strings, &events->network_key};
     if (!events->is_refused && !(object && event_read(&reading, object, &cause))) {
         g_array_set_size(events->events, records);
         InvalidEvent invalid = describe_invalid(events, object, item.problem, cause);

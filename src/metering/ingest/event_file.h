@@ -28,9 +28,10 @@ typedef struct {
     /* Set by the caller. */
     const GArray *feeds; /* of MeterFeed */
     int64_t now_ms;
-    int64_t count_max; /* 0 for no limit */
-    bool keeps_valid;  /* an invalid event is left out, and does not refuse the others. A record of
-                          LiteLLM's turns it on, since LiteLLM never sends a batch again. */
+    int64_t count_max;  /* 0 for no limit */
+    bool keeps_valid;   /* an invalid event is left out, and does not refuse the others. A record of
+                           LiteLLM's turns it on, since LiteLLM never sends a batch again. */
+    Digest network_key; /* see caller_network.h */
     /* Filled by the reader. */
     GArray *events;  /* of Event */
     GArray *invalid; /* of InvalidEvent */

@@ -69,8 +69,7 @@ static void amend(Amending *amending, const Evidence *evidence, const Record *ev
         g_prefix_error(&amending->error, "with those that \"%s\" has, the file ", event->session);
         return;
     }
-    if (evidence->epoch <= EPOCH_LATEST)
-        matching_subtract_event(amending->matching, event);
+    matching_subtract_event(amending->matching, evidence, event);
     Record revision = *event;
     event_set_labels(&revision, labels, event_revision(event) + 1);
     keep(amending, amending->revisions, &revision);

@@ -4,6 +4,7 @@
 #include "metering/ingest/event_labels_flow.h"
 #include "metering/ingest/miscounts_flow.h"
 #include "metering/ingest/refusals_sql.h"
+#include "metering/ingest/sender_clocks_flow.h"
 #include "metering/live/events_sql.h"
 #include "metering/live/matching_flow.h"
 #include "model/document.h"
@@ -67,6 +68,7 @@ static void take_fresh(Context *context, Delivery *delivery, GPtrArray *timely, 
         delivery->known++;
         return;
     }
+    g_autoptr(GPtrArray) dated = g_ptr_array_new();
     Event *all = (Event *)delivery->events->events->data;
     for (guint first = 0, end = 0; first < delivery->events->events->len; first = end) {
         while (end < delivery->events->events->len && all[end].number == all[first].number)
@@ -92,8 +94,11 @@ static void take_fresh(Context *context, Delivery *delivery, GPtrArray *timely, 
             bool waits = !delivery->file_name &&
                          is_late(&context->settings, record->span.to_ms, delivery->events->now_ms);
             g_ptr_array_add(waits ? late : timely, record);
+            if (!delivery->file_name && all[i].has_time)
+                g_ptr_array_add(dated, record);
         }
     }
+    sender_clocks_observe(context->store, dated, delivery->events->now_ms);
 }
 
 static Refusal *refusal_for(GArray *refusals, const InvalidEvent *invalid)
@@ -155,7 +160,8 @@ static bool store_events(void *data, GError **error)
     delivery->miscounted = miscounts_report(context, timely) + miscounts_report(context, late);
     delivery->quarantined =
         attest(context, (Attestation){BATCH_REQUESTS, false, matching_add_batch, matching}, timely);
-    delivery->quarantined += attest(context, (Attestation){BATCH_REQUESTS, true}, late);
+    delivery->quarantined += attest(
+        context, (Attestation){BATCH_REQUESTS, true, matching_add_late_batch, matching}, late);
     if (delivery->file_name && delivery->fresh + delivery->changed > 0) {
         ShortText changed = decimal_format(delivery->changed, 1, 0);
         ShortText fresh = decimal_format(delivery->fresh, 1, 0);

@@ -82,7 +82,7 @@ static const Column event_columns[] = {
     {"audio_input_tokens", COLUMN_COUNT},
     {"audio_output_tokens", COLUMN_COUNT},
     {"cache_write_1h_tokens", COLUMN_COUNT},
-    {"client_address"},
+    {"network"},
     {"problem"},
     {"stated_total", COLUMN_COUNT},
     {"labels"},
@@ -126,7 +126,7 @@ static void list_event(const Record *event, void *data)
             tokens[TOKENS_CACHE_WRITE],
             meter ? QUANTITY_CELL(event->quantity.steps, meter) : NO_CELL,
             meter ? UNIT_CELL(meter) : NO_CELL, parts[PART_REASONING], parts[PART_AUDIO_INPUT],
-            parts[PART_AUDIO_OUTPUT], parts[PART_CACHE_WRITE_1H], TEXT_CELL(request.address),
+            parts[PART_AUDIO_OUTPUT], parts[PART_CACHE_WRITE_1H], TEXT_CELL(event_network(event)),
             TEXT_CELL(total > 0          ? "total_differs"
                       : total == UNKNOWN ? "invalid_count"
                                          : ""),

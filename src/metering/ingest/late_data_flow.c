@@ -50,7 +50,7 @@ static bool apply_batch(const Evidence *evidence, void *data)
         leave_waiting(pass, evidence->id, flaw);
     } else if (evidence_decode_standing(store, evidence, &batch) &&
                store_admit_batch(store, evidence->id)) {
-        matching_add_batch(&batch, pass->matching);
+        matching_apply_late_batch(&batch, pass->matching);
         backfills_add_late(store, &batch.header);
         pass->records += batch.records->len;
         pass->applied++;

@@ -114,14 +114,12 @@ static bool is_counted(const Evidence *evidence)
 
 static void take_out(Search *search, const Evidence *evidence, const Record *event)
 {
-    if (is_counted(evidence))
-        matching_subtract_event(search->matching, event);
+    matching_subtract_event(search->matching, evidence, event);
 }
 
 static void put_back(Search *search, const Evidence *evidence, const Record *event)
 {
-    if (is_counted(evidence))
-        matching_add_event(search->matching, event);
+    matching_add_event(search->matching, evidence, event);
 }
 
 static void take_out_with_key(Search *search, const Evidence *evidence, const Record *event)

@@ -25,8 +25,11 @@ void backfills_add(Backfills *backfills, const AttributedRecord *attributed, boo
 {
     const Record *record = &attributed->record;
     Range kept = {backfills->context->now_ms - BACKFILL_KEPT_MS, NEVER_MS};
+    AttributedRecord happened = *attributed;
+    if (record_is_event(record))
+        happened.record.span = (Range){event_happened_ms(record), event_happened_ms(record)};
     if (record_is_event(record) || record->type == RECORD_SAMPLE)
-        meter_record(backfills->sums, attributed, (Metering){kept, subtracts});
+        meter_record(backfills->sums, &happened, (Metering){kept, subtracts});
     else if (record->span.to_ms > kept.from_ms)
         store_add_backfill(backfills->context->store,
                            &(Backfill){attributed->tenant, record->session, record->span.to_ms});

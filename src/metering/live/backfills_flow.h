@@ -1,6 +1,6 @@
 /* A backfill is usage that was not metered as it happened: it was imported, moved from another
- * tenant, or late. It is billed like any other. But a tenant must not be frozen because an operator
- * imports last week's jobs, so the detectors need to tell it from live usage.
+ * tenant, or in an agent's late batch. It is billed like any other. But a tenant must not be frozen
+ * because an operator imports last week's jobs, so the detectors need to tell it from live usage.
  *
  * For GPU time, the store keeps one instant for each session or node, up to which its usage is
  * backfilled. For samples and events, it keeps the backfilled part of each 5-minute sum. If a

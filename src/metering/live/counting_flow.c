@@ -1,6 +1,7 @@
 #include "metering/live/counting_flow.h"
 
 #include "metering/evidence/changed_days_flow.h"
+#include "metering/live/arrival_sums_flow.h"
 #include "metering/live/backfills_flow.h"
 #include "metering/live/labelled_sums_flow.h"
 #include "metering/live/meter.h"
@@ -20,6 +21,7 @@ struct Counting {
     ChangedDays *changed_days; /* or NULL */
     Backfills *backfills;      /* or NULL */
     LabelledSums *labelled;
+    ArrivalSums *arrivals;
     bool is_unloading;
     GHashTable *tenants;
     NewTenants new_tenants;
@@ -36,6 +38,7 @@ Counting *counting_new(Context *context, const char *cause)
         .too_old = tally_new((Windows){WINDOWS_NONE}, false),
         .changed_days = cause ? changed_days_new(context->store, cause) : NULL,
         .labelled = labelled_sums_new(context->store),
+        .arrivals = arrival_sums_new(context),
         .tenants = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
     };
     if (cause && !text_equal(cause, CAUSE_LATE_DATA) && !text_equal(cause, CAUSE_LEASE))
@@ -61,6 +64,7 @@ void counting_mark_as_unloading(Counting *counting)
 void counting_free(Counting *counting)
 {
     labelled_sums_free(counting->labelled);
+    arrival_sums_free(counting->arrivals);
     tally_free(counting->days);
     tally_free(counting->too_old);
     tally_free(counting->fine_windows);
@@ -98,18 +102,28 @@ static void ensure_tenant(Counting *counting, const char *tenant)
     }
 }
 
-static void count(Counting *counting, const AttributedRecord *attributed, bool subtracts)
+/* What limits and detection need to know of a record, as soon as it has arrived. */
+static void note_arrival(Counting *counting, const AttributedRecord *attributed, Arriving arriving)
 {
     const Record *record = &attributed->record;
     if (record->span.to_ms < record->span.from_ms)
         return;
     ensure_tenant(counting, attributed->tenant);
     store_touch(counting->context->store, attributed->tenant, record_covers(record));
+    if (counting->backfills && (!arriving.subtracts || counting->is_unloading))
+        backfills_add(counting->backfills, attributed, arriving.subtracts);
+    if (record_is_event(record))
+        arrival_sums_add(counting->arrivals, attributed, arriving);
+}
+
+static void count(Counting *counting, const AttributedRecord *attributed, bool subtracts)
+{
+    const Record *record = &attributed->record;
+    if (record->span.to_ms < record->span.from_ms)
+        return;
     change_reach(counting->context, record_covers(record));
     if (counting->changed_days)
         changed_days_add(counting->changed_days, attributed->tenant, record);
-    if (counting->backfills && (!subtracts || counting->is_unloading))
-        backfills_add(counting->backfills, attributed, subtracts);
     int64_t from_ms = store_totals_until_ms(counting->context->store);
     if (from_ms && counting->changed_days && record->type == RECORD_LEASE)
         meter_record(counting->too_old, attributed, (Metering){{0, from_ms}, subtracts});
@@ -127,12 +141,31 @@ static void count(Counting *counting, const AttributedRecord *attributed, bool s
 
 void counting_add(Counting *counting, const AttributedRecord *attributed)
 {
+    note_arrival(counting, attributed, (Arriving){0});
     count(counting, attributed, false);
 }
 
 void counting_subtract(Counting *counting, const AttributedRecord *attributed)
 {
+    note_arrival(counting, attributed, (Arriving){.subtracts = true});
     count(counting, attributed, true);
+}
+
+void counting_add_waiting(Counting *counting, const AttributedRecord *event)
+{
+    note_arrival(counting, event, (Arriving){.is_waiting = true});
+}
+
+void counting_subtract_waiting(Counting *counting, const AttributedRecord *event)
+{
+    note_arrival(counting, event, (Arriving){.is_waiting = true, .subtracts = true});
+}
+
+void counting_apply_waiting(Counting *counting, const AttributedRecord *event)
+{
+    counting_subtract_waiting(counting, event);
+    arrival_sums_add(counting->arrivals, event, (Arriving){0});
+    count(counting, event, false);
 }
 
 bool counting_takes_sums(const Counting *counting, Range span)
@@ -185,6 +218,7 @@ bool counting_commit(Counting *counting, GError **error)
         return false;
     if (counting->changed_days)
         changed_days_commit(counting->changed_days);
+    arrival_sums_commit(counting->arrivals);
     return (!counting->backfills || backfills_commit(counting->backfills, error)) &&
            labelled_sums_commit(counting->labelled, error) &&
            write_tally(store, counting->days, store_add_window_usage, error) &&

@@ -41,6 +41,14 @@ void counting_mark_as_unloading(Counting *counting);
 void counting_add(Counting *counting, const AttributedRecord *attributed);
 void counting_subtract(Counting *counting, const AttributedRecord *attributed);
 
+/* The same for a late event that waits for a reconciliation. It is in no live sum yet, but only in
+ * those of arrival_sums_flow.h. */
+void counting_add_waiting(Counting *counting, const AttributedRecord *event);
+void counting_subtract_waiting(Counting *counting, const AttributedRecord *event);
+
+/* Moves such an event into the live sums. It was live on arrival, so it is no backfill now. */
+void counting_apply_waiting(Counting *counting, const AttributedRecord *event);
+
 /* A faster way to add the samples that follow an allocation, up to `end` at most. It leaves the
  * sums of the session to the caller. It may be used only if counting_takes_sums() is true of the
  * allocation's span. */

@@ -71,10 +71,11 @@ int64_t event_content_digest(const Record *event)
     folded.sku = sku;
     folded.span = (Range){0, 0};
     event_set_labels(&folded, "", 0);
+    event_set_skew(&folded, 0);
     if (event->type == RECORD_REQUEST) {
         folded.request.dialect = event->request.dialect != DIALECT_NONE;
         folded.request.needs_mapping = folded.request.stated_total = 0;
-        folded.request.address = "";
+        folded.request.network = "";
     } else {
         folded.quantity.needs_mapping = 0;
     }

@@ -2,7 +2,9 @@
 
 #include "metering/evidence/evidence_sql.h"
 #include "metering/evidence/stored_evidence_flow.h"
+#include "metering/live/arrival_sums_flow.h"
 #include "metering/live/event_part.h"
+#include "metering/live/event_reading_flow.h"
 #include "metering/live/facts_flow.h"
 #include "metering/live/usage_sql.h"
 #include "platform/kernel/epochs_sql.h"
@@ -86,6 +88,7 @@ typedef struct {
     Range range;               /* in which any label is new */
 
     LabelledSums *sums;
+    ArrivalSums *arrivals;
     Facts *facts;
     guint events;
     GError *error;
@@ -101,14 +104,24 @@ static void take_label(const char *label, int64_t from_ms, void *data)
     following->range = range_hull(following->range, (Range){from_ms, known_ms});
 }
 
-static void add_event(Following *following, const Record *event)
+static void add_event(Following *following, const Record *event, bool is_waiting)
 {
+    if (!range_contains(following->range, event->span.from_ms))
+        return;
     EventPayer payer = facts_event_payer(following->facts, event);
     FOR_EACH_PAYER (each, ((Payers){payer.tenant, payer.split})) {
         AttributedRecord paid = {each.tenant, *event};
-        if (event_keep_part(&paid.record, each.part))
-            labelled_sums_add(following->sums, &paid, (Metering){following->range});
+        if (!event_keep_part(&paid.record, each.part))
+            continue;
+        if (!is_waiting)
+            labelled_sums_add(following->sums, &paid, (Metering){ALL_TIME});
+        arrival_sums_reprice(following->arrivals, &paid, is_waiting, following->known);
     }
+}
+
+static void add_waiting_event(const Record *event, void *following)
+{
+    add_event(following, event, true);
 }
 
 static bool add_batch(const Evidence *evidence, void *data)
@@ -118,7 +131,7 @@ static bool add_batch(const Evidence *evidence, void *data)
     if (!evidence_decode_standing(following->store, evidence, &batch))
         return false;
     for (guint i = 0; i < batch.records->len; i++)
-        add_event(following, &g_array_index(batch.records, Record, i));
+        add_event(following, &g_array_index(batch.records, Record, i), false);
     following->events += batch.records->len;
     if (following->events < EVENTS_PER_STEP)
         return true;
@@ -126,8 +139,9 @@ static bool add_batch(const Evidence *evidence, void *data)
     return labelled_sums_commit(following->sums, &following->error);
 }
 
-bool labelled_sums_follow_prices(Store *store, const GArray *prices, GError **error)
+bool labelled_sums_follow_prices(const Context *context, const GArray *prices, GError **error)
 {
+    Store *store = context->store;
     g_autoptr(PricedLabels) wanted = priced_labels_new();
     for (guint i = 0; i < prices->len; i++) {
         const Price *price = &g_array_index(prices, Price, i);
@@ -139,7 +153,8 @@ bool labelled_sums_follow_prices(Store *store, const GArray *prices, GError **er
     g_autoptr(PricedLabels) known = store_load_priced_labels(store);
     g_autoptr(LabelledSums) sums = labelled_sums_new(store);
     g_autoptr(Facts) facts = facts_new(store);
-    Following following = {store, known, NO_TIME, sums, facts};
+    g_autoptr(ArrivalSums) arrivals = arrival_sums_new(context);
+    Following following = {store, known, NO_TIME, sums, arrivals, facts};
     priced_labels_visit(wanted, take_label, &following);
     following.range =
         range_overlap(following.range, (Range){store_totals_until_ms(store), NEVER_MS});
@@ -147,6 +162,8 @@ bool labelled_sums_follow_prices(Store *store, const GArray *prices, GError **er
         return true;
     store_drop_labelled_usage(store, following.range);
     store_scan_time(store, BATCH_REQUESTS, following.range, EPOCH_LATEST, add_batch, &following);
+    events_visit_waiting(store, add_waiting_event, &following);
+    arrival_sums_commit(arrivals);
     if (!following.error)
         return labelled_sums_commit(sums, error);
     g_propagate_error(error, following.error);

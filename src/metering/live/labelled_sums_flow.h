@@ -7,7 +7,7 @@
 #pragma once
 
 #include "metering/live/meter.h"
-#include "platform/db/store.h"
+#include "platform/kernel/context.h"
 
 typedef struct LabelledSums LabelledSums;
 
@@ -22,4 +22,5 @@ MUST_USE bool labelled_sums_commit(LabelledSums *sums, GError **error);
 /* Makes the sums tell apart the labels of these prices too, which are an array of stored Price. It
  * reads the events of the time in which a label is new. A label stays once it is there, so that an
  * undo or an approval has nothing to do. */
-MUST_USE bool labelled_sums_follow_prices(Store *store, const GArray *prices, GError **error);
+MUST_USE bool labelled_sums_follow_prices(const Context *context, const GArray *prices,
+                                          GError **error);

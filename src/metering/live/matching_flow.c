@@ -3,11 +3,14 @@
 #include "metering/evidence/evidence_index_sql.h"
 #include "metering/live/allocations_flow.h"
 #include "metering/live/allocations_sql.h"
+#include "metering/live/arrivals_sql.h"
 #include "metering/live/event_part.h"
+#include "metering/live/event_reading_flow.h"
 #include "metering/live/events_sql.h"
 #include "metering/live/leases_sql.h"
 #include "metering/live/owners_sql.h"
 #include "model/sku.h"
+#include "platform/kernel/epochs_sql.h"
 
 struct Matching {
     Store *store;
@@ -45,8 +48,9 @@ static Payers payers_of_event(Facts *facts, const Record *event)
     return (Payers){payer.tenant, payer.split};
 }
 
-static void count_event(Counting *counting, const Record *event, Payers payers,
-                        void (*count)(Counting *, const AttributedRecord *))
+typedef void (*Count)(Counting *counting, const AttributedRecord *attributed);
+
+static void count_event(Counting *counting, const Record *event, Payers payers, Count count)
 {
     FOR_EACH_PAYER (each, payers) {
         AttributedRecord paid = {each.tenant, *event};
@@ -55,15 +59,48 @@ static void count_event(Counting *counting, const Record *event, Payers payers,
     }
 }
 
-void matching_add_event(Matching *matching, const Record *event)
+static void count_for_payers(Matching *matching, const Record *event, Count count)
 {
-    count_event(matching->counting, event, payers_of_event(matching->facts, event), counting_add);
+    count_event(matching->counting, event, payers_of_event(matching->facts, event), count);
 }
 
-void matching_subtract_event(Matching *matching, const Record *event)
+void matching_add_event(Matching *matching, const Evidence *evidence, const Record *event)
 {
-    count_event(matching->counting, event, payers_of_event(matching->facts, event),
-                counting_subtract);
+    if (evidence->epoch <= EPOCH_LATEST)
+        count_for_payers(matching, event, counting_add);
+    else if (events_are_waiting(matching->store, evidence))
+        count_for_payers(matching, event, counting_add_waiting);
+}
+
+void matching_subtract_event(Matching *matching, const Evidence *evidence, const Record *event)
+{
+    if (evidence->epoch <= EPOCH_LATEST)
+        count_for_payers(matching, event, counting_subtract);
+    else if (events_are_waiting(matching->store, evidence))
+        count_for_payers(matching, event, counting_subtract_waiting);
+}
+
+/* False if the batch is not one whose events count while they wait. */
+static bool count_late_batch(Matching *matching, const Batch *batch, Count count)
+{
+    const BatchHeader *header = &batch->header;
+    if (header->kind != BATCH_REQUESTS ||
+        !store_sums_late_batch(matching->store, header->signed_ms, header->covers))
+        return false;
+    for (guint i = 0; i < batch->records->len; i++)
+        count_for_payers(matching, &g_array_index(batch->records, Record, i), count);
+    return true;
+}
+
+void matching_add_late_batch(const Batch *batch, void *data)
+{
+    count_late_batch(data, batch, counting_add_waiting);
+}
+
+void matching_apply_late_batch(const Batch *batch, void *data)
+{
+    if (!count_late_batch(data, batch, counting_apply_waiting))
+        matching_add_batch(batch, data);
 }
 
 void matching_add_batch(const Batch *batch, void *data)
@@ -73,7 +110,7 @@ void matching_add_batch(const Batch *batch, void *data)
     for (guint i = 0; i < batch->records->len; i++) {
         const Record *record = &g_array_index(batch->records, Record, i);
         if (record_is_event(record)) {
-            matching_add_event(matching, record);
+            count_for_payers(matching, record, counting_add);
         } else if (record->type == RECORD_COUNTER) {
             store_add_counted_tokens(matching->store,
                                      &(CountedTokens){floor_to(record->span.from_ms, DAY_MS),
@@ -169,6 +206,22 @@ static bool remap_lease(const LeaseRecord *lease, void *data)
     return true;
 }
 
+static void remap_event(const Remapping *remapping, const Record *event, Count subtract, Count add)
+{
+    Payers before = payers_of_event(remapping->before, event);
+    Payers after = payers_of_event(remapping->matching->facts, event);
+    if (!text_equal(before.tenant, after.tenant) ||
+        split_parts(before.split) != split_parts(after.split)) {
+        count_event(remapping->matching->counting, event, before, subtract);
+        count_event(remapping->matching->counting, event, after, add);
+    }
+}
+
+static void remap_waiting_event(const Record *event, void *remapping)
+{
+    remap_event(remapping, event, counting_subtract_waiting, counting_add_waiting);
+}
+
 static void remap_events(const Batch *batch, void *data)
 {
     const Remapping *remapping = data;
@@ -180,15 +233,8 @@ static void remap_events(const Batch *batch, void *data)
          * once. */
         const char *key = event_api_key(event);
         bool by_api_key = *key && g_hash_table_contains(remapping->owners, key);
-        if (!text_equal(by_api_key ? key : event->owner, remapping->owner))
-            continue;
-        Payers before = payers_of_event(remapping->before, event);
-        Payers after = payers_of_event(remapping->matching->facts, event);
-        if (!text_equal(before.tenant, after.tenant) ||
-            split_parts(before.split) != split_parts(after.split)) {
-            count_event(remapping->matching->counting, event, before, counting_subtract);
-            count_event(remapping->matching->counting, event, after, counting_add);
-        }
+        if (text_equal(by_api_key ? key : event->owner, remapping->owner))
+            remap_event(remapping, event, counting_subtract, counting_add);
     }
 }
 
@@ -223,6 +269,7 @@ void matching_put_mappings(Matching *matching, const GPtrArray *dropped, const G
     facts_forget(matching->facts);
     store_visit_leases(matching->store, "", remap_lease, &remapping);
     g_hash_table_foreach(owners, remap_events_of, &remapping);
+    events_visit_waiting(matching->store, remap_waiting_event, &remapping);
     attributor_mark_owners_dirty(matching->attributor, owners);
 }
 

@@ -9,6 +9,7 @@
  * leased, and their 2 GPU-hours are subtracted. */
 #pragma once
 
+#include "metering/evidence/evidence.h"
 #include "metering/live/counting_flow.h"
 #include "record/batch.h"
 
@@ -24,9 +25,14 @@ Counting *matching_counting(Matching *matching);
 /* A BatchVisitor. It takes decoded readings or events that are already stored as evidence. */
 void matching_add_batch(const Batch *batch, void *data);
 
-/* Each counts one event, or takes it out again. */
-void matching_add_event(Matching *matching, const Record *event);
-void matching_subtract_event(Matching *matching, const Record *event);
+/* Two more, for a late batch: when it is stored, and when a reconciliation applies it. */
+void matching_add_late_batch(const Batch *batch, void *data);
+void matching_apply_late_batch(const Batch *batch, void *data);
+
+/* Each counts one event of this stored batch, or takes it out again, wherever such a batch counts.
+ */
+void matching_add_event(Matching *matching, const Evidence *evidence, const Record *event);
+void matching_subtract_event(Matching *matching, const Evidence *evidence, const Record *event);
 
 /* Each stores the current revision. `previous` may be NULL. Mappings are pointers to Record, and
  * the dropped ones go first. */

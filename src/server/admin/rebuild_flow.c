@@ -7,6 +7,7 @@
 #include "metering/evidence/retractions_sql.h"
 #include "metering/evidence/segment_index_sql.h"
 #include "metering/evidence/stored_evidence_flow.h"
+#include "metering/live/arrivals_sql.h"
 #include "metering/live/events_sql.h"
 #include "metering/live/leases_sql.h"
 #include "metering/live/matching_flow.h"
@@ -108,6 +109,8 @@ static bool replay_batch(const Evidence *evidence, void *data)
     store_leave_out_retracted(store, &batch);
     if (evidence->epoch <= EPOCH_LATEST)
         matching_add_batch(&batch, replay->matching);
+    else if (evidence->epoch == EPOCH_WAITING)
+        matching_add_late_batch(&batch, replay->matching);
     replay->rebuild->batches++;
     replay->records += batch.records->len + 1;
     if (replay->records >= RECORDS_PER_STEP)
@@ -140,6 +143,7 @@ static bool replay_all(void *data, GError **error)
     if (!rebuild->force && !is_sound(context, rebuild->force_label.text, error))
         return false;
     store_clear_derived(context->store);
+    store_clear_arrivals(context->store);
     rebuild->left_out = store_index_segments(context->store);
     Replay replay = {context, rebuild, matching_new(context, NULL), .error = error};
     for (size_t i = 0; i < G_N_ELEMENTS(kinds) && !replay.failed; i++) {

@@ -290,17 +290,13 @@ def test_the_breaker_stops_many_freezes_and_alerts(blank):
 
 
 @pytest.mark.parametrize("plain", ["false", "true"])
-@pytest.mark.parametrize("way", ["jobs", "open job", "tokens", "overdue", "assigned"])
-def test_imported_moved_and_late_use_freezes_nobody(blank, present, way, plain):
+@pytest.mark.parametrize("way", ["jobs", "open job", "tokens", "assigned"])
+def test_imported_and_moved_use_freezes_nobody(blank, present, way, plain):
     blank.run("settings", "set", "freeze_on_any_spike", plain)
     if "job" in way:
         blank.jobs(f"big,acme,H100,500,{present.now - HOUR},{present.now if way == 'jobs' else ''}")
     elif way == "tokens":
         blank.tokens(f"big,acme,llama,{present.now},90000000,0")
-    elif way == "overdue":
-        blank.run("settings", "set", "late_tolerance_seconds", 5)
-        Gateway(blank).send(present.request("big", 90000000, ago=60))
-        blank.run("reconcile")
     else:
         present.leak("other")
         blank.run("sessions", "assign", "leak-other-100", "--tenant", "acme")

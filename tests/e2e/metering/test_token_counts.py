@@ -138,7 +138,7 @@ def test_only_what_is_new_needs_version_2(gpumeter):
                 audio_output_tokens=3, cache_creation_input_tokens=5, cache_write_1h_tokens=4,
                 total_tokens=99, client_address="::1"), 2,
            dict(reasoning_tokens=1, audio_input_tokens=2, audio_output_tokens=3,
-                cache_write_1h_tokens=4, stated_total=99, address="::1")))
+                cache_write_1h_tokens=4, stated_total=99)))
     gpumeter.prices("input_tokens,*,100000")
     for name, (data, *_) in cases.items():
         load(gpumeter, event(name, name, time=0, **data))
@@ -150,6 +150,7 @@ def test_only_what_is_new_needs_version_2(gpumeter):
     for name, number in gpumeter.documents("tenant number"):
         (header, record), (_, version, fields) = read.pop(name), cases[name]
         assert header["version"] == version and record == record | fields
+        assert len(record["network"]) == (12 if name == "c" else 0)
         proof = proof_format.read(gpumeter.run("invoices", "proof", number).stdout)
         assert proof[0][1]["version"] == version
     assert not read

@@ -80,7 +80,8 @@ def test_what_the_server_signs_reads_back_as_it_was_imported(gpumeter):
     request = dict(type=4, owner="北京", sku="llama", source="(file)", api_key="", dialect=1,
                    needs_mapping=0, output_tokens=5, cache_read_tokens=0, cache_write_tokens=0,
                    reasoning_tokens=0, audio_input_tokens=0, audio_output_tokens=0,
-                   cache_write_1h_tokens=0, stated_total=0, address="", labels="", revision=0)
+                   cache_write_1h_tokens=0, stated_total=0, network="", labels="", revision=0,
+                   skew_ms=0)
     assert usage == [
         dict(lease, session="1", sku="H100", milligpus=500, from_ms=1700000000000, duration_ms=-1),
         dict(lease, session="2", sku="A100", milligpus=8000, from_ms=1700000060000,

@@ -29,8 +29,8 @@ static char *describe_counts(const RequestRecord *request)
         g_string_append(text, ", invalid");
     else if (request->stated_total)
         g_string_append_printf(text, ", not %" PRId64, request->stated_total);
-    if (*request->address)
-        g_string_append_printf(text, ", from %s", request->address);
+    if (*request->network)
+        g_string_append(text, ", from a network");
     return g_string_free(text, false);
 }
 
@@ -186,8 +186,7 @@ TEST(only_the_members_that_are_read_must_be_sound)
         {CHAT "'model':'\\ud83d'", "*data.model: *control character"},
         {"'prompt_tokens':99999999999999999999", "*prompt_tokens: \"99999999999999999999\" *"},
         {"'prompt':'\\u0000','prompt_tokens':1,'prompt_tokens':2", "*not JSON: duplicate*"},
-        {CHAT "'client_address':'203.0.113.7:5110, 10.0.0.1'", "chat 100 20 0 0, from 203.0.113.7"},
-        {CHAT "'client_address':'[2001:DB8:0::1]:443'", "chat 100 20 0 0, from 2001:db8::1"},
+        {CHAT "'client_address':'203.0.113.7:5110, 10.0.0.1'", "chat 100 20 0 0, from a network"},
         {CHAT "'client_address':'my prompt'", "chat 100 20 0 0"},
     };
     FOR_EACH(each, cases)

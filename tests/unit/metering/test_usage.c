@@ -99,7 +99,7 @@ static void invent_records(void)
         records[i] =
             (Record){.request = {RECORD_REQUEST, owners[1 + below(2)], names[i], ONE_OF(skus),
                                  .span = {time_ms, time_ms}, .tokens = {below(9999), below(3)},
-                                 .address = "", .labels = ""}};
+                                 .network = "", .labels = ""}};
     }
     for (int i = LEASES + REQUESTS; i < RECORDS; i += PER_BATCH)
         invent_batch(&records[i]);

@@ -37,9 +37,9 @@ static const Record leases[] = {
     {.lease = {RECORD_LEASE, "北京", "4", "A100", {INSTANT_MIN_MS, INSTANT_MAX_MS}, "", "", "", "", .labels = ""}},
 };
 static const Record requests[] = {
-    {.request = {RECORD_REQUEST, "", "a", "llama", SECONDS(9, 9), "api", "key", .tokens = {1, 2, 3, 4}, .address = "", .labels = ""}},
-    {.request = {RECORD_REQUEST, "", "b", "llama", SECONDS(0, 0), "api", "", .tokens = {REQUEST_TOKENS_MAX}, .address = "", .labels = ""}},
-    {.request = {RECORD_REQUEST, "", "c", "llama", SECONDS(0, 0), "api", "", .address = "", "tier=batch,user=a%2Cb", 1}},
+    {.request = {RECORD_REQUEST, "", "a", "llama", SECONDS(9, 9), "api", "key", .tokens = {1, 2, 3, 4}, .network = "", .labels = ""}},
+    {.request = {RECORD_REQUEST, "", "b", "llama", SECONDS(0, 0), "api", "", .tokens = {REQUEST_TOKENS_MAX}, .network = "", .labels = ""}},
+    {.request = {RECORD_REQUEST, "", "c", "llama", SECONDS(0, 0), "api", "", .network = "", "tier=batch,user=a%2Cb", 1}},
 };
 static const Record labels[] = {
     {.labels = {RECORD_LABELS, "acme", .span = SECONDS(0, 0), "department=physics", 1}},

@@ -23,6 +23,7 @@ const KINDS = [
   "invoice",
   "gap",
   "mismatch",
+  "skew",
   "breaker",
   "books",
 ];

@@ -253,6 +253,7 @@ const NAMES: Record<string, [english: string, chinese: string]> = {
   rule: ["Rule violation", "触发规则"],
   gap: ["Gap", "计量中断"],
   mismatch: ["Mismatch", "数据不一致"],
+  skew: ["Sender's clock", "发送方时钟偏差"],
   breaker: ["Freeze circuit breaker", "冻结熔断"],
   books: ["Accounting problem", "账务问题"],
   open: ["Open", "待审核"],
