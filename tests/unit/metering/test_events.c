@@ -250,7 +250,7 @@ TEST(a_record_of_litellm_is_read_whatever_its_prompt_holds)
         g_autofree char *all = g_strjoin(" ", request->source, request->session, request->owner,
                                          request->sku, request->api_key, counts, NULL);
         assert_string_equal(all, "litellm chat-1@1772697600250000 acme llama k1 chat 10 20 90 0, "
-                                 "from 203.0.113.7");
+                                 "from a network");
         assert_int_equal(request->span.from_ms, at("2026-03-05T08:00:01.500Z"));
     }
     assert_text(CALL CHAT "'metadata':{'usage_object':{'prompt_tokens':0}}}", "chat 100 20 0 0");
