@@ -124,7 +124,7 @@ void detectors_check_fleet(const FleetFacts *facts, GArray *signals);
 /* Whether the last hour has enough use for detect_burn() to look at it. */
 bool detect_burn_is_possible(const History *history, int64_t now_ms);
 
-/* Whether it has enough spending to reach an exposure limit before the next scan of days. */
+/* Whether the last hour's spending is too high to wait for the next scan of days. */
 bool detect_surge_is_possible(const History *history, int64_t now_ms);
 
 /* Whether a finding is an open surge that is not over. */

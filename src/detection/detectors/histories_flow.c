@@ -173,6 +173,13 @@ void history_read(Context *context, History *history, Range range)
         history->first_use_ms = MIN(history->first_use_ms, first_day_ms);
 }
 
+void history_read_whole_days(Context *context, History *history, Range range)
+{
+    Reader reader = {.history = history, .fine_from_ms = NEVER_MS};
+    store_visit_window_usage(context->store, history->tenant->id, DAY_MS,
+                             range_whole_steps(range, DAY_MS), add_day, &reader);
+}
+
 void history_leave_out_abuse(History *history, const GArray *findings)
 {
     for (guint i = 0; i < findings->len; i++) {

@@ -19,6 +19,9 @@ History history_of(const Context *context, const TenantProfile *profile, int64_t
 /* Adds the stored use of a range. */
 void history_read(Context *context, History *history, Range range);
 
+/* Adds the events and samples of the whole UTC days in a range, each at its noon. It is quick. */
+void history_read_whole_days(Context *context, History *history, Range range);
+
 /* Keeps confirmed abuse out of the baselines. Takes an array of Finding. */
 void history_leave_out_abuse(History *history, const GArray *findings);
 

@@ -147,4 +147,9 @@ Wide history_recent_peak(const History *history, Measure measure, int64_t now_ms
  */
 Wide history_present_rate(const History *history, Measure measure, int64_t now_ms);
 
+/* Use that began late in a 5-minute window shows a rate that is too low, by up to this factor if it
+ * has lasted a minute. The true rate is known once a whole window has followed. */
+#define RATE_ERROR_FACTOR (FINE_WINDOW_MS / MINUTE_MS)
+#define RATE_KNOWN_AFTER_MS (2 * FINE_WINDOW_MS)
+
 #define ANY_PEAK ((Wide)1 << 126)

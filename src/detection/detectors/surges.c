@@ -113,9 +113,25 @@ static bool is_sharp(const Search *search)
            history_recent_peak(history, MEASURE_AMOUNT, search->now_ms, peak_max) < peak_max;
 }
 
+/* An ordinary busy hour some time before a leak adds to the excess, but is no part of the leak. So
+ * a surge starts after the last quiet hour that leaves it its degree and most of its excess. */
+static Surge after_quiet_hour(const Search *search, Surge whole)
+{
+    for (int64_t start_ms = floor_to(search->now_ms - 1, HOUR_MS); start_ms > whole.span.from_ms; start_ms -= HOUR_MS) {
+        Surge rest = surge_from(search, start_ms);
+        if (rest.degree == whole.degree && share_is_dominant(rest.excess, whole.excess) &&
+            surge_from(search, start_ms - HOUR_MS).excess <= rest.excess)
+            return rest;
+    }
+    return whole;
+}
+
+/* A question has told the tenant from when its spending counts, so no earlier start is tried. */
 static Surge gravest_surge(const Search *search)
 {
+    bool is_asked = search->asked_from_ms != NEVER_MS;
     int64_t now_ms = search->now_ms, earliest_ms = MAX(search->from_ms, now_ms - START_AGE_MAX_MS);
+    earliest_ms = MAX(earliest_ms, is_asked ? search->asked_from_ms : 0);
     int64_t start_ms = MAX(floor_to(now_ms - 1, HOUR_MS), earliest_ms);
     Surge gravest = surge_from(search, start_ms), recent = gravest;
     while (start_ms > earliest_ms) {
@@ -127,6 +143,8 @@ static Surge gravest_surge(const Search *search)
     }
     if (search->asked_from_ms < earliest_ms)
         keep_gravest(&gravest, surge_from(search, MAX(search->asked_from_ms, search->settled_ms)));
+    if (!is_asked && gravest.degree != DEGREE_NONE)
+        gravest = after_quiet_hour(search, gravest);
     if (gravest.degree == DEGREE_NONE && recent.excess >= search->floor && is_sharp(search)) {
         gravest = recent;
         gravest.degree = DEGREE_ASK;

@@ -40,25 +40,32 @@ static void pass_clear(Pass *pass)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Pass, pass_clear)
 
+static void add_tenant(const Pass *pass, GHashTable *seen, const char *tenant)
+{
+    if (g_hash_table_add(seen, (char *)tenant))
+        g_ptr_array_add(pass->tenants, g_strdup(tenant));
+}
+
 static void list_blocked_tenants(const Pass *pass)
 {
     g_autoptr(GArray) open = store_list_open_findings(pass->context->store, NULL);
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < open->len; i++) {
-        const Finding *finding = &g_array_index(open, Finding, i);
-        if (finding_blocks(finding) && g_hash_table_add(seen, (char *)finding->tenant))
-            g_ptr_array_add(pass->tenants, g_strdup(finding->tenant));
-    }
+    for (guint i = 0; i < open->len; i++)
+        if (finding_blocks(&g_array_index(open, Finding, i)))
+            add_tenant(pass, seen, g_array_index(open, Finding, i).tenant);
 }
 
 static void list_spending_tenants(const Pass *pass)
 {
-    Context *context = pass->context;
+    const Context *context = pass->context;
     g_autoptr(GArray) open = store_list_open_findings(context->store, NULL),
-                      tenants = store_list_tenants(context->store, ""); // ARRIVALS
-    (void)open;
-    for (guint i = 0; i < tenants->len; i++)
-        g_ptr_array_add(pass->tenants, g_strdup(g_array_index(tenants, Tenant, i).id));
+        active = store_list_tenants_with_events(context->store, context->now_ms - FINE_WINDOW_MS);
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < open->len; i++)
+        if (surge_is_current(&g_array_index(open, Finding, i), context->now_ms))
+            add_tenant(pass, seen, g_array_index(open, Finding, i).tenant);
+    for (guint i = 0; i < active->len; i++)
+        add_tenant(pass, seen, g_array_index(active, const char *, i));
 }
 
 /* When the breaker's finding was last closed: 0 if there is none, and NEVER_MS while one is open.

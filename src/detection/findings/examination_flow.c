@@ -1,6 +1,7 @@
 #include "detection/findings/examination_flow.h"
 
 #include "base/interval_set.h"
+#include "detection/detectors/callers_flow.h"
 #include "detection/detectors/detectors.h"
 #include "detection/detectors/histories_flow.h"
 #include "detection/detectors/likely_causes_flow.h"
@@ -160,6 +161,17 @@ static void drop_explained(const Examiner *examiner, GArray *signals)
     }
 }
 
+/* A finding that only grows is left to the slower scans, whose work each change would make stale. */
+static void detect_due_surge(const History *history, int64_t now_ms, GArray *signals)
+{
+    detect_surge(history, now_ms, signals);
+    for (guint i = signals->len; i-- > 0;) {
+        const Signal *signal = &g_array_index(signals, Signal, i);
+        if (signal->joins && !signal->is_renewed)
+            g_array_remove_index(signals, i);
+    }
+}
+
 static void examine_days(const Examiner *examiner, const Scan *scan, const TenantProfile *profile,
                          Range range)
 {
@@ -172,6 +184,8 @@ static void examine_days(const Examiner *examiner, const Scan *scan, const Tenan
     history.is_breaker_open = scan->is_breaker_open;
     history.unattributed_tokens = &scan->unattributed_tokens;
     history.findings = examiner->findings;
+    g_auto(StoredCallers) callers = {context};
+    history.callers = stored_callers(&callers);
     history_read(context, &history, reach);
     history_leave_out_abuse(&history, examiner->findings);
     const GArray *running =
@@ -183,7 +197,7 @@ static void examine_days(const Examiner *examiner, const Scan *scan, const Tenan
     bool is_live = scan->kind <= SCAN_LIVE && range.to_ms >= now_ms;
     g_autoptr(GArray) signals = g_array_new(false, false, sizeof(Signal));
     if (scan->kind == SCAN_SURGES)
-        detect_surge(&history, now_ms, signals);
+        detect_due_surge(&history, now_ms, signals);
     else if (is_live)
         detectors_check_now(&history, now_ms, signals);
     if (scan->kind > SCAN_BURN) {
@@ -213,26 +227,36 @@ static GArray *time_to_evaluate(const Examiner *examiner, const Scan *scan)
     return intervals;
 }
 
-static bool is_being_asked(Store *store, const char *tenant)
+static bool has_current_surge(const Context *context, const char *tenant)
 {
-    g_autoptr(GArray) open = store_list_open_findings(store, tenant);
+    g_autoptr(GArray) open = store_list_open_findings(context->store, tenant);
     for (guint i = 0; i < open->len; i++)
-        if (g_array_index(open, Finding, i).response == RESPONSE_ASK)
+        if (surge_is_current(&g_array_index(open, Finding, i), context->now_ms))
             return true;
     return false;
 }
 
-/* Whether a scan of the present rate needs the tenant's whole history. */
+/* Whether a scan of the present rate needs the tenant's whole history. A busy tenant's last hour
+ * always passes the floors, so it is also compared with a rough mean. */
 static bool has_recent_use(Context *context, const Scan *scan, const TenantProfile *profile)
 {
-    Range hour = {context->now_ms - BURN_MS, context->now_ms + 1};
-    g_auto(History) history = history_of(context, profile, context->now_ms);
+    int64_t now_ms = context->now_ms;
+    Range hour = {now_ms - BURN_MS, now_ms + 1};
+    g_auto(History) history = history_of(context, profile, now_ms);
     history_read(context, &history, hour);
     history_finish(&history, hour);
+    if (history_has_use(&history, hour) && has_current_surge(context, history.tenant->id))
+        return true;
     if (scan->kind == SCAN_BURN)
-        return detectors_may_detect_now(&history, context->now_ms);
-    return detect_surge_is_possible(&history, context->now_ms) ||
-           (history_has_use(&history, hour) && is_being_asked(context->store, history.tenant->id));
+        return detectors_may_detect_now(&history, now_ms);
+    if (!detect_surge_is_possible(&history, now_ms))
+        return false;
+    g_auto(History) rough = history_of(context, profile, now_ms);
+    Range reach = {now_ms - BASELINE_DAYS * DAY_MS, hour.to_ms};
+    history_read(context, &rough, hour);
+    history_read_whole_days(context, &rough, (Range){reach.from_ms, hour.from_ms});
+    history_finish(&rough, reach);
+    return detect_surge_is_possible(&rough, now_ms);
 }
 
 static void examine_fleet(const Examiner *examiner, const Scan *scan)

@@ -8,7 +8,7 @@
 #include "model/finding.h"
 
 typedef enum {
-    SCAN_SURGES, /* only surges, of the tenants that have recent events or are being asked */
+    SCAN_SURGES, /* only surges, of the tenants that have recent events or a current surge */
     SCAN_BURN,   /* only the present rate of use */
     SCAN_LIVE,   /* that, the last two days, the nodes, and the findings that block */
     SCAN_RANGE,  /* the days of a range; it freezes nobody */

@@ -74,8 +74,9 @@ static bool freeze(Context *context, const Finding *finding)
                           ? api_key_freeze_for_leak(context, finding->tenant, finding->api_key,
                                                     finding->id, finding->amount_at_risk)
                           : account_status_freeze(context, finding->tenant, true, finding->id);
-    if (has_frozen && text_equal(finding->kind, FINDING_SURGE))
-        question_note_freeze(context, finding, text_equal(finding->code, SURGE_AT_LIMIT));
+    bool is_at_limit = text_equal(finding->code, SURGE_AT_LIMIT);
+    if (text_equal(finding->kind, FINDING_SURGE) && (has_frozen || !is_at_limit))
+        question_note_freeze(context, finding, is_at_limit);
     return has_frozen;
 }
 

@@ -28,12 +28,13 @@ typedef enum {
     JOB_ACCOUNT_STATUS,
     JOB_BALANCES,
     JOB_DETECT,
+    JOB_SURGES, /* on a thread of its own, so that a long scan delays no freeze */
     JOB_DELIVERY,
     JOB_HOOK_DELIVERY,
     JOB_KINDS,
 } ScheduledJob;
 
-#define SURGE_PAUSE_MS (3 * SECOND_MS)
+#define SURGE_PAUSE_MS (2 * SECOND_MS)
 
 /* On the monotonic clock. */
 typedef struct {
@@ -50,7 +51,7 @@ struct ScheduledJobs {
     gint status_pause_seconds;
     int64_t balances_due_ms; /* only that job's, on the monotonic clock */
     gint is_stopping;
-    LastCheck detection, surge_check; /* only the detector's */
+    LastCheck detection, surge_check; /* each is only its own job's */
     ClockCheck clock;                 /* only the heartbeat's, which sets the next three from it */
     ClockTrust logged_trust;
     gint trusts_clock, has_time;
@@ -193,7 +194,13 @@ static void detect_anomalies(Context *context, void **items, size_t count G_GNUC
     if (pause_ms == 0 || !clock_allows(context, &jobs->has_time))
         return;
     check_if_due(context, jobs, &jobs->detection, pause_ms, schedule_detect);
-    check_if_due(context, jobs, &jobs->surge_check, SURGE_PAUSE_MS, schedule_detect_surges);
+}
+
+static void detect_surges(Context *context, void **items, size_t count G_GNUC_UNUSED)
+{
+    ScheduledJobs *jobs = items[0];
+    if (context->settings.detect_seconds > 0 && clock_allows(context, &jobs->has_time))
+        check_if_due(context, jobs, &jobs->surge_check, SURGE_PAUSE_MS, schedule_detect_surges);
 }
 
 static void deliver(Context *context, ScheduledJobs *jobs, bool skips_channels)
@@ -233,6 +240,7 @@ ScheduledJobs *scheduled_jobs_start(const char *location, Metrics *metrics, Read
         [JOB_ACCOUNT_STATUS] = {"limits", 1, 1, 1, update_account_statuses},
         [JOB_BALANCES] = {"balances", 1, 1, 1, refresh_recent_balances, .has_low_priority = true},
         [JOB_DETECT] = {"detector", 1, 1, 1, detect_anomalies},
+        [JOB_SURGES] = {"detector", 1, 1, 1, detect_surges},
         [JOB_DELIVERY] = {"outbox", DELIVERY_WORKERS, 1, 1, deliver_messages},
         [JOB_HOOK_DELIVERY] = {"outbox", 1, 1, 1, deliver_suspensions},
     };
@@ -274,6 +282,7 @@ void scheduled_jobs_tick(ScheduledJobs *jobs)
     pool_offer(jobs->pools[JOB_RECOUNT], jobs);
     pool_offer(jobs->pools[JOB_BALANCES], jobs);
     pool_offer(jobs->pools[JOB_DETECT], jobs);
+    pool_offer(jobs->pools[JOB_SURGES], jobs);
     pool_offer(jobs->pools[JOB_DELIVERY], jobs);
     pool_offer(jobs->pools[JOB_HOOK_DELIVERY], jobs);
 }
