@@ -25,7 +25,8 @@ static GHashTable *spending_by_key(const History *history)
         int64_t now_ms = stored->context->now_ms;
         stored->spending = series_table_new();
         arrivals_visit_key_usage(stored->context, history->tenant->id,
-                                 (Range){now_ms - CALLERS_KEPT_MS, now_ms}, add_to_key, (void *)history);
+                                 (Range){now_ms - CALLERS_KEPT_MS, now_ms}, add_to_key,
+                                 (void *)history);
         series_table_finish(stored->spending);
     }
     return stored->spending;

@@ -73,7 +73,8 @@ static Wide accepted_hour(const History *history, const Finding *finding, int64_
     Wide before =
         series_peak(spending, (Range){from_ms, closed_ms}, BURN_MS, history->abuse, ANY_PEAK);
     Wide then = history_present_rate(history, MEASURE_AMOUNT, closed_ms);
-    Wide later = history_present_rate(history, MEASURE_AMOUNT, MIN(now_ms, closed_ms + RATE_KNOWN_AFTER_MS));
+    Wide later =
+        history_present_rate(history, MEASURE_AMOUNT, MIN(now_ms, closed_ms + RATE_KNOWN_AFTER_MS));
     then = CLAMP(later, then, RATE_ERROR_FACTOR * then);
     if (now_ms >= closed_ms + BURN_MS)
         then = MIN(then, series_sum(spending, (Range){closed_ms, closed_ms + BURN_MS}));

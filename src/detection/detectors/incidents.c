@@ -65,7 +65,8 @@ static bool escalates(const Finding *known, const Signal *signal, int64_t now_ms
     bool is_open = known->state == FINDING_OPEN, freezes = seen->response == RESPONSE_FREEZE;
     if (signal->is_planned)
         return false;
-    if (signal->is_burn && known->state == FINDING_PLANNED && known->burning_ms && known->measure == seen->measure)
+    if (signal->is_burn && known->state == FINDING_PLANNED && known->burning_ms &&
+        known->measure == seen->measure)
         return has_grown(known, signal, known->escalated_level, signal->value);
     if (seen->severity > known->severity || (finding_blocks(seen) && !finding_blocks(known)) ||
         (is_open && freezes && *known->spared) ||
@@ -93,7 +94,8 @@ static IncidentUpdate extend(Finding *known, const Signal *signal, int64_t now_m
     bool lasts = worsens || signal->is_burn || !range_equal(span, known->span);
     /* Only the rate of GPU time is exact from the start. */
     if (signal->is_burn && known->measure == seen->measure && seen->measure != MEASURE_GPU_HOURS &&
-        now_ms - known->raised_ms <= RATE_KNOWN_AFTER_MS && seen->level <= RATE_ERROR_FACTOR * known->escalated_level)
+        now_ms - known->raised_ms <= RATE_KNOWN_AFTER_MS &&
+        seen->level <= RATE_ERROR_FACTOR * known->escalated_level)
         known->escalated_level = MAX(known->escalated_level, seen->level);
     known->span = span;
     known->level = worsens ? seen->level : known->level;

@@ -117,7 +117,8 @@ static bool is_sharp(const Search *search)
  * a surge starts after the last quiet hour that leaves it its degree and most of its excess. */
 static Surge after_quiet_hour(const Search *search, Surge whole)
 {
-    for (int64_t start_ms = floor_to(search->now_ms - 1, HOUR_MS); start_ms > whole.span.from_ms; start_ms -= HOUR_MS) {
+    for (int64_t start_ms = floor_to(search->now_ms - 1, HOUR_MS); start_ms > whole.span.from_ms;
+         start_ms -= HOUR_MS) {
         Surge rest = surge_from(search, start_ms);
         if (rest.degree == whole.degree && share_is_dominant(rest.excess, whole.excess) &&
             surge_from(search, start_ms - HOUR_MS).excess <= rest.excess)

@@ -161,7 +161,8 @@ static void drop_explained(const Examiner *examiner, GArray *signals)
     }
 }
 
-/* A finding that only grows is left to the slower scans, whose work each change would make stale. */
+/* A finding that only grows is left to the slower scans, whose work each change would make stale.
+ */
 static void detect_due_surge(const History *history, int64_t now_ms, GArray *signals)
 {
     detect_surge(history, now_ms, signals);

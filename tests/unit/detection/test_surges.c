@@ -29,7 +29,8 @@ static void send_tokens(Context *context, Request request, int64_t millions)
     g_autoptr(GBytes) content = g_bytes_new_take(text, strlen(text));
     g_autoptr(GArray) feeds = g_array_new(false, false, sizeof(MeterFeed));
     g_auto(Events) events = {feeds, context->now_ms};
-    assert_succeeds(event_file_read, &events, (&(InputFile){"events", content, .zone = zone_utc()}));
+    assert_succeeds(event_file_read, &events,
+                    (&(InputFile){"events", content, .zone = zone_utc()}));
     Delivery delivery = {&events, "gateway"}, *deliveries[] = {&delivery};
     assert_succeeds(events_store, context, deliveries, 1);
 }
@@ -40,13 +41,15 @@ static void spend(Context *context, const char *api_key, int64_t dollars)
 }
 
 /* The keys a and b have each spent $10 at 03:00 on so many days, today included. After 30 days, $20
- * a day is expected, and the exposure limit is 80% of $600. The key old was used only on the first. */
+ * a day is expected, and the exposure limit is 80% of $600. The key old was used only on the first.
+ */
 static Context *tenant_of_days(int days)
 {
     Context *context = new_context(NOW);
     context->settings.daily_gpu_hours = 0;
-    assert_succeeds(import_rows, context, prices_file,
-                    "input_tokens,*,1,\ninput_tokens,large,2,\ninput_tokens,opus,10,\ncard_time,*,2,");
+    assert_succeeds(
+        import_rows, context, prices_file,
+        "input_tokens,*,1,\ninput_tokens,large,2,\ninput_tokens,opus,10,\ncard_time,*,2,");
     for (int back = days - 1; back >= 0; back--) {
         context->now_ms = at(NOW) - 5 * HOUR_MS - back * DAY_MS;
         spend(context, back == days - 1 ? "old" : "a", 10);
@@ -64,9 +67,10 @@ typedef struct {
 static bool add_surge(const Finding *finding, void *text)
 {
     if (text_equal(finding->kind, FINDING_SURGE))
-        g_string_append_printf(text, "%s %s [%s] %" PRId64 "%s%s;", response_names[finding->response],
-                               finding->code + strlen("finding."), finding->api_key,
-                               finding->amount_at_risk, *finding->spared ? " " : "", finding->spared);
+        g_string_append_printf(
+            text, "%s %s [%s] %" PRId64 "%s%s;", response_names[finding->response],
+            finding->code + strlen("finding."), finding->api_key, finding->amount_at_risk,
+            *finding->spared ? " " : "", finding->spared);
     return true;
 }
 
@@ -199,7 +203,8 @@ TEST(a_new_tenant_is_frozen_at_the_floor_of_its_currency)
     } cases[] = {{"USD", 25, 450}, {"CNY", 175, 3150}, {"JPY", 3750, 67500}, {"KWD", 10, 180}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(Context) context = new_context(NOW);
-        assert_succeeds(settings_parse, &context->settings, setting_find("currency", NULL), cases[i].currency);
+        assert_succeeds(settings_parse, &context->settings, setting_find("currency", NULL),
+                        cases[i].currency);
         assert_succeeds(import_rows, context, prices_file, "input_tokens,*,1,");
         spend(context, "a", cases[i].asking - 1);
         check(context);
@@ -321,7 +326,8 @@ TEST(the_released_settings_that_rule_out_a_freeze_still_do)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(Context) context = tenant_of_days(35);
-        assert_succeeds(settings_parse, &context->settings, setting_find(cases[i][0], NULL), cases[i][1]);
+        assert_succeeds(settings_parse, &context->settings, setting_find(cases[i][0], NULL),
+                        cases[i][1]);
         spend(context, "new", 900);
         assert_int_equal(scan_after(context, SCAN_LIVE, SECOND_MS), 0);
         assert_surges(context, cases[i][2]);
