@@ -1,5 +1,6 @@
 #include "detection/detectors/callers_flow.h"
 
+#include "detection/detectors/shares.h"
 #include "metering/live/arrivals_flow.h"
 
 G_STATIC_ASSERT(CALLERS_KEPT_MS <= KEY_USAGE_KEPT_MS);

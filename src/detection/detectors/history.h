@@ -12,7 +12,6 @@
 
 #include "accounts/pricing/tariff.h"
 #include "detection/detectors/series.h"
-#include "detection/detectors/shares.h"
 #include "model/measure.h"
 #include "model/settings.h"
 #include "model/tenant.h"
@@ -39,6 +38,7 @@ typedef struct {
 #define CALLERS_REACH_MS (7 * DAY_MS)
 
 typedef struct History History;
+struct Shares;
 
 /* Who made a tenant's requests. It is read only during a surge, because a tenant may have
  * thousands of API keys. */
@@ -46,7 +46,8 @@ typedef struct {
     /* A table of series, with at least the last CALLERS_KEPT_MS. It belongs to the source. */
     GHashTable *(*spending_by_key)(const History *history);
     /* Adds an API key's spending in a range, by network. It is NULL if no networks are known. */
-    void (*add_networks)(const History *history, const char *api_key, Range range, Shares *shares);
+    void (*add_networks)(const History *history, const char *api_key, Range range,
+                         struct Shares *shares);
     /* Whether there was a request in the range. NULL stands for every API key, and an empty network
      * for every network that is known. */
     bool (*was_used)(const History *history, const char *api_key, const char *network, Range range);

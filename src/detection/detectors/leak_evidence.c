@@ -1,5 +1,6 @@
 #include "detection/detectors/leak_evidence.h"
 
+#include "detection/detectors/shares.h"
 #include "model/finding.h"
 
 #define TRIAL_MS DAY_MS

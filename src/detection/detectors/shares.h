@@ -8,7 +8,7 @@ typedef struct {
     char name[];
 } Share;
 
-typedef struct {
+typedef struct Shares {
     GHashTable *by_name;
     Wide total; /* includes what was added with an empty name */
 } Shares;

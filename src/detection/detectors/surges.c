@@ -21,6 +21,7 @@
 #include "detection/detectors/detectors.h"
 #include "detection/detectors/expectation.h"
 #include "detection/detectors/leak_evidence.h"
+#include "detection/detectors/shares.h"
 
 #define ESTABLISHED_MS (14 * DAY_MS)
 #define START_AGE_MAX_MS CALLERS_REACH_MS

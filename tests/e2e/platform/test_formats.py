@@ -36,7 +36,8 @@ def test_the_store_its_segments_and_the_proof(blank, kept):
     assert blank.documents("tenant total") == [("alice", "2.99"), ("bolt", "16.94")]
     assert blank.columns("meter kind amount", "invoices", "breakdown", "--tenant", "bolt") == [
         ("card_time", "session", "14.94"), ("input_tokens", "no_key", "2.00")]
-    assert ("approval_factor", "none") in blank.columns("setting value", "settings", "list")
+    assert {("approval_factor", "none"), ("detect_surges", "false")} <= set(
+        blank.columns("setting value", "settings", "list"))
 
 
 def test_the_spool_and_its_batches(blank, node, kept):
