@@ -1,5 +1,7 @@
 #include "base/currency.h"
 
+#define UNIT_PREFIX "unit:"
+
 /* ISO 4217 codes, indexed by the decimal places of their minor unit. */
 static const char *const codes_by_places[] = {
     [0] = "BIF CLP DJF GNF ISK JPY KMF KRW PYG RWF UGX UYI VND VUV XAF XOF XPF ",
@@ -30,17 +32,58 @@ static const char *sign_of(const char *code)
     return NULL;
 }
 
-bool currency_find(const char *code, Currency *currency, GError **error)
+bool currency_find_iso(const char *code, Currency *currency, GError **error)
 {
     g_autofree char *upper = g_ascii_strup(code, -1);
     for (size_t places = 0; places < G_N_ELEMENTS(codes_by_places); places++) {
-        if (strlen(upper) == 3 && !strchr(upper, ' ') && strstr(codes_by_places[places], upper)) {
+        if (strlen(upper) == ISO_CODE_BYTES && !strchr(upper, ' ') &&
+            strstr(codes_by_places[places], upper)) {
             *currency = (Currency){.minor_places = (int)places, .sign = sign_of(upper)};
             g_strlcpy(currency->code, upper, sizeof currency->code);
             return true;
         }
     }
     return fail(error, ERROR_INPUT, "is not an ISO 4217 currency code, such as USD, EUR or CNY");
+}
+
+/* Letters need no quotes in a journal, and cannot be taken for a part of a number. */
+static bool find_unit(const char *name, Currency *unit, GError **error)
+{
+    if (strlen(name) > UNIT_BYTES_MAX || !g_utf8_validate(name, -1, NULL) ||
+        !g_regex_match_simple("^(\\p{Han}|\\p{L}{2,})\\z", name, 0, 0))
+        return fail(error, ERROR_INPUT,
+                    "cannot name a unit; give 2 to 15 letters or up to 5 Chinese characters, as in "
+                    "unit:SU");
+    if (strlen(name) == ISO_CODE_BYTES && g_str_is_ascii(name))
+        return fail(error, ERROR_INPUT,
+                    "cannot name a unit, because three letters would be read as a currency's code; "
+                    "give a shorter or a longer name, as in unit:SU");
+    *unit = (Currency){.minor_places = 2, .is_unit = true};
+    g_strlcpy(unit->code, name, sizeof unit->code);
+    return true;
+}
+
+bool currency_find(const char *code, Currency *currency, GError **error)
+{
+    return currency_find_iso(code, currency, NULL) || find_unit(code, currency, error);
+}
+
+bool currency_parse(const char *text, Currency *currency, GError **error)
+{
+    if (g_ascii_strncasecmp(text, UNIT_PREFIX, strlen(UNIT_PREFIX)) == 0)
+        return find_unit(text + strlen(UNIT_PREFIX), currency, error);
+    g_autoptr(GError) cause = NULL;
+    return currency_find_iso(text, currency, &cause) ||
+           fail(error, ERROR_INPUT, "%s. For a unit of your own, write it as in unit:SU",
+                cause->message);
+}
+
+ShortText currency_format(const Currency *currency)
+{
+    ShortText text;
+    g_snprintf(text.text, sizeof text.text, "%s%s", currency->is_unit ? UNIT_PREFIX : "",
+               currency->code);
+    return text;
 }
 
 bool money_parse(const Currency *currency, const char *text, int64_t *amount, GError **error)
@@ -62,9 +105,12 @@ ShortText money_for_people(const Currency *currency, ShortText number)
     ShortText grouped = decimal_group(number);
     bool negative = grouped.text[0] == '-';
     ShortText shown;
-    g_snprintf(shown.text, sizeof shown.text, "%s%s%s%s", negative ? "-" : "",
-               currency->sign ? currency->sign : currency->code, currency->sign ? "" : " ",
-               grouped.text + negative);
+    if (currency->is_unit)
+        g_snprintf(shown.text, sizeof shown.text, "%s %s", grouped.text, currency->code);
+    else
+        g_snprintf(shown.text, sizeof shown.text, "%s%s%s%s", negative ? "-" : "",
+                   currency->sign ? currency->sign : currency->code, currency->sign ? "" : " ",
+                   grouped.text + negative);
     return shown;
 }
 
@@ -85,5 +131,6 @@ bool currency_is_named(const char *code, const char *text)
     g_autofree char *narrow = text_narrow(text), *upper = g_ascii_strup(narrow, -1);
     Currency currency;
     return currency_find(code, &currency, NULL) &&
-           g_strcmp0(currency_mark_in(&currency, upper), upper) == 0;
+           (g_ascii_strcasecmp(code, upper) == 0 ||
+            g_strcmp0(currency_mark_in(&currency, upper), upper) == 0);
 }

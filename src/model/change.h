@@ -12,6 +12,7 @@
 #define CHANGE_ALIASES "aliases"
 #define CHANGE_COSTS "costs"
 #define CHANGE_TENANTS "tenants"
+#define CHANGE_BILLING_START "billing_start" /* of the store */
 #define CHANGE_OWNERS "owners"
 #define CHANGE_JOBS "jobs"
 #define CHANGE_TOKENS "tokens"

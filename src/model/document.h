@@ -34,6 +34,7 @@
 #define CAUSE_CONTRACT "contract"
 #define CAUSE_CLASS "class"
 #define CAUSE_LABELS "labels" /* of a tenant */
+#define CAUSE_BILLING_START "billing_start"
 #define CAUSE_ADJUSTMENT "adjustment"
 #define CAUSE_DRIFT "drift" /* the recount differs, and nothing else explains it */
 #define CAUSE_VOID "void"   /* only ever by itself */

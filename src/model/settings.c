@@ -1,5 +1,6 @@
 #include "model/settings.h"
 
+#include "model/billing_start.h"
 #include "model/name.h"
 #include "model/tenant.h"
 
@@ -10,11 +11,15 @@ enum {
 /* Each help text is shown alone, in `settings list`, in `init --help` and in docs/settings.md. */
 const Setting settings_table[SETTINGS_COUNT] = {
     {"currency", SETTING_CURRENCY, "USD", offsetof(Settings, store_currency),
-     "the currency of prices and invoices, as an ISO 4217 code; it cannot change once an invoice, "
+     "the currency of prices and invoices, as an ISO 4217 code, or a unit of your own such as "
+     "unit:SU; it cannot change once an invoice, "
      "a payment or another amount is stored"},
     {"timezone", SETTING_ZONE, "UTC", offsetof(Settings, zone),
      "the time zone of tenants that have none of their own, and of times written without an offset",
      .is_fixed = true},
+    {BILLING_START, SETTING_BILLING_START, BILLING_START_NONE, offsetof(Settings, billing_start),
+     "the date or time before which usage is shown but never billed, for tenants that have none of "
+     "their own; a date means each tenant's midnight; none to bill all usage"},
     {"daily_card_hours", SETTING_COUNT, "240", offsetof(Settings, daily_gpu_hours),
      "the GPU-hours that a tenant may use in a day before its invoice is put on hold, unless it "
      "has a limit of its own; 0 for no limit"},
@@ -203,7 +208,7 @@ bool settings_parse(Settings *settings, const Setting *setting, const char *text
     void *value = (char *)settings + setting->offset;
     switch (setting->type) {
     case SETTING_CURRENCY:
-        return currency_find(text, value, error);
+        return currency_parse(text, value, error);
     case SETTING_ZONE:
         *(const Zone **)value = zone_find(text, error);
         return *(const Zone **)value != NULL;
@@ -221,6 +226,8 @@ bool settings_parse(Settings *settings, const Setting *setting, const char *text
     case SETTING_LANGUAGE:
         *(const Language **)value = language_find(text, error);
         return *(const Language **)value != NULL;
+    case SETTING_BILLING_START:
+        return billing_start_parse(text, DATE_ORDER_UNSTATED, settings->zone, value, error);
     case SETTING_TEXT: {
         g_autofree char *line = text_on_one_line(text_equal(text, "none") ? "" : text);
         g_strlcpy(value, line, sizeof(SettingText));
@@ -278,7 +285,7 @@ SettingText settings_get(const Settings *settings, const Setting *setting)
     const void *value = (const char *)settings + setting->offset;
     switch (setting->type) {
     case SETTING_CURRENCY:
-        return spelled(((const Currency *)value)->code);
+        return spelled(currency_format(value).text);
     case SETTING_ZONE:
         return spelled(zone_name(*(const Zone *const *)value));
     case SETTING_COUNT:
@@ -295,6 +302,7 @@ SettingText settings_get(const Settings *settings, const Setting *setting)
     case SETTING_LANGUAGE:
         return spelled((*(const Language *const *)value)->code);
     case SETTING_TEXT:
+    case SETTING_BILLING_START:
         return spelled(value);
     }
     g_assert_not_reached();

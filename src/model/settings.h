@@ -19,6 +19,7 @@ typedef struct {
      * tenant_currency() or Account.currency. .ci/check_includes.py lists who may read this. */
     Currency store_currency;
     const Zone *zone;
+    ShortText billing_start; /* A bill takes its own from the tariff, which knows the tenant. */
     int64_t daily_gpu_hours;
     int64_t late_tolerance_seconds;
     int64_t fine_window_days, archive_after_days, evidence_months, duplicate_key_months;
@@ -61,6 +62,7 @@ typedef enum {
     SETTING_LANGUAGE,
     SETTING_TEXT,   /* or none */
     SETTING_AMOUNT, /* a decimal, or auto for a default that suits the currency */
+    SETTING_BILLING_START, /* stored with the terms, because bills depend on it */
 } SettingType;
 
 typedef struct {
@@ -74,7 +76,7 @@ typedef struct {
 } Setting;
 
 enum {
-    SETTINGS_COUNT = 57,
+    SETTINGS_COUNT = 58,
     SETTING_PLACES = 6,
     SETTING_NONE = -1,
     SETTING_AUTO = -2,

@@ -119,6 +119,7 @@ int64_t tenant_exposure_limit(const Tenant *tenant, int64_t from_history);
 typedef struct {
     Month month;
     Range range;
+    const char *timezone;
 } InvoicedMonth;
 
 typedef struct {

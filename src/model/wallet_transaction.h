@@ -21,6 +21,7 @@ typedef struct {
     const char *document; /* of a payment or a draw: its number; else empty */
     const char *grant; /* the id of the grant that it expires, draws on or reverses; else empty */
     const char *comment;
+    int64_t starts_ms; /* of a grant that pays only for later usage; else 0 */
 } WalletTransaction;
 
 static inline bool wallet_transaction_is(const WalletTransaction *transaction, const char *kind)

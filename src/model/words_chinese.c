@@ -132,6 +132,7 @@ const Phrase chinese[] = {
     {"file.the body", "上传的文件"},
     {"file.standard input", "标准输入"},
     {"change.file", "{/file}：新增 {new}，变更 {changed}"},
+    {"change.billing_start", "将计费起点设为 {start}"},
     {"change.amendment", "修订租用记录 {id}"},
     {"change.class", "将会话 {session} 的类别设为 {class}"},
     {"events.relabelled", "修订了 {count} 个事件的标签"},
@@ -198,6 +199,7 @@ const Phrase chinese[] = {
     {"cause.contract", "合同变更"},
     {"cause.class", "计费类型变更"},
     {"cause.labels", "租户标签变更"},
+    {"cause.billing_start", "计费起点变更"},
     {"cause.adjustment", "人工调整"},
     {"cause.void", "账单作废"},
     {"cause.drift", "重新核算"},
@@ -275,8 +277,9 @@ const Phrase chinese[] = {
      "并从备份中恢复该分段"},
     {"review.gres", "{period} 有 Slurm 作业使用了 gres/{gres}，其折算比例未知，未按 sacct 计费；"
                     "请加上 `--gres-per-gpu {gres}=N` 重新导入，然后处理此异常"},
-    {"review.unclosed", "{period} 尚未关账，其用量不会出账（涉及 {,count} 个租户，如 {first}）；"
-                        "请运行 `close {period}`，如无需出账可忽略此异常"},
+    {"review.unclosed",
+     "{period} 尚未关账，其用量不会出账（涉及 {,count} 个租户，如 {first}）；"
+     "请运行 `close {period}`；如为历史用量，请设置 `billing_start`；如无需出账可忽略此异常"},
     {"review.final",
      "{tenant} 的租用记录在已定稿的月份内有变动，不会重新计费；请在之后的月份使用 `adjustments "
      "add`"},
@@ -347,6 +350,7 @@ const Phrase chinese[] = {
     {"status.no_funds", "余额已用尽，当前为 {$balance}，无法启动新任务。"},
     {"status.grace", "余额已用尽，当前为 {$balance}。"},
     {"status.low_balance", "余额仅剩 {$balance}。"},
+    {"status.grant_starts", "{$grant} 的赠送额度将于 {grant_starts_ms} 生效。"},
     {"status.counts_due", "该金额已扣除已出账单中未付的 {$owed}。"},
     {"status.runs_out", "按当前的消费速度，余额将于 {runs_out} 用尽。"},
     {"status.true_up",
@@ -530,6 +534,7 @@ const Phrase chinese[] = {
     {"pdf.range", "{from} 至 {to}（{zone}）"},
     {"pdf.account", "客户账号"},
     {"pdf.plan", "价格方案"},
+    {"pdf.own_unit", "计费单位"},
     {"pdf.currency", "币种"},
     {"pdf.voided_by", "作废凭证"},
     {"pdf.replaces", "替代的账单"},

@@ -114,7 +114,8 @@ const Phrase english[] = {
      "import them again with `--gres-per-gpu {gres}=N`, and resolve this finding"},
     {"review.unclosed",
      "{period} is not closed, so its usage is not billed (tenants: {,count}, such as {first}); run "
-     "`close {period}`, or resolve this finding to leave it unbilled"},
+     "`close {period}`, set `billing_start` if it is history, or resolve this finding to leave it "
+     "unbilled"},
     {"review.final",
      "a lease of {tenant} has changed in a final month, which is not billed again; use "
      "`adjustments add` in a later month"},
@@ -239,6 +240,7 @@ const Phrase english[] = {
     {"status.no_funds", "The balance has run out and is {$balance}, so no new work can start."},
     {"status.grace", "The balance has run out and is {$balance}."},
     {"status.low_balance", "The balance is down to {$balance}."},
+    {"status.grant_starts", "A grant of {$grant} starts on {grant_starts_ms}."},
     {"status.counts_due", "That figure takes off the {$owed} that is due on issued invoices."},
     {"status.runs_out", "At the present rate of spending, it runs out on {runs_out}."},
     {"status.true_up", "It runs out on {runs_out}, when the rest of this month's commitment is "
@@ -530,6 +532,7 @@ const Phrase english[] = {
     {"file.the body", "an uploaded file"},
     {"file.standard input", "standard input"},
     {"change.file", "{/file}: {new} new, {changed} changed"},
+    {"change.billing_start", "set the billing start to {start}"},
     {"change.amendment", "amended lease {id}"},
     {"change.class", "set the class of session {session} to {class}"},
     {"events.relabelled", "amended the labels of events: {count}"},
@@ -606,6 +609,7 @@ const Phrase english[] = {
     {"cause.contract", "A change of contract"},
     {"cause.class", "A change of price class"},
     {"cause.labels", "A change of the tenant's labels"},
+    {"cause.billing_start", "A change of the billing start"},
     {"cause.adjustment", "An adjustment"},
     {"cause.void", "The invoice was voided"},
     {"cause.drift", "A recount"},
@@ -625,6 +629,7 @@ const Phrase english[] = {
     {"pdf.range", "{from} to {to} ({zone})"},
     {"pdf.account", "Customer account"},
     {"pdf.plan", "Plan"},
+    {"pdf.own_unit", "Counted in"},
     {"pdf.currency", "Currency"},
     {"pdf.voided_by", "Voided by"},
     {"pdf.replaces", "Replaces invoice"},

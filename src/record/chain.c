@@ -49,6 +49,8 @@ Digest chain_transaction_digest(const WalletTransaction *transaction)
                                transaction->expires_ms};
     g_autoptr(GByteArray) content =
         content_of(texts, G_N_ELEMENTS(texts), numbers, G_N_ELEMENTS(numbers));
+    if (transaction->starts_ms) /* The first release had no starts, and its digests must stay. */
+        wire_put_fixed(content, transaction->starts_ms);
     return digest_of(NO_KEY, blob_of_array(content));
 }
 

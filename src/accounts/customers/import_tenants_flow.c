@@ -1,5 +1,6 @@
 #include "accounts/customers/import_tenants_flow.h"
 
+#include "accounts/customers/billing_start_flow.h"
 #include "accounts/customers/tenant_labels_flow.h"
 #include "accounts/receivables/account_flow.h"
 #include "metering/evidence/attest_flow.h"
@@ -135,7 +136,19 @@ static bool store_tenants(void *data, GError **error)
         bool changed = restate(context, &before, stated, is_known, zone_changes);
         Relabelled relabelled = relabel(import, relabelling, i);
         changed |= relabelled.is_changed;
-        import->summary.reaching_back += relabelled.reaches_back;
+        /* Only a billing start can be stored without being in force. */
+        if (change_must_wait(context) && (changed || !is_known))
+            return fail(
+                error, ERROR_CONFLICT,
+                "this file changes an invoiced month so much that it needs approval, and "
+                "only billing starts can wait for that. Check it with a dry run and approve "
+                "it, or load the billing starts by themselves");
+        BillingStartChange start = {0};
+        if (stated->billing_start &&
+            !billing_start_put(context, before.id, stated->billing_start, &start, error))
+            return false;
+        changed |= start.is_changed;
+        import->summary.reaching_back += relabelled.reaches_back || start.reaches_back;
         if (!is_known) {
             check_new_id(import, i, before.id);
             lookalikes_check_new_tenant(context, before.id);

@@ -1,5 +1,6 @@
 #include "accounts/customers/import_tenants_flow.h"
 #include "model/name.h"
+#include "platform/kernel/billing_starts_sql.h"
 #include "platform/kernel/call.h"
 #include "platform/kernel/epochs_sql.h"
 #include "platform/kernel/loading_call.h"
@@ -14,6 +15,15 @@ static bool load_tenants(Call *call, GError **error)
     call->follow_up.rechecks_blocks = true;
     return loading_run(
         call, &(Loader){tenant_file_read, import_tenants, tenants_warn_of_lookalikes}, error);
+}
+
+/* A file that cannot be read needs no guard, because loading it fails. */
+static bool has_billing_starts(const Call *call)
+{
+    g_auto(Sheet)
+        sheet = {.file = &call->file, .settings = &call->context->settings, .now_ms = call->now_ms};
+    return tenant_file_read(&sheet, NULL) && sheet.values->len > 0 &&
+           g_array_index(sheet.values, TenantDeclaration, 0).billing_start;
 }
 
 #define NAME_AND_COMMA(name, ...) name ", "
@@ -36,15 +46,16 @@ static const Parameter tenant_row[] = {
     {"freeze_exempt", PARAMETER_SWITCH, "never freeze it automatically"},
     {"exposure_limit", PARAMETER_MONEY,
      "freeze a surge that costs this much more than expected (default: from its history)"},
+    {BILLING_START, PARAMETER_NAME,
+     "the date before which its usage is never billed, or none (default: the store's)"},
     {"labels", PARAMETER_LONG_NAME, "all of its labels, such as department=physics,pi=chen"},
     {0},
 };
 
 static const Parameter load_parameters[] = {
     FILE_PARAMETER(
-        TENANT_FIELDS(
-            NAME_AND_COMMA,
-            TENANT_SKIP) "project, user, label.NAME, labels, of which only tenant is required",
+        TENANT_FIELDS(NAME_AND_COMMA, TENANT_SKIP) "billing_start, project, user, label.NAME, "
+                                                   "labels, of which only tenant is required",
         .row = tenant_row),
     {0},
 };
@@ -56,6 +67,8 @@ const Operation tenants_load_operation = {
     .route = "/api/v1/tenants",
     .roles = FOR_ADMINS,
     .store_use = STORE_CHANGED,
+    .is_guarded = true,
+    .needs_guard = has_billing_starts,
     .parameters = load_parameters,
     .columns = loading_columns,
     .shown = SHOWN_AS_MESSAGE,
@@ -71,7 +84,9 @@ const Operation tenants_load_operation = {
     {name, COLUMN_TYPE_OF(kind), .key_rank = TENANT_FIELD_##member == TENANT_FIELD_id,             \
      .programs_only = !(is_shown)},
 
-static const Column columns[] = {TENANT_FIELDS(LISTED_COLUMN, TENANT_SKIP){"labels"}, {0}};
+static const Column columns[] = {TENANT_FIELDS(LISTED_COLUMN, TENANT_SKIP){"labels"},
+                                 {BILLING_START, .programs_only = true},
+                                 {0}};
 
 /* Shows the value that applies: the store's setting where the tenant has no value of its own. */
 static Cell cell_of(Context *context, const Tenant *tenant, const TenantField *field)
@@ -112,7 +127,12 @@ static bool list_tenants(Call *call, GError **error)
             store_get_tenant_labels(call->context->store, tenant->id, EPOCH_LATEST).labels;
         if (!labels_match(labels, wanted))
             continue;
-        Cell cells[TENANT_FIELD_COUNT + 1] = {[TENANT_FIELD_COUNT] = TEXT_CELL(labels)};
+        const char *start = store_get_billing_start(call->context->store, tenant->id, EPOCH_LATEST);
+        /* An empty cell would mean the store's, if the list were loaded again. */
+        bool is_unset = text_equal(start, BILLING_START_NONE) &&
+                        text_equal(start, call->context->settings.billing_start.text);
+        Cell cells[TENANT_FIELD_COUNT + 2] = {[TENANT_FIELD_COUNT] = TEXT_CELL(labels),
+                                              TEXT_CELL(is_unset ? "" : start)};
         for (int field = 0; field < TENANT_FIELD_COUNT; field++)
             cells[field] = cell_of(call->context, tenant, &tenant_fields[field]);
         if (!call_row(call, cells))

@@ -10,17 +10,20 @@ typedef enum {
     BY_HOUR,
     BY_DAY,
     BY_MONTH,
+    BY_QUARTER,
+    BY_YEAR,
     BY_SESSION,
     RUNNING,
     IN_TOTAL
 } View;
 
-static const char *const view_names[] = {"5m", "hour", "day", "month", "session", "running", NULL};
+static const char *const view_names[] = {"5m",   "hour",    "day",     "month", "quarter",
+                                         "year", "session", "running", NULL};
 
 static const WindowKind windows_of_view[] = {
-    [BY_5M] = WINDOWS_FINE,     [BY_HOUR] = WINDOWS_HOUR,      [BY_DAY] = WINDOWS_DAY,
-    [BY_MONTH] = WINDOWS_MONTH, [BY_SESSION] = WINDOWS_PRICED, [RUNNING] = WINDOWS_MONTH,
-    [IN_TOTAL] = WINDOWS_NONE,
+    [BY_5M] = WINDOWS_FINE,     [BY_HOUR] = WINDOWS_HOUR,       [BY_DAY] = WINDOWS_DAY,
+    [BY_MONTH] = WINDOWS_MONTH, [BY_SESSION] = WINDOWS_PRICED,  [RUNNING] = WINDOWS_MONTH,
+    [IN_TOTAL] = WINDOWS_NONE,  [BY_QUARTER] = WINDOWS_QUARTER, [BY_YEAR] = WINDOWS_YEAR,
 };
 
 static View view_of(const Call *call)

@@ -29,13 +29,15 @@ static gboolean lot_key_equal(gconstpointer left_data, gconstpointer right_data)
 
 Rating rating_new(const Tariff *tariff, Range period)
 {
+    Range billed = tariff_billed_part(tariff, period);
     return (Rating){*tariff,
                     period,
+                    billed,
                     .lines = g_array_new(false, false, sizeof(Line)),
                     .lots = g_array_new(false, false, sizeof(Lot)),
                     .portions = g_array_new(false, false, sizeof(Portion)),
                     .lot_keys = g_hash_table_new_full(lot_key_hash, lot_key_equal, g_free, NULL),
-                    .rounding = tariff->has_rounding ? rounding_new(period) : NULL,
+                    .rounding = tariff->has_rounding ? rounding_new(billed) : NULL,
                     .strings = g_string_chunk_new(64)};
 }
 
@@ -86,7 +88,7 @@ static Lot lot_at(const Rating *rating, PriceBook *prices, const Meter *meter, c
     meter = price_book_billed_meter(prices, meter, sku, instant_ms);
     PriceSpan price = price_book_span(prices, meter, sku, price_class, instant_ms);
     price.range.to_ms = MIN(price.range.to_ms, priced.until_ms);
-    price.range = range_overlap(price.range, rating->period);
+    price.range = range_overlap(price.range, rating->billed);
     int64_t priced_from_ms = price.range.from_ms;
     for (guint i = 0; rating->cuts && i < rating->cuts->len; i++) {
         int64_t cut_ms = g_array_index(rating->cuts, int64_t, i);
@@ -144,7 +146,7 @@ void rating_add(Rating *rating, const Use *use)
     PriceBook *prices = tariff_prices_of(&rating->tariff, rating->sessions, use);
     if (rating->rounding && use->meter == &meter_gpu_time)
         add_to_rounding(rating, prices, use);
-    Range rest = range_overlap(use->span, rating->period);
+    Range rest = range_overlap(use->span, rating->billed);
     if (range_is_empty(rest))
         return;
     PriceClass price_class = class_of(rating, use->meter, use->session);
@@ -181,7 +183,7 @@ static Lot lot_of_sum(const Rating *rating, const Usage *usage)
 
 void rating_add_sum(Rating *rating, const Usage *usage)
 {
-    if (usage->quantity > 0)
+    if (usage->quantity > 0 && usage->used.from_ms >= rating->tariff.billed_from_ms)
         add_lot(rating, lot_of_sum(rating, usage), 1, usage->quantity, usage->session);
 }
 
@@ -189,7 +191,7 @@ void rating_add_forecast(Rating *rating, const Usage *usage)
 {
     Lot part = lot_of_sum(rating, usage);
     part.priced_from_ms = part.from_ms = rating->period.to_ms;
-    if (usage->quantity > 0)
+    if (usage->quantity > 0 && usage->used.from_ms >= rating->tariff.billed_from_ms)
         add_lot(rating, part, 1, usage->quantity, usage->session);
 }
 
@@ -250,7 +252,8 @@ static void add_discount(Finishing *finishing)
 static void add_true_up(Finishing *finishing)
 {
     const Currency *currency = finishing->terms->currency;
-    int64_t commitment = finishing->terms->contract.commitment;
+    int64_t commitment = tariff_commitment(&finishing->rating->tariff, finishing->rating->period,
+                                           finishing->terms->contract.commitment);
     ShortText size = money_for_people(currency, money_format(currency, commitment));
     add_amount(finishing, (Line){LINE_COMMITMENT, .label = size.text,
                                  .amount = MAX(0, commitment - finishing->rating->amount)});

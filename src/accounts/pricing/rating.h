@@ -21,13 +21,14 @@
 typedef struct {
     Tariff tariff; /* borrowed */
     Range period;
+    Range billed; /* the period from the billing start on; all other usage is ignored */
 
     /* The caller may set these before it adds usage. A cut is an instant at which lots are
      * split although the price stays the same, so that the cost up to it can be found.
      * The observer is told of all that is added to a lot. The quantity is spread evenly over the
      * span; a sum, or the rounding of a session, has a span of one millisecond. */
     SessionSource sessions;
-    const GArray *cuts; /* of int64_t, rising; for rating_amount_before() */
+    const GArray *cuts; /* of int64_t; for rating_amount_before() */
     void (*observe)(guint lot, Range span, Wide quantity, const char *session, void *observer);
     void *observer;
 
@@ -52,10 +53,11 @@ void rating_skip_rounding(Rating *rating);
 /* The range whose usage must be added to rate a period. Rounding needs more than the period. */
 Range rating_range(const Tariff *tariff, Range period);
 
-/* Takes uses in any order, and bills the part that lies in the period. Copies its text. */
+/* Takes uses in any order, and bills the part that lies in `billed`. Copies its text. */
 void rating_add(Rating *rating, const Use *use);
 
-/* Takes a sum that crosses no cut and no change of price. No minimum or increment applies to it. */
+/* Takes a sum that crosses no cut, no change of price and no billing start. No minimum or
+ * increment applies to it. */
 void rating_add_sum(Rating *rating, const Usage *usage);
 
 /* The same for expected usage. It has the price at its start, and comes last in the tiers. */

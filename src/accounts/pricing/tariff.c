@@ -33,6 +33,15 @@ PriceBook *tariff_prices_of(const Tariff *tariff, SessionSource sessions, const 
         looks_up ? sessions.find_labels(sessions.source, use->session) : use->labels, NULL);
 }
 
+int64_t tariff_commitment(const Tariff *tariff, Range month, int64_t commitment)
+{
+    Range billed = tariff_billed_part(tariff, month);
+    return range_equal(billed, month)
+               ? commitment
+               : (int64_t)divide_rounded((Wide)commitment * (billed.to_ms - billed.from_ms),
+                                         month.to_ms - month.from_ms);
+}
+
 void tariff_clear(Tariff *tariff)
 {
     g_clear_pointer(&tariff->event_labels, priced_labels_free);

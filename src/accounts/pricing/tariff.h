@@ -22,7 +22,17 @@ typedef struct {
     bool has_token_parts;
     bool has_session_labels;    /* a price of a timed meter depends on labels; as has_classes */
     PricedLabels *event_labels; /* those that prices of other meters depend on, or NULL */
+    int64_t billed_from_ms;     /* the billing start, or 0 */
 } Tariff;
+
+/* The part of a range that lies after the billing start. It may be empty. */
+static inline Range tariff_billed_part(const Tariff *tariff, Range range)
+{
+    return (Range){MIN(MAX(tariff->billed_from_ms, range.from_ms), range.to_ms), range.to_ms};
+}
+
+/* What a month's commitment comes to: the share of it that lies after the billing start. */
+int64_t tariff_commitment(const Tariff *tariff, Range month, int64_t commitment);
 
 /* Whether two sessions can have different prices for one meter and SKU at one time. */
 static inline bool tariff_prices_sessions_apart(const Tariff *tariff)

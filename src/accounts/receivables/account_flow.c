@@ -4,6 +4,7 @@
 #include "accounts/receivables/adjustments_sql.h"
 #include "accounts/receivables/documents_sql.h"
 #include "model/price_dates.h"
+#include "platform/kernel/billing_starts_sql.h"
 #include "platform/kernel/epochs_sql.h"
 #include "platform/tenants/currency_flow.h"
 #include "platform/tenants/tenant_labels_sql.h"
@@ -53,6 +54,9 @@ void account_reprice(Context *context, Account *account, GArray *prices, int64_t
         price_book_set_tenant_labels(
             account->tariff.prices,
             store_get_tenant_labels(context->store, account->tenant.id, last_epoch).labels);
+    account->tariff.billed_from_ms =
+        billing_start_ms(store_get_billing_start(context->store, account->tenant.id, last_epoch),
+                         &account->calendar);
     keep_first_rules(context->store, account, last_epoch);
 }
 
@@ -68,7 +72,7 @@ static Account load(Context *context, const char *tenant, int64_t last_epoch, GA
     account.calendar.zone = context_zone(context, account.tenant.timezone);
     for (guint i = 0; i < account.documents->len; i++) {
         const Document *document = &g_array_index(account.documents, Document, i);
-        InvoicedMonth invoiced = {.range = document->range};
+        InvoicedMonth invoiced = {.range = document->range, .timezone = document->timezone};
         if (document->revision == 0 && document_is_issued(document) &&
             month_parse(document->period, &invoiced.month, NULL))
             g_array_append_val(account.calendar.invoiced, invoiced);
@@ -103,6 +107,15 @@ MonthTerms account_month_terms(Context *context, const Account *account, Month m
     return (MonthTerms){
         account->currency, contract_of(account->contracts, period.text),
         store_list_adjustments_of(context->store, account->tenant.id, period.text, last_epoch)};
+}
+
+Range account_billed_part(Context *context, const char *tenant, Range range)
+{
+    if (text_equal(store_get_billing_start(context->store, tenant, EPOCH_LATEST),
+                   BILLING_START_NONE))
+        return range;
+    g_auto(Account) account = account_load(context, tenant);
+    return tariff_billed_part(&account.tariff, range);
 }
 
 const Document *account_invoice(const Account *account, Month month)

@@ -32,6 +32,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Account, account_clear)
 MonthTerms account_month_terms(Context *context, const Account *account, Month month,
                                int64_t last_epoch);
 
+/* As tariff_billed_part(), for a caller that has no account. */
+Range account_billed_part(Context *context, const char *tenant, Range range);
+
 /* The month's invoice, or NULL until it is issued and while it is void. */
 const Document *account_invoice(const Account *account, Month month);
 

@@ -1,40 +1,75 @@
 #include "accounts/receivables/balance.h"
+#include "model/wallet_transaction.h"
+
+/* When the first of the grants starts or expires after this much time has passed, or NEVER_MS. */
+static int64_t next_grant_date_ms(const DatedCredit *grants, int count, int64_t passed_ms)
+{
+    int64_t next_ms = NEVER_MS;
+    for (const DatedCredit *grant = grants; grant < grants + count; grant++)
+        if (grant->expires_in_ms > passed_ms)
+            next_ms = MIN(next_ms, grant->starts_in_ms > passed_ms ? grant->starts_in_ms
+                                                                   : grant->expires_in_ms);
+    return next_ms;
+}
+
+/* Pays the cost of a step from what is `unused` of the grants. No grant starts or expires within
+ * the step. Returns the credit that starts at its end, less the credit that expires then. */
+static Wide step_grants(const DatedCredit *grants, int count, Wide *unused, Range step, Wide cost)
+{
+    Wide change = 0;
+    for (int i = 0; i < count; i++) {
+        bool pays = grants[i].starts_in_ms <= step.from_ms && grants[i].expires_in_ms >= step.to_ms;
+        Wide paid = pays ? MIN(cost, unused[i]) : 0;
+        unused[i] -= paid;
+        cost -= paid;
+        change += grants[i].starts_in_ms == step.to_ms    ? unused[i]
+                  : grants[i].expires_in_ms == step.to_ms ? -unused[i]
+                                                          : 0;
+    }
+    return change;
+}
 
 int64_t balance_lasts_ms(const Balance *balance)
 {
     /* Amounts are multiplied by HOUR_MS, so that a millisecond costs a whole number. */
     Wide left = (Wide)balance_net(balance) * HOUR_MS, burn = MAX(balance->burn_per_hour, 0);
-    Wide spent_in_month = 0, spent_past_grants = 0; /* the second, beyond what expired ones paid */
+    Wide spent_in_month = 0, unused[DATED_GRANTS];
+    int count = 0;
+    for (; count < DATED_GRANTS && balance->grants[count].amount > 0; count++)
+        unused[count] = (Wide)balance->grants[count].amount * HOUR_MS;
     int64_t passed_ms = 0;
     const Commitment *month = balance->commitments;
-    const ExpiringCredit *grant = balance->expiring;
     while (left > 0) {
         bool has_month =
             month < balance->commitments + COMMITMENT_MONTHS && month->ends_in_ms > passed_ms;
-        bool has_grant = grant < balance->expiring + EXPIRING_GRANTS && grant->amount > 0;
         int64_t next_ms = MIN(has_month ? month->ends_in_ms : NEVER_MS,
-                              has_grant ? grant->expires_in_ms : NEVER_MS);
+                              next_grant_date_ms(balance->grants, count, passed_ms));
         Wide cost = burn * (next_ms - passed_ms);
-        if (next_ms == NEVER_MS || cost >= left)
+        if (next_ms == NEVER_MS || cost > left)
             break;
-        passed_ms = next_ms;
         spent_in_month += cost;
         if (has_month && month->ends_in_ms == next_ms) {
             cost += MAX(0, (Wide)month->amount * HOUR_MS - spent_in_month);
             spent_in_month = 0;
-            spent_past_grants += cost;
             month++;
-        } else {
-            Wide unused = (Wide)grant->amount * HOUR_MS - spent_past_grants - cost;
-            spent_past_grants = MAX(0, -unused);
-            cost += MAX(0, unused);
-            grant++;
         }
-        left -= cost;
+        left +=
+            step_grants(balance->grants, count, unused, (Range){passed_ms, next_ms}, cost) - cost;
+        passed_ms = next_ms;
     }
     if (left <= 0)
         return passed_ms;
     return burn == 0 ? NEVER_MS : (int64_t)MIN(passed_ms + left / burn, NEVER_MS);
+}
+
+const DatedCredit *balance_next_grant(const Balance *balance)
+{
+    const DatedCredit *next = NULL;
+    for (const DatedCredit *grant = balance->grants; grant < balance->grants + DATED_GRANTS;
+         grant++)
+        if (grant->starts_in_ms > 0 && (!next || grant->starts_in_ms < next->starts_in_ms))
+            next = grant;
+    return next;
 }
 
 int64_t balance_runs_out_ms(const Balance *balance, int64_t now_ms)
@@ -92,7 +127,6 @@ BalanceSum balance_start(const GArray *documents, const GArray *transactions)
 {
     BalanceSum sum = {documents, transactions, wallet_of(transactions)};
     sum.balance.on_ledger = wallet_on_ledger(&sum.wallet);
-    sum.balance.was_funded = transactions->len > 0;
     return sum;
 }
 
@@ -112,17 +146,24 @@ void balance_add_month(BalanceSum *sum, MonthCost cost)
 Balance balance_finish(BalanceSum *sum, int64_t now_ms)
 {
     Balance balance = sum->balance;
-    int expiring = 0;
+    int dated = 0;
     for (guint i = 0; i < sum->wallet.grants->len; i++) {
         const Grant *grant = &g_array_index(sum->wallet.grants, Grant, i);
+        bool has_started = grant_has_started(grant, now_ms),
+             expires = grant->expires_ms != NEVER_MS;
+        balance.was_funded |= has_started;
+        balance.upcoming += has_started ? 0 : grant_left(grant);
         if (grant_has_expired(grant, now_ms))
             balance.expired += grant_left(grant);
-        else if (grant->expires_ms != NEVER_MS && grant_left(grant) > 0 &&
-                 expiring < EXPIRING_GRANTS)
-            balance.expiring[expiring++] =
-                (ExpiringCredit){grant->expires_ms - now_ms, grant_left(grant)};
+        else if ((expires || !has_started) && grant_left(grant) > 0 && dated < DATED_GRANTS)
+            balance.grants[dated++] =
+                (DatedCredit){expires ? grant->expires_ms - now_ms : NEVER_MS, grant_left(grant),
+                              MAX(0, grant->starts_ms - now_ms)};
     }
-    balance.available = balance.on_ledger - balance.unbilled - balance.expired;
+    for (guint i = 0; i < sum->transactions->len; i++)
+        balance.was_funded |= !wallet_transaction_is(
+            &g_array_index(sum->transactions, WalletTransaction, i), TRANSACTION_GRANT);
+    balance.available = balance.on_ledger - balance.unbilled - balance.expired - balance.upcoming;
     balance.refundable = MAX(0, sum->wallet.cash - MAX(0, balance.unbilled - sum->paid_by_grants));
     g_autoptr(GArray) dues = dues_of(sum->documents, sum->transactions);
     for (guint i = 0; i < dues->len; i++)

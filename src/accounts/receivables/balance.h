@@ -18,15 +18,17 @@ typedef struct {
     int64_t ends_in_ms, amount;
 } Commitment;
 
-/* What is left of a grant that will expire. */
+/* What is left of a grant that will start or expire. */
 typedef struct {
-    int64_t expires_in_ms, amount;
-} ExpiringCredit;
+    int64_t expires_in_ms; /* or NEVER_MS */
+    int64_t amount;
+    int64_t starts_in_ms; /* 0 once it has started */
+} DatedCredit;
 
-/* How far ahead the time left counts true-ups, and how many grants' expiries. */
+/* How far ahead the time left counts true-ups, and how many grants' dates. */
 enum {
     COMMITMENT_MONTHS = 24,
-    EXPIRING_GRANTS = 24,
+    DATED_GRANTS = 24,
 };
 
 /* All amounts include tax. */
@@ -34,12 +36,13 @@ typedef struct {
     int64_t on_ledger;  /* cash and grants */
     int64_t unbilled;   /* usage and adjustments that are on no issued document yet */
     int64_t expired;    /* grant credit that expired before it was used */
-    int64_t available;  /* on_ledger - unbilled - expired */
+    int64_t upcoming;   /* grant credit that has not started */
+    int64_t available;  /* on_ledger - unbilled - expired - upcoming */
     int64_t refundable; /* the cash that unbilled usage will not need */
     int64_t due;        /* on issued documents */
     int64_t burn_per_hour;
     int64_t spent;              /* in the current month */
-    bool was_funded;            /* the tenant has had any wallet transaction */
+    bool was_funded;            /* it has had any wallet transaction but an upcoming grant */
     const char *unpriced_meter; /* the name of a line that has no price, or NULL */
     const char *unpriced_sku;
     /* Usage in a segment that cannot be read is left out, so the balance may be too high. */
@@ -47,7 +50,7 @@ typedef struct {
     int64_t damaged_day_ms; /* the day of such a segment that is missing or changed, or 0 */
     /* From the current month on. The first amount is the true-up if no more were used. */
     Commitment commitments[COMMITMENT_MONTHS];
-    ExpiringCredit expiring[EXPIRING_GRANTS]; /* the soonest first; an amount of 0 ends them */
+    DatedCredit grants[DATED_GRANTS]; /* in order of expiry; an amount of 0 ends them */
 } Balance;
 
 /* What is available, less any debt. Both can exist at once, since a grant pays no old invoice. */
@@ -57,9 +60,13 @@ static inline int64_t balance_net(const Balance *balance)
 }
 
 /* How long balance_net() stays above zero, at the burn rate and with each true-up and each grant's
- * expiry, or NEVER_MS. $100 at $1 an hour lasts 100 hours, but only 10 if the month ends in 10
- * hours and its commitment is still $100 away, or if all of it is a grant that expires then. */
+ * start and expiry, or NEVER_MS. $100 at $1 an hour lasts 100 hours, but only 10 if the month ends
+ * in 10 hours and its commitment is still $100 away, or if all of it is a grant that expires then.
+ */
 int64_t balance_lasts_ms(const Balance *balance);
+
+/* The grant that starts next, or NULL. */
+const DatedCredit *balance_next_grant(const Balance *balance);
 
 /* The instant at which that time ends, or NEVER_MS if it is beyond the accepted years. */
 int64_t balance_runs_out_ms(const Balance *balance, int64_t now_ms);

@@ -109,9 +109,11 @@ static void add_later_commitments(const Context *context, const Account *account
     for (int i = 1; account->contracts->len > 0 && i < COMMITMENT_MONTHS; i++) {
         Month month = current + i;
         Contract contract = contract_of(account->contracts, month_format(month).text);
-        balance->commitments[i] = (Commitment){
-            calendar_month(&account->calendar, month).to_ms - context->now_ms,
-            totals_of(contract.commitment, account_tax(context, account, month)).total};
+        Range range = calendar_month(&account->calendar, month);
+        int64_t commitment = tariff_commitment(&account->tariff, range, contract.commitment);
+        balance->commitments[i] =
+            (Commitment){range.to_ms - context->now_ms,
+                         totals_of(commitment, account_tax(context, account, month)).total};
     }
 }
 

@@ -70,7 +70,8 @@ static void rate_interval(Context *context, const char *tenant, Rating *rating, 
     take_sums(context->store, sampled, TAKE_ALL, rating_add_sum, rating, range.from_ms);
 }
 
-/* The cuts are a wallet's expiries or, with windows of UTC days, the midnights between them. */
+/* The cuts are the starts and expiries of a wallet's grants or, with windows of UTC days, the
+ * midnights between them. */
 static LiveMonth *rate_month(Context *context, const Account *account, Month month,
                              const Wallet *wallet, WindowKind kind, Scope scope)
 {
@@ -84,9 +85,13 @@ static LiveMonth *rate_month(Context *context, const Account *account, Month mon
                         account_tax(context, account, month),
                         g_array_new(false, false, sizeof(int64_t)),
                         session_terms_new(context->store, period, EPOCH_LATEST)};
-    for (guint i = 0; wallet && i < wallet->grants->len; i++)
-        if (range_contains(period, g_array_index(wallet->grants, Grant, i).expires_ms))
-            g_array_append_val(live->cuts, g_array_index(wallet->grants, Grant, i).expires_ms);
+    for (guint i = 0; wallet && i < wallet->grants->len; i++) {
+        const Grant *grant = &g_array_index(wallet->grants, Grant, i);
+        if (range_contains(period, grant->starts_ms))
+            g_array_append_val(live->cuts, grant->starts_ms);
+        if (range_contains(period, grant->expires_ms))
+            g_array_append_val(live->cuts, grant->expires_ms);
+    }
     for (int64_t cut_ms = floor_to(period.from_ms, DAY_MS) + DAY_MS;
          kind == WINDOWS_UTC_DAY && cut_ms < period.to_ms; cut_ms += DAY_MS)
         g_array_append_val(live->cuts, cut_ms);
@@ -95,10 +100,11 @@ static LiveMonth *rate_month(Context *context, const Account *account, Month mon
 
     bool by_session = tariff_prices_sessions_apart(tariff) || tariff->has_rounding ||
                       store_has_refunds(context->store, tenant, period);
-    if (by_session && scope != SCOPE_EVENTS)
-        usage_visit_reserved(context, tenant, rating_range(tariff, period), rate_use,
+    Range billed = live->rating.billed;
+    if (by_session && scope != SCOPE_EVENTS && !range_is_empty(billed))
+        usage_visit_reserved(context, tenant, rating_range(tariff, billed), rate_use,
                              &live->rating);
-    for (Range interval = {0, period.from_ms}; interval.to_ms < period.to_ms;) {
+    for (Range interval = {0, billed.from_ms}; interval.to_ms < period.to_ms;) {
         interval = range_overlap(
             period,
             (Range){interval.to_ms, price_book_next_change_ms(tariff->prices, interval.to_ms)});
@@ -147,11 +153,10 @@ void live_month_free(LiveMonth *live)
     g_free(live);
 }
 
-int64_t live_month_before(void *live, int64_t expiry_ms)
+int64_t live_month_before(void *live, int64_t cut_ms)
 {
     const LiveMonth *month = live;
-    return totals_of(rating_amount_before(&month->rating, month->terms, expiry_ms), month->tax)
-        .total;
+    return totals_of(rating_amount_before(&month->rating, month->terms, cut_ms), month->tax).total;
 }
 
 typedef struct {
@@ -184,7 +189,7 @@ int64_t live_month_burn(Context *context, const char *tenant, LiveMonth *live)
                          &(Forecast){rating, now_ms, false});
     int64_t until_ms = floor_to(now_ms, FINE_WINDOW_MS) + FINE_WINDOW_MS;
     g_autoptr(Tally) sums = tally_new((Windows){WINDOWS_NONE}, false);
-    Range hour = {until_ms - HOUR_MS, until_ms};
+    Range hour = tariff_billed_part(&rating->tariff, (Range){until_ms - HOUR_MS, until_ms});
     usage_read_priced(context, tenant, hour, rating->tariff.event_labels, sums);
     arrivals_visit_corrections(context, tenant, hour, add_to_tally, sums);
     take_sums(context->store, sums, TAKE_UNRESERVED, rating_add_forecast, rating, now_ms);

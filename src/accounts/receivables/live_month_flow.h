@@ -18,7 +18,7 @@ typedef struct {
 } LiveMonth;
 
 /* Lives inside one transaction, and borrows the account. With a wallet, it can tell what the usage
- * before each grant's expiry costs. */
+ * before each grant's start and expiry costs. */
 LiveMonth *live_month_new(Context *context, const Account *account, Month month,
                           const Wallet *wallet);
 
@@ -36,8 +36,8 @@ LiveMonth *live_month_new_by_day(Context *context, const Account *account, Month
 void live_month_free(LiveMonth *live);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LiveMonth, live_month_free)
 
-/* What the usage before a grant's expiry costs, with tax. It serves as MonthCost.before. */
-int64_t live_month_before(void *live, int64_t expiry_ms);
+/* What the usage before such an instant costs, with tax. It serves as MonthCost.before. */
+int64_t live_month_before(void *live, int64_t cut_ms);
 
 /* What one more hour at the present rate of usage would cost, with tax. This adds that hour to the
  * rating, so call it last. */

@@ -21,16 +21,16 @@ typedef struct {
     const Account *account;
     Month month;
     const Wallet *wallet;
-    LiveMonth *live; /* only once a grant is found to expire within the month */
+    LiveMonth *live; /* only once a grant is found to start or expire within the month */
 } Costing;
 
-static int64_t cost_before(void *data, int64_t expiry_ms)
+static int64_t cost_before(void *data, int64_t instant_ms)
 {
     Costing *costing = data;
     if (!costing->live)
         costing->live =
             live_month_new(costing->context, costing->account, costing->month, costing->wallet);
-    return live_month_before(costing->live, expiry_ms);
+    return live_month_before(costing->live, instant_ms);
 }
 
 static void draw_on_grants(Context *context, const Document *document, Wallet *wallet,

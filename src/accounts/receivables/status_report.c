@@ -121,6 +121,12 @@ static void say_funds(Report *report, ConditionKind kind)
                 : kind == CONDITION_EMPTY     ? "status.grace"
                 : is_new                      ? "status.never_funded"
                                               : "status.no_funds");
+    const DatedCredit *grant = balance_next_grant(balance);
+    if (grant) {
+        put_money(report, "grant", grant->amount);
+        put_time(report, "grant_starts_ms", facts->now_ms + grant->starts_in_ms);
+        say(report, "status.grant_starts");
+    }
     if (balance->due > 0 && !is_new)
         say(report, "status.counts_due");
     report->item.asks_payment = true;

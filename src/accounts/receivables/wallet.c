@@ -1,5 +1,6 @@
 #include "accounts/receivables/wallet.h"
 
+#include "base/interval_set.h"
 #include "model/wallet_transaction.h"
 
 static Grant *find_grant(const Wallet *wallet, const char *id)
@@ -24,9 +25,10 @@ Wallet wallet_of(const GArray *transactions)
         if (grant && wallet_transaction_is(transaction, TRANSACTION_GRANT))
             grant->unspent += transaction->amount;
         else if (wallet_transaction_is(transaction, TRANSACTION_GRANT))
-            g_array_append_vals(
-                wallet.grants,
-                &(Grant){transaction->id, transaction->expires_ms, transaction->amount}, 1);
+            g_array_append_vals(wallet.grants,
+                                &(Grant){transaction->id, transaction->expires_ms,
+                                         transaction->amount, .starts_ms = transaction->starts_ms},
+                                1);
         else if (grant && wallet_transaction_is(transaction, TRANSACTION_EXPIRY))
             grant->written_off += transaction->amount;
         else if (grant)
@@ -71,24 +73,50 @@ static int64_t drawn_for(const char *grant, const char *period, const GArray *do
     return drawn;
 }
 
+static int64_t cost_until(const MonthCost *cost, int64_t instant_ms)
+{
+    int64_t amount = instant_ms <= cost->range.from_ms ? 0
+                     : instant_ms >= cost->range.to_ms ? cost->total
+                                                       : cost->before(cost->source, instant_ms);
+    return MAX(0, MIN(amount, cost->total));
+}
+
+/* The month's cost is laid out from 0 to its total in the order of use, so an interval set can say
+ * which parts of it are paid. This gives the set of those in the grant's time that are not. */
+static GArray *payable_by(const Grant *grant, const MonthCost *cost, const GArray *paid)
+{
+    g_autoptr(GArray) own = interval_set_new();
+    interval_set_add(
+        own, (Range){cost_until(cost, grant->starts_ms), cost_until(cost, grant->expires_ms)});
+    return interval_set_without(own, paid);
+}
+
+static void pay_earliest(GArray *paid, const GArray *payable, int64_t amount)
+{
+    for (guint i = 0; i < payable->len && amount > 0; i++) {
+        Range part = g_array_index(payable, Range, i);
+        part.to_ms = MIN(part.to_ms, part.from_ms + amount);
+        amount -= part.to_ms - part.from_ms;
+        g_array_append_val(paid, part);
+    }
+    interval_set_normalize(paid);
+}
+
 GArray *wallet_draw_grants(Wallet *wallet, MonthCost cost, const GArray *documents,
                            const GArray *transactions)
 {
     GArray *draws = g_array_new(false, false, sizeof(int64_t));
-    int64_t covered = 0;
+    g_autoptr(GArray) paid = interval_set_new();
     for (guint i = 0; i < wallet->grants->len; i++) {
         Grant *grant = &g_array_index(wallet->grants, Grant, i);
-        int64_t eligible = grant->expires_ms <= cost.range.from_ms ? 0
-                           : grant->expires_ms >= cost.range.to_ms
-                               ? cost.total
-                               : cost.before(cost.source, grant->expires_ms);
+        g_autoptr(GArray) payable = payable_by(grant, &cost, paid);
         int64_t drawn = drawn_for(grant->id, cost.period, documents, transactions);
-        int64_t share = CLAMP(MIN(eligible, cost.total) - covered, 0, grant->unspent + drawn);
+        int64_t share = MIN(interval_set_length_ms(payable), grant->unspent + drawn);
         int64_t draw = MIN(share - drawn, MAX(cost.unbilled, 0));
         g_array_append_val(draws, draw);
         grant->unspent -= draw;
         cost.unbilled -= draw;
-        covered += drawn + draw;
+        pay_earliest(paid, payable, drawn + draw);
     }
     return draws;
 }

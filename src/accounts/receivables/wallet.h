@@ -2,8 +2,9 @@
  * documents and wallet transactions.
  *
  * A wallet has cash and grants. Cash comes from top-ups, pays any document, and can be refunded.
- * A grant is credit that the operator gives. It pays only for usage before its expiry, and is
- * never paid out. Grants pay before cash, and the one that expires first pays first.
+ * A grant is credit that the operator gives. It pays only for usage from its start until its
+ * expiry, and is never paid out. Grants pay before cash. The one that expires first pays first, for
+ * the earliest usage that it may pay for, which leaves the most for the others.
  *
  * Take a month of $100, of which $40 was used before the 10th. A grant of $80 that expires on the
  * 10th pays $40, and one of $50 with no expiry pays $50. Cash pays the last $10. A correction
@@ -22,12 +23,18 @@ typedef struct {
     int64_t expires_ms;
     int64_t unspent;     /* what no document has drawn, even if it is written off */
     int64_t written_off; /* the part of `unspent` that an expiry has taken off the ledger */
+    int64_t starts_ms;   /* or 0 */
 } Grant;
 
 /* What the ledger still has of the grant. */
 static inline int64_t grant_left(const Grant *grant)
 {
     return grant->unspent - grant->written_off;
+}
+
+static inline bool grant_has_started(const Grant *grant, int64_t now_ms)
+{
+    return grant->starts_ms <= now_ms;
 }
 
 static inline bool grant_has_expired(const Grant *grant, int64_t now_ms)
@@ -54,7 +61,7 @@ typedef struct {
     Range range;
     int64_t total, unbilled;
     /* What the usage before an instant in the month costs. */
-    int64_t (*before)(void *source, int64_t expiry_ms);
+    int64_t (*before)(void *source, int64_t instant_ms);
     void *source;
 } MonthCost;
 

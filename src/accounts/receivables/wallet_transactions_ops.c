@@ -18,6 +18,7 @@ static const Column columns[] = {
     {"grant"},
     {"expires", COLUMN_TIME},
     {"note"},
+    {"starts", COLUMN_TIME},
     {0},
 };
 
@@ -33,22 +34,37 @@ static bool give_row(Call *call, const WalletTransaction *transaction)
         MONEY_CELL(transaction->amount, tenant_currency(call->context, transaction->tenant)),
         TEXT_CELL(transaction->id), TEXT_CELL(transaction->document), TEXT_CELL(transaction->grant),
         expires ? TIME_CELL(transaction->expires_ms, settings->zone) : NO_CELL,
-        TEXT_CELL(transaction->comment));
+        TEXT_CELL(transaction->comment),
+        transaction->starts_ms ? TIME_CELL(transaction->starts_ms, settings->zone) : NO_CELL);
 }
 
 typedef struct {
     Call *call;
-    int64_t expires_ms;
-} Expiry;
+    Range span;
+} GrantDates;
 
-static bool read_expiry(void *data, GError **error)
+static bool read_grant_dates(void *data, GError **error)
 {
-    Expiry *expiry = data;
-    Call *call = expiry->call;
+    Call *call = ((GrantDates *)data)->call;
+    Range *span = &((GrantDates *)data)->span;
     Tenant tenant;
-    return call_tenant(call, &tenant, error) &&
-           call_instant(call, "expires", context_zone(call->context, tenant.timezone),
-                        &expiry->expires_ms, error);
+    if (!call_tenant(call, &tenant, error))
+        return false;
+    const Zone *zone = context_zone(call->context, tenant.timezone);
+    if (!call_instant(call, "starts", zone, &span->from_ms, error) ||
+        !call_instant(call, "expires", zone, &span->to_ms, error))
+        return false;
+    if (!call_argument(call, "starts"))
+        return true;
+    if (call_argument(call, "of"))
+        return fail(error, ERROR_USAGE,
+                    "a grant's start cannot change; take the grant back without `%s`, and give a "
+                    "new one",
+                    call_label(call, "starts").text);
+    return !range_is_empty(*span) ||
+           fail(error, ERROR_USAGE, "`%s` must be before `%s`, or the grant could pay for nothing",
+                call_label(call, "starts").text, call_label(call, "expires").text) ||
+           call_blame(call, "starts");
 }
 
 static bool check_amount(const Call *call, const WalletTransaction *transaction, GError **error)
@@ -75,13 +91,14 @@ static bool check_time(const Call *call, int64_t time_ms, GError **error)
                 time_ms < INSTANT_MIN_MS ? "before 2000" : "more than a day in the future");
 }
 
-static bool receive(Call *call, const char *kind, int64_t expires_ms, GError **error)
+/* `span` is the time of a grant, and all zero for any other kind. */
+static bool receive(Call *call, const char *kind, Range span, GError **error)
 {
     const Settings *settings = &call->context->settings;
     g_autofree char *document = g_ascii_strup(call_text_or_empty(call, "number"), -1);
     Receipt receipt = {{0, kind, call_text(call, "tenant"), call_text(call, "id"), 0, call->now_ms,
-                        expires_ms, document, call_text_or_empty(call, "of"),
-                        call_text_or_empty(call, "comment")}};
+                        span.to_ms, document, call_text_or_empty(call, "of"),
+                        call_text_or_empty(call, "comment"), span.from_ms}};
     WalletTransaction *transaction = &receipt.transaction;
     Currency currency;
     if (!wallet_find_currency(call->context, transaction, &currency, error) ||
@@ -107,7 +124,7 @@ static bool receive(Call *call, const char *kind, int64_t expires_ms, GError **e
                                json_pack("{ss ss}", "excess",
                                          money_format(&currency, -receipt.paid_off).text,
                                          "currency", currency.code));
-    if (expires_ms > 0 && expires_ms <= call->now_ms)
+    if (span.to_ms > 0 && span.to_ms <= call->now_ms)
         call_warn(call, "The grant has already expired, so it pays only for earlier usage that is "
                         "not yet billed.");
     return give_row(call, transaction);
@@ -128,7 +145,7 @@ static bool receive(Call *call, const char *kind, int64_t expires_ms, GError **e
 
 static bool top_up(Call *call, GError **error)
 {
-    return receive(call, TRANSACTION_TOP_UP, 0, error);
+    return receive(call, TRANSACTION_TOP_UP, (Range){0}, error);
 }
 
 const Operation wallets_top_up_operation = {
@@ -150,14 +167,17 @@ const Operation wallets_top_up_operation = {
 
 static bool grant(Call *call, GError **error)
 {
-    Expiry expiry = {call, NEVER_MS};
-    return store_read(call->context->store, read_expiry, &expiry, error) &&
-           receive(call, TRANSACTION_GRANT, expiry.expires_ms, error);
+    GrantDates dates = {call, ALL_TIME};
+    return store_read(call->context->store, read_grant_dates, &dates, error) &&
+           receive(call, TRANSACTION_GRANT, dates.span, error);
 }
 
 static const Parameter grant_parameters[] = {
     WHOSE,
     HOW_MUCH("the amount of credit, including tax"),
+    {"starts", PARAMETER_TIME,
+     "the grant pays only for usage from this date or time on, in the tenant's zone, and is not in "
+     "the balance until then (default: it also pays for earlier usage)"},
     {"expires", PARAMETER_TIME,
      "the grant pays only for usage before this date or time, in the tenant's zone (default: no "
      "expiry)"},
@@ -180,7 +200,7 @@ const Operation wallets_grant_operation = {
 
 static bool refund(Call *call, GError **error)
 {
-    return receive(call, TRANSACTION_REFUND, 0, error);
+    return receive(call, TRANSACTION_REFUND, (Range){0}, error);
 }
 
 const Operation wallets_refund_operation = {
@@ -202,7 +222,7 @@ const Operation wallets_refund_operation = {
 
 static bool pay(Call *call, GError **error)
 {
-    return receive(call, TRANSACTION_PAYMENT, 0, error);
+    return receive(call, TRANSACTION_PAYMENT, (Range){0}, error);
 }
 
 static const Parameter payment_parameters[] = {

@@ -162,6 +162,7 @@ static bool check_id(Context *context, const WalletTransaction *stated, Receipt 
         receipt->was_known = true;
         receipt->transaction = *stored;
         return (stored->amount == stated->amount && text_equal(stored->grant, stated->grant) &&
+                stored->starts_ms == stated->starts_ms &&
                 stored->expires_ms == stated->expires_ms) ||
                refuse_id(context, stored, error);
     }

@@ -26,6 +26,7 @@ static const Column wallet_columns[] = {
     {"true_up", COLUMN_MONEY, .programs_only = true},
     {"runs_out", COLUMN_TIME, .programs_only = true},
     {"prepaid_balance", COLUMN_MONEY, .programs_only = true},
+    {"upcoming", COLUMN_MONEY},
     {0},
 };
 
@@ -56,7 +57,8 @@ static bool give_wallet(Call *call, AccountStatus status)
         runs_out_ms == NEVER_MS || !tenant->is_prepaid
             ? NO_CELL
             : TIME_CELL(runs_out_ms, context_zone(call->context, tenant->timezone)),
-        tenant->is_prepaid ? MONEY_CELL(balance.available, currency) : NO_CELL);
+        tenant->is_prepaid ? MONEY_CELL(balance.available, currency) : NO_CELL,
+        MONEY_CELL(balance.upcoming, currency));
 }
 
 static bool is_wanted(const Call *call, const Tenant *tenant, const Conditions *stored)

@@ -15,6 +15,7 @@ static const StoredField transaction_shape[] = {
     COLUMN(WalletTransaction, id),
     COLUMN(WalletTransaction, amount),
     COLUMN(WalletTransaction, time_ms),
+    COLUMN(WalletTransaction, starts_ms),
     COLUMN(WalletTransaction, expires_ms),
     COLUMN(WalletTransaction, document),
     COLUMN_AS("grant_id", WalletTransaction, grant),

@@ -35,6 +35,9 @@ static Range window_of(const History *history, const Rule *rule, EvaluatedDay da
         window.from_ms = history_day(history, day.number - MIN(day.number, 6)).from_ms;
     if (rule->window == RULE_MONTH)
         window.from_ms = month_around(history, window.from_ms).from_ms;
+    /* Usage that is not billed must not put the first invoice on hold. */
+    if (rule->comparison == RULE_ABOVE && window.to_ms > history->tariff->billed_from_ms)
+        window = tariff_billed_part(history->tariff, window);
     return window;
 }
 

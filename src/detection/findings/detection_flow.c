@@ -1,5 +1,6 @@
 #include "detection/findings/detection_flow.h"
 
+#include "accounts/receivables/account_flow.h"
 #include "detection/detectors/detectors.h"
 #include "detection/detectors/histories_flow.h"
 #include "metering/evidence/segment_skipping_sql.h"
@@ -278,10 +279,11 @@ bool detection_find_blocking(Context *context, const Document *document, Finding
         response_apply(context, &examination, false, &(Responses){0});
     }
     g_autoptr(GArray) open = store_list_open_findings(context->store, document->tenant);
+    Range billed = account_billed_part(context, document->tenant, document->range);
     for (guint i = 0; i < open->len; i++) {
         *blocking = g_array_index(open, Finding, i);
-        if (finding_holds_documents(blocking) && (range_touches(blocking->span, document->range) ||
-                                                  text_equal(blocking->code, REVIEW_LOOKALIKE)))
+        if (finding_holds_documents(blocking) &&
+            (range_touches(blocking->span, billed) || text_equal(blocking->code, REVIEW_LOOKALIKE)))
             return true;
     }
     return false;

@@ -173,6 +173,19 @@ static void detect_due_surge(const History *history, int64_t now_ms, GArray *sig
     }
 }
 
+/* Usage before the billing start may be worth a look, but it freezes nobody and holds no invoice.
+ */
+static void spare_unbilled(const Tariff *tariff, GArray *signals)
+{
+    for (guint i = 0; i < signals->len; i++) {
+        Finding *seen = &g_array_index(signals, Signal, i).finding;
+        if (seen->span.to_ms > tariff->billed_from_ms)
+            continue;
+        seen->severity = SEVERITY_LOW;
+        seen->response = RESPONSE_REVIEW;
+    }
+}
+
 static void examine_days(const Examiner *examiner, const Scan *scan, const TenantProfile *profile,
                          Range range)
 {
@@ -208,6 +221,7 @@ static void examine_days(const Examiner *examiner, const Scan *scan, const Tenan
     }
     for (guint i = 0; i < signals->len; i++)
         likely_causes_check_doubling(context, &g_array_index(signals, Signal, i));
+    spare_unbilled(history.tariff, signals);
     add_signals(examiner, signals, &history);
 }
 

@@ -131,7 +131,7 @@ static void finish_bill(Billing *billing, Bill *bill)
     g_auto(MonthTerms) terms =
         account_month_terms(context, &bill->account, billing->month, billing->epoch);
     rating_finish(rating, terms);
-    closing->remarks = remarks_on_month(context, &bill->account, rating->period, rating->lines);
+    closing->remarks = remarks_on_month(context, &bill->account, rating->billed, rating->lines);
     if (rating->lines->len > 0 && text_equal(closing->tenant, UNATTRIBUTED))
         closing->closed = CLOSED_UNATTRIBUTED;
     else

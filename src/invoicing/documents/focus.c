@@ -4,6 +4,9 @@
 #include "model/labels.h"
 #include "model/wallet_transaction.h"
 
+/* FOCUS allows only a code of ISO 4217, and this is its code for no currency. */
+#define NO_CURRENCY "XXX"
+
 enum {
     QUANTITY_PLACES = 9,
     COST_PLACES = QUANTITY_PLACES + PRICE_PLACES,
@@ -22,7 +25,7 @@ enum {
     X(PricingQuantity, DECIMAL) X(PricingUnit, TEXT) X(ProviderName, TEXT) X(PublisherName, TEXT)  \
     X(ResourceId, TEXT) X(ServiceCategory, TEXT) X(ServiceName, TEXT) X(SkuId, TEXT)               \
     X(SkuPriceId, TEXT) X(Tags, TEXT) X(PricingCategory, TEXT) X(SkuMeter, TEXT)                   \
-    X(SkuPriceDetails, TEXT) X(ServiceSubcategory, TEXT)
+    X(SkuPriceDetails, TEXT) X(ServiceSubcategory, TEXT) X(x_BillingUnit, TEXT)
 #define AS_INDEX(name, type) name,
 #define AS_COLUMN(name, type) {#name, COLUMN_##type},
 
@@ -37,6 +40,7 @@ typedef struct {
 static Row row_of(const Presented *shown, const char *issuer, int64_t amount)
 {
     const Document *document = &shown->document;
+    bool is_unit = shown->currency.is_unit;
     Cell start = TIME_CELL(document->range.from_ms, zone_utc()),
          end = TIME_CELL(document->range.to_ms, zone_utc());
     Cell cost = MONEY_CELL(amount, &shown->currency),
@@ -49,7 +53,8 @@ static Row row_of(const Presented *shown, const char *issuer, int64_t amount)
                   [BillingAccountName] =
                       TEXT_CELL(text_is_empty(document->tenant_name) ? document->tenant
                                                                      : document->tenant_name),
-                  [BillingCurrency] = TEXT_CELL(document->currency),
+                  [BillingCurrency] = TEXT_CELL(is_unit ? NO_CURRENCY : document->currency),
+                  [x_BillingUnit] = TEXT_CELL(is_unit ? document->currency : NULL),
                   [BillingPeriodStart] = start,
                   [BillingPeriodEnd] = end,
                   [ChargePeriodStart] = start,

@@ -120,7 +120,7 @@ static void compose_facts(PageLayout *layout, const Pdf *pdf)
                 presented_date(shown, document->range.to_ms - 1).text, "zone", document->timezone));
     fact(layout, pdf, "account", document->tenant);
     fact(layout, pdf, "plan", detail(pdf, "plan"));
-    fact(layout, pdf, "currency", document->currency);
+    fact(layout, pdf, pdf->shown->currency.is_unit ? "own_unit" : "currency", document->currency);
     fact(layout, pdf, "voided_by", shown->voided_by ? shown->voided_by : "");
     fact(layout, pdf, "replaces", shown->replaces ? shown->replaces : "");
     fact(layout, pdf, "corrects", document->corrects);

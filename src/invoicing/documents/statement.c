@@ -109,7 +109,7 @@ static void remember_use(Share *share, const Use *use, Range span)
 
 void statement_add(Statement *statement, const Use *use)
 {
-    Range span = range_overlap(use->span, statement->rating->period);
+    Range span = range_overlap(use->span, statement->rating->billed);
     /* A resource makes a share only if it is billed, which observe() learns. */
     if (!range_is_empty(span) && !meter_is_resource(use->meter)) {
         statement->current = share_of(statement, use);

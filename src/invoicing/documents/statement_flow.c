@@ -112,7 +112,7 @@ MonthStatement *month_statement_live(Context *context, const char *tenant, Month
     MonthStatement *live = start(context, account, month, EPOCH_LATEST, split, period);
     const Tariff *tariff = &live->account.tariff;
     usage_visit_reserved(context, tenant, rating_range(tariff, period), add_use, live->statement);
-    for (Range interval = {0, period.from_ms}; interval.to_ms < period.to_ms;) {
+    for (Range interval = {0, live->rating.billed.from_ms}; interval.to_ms < period.to_ms;) {
         interval =
             (Range){interval.to_ms,
                     MIN(period.to_ms, price_book_next_change_ms(tariff->prices, interval.to_ms))};

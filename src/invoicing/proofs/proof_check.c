@@ -23,6 +23,7 @@ typedef struct {
     GHashTable *classes, *refunds; /* by session */
     GHashTable *labels;            /* likewise */
     const char *tenant_labels;
+    int64_t billed_from_ms;
     GArray *earlier_lines, *last_lines; /* of Line */
     Wide billed_size;                   /* of all amounts, which must add up in 64 bits */
     ProofEvidence evidence;
@@ -116,6 +117,10 @@ static bool take_terms(Checking *checking, const char *name, const json_t *value
     if (text_equal(name, "tenant"))
         return checking->version >= PROOF_VERSION_WITH_LABELS &&
                proof_labels_from_json(value, &checking->tenant_labels);
+    if (text_equal(name, "billing_start"))
+        return checking->version >= PROOF_VERSION_WITH_BILLING_START &&
+               proof_integer_from_json(value, 0, INSTANT_MAX_MS + DAY_MS,
+                                       &checking->billed_from_ms);
     if (text_equal(name, "contract"))
         return proof_contract_from_json(value, &checking->contract);
     return proof_adjustment_from_json(value, append_blank(checking->adjustments));
@@ -168,6 +173,7 @@ static bool end_terms(Checking *checking, GError **error)
                       aliases = g_array_new(false, false, sizeof(Alias));
     g_array_append_vals(plans, &(PlanStart){0, checking->contract.plan}, 1);
     checking->tariff = tariff_new(checking->prices, plans, aliases);
+    checking->tariff.billed_from_ms = checking->billed_from_ms;
     price_book_set_tenant_labels(checking->tariff.prices, checking->tenant_labels);
     if (!checking->has_variants)
         skus_keep_first_rules(checking->tariff.skus, ALL_TIME);
@@ -221,8 +227,8 @@ static bool take_proof_line(Checking *checking, json_t *line, Digest digest_befo
     if (!checking->number)
         return take_heading(checking, json_object_get(line, "proof"), error);
     /* A term that is refused may be half read, so nothing more is done with the terms then. */
-    static const char *const terms[] = {"document",   "price",  "contract",
-                                        "adjustment", "tenant", NULL};
+    static const char *const terms[] = {"document", "price",         "contract", "adjustment",
+                                        "tenant",   "billing_start", NULL};
     bool is_taken = g_strv_contains(terms, name)
                         ? !checking->rating.lines && take_terms(checking, name, value)
                         : end_terms(checking, NULL) && take_terms_of_use(checking, name, value);

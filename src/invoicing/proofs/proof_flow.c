@@ -51,6 +51,11 @@ static char *priced_of(const Proof *proof, const char *labels)
     return proof->priced ? priced_labels_select(proof->priced, labels) : g_strdup("");
 }
 
+static bool is_cut_by_billing_start(const Proof *proof)
+{
+    return proof->account->tariff.billed_from_ms > proof->document->range.from_ms;
+}
+
 static void write_terms(Proof *proof, const GArray *prices)
 {
     const Document *subject = proof->document;
@@ -70,6 +75,9 @@ static void write_terms(Proof *proof, const GArray *prices)
         proof, store_get_tenant_labels(proof->store, subject->tenant, subject->epoch).labels);
     if (*labels)
         signed_lines_write(&proof->lines, "tenant", json_pack("{ss}", "labels", labels));
+    if (is_cut_by_billing_start(proof))
+        signed_lines_write(&proof->lines, "billing_start",
+                           proof_integer_to_json(proof->account->tariff.billed_from_ms));
     Contract contract = contract_of(proof->account->contracts, subject->period);
     if (*contract.period)
         signed_lines_write(&proof->lines, "contract", proof_contract_to_json(&contract));
@@ -290,6 +298,8 @@ void proof_write(Context *context, const Document *document, FILE *out)
     g_autoptr(GArray) prices = proof_prices_select(all_prices, &account.calendar, document->range);
     proof.version =
         account.tariff.has_token_parts ? PROOF_VERSION_WITH_PARTS : proof_prices_version(prices);
+    if (is_cut_by_billing_start(&proof))
+        proof.version = MAX(proof.version, PROOF_VERSION_WITH_BILLING_START);
     g_autoptr(PricedLabels) priced = proof_prices_labels(prices);
     g_autoptr(GHashTable) labelled = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     proof.priced = priced;

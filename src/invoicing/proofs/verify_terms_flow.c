@@ -5,6 +5,7 @@
 #include "base/written_time.h"
 #include "model/check.h"
 #include "model/words.h"
+#include "platform/kernel/billing_starts_sql.h"
 #include "platform/kernel/changes_sql.h"
 #include "platform/tenants/currency_flow.h"
 
@@ -132,6 +133,28 @@ static void list_adjustments(Context *context, GPtrArray *lines)
     }
 }
 
+#define BILLING_START_LINE "\"%s\" for %s"
+
+/* NULL for a change of any other setting or field. */
+static char *audited_billing_start(const json_t *entry)
+{
+    const char *tenant = words_argument(entry, "tenant");
+    return text_equal(words_argument(entry, *tenant ? "field" : "setting"), BILLING_START)
+               ? g_strdup_printf(BILLING_START_LINE, words_argument(entry, "after"),
+                                 *tenant ? tenant : "*")
+               : NULL;
+}
+
+static void list_billing_starts(Context *context, GPtrArray *lines)
+{
+    g_autoptr(GArray) starts = store_list_all_billing_starts(context->store);
+    for (guint i = 0; i < starts->len; i++) {
+        const BillingStart *each = &g_array_index(starts, BillingStart, i);
+        g_ptr_array_add(lines, g_strdup_printf(BILLING_START_LINE, each->start,
+                                               *each->tenant ? each->tenant : "*"));
+    }
+}
+
 #define UNDONE_LINE "change %s: %s %s, from position %s to %s, in epoch %s"
 
 static char *audited_undo(const json_t *entry)
@@ -161,6 +184,7 @@ typedef struct {
     char *(*audited_line)(const json_t *entry);
     void (*list_stored)(Context *context, GPtrArray *lines);
     bool is_ordered; /* the one that was loaded last applies */
+    bool is_rare;    /* a store that has none gets no row for it */
 } TermKind;
 
 static const TermKind kinds[] = {
@@ -177,6 +201,13 @@ static const TermKind kinds[] = {
      audited_adjustment,
      list_adjustments,
      false},
+    {"billing_starts",
+     "billing start",
+     {"setting.changed", "tenant.changed"},
+     audited_billing_start,
+     list_billing_starts,
+     true,
+     true},
     {"undone", "undone load", {"terms.undone"}, audited_undo, list_undos, false},
 };
 
@@ -201,9 +232,12 @@ void audited_terms_free(AuditedTerms *audited)
 
 void audited_terms_add(AuditedTerms *audited, const char *code, const json_t *arguments)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
-        if (g_strv_contains(kinds[i].audit_codes, code))
-            g_ptr_array_add(audited->lines[i], kinds[i].audited_line(arguments));
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+        char *line =
+            g_strv_contains(kinds[i].audit_codes, code) ? kinds[i].audited_line(arguments) : NULL;
+        if (line)
+            g_ptr_array_add(audited->lines[i], line);
+    }
 }
 
 /* Flags each line that `lines` has more often than `others`. */
@@ -230,7 +264,7 @@ static void compare_lines(GArray *checks, const TermKind *kind, const GPtrArray 
     flag_surplus(checks, kind, audited, stored, "the audit log records it, and it is not stored");
     flag_surplus(checks, kind, stored, audited,
                  "it is stored, and the audit log has no entry for it");
-    if (checks_count_flaws(checks, kind->part) > 0)
+    if (checks_count_flaws(checks, kind->part) > 0 || (kind->is_rare && stored->len == 0))
         return;
     for (guint i = 0; kind->is_ordered && i < stored->len; i++)
         if (!text_equal(stored->pdata[i], audited->pdata[i])) {

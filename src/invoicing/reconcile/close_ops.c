@@ -3,6 +3,7 @@
 #include "invoicing/documents/issuing_flow.h"
 #include "invoicing/reconcile/follow_up_call.h"
 #include "invoicing/reconcile/reconcile_flow.h"
+#include "model/billing_start.h"
 #include "model/name.h"
 #include "model/words.h"
 #include "platform/db/transaction.h"
@@ -57,6 +58,11 @@ static void report(Call *call, const Reconciliation *reconciliation)
         call_warn(call,
                   "Some usage had no owner and is not billed. `usage` shows it as " UNATTRIBUTED
                   ".");
+    const char *start = call->context->settings.billing_start.text;
+    if (billing_start_ms(start, &(Calendar){call->context->settings.zone}) >
+        calendar_month(&(Calendar){call->context->settings.zone}, reconciliation->closes).from_ms)
+        call_say(call, "Usage before %s is not billed, because of the setting `billing_start`.",
+                 start);
     if (has_issued && !*call->context->settings.issuer_name.text) {
         json_object_set_new(call->cautions, "no_issuer", json_string("issuer_name"));
         call_warn(call, "These documents name no issuer. For later ones, run `settings set "

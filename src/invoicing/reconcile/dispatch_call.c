@@ -21,6 +21,6 @@ bool dispatch_call(Call *call, GError **error)
         return false;
     if (call_is_on(call, "dry-run"))
         return report_dry_run(call, error);
-    return call->operation->is_guarded ? guard_run_call(call, error)
-                                       : call_run(call, follow_up_run, error);
+    return call_is_guarded(call) ? guard_run_call(call, error)
+                                 : call_run(call, follow_up_run, error);
 }

@@ -53,7 +53,7 @@ bool dry_run_try(const Call *call, RatingScope scope, DryRunResult *result, GErr
     if (!effects_find(call->context, &trial, &result->effects, error))
         return false;
     int64_t factor = call->context->settings.approval_factor;
-    if (call->operation->is_guarded && !call_is_on(call, "approve"))
+    if (call_is_guarded(call) && !call_is_on(call, "approve"))
         result->stopped = guard_find_stopped(&result->effects, factor);
     if (result->stopped.first)
         json_object_set_new(

@@ -5,6 +5,7 @@
 #include "detection/findings/detection_flow.h"
 #include "detection/findings/response_flow.h"
 #include "invoicing/documents/issuing_flow.h"
+#include "invoicing/reconcile/old_usage_call.h"
 #include "platform/db/transaction.h"
 #include "platform/kernel/call.h"
 #include "platform/kernel/closed_months_sql.h"
@@ -114,6 +115,8 @@ static bool reconcile_if_due(Call *call, GError **error)
 bool follow_up_run(Call *call, GError **error)
 {
     const FollowUp *asked = &call->follow_up;
+    if (asked->imported_change)
+        old_usage_warn(call, asked->imported_change);
     return (range_is_empty(asked->changed) || correct_closed_months(call, asked->changed, error)) &&
            (!asked->rechecks_blocks || recheck_blocks(call, error)) &&
            (!asked->issues_released || call->has_reconciled || issue_released(call, error)) &&

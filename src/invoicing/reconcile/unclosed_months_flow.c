@@ -72,6 +72,9 @@ static bool may_be_billed(Context *context, const Usage *usage)
 
 bool tenant_has_billable_usage(Context *context, const char *tenant, Range range)
 {
+    range = account_billed_part(context, tenant, range);
+    if (range_is_empty(range))
+        return false;
     g_autoptr(Tally) tally = tally_new((Windows){WINDOWS_NONE}, false);
     usage_read_tumbling(context, tenant, range, tally);
     const GPtrArray *rows = tally_rows(tally, NULL);

@@ -98,7 +98,8 @@ void changed_days_add_change(Context *context, const Change *change, const char 
 {
     const char *cause = text_equal(change->kind, CHANGE_PRICES)      ? CAUSE_PRICE
                         : text_equal(change->kind, CHANGE_CONTRACTS) ? CAUSE_CONTRACT
-                                                                     : CAUSE_ALIAS;
+                        : text_equal(change->kind, CHANGE_ALIASES)   ? CAUSE_ALIAS
+                                                                     : CAUSE_BILLING_START;
     g_autofree char *source =
         g_strdup_printf("change %s %s", decimal_format(change->id, 1, 0).text, outcome);
     g_autoptr(GArray) tenants = store_list_tenants_of_terms(context->store, change->id);

@@ -118,6 +118,7 @@ static void say_summary(Call *call, const Download *download, const HistorySumma
     if (summary->reaches_back)
         call_say(call, "This may change a month that is invoiced. Run `reconcile` to issue any "
                        "correction.");
+    call->follow_up.imported_change = summary->change_id;
     call->needs_person = download->unread_metric || summary->expired > 0;
 }
 

@@ -6,6 +6,15 @@ static Range step_around(int64_t instant_ms, int64_t origin_ms, int64_t step_ms)
     return (Range){from_ms, from_ms + step_ms};
 }
 
+/* Runs of `count` months, of which one starts in January. */
+static Range months_around(const Calendar *calendar, int64_t instant_ms, int count)
+{
+    Month month = calendar_month_at(calendar, instant_ms);
+    Month first = month - (month_first_day(month).month - 1) % count;
+    return (Range){calendar_month(calendar, first).from_ms,
+                   calendar_month(calendar, first + count).from_ms};
+}
+
 static Range calendar_window(const Windows *windows, int64_t instant_ms)
 {
     switch (windows->kind) {
@@ -24,6 +33,10 @@ static Range calendar_window(const Windows *windows, int64_t instant_ms)
     case WINDOWS_MONTH:
     case WINDOWS_PRICED:
         return calendar_month(windows->calendar, calendar_month_at(windows->calendar, instant_ms));
+    case WINDOWS_QUARTER:
+        return months_around(windows->calendar, instant_ms, 3);
+    case WINDOWS_YEAR:
+        return months_around(windows->calendar, instant_ms, 12);
     }
     g_assert_not_reached();
 }

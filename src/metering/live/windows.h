@@ -9,9 +9,11 @@ typedef enum {
     WINDOWS_NONE, /* all time is one window */
     WINDOWS_FINE, /* 5 minutes */
     WINDOWS_UTC_DAY,
-    WINDOWS_HOUR, /* this and the next two follow the tenant's calendar */
+    WINDOWS_HOUR, /* this and the next four follow the tenant's calendar */
     WINDOWS_DAY,
     WINDOWS_MONTH,
+    WINDOWS_QUARTER,
+    WINDOWS_YEAR,
     WINDOWS_PRICED, /* the tenant's months, cut again wherever the price changes */
 } WindowKind;
 

@@ -39,7 +39,8 @@ void store_put_settings(Store *store, const Settings *settings)
 {
     for (size_t i = 0; i < SETTINGS_COUNT; i++) {
         SettingText value = settings_get(settings, &settings_table[i]);
-        sql_put(store, &upsert_setting, &(SettingRow){settings_table[i].name, value.text});
+        if (settings_table[i].type != SETTING_BILLING_START)
+            sql_put(store, &upsert_setting, &(SettingRow){settings_table[i].name, value.text});
     }
 }
 

@@ -16,10 +16,11 @@
 
 /* The work that a handler's change makes necessary. It is done once the handler has succeeded. */
 typedef struct {
-    Range changed;          /* the time whose bills may differ; its closed months are corrected */
-    bool rechecks_blocks;   /* a finding that put an invoice on hold may no longer apply */
-    bool issues_released;   /* months that were on hold for a finding are billed again */
-    bool reconciles_if_due; /* detection may have called for a reconciliation */
+    Range changed;           /* the time whose bills may differ; its closed months are corrected */
+    bool rechecks_blocks;    /* a finding that put an invoice on hold may no longer apply */
+    bool issues_released;    /* months that were on hold for a finding are billed again */
+    int64_t imported_change; /* the id of an import, whose usage may be history; or 0 */
+    bool reconciles_if_due;  /* detection may have called for a reconciliation */
 } FollowUp;
 
 /* What an operation's `fetch` has read. The call frees it. */
@@ -167,3 +168,10 @@ void call_say(Call *call, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* The same for a message that the user should act on. It leaves the exit status as it is. */
 #define call_warn(call, ...) ((call)->needs_attention = true, call_say((call), __VA_ARGS__))
+
+/* Whether a large change of an invoiced month by this call must wait for approval. */
+static inline bool call_is_guarded(const Call *call)
+{
+    const Operation *operation = call->operation;
+    return operation->is_guarded && (!operation->needs_guard || operation->needs_guard(call));
+}

@@ -73,6 +73,28 @@ void change_summarize_with(Context *context, const char *code, char *taken_argum
     context->change->arguments = taken_arguments;
 }
 
+/* 0 if no waiting change has the same rows as the one that is being stored. */
+static int64_t find_repeated(const Context *context)
+{
+    g_autoptr(GArray) waiting = store_list_waiting_changes(context->store);
+    for (guint i = 0; i < waiting->len; i++)
+        if (g_array_index(waiting, Change, i).digest == context->change->digest)
+            return g_array_index(waiting, Change, i).id;
+    return 0;
+}
+
+bool change_apply_guard(Context *context, GError **error)
+{
+    ChangeGuard *guard = context->guard;
+    if (!guard)
+        return true;
+    guard->repeated_id = find_repeated(context);
+    if (guard->repeated_id)
+        return fail(error, ERROR_CONFLICT, "the same rows wait for approval");
+    guard->conclude(context, guard->data);
+    return true;
+}
+
 void change_reach(Context *context, Range span)
 {
     if (context->change)

@@ -42,6 +42,10 @@ MUST_USE bool change_write_step(Context *context, ChangeSteps *steps, StoreWork 
     change_summarize_with((context), (code), words_arguments(__VA_ARGS__))
 void change_summarize_with(Context *context, const char *code, char *taken_arguments);
 
+/* The last step of a change that may be guarded, after its summary. A repeat of a waiting change
+ * sets the guard's repeated_id and fails, so that its rows are rolled back. */
+MUST_USE bool change_apply_guard(Context *context, GError **error);
+
 /* These two do nothing outside a change. The first notes time whose bills the change can affect. */
 void change_reach(Context *context, Range span);
 void change_replace(Context *context, ReplacedValue value);

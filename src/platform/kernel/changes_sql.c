@@ -69,15 +69,20 @@ QUERY(select_waiting, change_shape,
 QUERY(select_tenants, text_shape,
       "SELECT tenant FROM prices WHERE change_id = $1"
       " UNION SELECT tenant FROM contracts WHERE change_id = $1"
+      " UNION SELECT tenant FROM billing_starts WHERE change_id = $1"
       " UNION SELECT '' FROM aliases WHERE change_id = $1");
 QUERY(move_prices, NULL, "UPDATE prices SET round = $2 WHERE change_id = $1");
 QUERY(move_contracts, NULL, "UPDATE contracts SET round = $2 WHERE change_id = $1");
+QUERY(move_billing_starts, NULL, "UPDATE billing_starts SET round = $2 WHERE change_id = $1");
 QUERY(undo_prices, NULL, UNDO("prices"));
 QUERY(undo_contracts, NULL, UNDO("contracts"));
 QUERY(undo_aliases, NULL, UNDO("aliases"));
+QUERY(undo_billing_starts, NULL, UNDO("billing_starts"));
+// clang-format off
 QUERY(select_undone, undone_shape,
-      UNDONE("prices") " UNION ALL " UNDONE("contracts") " UNION ALL " UNDONE(
-          "aliases") " ORDER BY 2");
+      UNDONE("prices") " UNION ALL " UNDONE("contracts") " UNION ALL " UNDONE("aliases")
+      " UNION ALL " UNDONE("billing_starts") " ORDER BY 2");
+// clang-format on
 
 int64_t store_last_change_id(Store *store)
 {
@@ -140,7 +145,8 @@ void store_put_old_value(Store *store, const ReplacedValue *value)
 
 void store_undo_terms(Store *store, int64_t change_id)
 {
-    static const Query *const queries[] = {&undo_prices, &undo_contracts, &undo_aliases};
+    static const Query *const queries[] = {&undo_prices, &undo_contracts, &undo_aliases,
+                                           &undo_billing_starts};
     for (size_t i = 0; i < G_N_ELEMENTS(queries); i++)
         sql_run(store, queries[i], WITH(INTEGER(change_id), INTEGER(store_open_epoch(store))));
 }
@@ -164,4 +170,5 @@ void store_move_terms(Store *store, int64_t change_id, int64_t epoch)
 {
     sql_run(store, &move_prices, WITH(INTEGER(change_id), INTEGER(epoch)));
     sql_run(store, &move_contracts, WITH(INTEGER(change_id), INTEGER(epoch)));
+    sql_run(store, &move_billing_starts, WITH(INTEGER(change_id), INTEGER(epoch)));
 }

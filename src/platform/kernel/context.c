@@ -6,7 +6,9 @@
 #include "platform/db/open.h"
 #include "platform/db/state.h"
 #include "platform/db/transaction.h"
+#include "platform/kernel/billing_starts_sql.h"
 #include "platform/kernel/credentials_sql.h"
+#include "platform/kernel/epochs_sql.h"
 #include "record/batch.h"
 
 char *context_folder_for(const char *location, int64_t store_id)
@@ -32,11 +34,19 @@ bool context_load_key(Context *context, bool create, GError **error)
                                "$GPUMETER_FOLDER: "));
 }
 
+bool context_load_settings(Context *context)
+{
+    bool is_set_up = store_get_settings(context->store, &context->settings);
+    context->settings.billing_start =
+        text_excerpt(store_get_own_billing_start(context->store, "", EPOCH_LATEST));
+    return is_set_up;
+}
+
 bool context_read(void *data, GError **error)
 {
     Context *context = data;
     g_autofree char *shown = store_location_shown(context->location);
-    if (!store_get_settings(context->store, &context->settings))
+    if (!context_load_settings(context))
         return fail(error, ERROR_NOT_FOUND, "the store in %s is not set up; run `gpumeter init`",
                     shown);
     SigningKey key;
@@ -61,7 +71,7 @@ Context *context_open(const char *location, GError **error)
 static bool read_settings(void *data, GError **error G_GNUC_UNUSED)
 {
     Context *context = data;
-    store_get_settings(context->store, &context->settings);
+    context_load_settings(context);
     return true;
 }
 

@@ -55,3 +55,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Context, context_close)
 
 /* The zone of this name or, if that is empty, the store's. */
 const Zone *context_zone(Context *context, const char *name);
+
+/* Inside a transaction. Returns false if the store has no settings yet. */
+bool context_load_settings(Context *context);

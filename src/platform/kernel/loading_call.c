@@ -146,6 +146,7 @@ bool loading_run(Call *call, const Loader *loader, GError **error)
                      .amend_label = call_label(call, "amend"),
                      .conflicts = FAULTS_OF(call->file.name)};
     bool stored = loader->read(&sheet, error) && loader->store(&import, error);
+    call->follow_up.imported_change = import.summary.change_id;
     bool has_changed = stored && import.summary.fresh + import.summary.changed > 0;
     /* The file is stored by now, so a failure to remark or to warn is no failure of the call. */
     if (has_changed && loader->remark)

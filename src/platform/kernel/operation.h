@@ -61,7 +61,8 @@ typedef struct {
     bool honours_project;
     StoreUse store_use;
     DryRunUse dry_run;
-    bool is_guarded;             /* a large change of an invoiced month waits for approval */
+    bool is_guarded; /* a large change of an invoiced month waits for approval */
+    bool (*needs_guard)(const Call *call); /* if only some of its calls are guarded */
     bool has_no_page;            /* it is for the command line and programs, not for the console */
     const Parameter *parameters; /* may be NULL */
     const Column *columns;       /* may be NULL */

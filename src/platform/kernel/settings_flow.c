@@ -6,6 +6,8 @@
 #include "platform/db/transaction.h"
 #include "platform/kernel/amounts_sql.h"
 #include "platform/kernel/audit_flow.h"
+#include "platform/kernel/billing_starts_sql.h"
+#include "platform/kernel/epochs_sql.h"
 
 typedef struct {
     Context *context;
@@ -62,4 +64,17 @@ bool setting_change(Context *context, const char *name, const char *text, GError
 {
     return store_write(context->store, store_setting, &(Work){context, name, text}, error) &&
            context_refresh(context, error);
+}
+
+void setting_add_billing_start(Context *context, const char *tenant, const char *start)
+{
+    const char *before = store_get_own_billing_start(context->store, tenant, EPOCH_LATEST);
+    store_add_billing_start(
+        context->store, &(BillingStart){tenant, start, context->change ? context->change->id : 0});
+    if (*tenant)
+        audit(context, "tenant.changed", "tenant", tenant, "field", BILLING_START, "before", before,
+              "after", start);
+    else
+        audit(context, "setting.changed", "setting", BILLING_START, "before", before, "after",
+              start);
 }

@@ -8,3 +8,6 @@ MUST_USE bool setting_change(Context *context, const char *name, const char *tex
 
 /* The same, inside the caller's transaction. */
 MUST_USE bool setting_put(Context *context, const char *name, const char *text, GError **error);
+
+/* Stores and audits a billing start, of the store if the tenant is empty. It corrects no bill. */
+void setting_add_billing_start(Context *context, const char *tenant, const char *start);

@@ -1,10 +1,12 @@
 #include "platform/kernel/setup_flow.h"
 
+#include "model/billing_start.h"
 #include "platform/db/open.h"
 #include "platform/db/state.h"
 #include "platform/db/transaction.h"
 #include "platform/kernel/audit_flow.h"
 #include "platform/kernel/credentials_sql.h"
+#include "platform/kernel/settings_flow.h"
 #include "record/batch.h"
 
 static bool agrees(const Context *context, const Settings *stored, GError **error)
@@ -25,10 +27,10 @@ static bool agrees(const Context *context, const Settings *stored, GError **erro
 static bool set_up(void *data, GError **error)
 {
     Context *context = data;
-    Settings stored;
+    Context stored = {context->store};
     store_lock(context->store, "settings");
-    if (store_get_settings(context->store, &stored))
-        return agrees(context, &stored, error) && context_read(data, error);
+    if (context_load_settings(&stored))
+        return agrees(context, &stored.settings, error) && context_read(data, error);
     store_put_counter(context->store, STORE_ID_COUNTER, random_id());
     if (!context_load_key(context, true, error))
         return false;
@@ -38,6 +40,8 @@ static bool set_up(void *data, GError **error)
                           &(SigningKey){public_key_id(key), SERVER_NODE, *key, context->now_ms});
     audit(context, "store.created", "currency", context->settings.store_currency.code, "timezone",
           zone_name(context->settings.zone));
+    if (!text_equal(context->settings.billing_start.text, BILLING_START_NONE))
+        setting_add_billing_start(context, "", context->settings.billing_start.text);
     return true;
 }
 

@@ -114,10 +114,10 @@ static bool names_a_currency(const char *text)
         if (g_unichar_type(g_utf8_get_char(next)) == G_UNICODE_CURRENCY_SYMBOL)
             return true;
     Currency found;
-    size_t size = strlen(text), code_size = sizeof found.code - 1;
+    size_t size = strlen(text), code_size = ISO_CODE_BYTES;
     g_autofree char *start = g_strndup(text, code_size);
-    return size > code_size && (currency_find(start, &found, NULL) ||
-                                currency_find(text + size - code_size, &found, NULL));
+    return size > code_size && (currency_find_iso(start, &found, NULL) ||
+                                currency_find_iso(text + size - code_size, &found, NULL));
 }
 
 /* `is_certain` says that something other than the currency's mark rules out a decimal comma. */

@@ -1,8 +1,14 @@
 #include "platform/tenants/tenant_file.h"
 
+#include "model/billing_start.h"
 #include "model/name.h"
 
-G_STATIC_ASSERT((int)TENANT_FIELD_COUNT <= TABLE_COLUMNS_MAX);
+enum {
+    BILLING_START_COLUMN = TENANT_FIELD_COUNT,
+    COLUMN_TOTAL
+};
+
+G_STATIC_ASSERT((int)COLUMN_TOTAL <= TABLE_COLUMNS_MAX);
 
 static const char *read_text(Sheet *sheet, TableRow *row, int column)
 {
@@ -44,6 +50,19 @@ static int64_t read_number(const Sheet *sheet, TableRow *row, int column)
     }
 }
 
+static const char *read_billing_start(Sheet *sheet, TableRow *row)
+{
+    if (!row->in_file[BILLING_START_COLUMN])
+        return NULL;
+    g_autoptr(GError) error = NULL;
+    ShortText start = {""};
+    if (row_has(row, BILLING_START_COLUMN) &&
+        !billing_start_parse(row->cells[BILLING_START_COLUMN], row->file->date_order,
+                             row->file->zone, &start, &error))
+        row_fault(row, BILLING_START_COLUMN, error->message);
+    return sheet_intern(sheet, start.text);
+}
+
 static bool tenants_equal(const Tenant *left, const Tenant *right)
 {
     for (int i = 0; i < TENANT_FIELD_COUNT; i++) {
@@ -67,6 +86,7 @@ static void take_tenant(TableRow *row, void *context)
         else if (row_has(row, column))
             TENANT_NUMBER_AT(&tenant, field) = read_number(sheet, row, column);
     }
+    const char *billing_start = read_billing_start(sheet, row);
     if (!row->sound)
         return;
 
@@ -75,13 +95,15 @@ static void take_tenant(TableRow *row, void *context)
                      tenant.id);
     TenantDeclaration declaration = {.tenant = tenant,
                                      .labels = sheet_intern(sheet, row->labels->str),
-                                     .has_all_labels = row->has_all_labels};
+                                     .has_all_labels = row->has_all_labels,
+                                     .billing_start = billing_start};
     memcpy(declaration.stated, row->in_file, sizeof declaration.stated);
     int64_t earlier_line;
     const TenantDeclaration *earlier = sheet_find(sheet, tenant.id, &earlier_line);
     if (!earlier)
         sheet_add(sheet, row, tenant.id, &declaration);
-    else if (tenants_equal(&earlier->tenant, &tenant))
+    else if (tenants_equal(&earlier->tenant, &tenant) &&
+             g_strcmp0(earlier->billing_start, billing_start) == 0)
         sheet_add_repeat(sheet, row, earlier->labels);
     else
         sheet_fault_repeat(row, TENANT_FIELD_id, earlier_line);
@@ -89,7 +111,7 @@ static void take_tenant(TableRow *row, void *context)
 
 bool tenant_file_read(Sheet *sheet, GError **error)
 {
-    TableColumn columns[TENANT_FIELD_COUNT + 1] = {0};
+    TableColumn columns[COLUMN_TOTAL + 1] = {[BILLING_START_COLUMN] = {BILLING_START}};
     for (int i = 0; i < TENANT_FIELD_COUNT; i++)
         columns[i] = (TableColumn){tenant_fields[i].name, .required = i == TENANT_FIELD_id};
     sheet->kind = TABLE_TENANTS;

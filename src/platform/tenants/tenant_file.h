@@ -11,6 +11,7 @@ typedef struct {
     bool stated[TENANT_FIELD_COUNT];
     const char *labels; /* this and the next are as in TableRow */
     bool has_all_labels;
+    const char *billing_start; /* as in BillingStart; NULL if the file lacks the column */
 } TenantDeclaration;
 
 /* Fills the sheet with one TenantDeclaration for each tenant. */

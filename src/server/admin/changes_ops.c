@@ -48,7 +48,7 @@ static bool list_changes(Call *call, GError **error G_GNUC_UNUSED)
 static const char *const kinds[] = {
     CHANGE_PRICES,     CHANGE_CONTRACTS, CHANGE_ALIASES,    CHANGE_TENANTS,    CHANGE_OWNERS,
     CHANGE_JOBS,       CHANGE_TOKENS,    CHANGE_EVENTS,     CHANGE_PROMETHEUS, CHANGE_AMENDMENT,
-    CHANGE_ASSIGNMENT, CHANGE_CLASS,     CHANGE_RETRACTION, CHANGE_COSTS,      NULL};
+    CHANGE_ASSIGNMENT, CHANGE_CLASS,     CHANGE_RETRACTION, CHANGE_COSTS,      CHANGE_BILLING_START, NULL};
 
 const Operation changes_list_operation = {
     .command = "changes list",
@@ -123,7 +123,7 @@ static const Parameter approve_parameters[] = {
 
 const Operation changes_approve_operation = {
     .command = "changes approve",
-    .summary = "Put prices or contracts in force that wait for approval",
+    .summary = "Put prices, contracts or a billing start in force that wait for approval",
     .method = "POST",
     .route = "/api/v1/changes/{id}/approve",
     .roles = FOR_ADMINS,

@@ -1,3 +1,4 @@
+#include "model/billing_start.h"
 #include "platform/kernel/call.h"
 #include "server/admin/checklist_flow.h"
 
@@ -24,6 +25,11 @@ static bool list_steps(Call *call, GError **error G_GNUC_UNUSED)
                    TEXT_CELL(has_month ? period.text : NULL),
                    waits ? TIME_CELL(checklist.closes_ms, call->context->settings.zone) : NO_CELL);
     }
+    if (!checklist.is_done[STEP_INVOICE] &&
+        text_equal(call->context->settings.billing_start.text, BILLING_START_NONE))
+        call_say(
+            call,
+            "To load history without billing it, first run `settings set billing_start DATE`.");
     return true;
 }
 

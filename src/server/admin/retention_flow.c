@@ -37,8 +37,8 @@ static char *obstacle_of_tenant(Context *context, const char *tenant, Month mont
     }
     if (document_awaits_replacement(account.documents, period.text))
         return g_strdup_printf("the void invoice of %s has no replacement", tenant);
-    Range range = calendar_month(&account.calendar, month);
-    if (account_invoice(&account, month) ||
+    Range range = tariff_billed_part(&account.tariff, calendar_month(&account.calendar, month));
+    if (account_invoice(&account, month) || range_is_empty(range) ||
         (text_equal(tenant, UNATTRIBUTED) &&
          store_month_closed_ms(context->store, period.text) >= range.to_ms))
         return NULL;

@@ -1,6 +1,9 @@
+#include "accounts/customers/billing_start_flow.h"
 #include "metering/evidence/archive.h"
+#include "model/billing_start.h"
 #include "platform/db/open.h"
 #include "platform/kernel/call.h"
+#include "platform/kernel/loading_call.h"
 #include "platform/kernel/operation.h"
 #include "platform/kernel/settings_flow.h"
 #include "platform/kernel/setup_flow.h"
@@ -18,7 +21,7 @@ static const Column columns[] = {
 static const char *const type_names[] = {
     [SETTING_CURRENCY] = "currency", [SETTING_ZONE] = "zone",     [SETTING_COUNT] = "count",
     [SETTING_LIMIT] = "limit",       [SETTING_SWITCH] = "switch", [SETTING_LANGUAGE] = "language",
-    [SETTING_TEXT] = "text",         [SETTING_AMOUNT] = "amount"};
+    [SETTING_TEXT] = "text",         [SETTING_AMOUNT] = "amount", [SETTING_BILLING_START] = "text"};
 
 static bool give_row(Call *call, const Settings *settings, const Setting *setting)
 {
@@ -94,9 +97,34 @@ const Operation settings_list_operation = {
     .handle = list_settings,
 };
 
+/* The caller frees it. */
+static char *setting_name(const Call *call)
+{
+    return g_strdelimit(g_ascii_strdown(call_text(call, "setting"), -1), "-", '_');
+}
+
+static bool sets_billing_start(const Call *call)
+{
+    g_autofree char *name = setting_name(call);
+    return text_equal(name, BILLING_START);
+}
+
+static bool set_billing_start(Call *call, const char *start, GError **error)
+{
+    BillingStartChange change;
+    if (!billing_start_change(call->context, start, &change, error))
+        return false;
+    if (change.reaches_back && !change_must_wait(call->context)) {
+        call_say(call, "This may change a month that is invoiced. Run `reconcile` to issue any "
+                       "correction.");
+        loading_say_change(call, &(ImportSummary){change.change_id});
+    }
+    return true;
+}
+
 static bool set_setting(Call *call, GError **error)
 {
-    g_autofree char *name = g_strdelimit(g_ascii_strdown(call_text(call, "setting"), -1), "-", '_');
+    g_autofree char *name = setting_name(call);
     const char *text = call_text(call, "value");
     if (call->caller && text_equal(name, "archive"))
         return fail(error, ERROR_DENIED,
@@ -111,9 +139,10 @@ static bool set_setting(Call *call, GError **error)
     const Setting *setting = setting_find(name, &unknown);
     if (!setting)
         return fail(error, ERROR_USAGE, "%s", unknown->message);
-    return (set_from_text(&(Settings){0}, setting, name, text, error) ||
-            call_blame(call, "value")) &&
-           setting_change(call->context, name, text, error) &&
+    Settings parsed = {.zone = call->context->settings.zone};
+    return (set_from_text(&parsed, setting, name, text, error) || call_blame(call, "value")) &&
+           (sets_billing_start(call) ? set_billing_start(call, parsed.billing_start.text, error)
+                                     : setting_change(call->context, name, text, error)) &&
            give_row(call, &call->context->settings, setting);
 }
 
@@ -132,6 +161,8 @@ const Operation settings_set_operation = {
     .route = "/api/v1/settings",
     .roles = FOR_ADMINS,
     .store_use = STORE_CHANGED,
+    .is_guarded = true,
+    .needs_guard = sets_billing_start,
     .parameters = set_parameters,
     .columns = columns,
     .handle = set_setting,

@@ -64,7 +64,8 @@ static const UndoKind kinds[] = {
     {CHANGE_JOBS, undo_leases},           {CHANGE_AMENDMENT, undo_leases},
     {CHANGE_TOKENS, undo_events},         {CHANGE_EVENTS, undo_events},
     {CHANGE_ASSIGNMENT, undo_assignment}, {CHANGE_RETRACTION, undo_retraction},
-    {CHANGE_PROMETHEUS, undo_history},
+    {CHANGE_PROMETHEUS, undo_history},    {CHANGE_TENANTS, undo_terms},
+    {CHANGE_BILLING_START, undo_terms},
 };
 
 static bool undo_rows(Context *context, const Change *change, GError **error)

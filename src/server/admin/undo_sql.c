@@ -21,6 +21,7 @@ QUERY(select_needless, text_shape,
       " WHERE subject = tenants.id AND undone_ms = 0)"
       NONE_IN("usage_windows", " AND width_ms = $1 AND (weight <> 0 OR quantity <> 0)")
       NONE_IN("contracts", " AND undone_round > $2")
+      NONE_IN("billing_starts", " AND undone_round > $2")
       NONE_IN("charges", "") NONE_IN("holds", "") NONE_IN("mappings", "") NONE_IN("assignments", "")
       NONE_IN("documents", " AND number <> ''") NONE_IN("adjustments", "") NONE_IN("movements", "")
       NONE_IN("access_tokens", "") NONE_IN("rules", "") NONE_IN("bursts", "")

@@ -42,6 +42,7 @@ export interface Wallet extends Spender {
   ledger: Decimal;
   unbilled: Decimal;
   expired: Decimal;
+  upcoming: Decimal;
   balance: Decimal;
   hours_left: Decimal | null;
   runs_out: string | null;
@@ -61,6 +62,7 @@ export interface WalletTransaction {
   amount: Decimal;
   id: string | null;
   document: string | null;
+  starts: string | null;
   expires: string | null;
   note: string | null;
 }

@@ -27,14 +27,18 @@ export function rate(share: Decimal | null): string {
   return formatted(share, { style: "percent", maximumFractionDigits: PLACES });
 }
 
+/** Formats amounts with the sign of the currency, or as plain numbers if it is a unit. */
+export const moneyStyle = (): Intl.NumberFormatOptions =>
+  login.value?.is_unit ? {} : { style: "currency", currency: login.value?.currency };
+
 /** Never rounds, so it serves for prices too. */
 export function money(amount: Decimal | null): string {
-  return formatted(amount, {
-    style: "currency",
-    currency: login.value?.currency,
+  const text = formatted(amount, {
+    ...moneyStyle(),
     minimumFractionDigits: login.value?.minor_places,
     maximumFractionDigits: PLACES,
   });
+  return amount !== null && login.value?.is_unit ? `${text}\u00a0${login.value.currency}` : text;
 }
 
 function toSteps(value: Decimal): bigint {

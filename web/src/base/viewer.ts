@@ -9,6 +9,8 @@ export interface Login {
   csrf: string;
   expires: string | null;
   currency: string;
+  /** The currency is a unit of the store's own, such as SU, which Intl does not know. */
+  is_unit: boolean;
   minor_places: number;
   simulated: boolean;
   version: string;

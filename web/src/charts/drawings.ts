@@ -3,14 +3,38 @@
 import type { BaselineDay, Decimal, Usage } from "../api/rows";
 import { isTimed, minute, shownUnit } from "../base/format";
 import { zone } from "../base/viewer";
-import { say, term } from "../words/say";
+import { say, term, type Phrase } from "../words/say";
 import type { Drawing } from "./drawing";
 import { SERIES_MAX } from "./plot";
 
 export const HOUR_MS = 3_600_000;
 export const DAY_MS = 24 * HOUR_MS;
-export const WINDOW_MS = { "5m": HOUR_MS / 12, hour: HOUR_MS, day: DAY_MS };
-export type Window = keyof typeof WINDOW_MS;
+const WINDOW_MS = { "5m": HOUR_MS / 12, hour: HOUR_MS, day: DAY_MS };
+const WINDOW_MONTHS = { month: 1, quarter: 3, year: 12 };
+type LongWindow = keyof typeof WINDOW_MONTHS;
+export type Window = keyof typeof WINDOW_MS | LongWindow;
+
+const isLong = (window: Window): window is LongWindow => window in WINDOW_MONTHS;
+
+/** Whether windows start at a tenant's midnight, and so are known by their dates. */
+export const isDated = (window: Window): boolean => window === "day" || isLong(window);
+
+/** Time is placed on an axis of months for long windows, and of milliseconds for the others. */
+const stepOf = (window: Window) => (isLong(window) ? WINDOW_MONTHS[window] : WINDOW_MS[window]);
+
+function placeAt(timeMs: number, window: Window): number {
+  const date = new Date(timeMs);
+  return isLong(window) ? date.getUTCFullYear() * 12 + date.getUTCMonth() : timeMs;
+}
+
+const timeAt = (place: number, window: Window) =>
+  isLong(window) ? Date.UTC(Math.floor(place / 12), place % 12) : place;
+
+/** The start of the last `count` windows, of which the last is the current one. */
+export function startOfLast(count: number, window: Window): number {
+  const step = stepOf(window);
+  return timeAt((Math.floor(placeAt(Date.now(), window) / step) - count + 1) * step, window);
+}
 
 export const dateOf = (timeMs: number): string => new Date(timeMs).toISOString().slice(0, 10);
 
@@ -18,42 +42,48 @@ export const dateOf = (timeMs: number): string => new Date(timeMs).toISOString()
 export const measureOf = (meter: string): string => (meter.endsWith("_tokens") ? "tokens" : meter);
 
 /** A day is placed by the date that it has for its tenant, however long it is. */
-const placeMs = (start: string, window: Window) =>
-  Date.parse(window === "day" ? start.slice(0, 10) : start);
+const placeOf = (start: string, window: Window) =>
+  placeAt(Date.parse(isDated(window) ? start.slice(0, 10) : start), window);
+
+function nameAt(place: number, window: Window): string {
+  const timeMs = timeAt(place, window);
+  const year = dateOf(timeMs).slice(0, "2026".length);
+  if (window === "year") return year;
+  if (window === "quarter") return `${year}-Q${Math.floor((place % 12) / 3) + 1}`;
+  if (window === "month") return dateOf(timeMs).slice(0, "2026-03".length);
+  return window === "day" ? dateOf(timeMs) : minute(timeMs);
+}
 
 type Values = (number | null)[];
 
 /** Every window of the range, with those in which nothing was used. */
 class Slots {
   readonly times: string[];
-  private readonly firstMs: number;
+  private readonly first: number;
 
   constructor(
     private readonly window: Window,
     starts: string[],
     [fromMs, toMs]: [number, number],
   ) {
-    const stepMs = WINDOW_MS[window];
-    const placesMs = starts.map((start) => placeMs(start, window));
-    const lastMs = placesMs.reduce((most, each) => Math.max(most, each), -Infinity);
-    const leastMs = placesMs.reduce((least, each) => Math.min(least, each), lastMs);
+    const step = stepOf(window);
+    const places = starts.map((start) => placeOf(start, window));
+    const last = places.reduce((most, each) => Math.max(most, each), -Infinity);
+    const least = places.reduce((lowest, each) => Math.min(lowest, each), last);
     // A zone's hours may start at half past, so steps are counted from a window that exists.
-    this.firstMs =
-      lastMs -
-      stepMs *
-        Math.max(Math.ceil((lastMs - leastMs) / stepMs), Math.floor((lastMs - fromMs) / stepMs));
-    const length = Math.floor((Math.max(lastMs, toMs - 1) - this.firstMs) / stepMs) + 1;
-    this.times = Array.from({ length }, (_, index) =>
-      (window === "day" ? dateOf : minute)(this.firstMs + index * stepMs),
-    );
+    const earlier = Math.floor((last - placeAt(fromMs, window)) / step);
+    this.first = last - step * Math.max(Math.ceil((last - least) / step), earlier);
+    const length = Math.floor((Math.max(last, placeAt(toMs - 1, window)) - this.first) / step) + 1;
+    this.times = Array.from({ length }, (_, index) => nameAt(this.first + index * step, window));
   }
 
   axis(): Pick<Drawing, "categories" | "ticks"> {
-    return { categories: this.times, ticks: this.times.map((time) => time.slice("2026-".length)) };
+    const cut = isLong(this.window) ? 0 : "2026-".length;
+    return { categories: this.times, ticks: this.times.map((time) => time.slice(cut)) };
   }
 
   indexOf(start: string): number {
-    return Math.floor((placeMs(start, this.window) - this.firstMs) / WINDOW_MS[this.window]);
+    return Math.floor((placeOf(start, this.window) - this.first) / stepOf(this.window));
   }
 
   spread<Row extends { start: string }>(rows: Row[], valueOf: (row: Row) => number | null): Values {
@@ -74,14 +104,16 @@ function bandOf(slots: Slots, days: BaselineDay[]): Drawing["band"] {
   return { low: edge("low"), mean: edge("mean"), high: edge("high") };
 }
 
-function titleOf(unit: string, window: Window): string {
-  return window === "day"
-    ? say("{unit} per day, in the tenant's own time zone", { unit })
-    : say(window === "hour" ? "{unit} per hour, in {zone}" : "{unit} per 5 minutes, in {zone}", {
-        unit,
-        zone: zone.value,
-      });
-}
+const TITLES: Record<Window, Phrase> = {
+  "5m": "{unit} per 5 minutes, in {zone}",
+  hour: "{unit} per hour, in {zone}",
+  day: "{unit} per day, in the tenant's own time zone",
+  month: "{unit} per month, in the tenant's own time zone",
+  quarter: "{unit} per quarter, in the tenant's own time zone",
+  year: "{unit} per year, in the tenant's own time zone",
+};
+
+const titleOf = (unit: string, window: Window) => say(TITLES[window], { unit, zone: zone.value });
 
 /** The largest first. Series beyond the number of colours are merged into one. */
 function groupsOf(rows: Usage[]): [label: string, rows: Usage[]][] {

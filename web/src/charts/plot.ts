@@ -2,7 +2,8 @@
 
 import uPlot from "uplot";
 import { UNKNOWN } from "../base/format";
-import { locale, login } from "../base/viewer";
+import { moneyStyle } from "../base/format";
+import { locale } from "../base/viewer";
 import { acrossOf, bandSeries, shownValue, type Drawing, type Line, type Series } from "./drawing";
 
 const HEIGHT_PIXELS = 260;
@@ -95,7 +96,7 @@ function axesOf({ categories, ticks = categories, isMoney }: Drawing): uPlot.Axi
   const compact = new Intl.NumberFormat(locale(), {
     notation: "compact",
     maximumSignificantDigits: 3,
-    ...(isMoney && { style: "currency", currency: login.value?.currency }),
+    ...(isMoney && moneyStyle()),
     currencyDisplay: "narrowSymbol",
   });
   return [

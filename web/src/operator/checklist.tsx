@@ -97,7 +97,8 @@ function Usage({ style }: StepProps): JSX.Element {
       <p>
         {say(
           "Import a scheduler's records, or enrol a node so that its agent reports its GPUs. One source is enough. Usage creates its tenants.",
-        )}
+        )}{" "}
+        {say("To load history without billing it, set the billing start first.")}
       </p>
       <Actions>
         <Action of="import jobs" style={style} />
@@ -105,6 +106,13 @@ function Usage({ style }: StepProps): JSX.Element {
         <Action of="import tokens" />
         <Action of="import prometheus" />
         <Invite isSecondary />
+        <Action
+          of="settings set"
+          label="Set the billing start"
+          about={say("Usage before this date is shown and feeds baselines, but is never billed.")}
+          given={{ setting: "billing_start" }}
+          fields={[{ name: "value", label: "Date", help: undefined }]}
+        />
       </Actions>
     </>
   );

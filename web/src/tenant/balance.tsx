@@ -51,6 +51,7 @@ export const TRANSACTION_COLUMNS: Column<WalletTransaction>[] = [
     (row) => row.document && <a href={linkTo(["invoices", row.document])}>{row.document}</a>,
   ],
   ["Reference", (row) => row.id],
+  ["Starts", (row) => row.starts && minute(row.starts), "time"],
   ["Expires", (row) => row.expires && minute(row.expires), "time"],
   ["Comment", (row) => row.note],
   ["Amount", (row) => money(row.amount), "number"],
@@ -76,7 +77,7 @@ function MoneyActions({
         label="Grant credit"
         about={say("Granted credit pays for usage, and cannot be refunded.")}
         given={{ tenant }}
-        fields={["amount", "id", "comment", "expires"]}
+        fields={["amount", "id", "comment", "starts", "expires"]}
       />
       <Action
         of="wallets refund"
@@ -168,6 +169,7 @@ export function BalanceSection({ tenant }: { tenant: string }): JSX.Element {
                   ["Cash and credit", money(wallet.ledger)],
                   ["Less usage not yet invoiced", money(wallet.unbilled)],
                   ["Less expired credit", money(wallet.expired)],
+                  ["Less credit that has not started", money(wallet.upcoming)],
                   ["Balance", money(wallet.balance)],
                 ]}
               />

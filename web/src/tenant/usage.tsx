@@ -8,11 +8,10 @@ import { isOperator } from "../base/viewer";
 import { Chart } from "../charts/chart";
 import {
   dateOf,
-  DAY_MS,
-  HOUR_MS,
+  isDated,
   measureOf,
+  startOfLast,
   usageDrawing,
-  WINDOW_MS,
   type Window,
 } from "../charts/drawings";
 import { Download } from "../parts/actions";
@@ -24,14 +23,17 @@ import { List } from "../parts/table";
 import { say, term } from "../words/say";
 import { useWallet, WalletFigures } from "./account_status";
 
-type Range = [window: Window, lengthMs: number];
+type Range = [window: Window, count: number];
 
-const USUAL_RANGE: Range = ["day", 30 * DAY_MS];
+const USUAL_RANGE: Range = ["day", 30];
 const RANGES = new Map<string, Range>([
-  ["6h", ["5m", 6 * HOUR_MS]],
-  ["3d", ["hour", 3 * DAY_MS]],
+  ["6h", ["5m", 72]],
+  ["3d", ["hour", 72]],
   ["30d", USUAL_RANGE],
-  ["90d", ["day", 90 * DAY_MS]],
+  ["90d", ["day", 90]],
+  ["12m", ["month", 12]],
+  ["8q", ["quarter", 8]],
+  ["5y", ["year", 5]],
 ]);
 
 interface ChartProps {
@@ -61,15 +63,12 @@ function ChartWithBaseline(props: ChartProps & { tenant: string; measure: string
 
 function UsageChart({ tenant }: { tenant: string }): JSX.Element {
   const { range = "", meter } = chosen("range", "meter");
-  const [window, lengthMs] = RANGES.get(range) ?? USUAL_RANGE;
-  const fromMs = useMemo(
-    () => Math.ceil((Date.now() - lengthMs) / WINDOW_MS[window]) * WINDOW_MS[window],
-    [window, lengthMs],
-  );
+  const [window, count] = RANGES.get(range) ?? USUAL_RANGE;
+  const fromMs = useMemo(() => startOfLast(count, window), [window, count]);
   const query = {
     tenant,
     window,
-    from: window === "day" ? dateOf(fromMs) : new Date(fromMs).toISOString(),
+    from: isDated(window) ? dateOf(fromMs) : new Date(fromMs).toISOString(),
   };
   const usage = useLoad<Usage>(route("usage", query), SLOWLY_MS);
 

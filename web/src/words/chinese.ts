@@ -485,6 +485,16 @@ export const CHINESE = {
   Wallet: "钱包",
   "Cash and credit": "现金与赠金",
   "Less usage not yet invoiced": "减：尚未出账的消费",
+  Starts: "生效",
+  "Less credit that has not started": "减：尚未生效的赠送额度",
+  "{unit} per month, in the tenant's own time zone": "每月的 {unit}（按租户自己的时区）",
+  "{unit} per quarter, in the tenant's own time zone": "每季度的 {unit}（按租户自己的时区）",
+  "{unit} per year, in the tenant's own time zone": "每年的 {unit}（按租户自己的时区）",
+  "Set the billing start": "设置计费起点",
+  "To load history without billing it, set the billing start first.":
+    "如需导入历史用量而不计费，请先设置计费起点。",
+  "Usage before this date is shown and feeds baselines, but is never billed.":
+    "此日期之前的用量会显示并用于基线，但不会计费。",
   "Less expired credit": "减：已过期的赠金",
   "This account is postpaid, so a negative balance does not suspend it.":
     "该账户为后付费，余额为负不影响使用。",

@@ -147,6 +147,8 @@ export const PARAMETERS: Labels = {
   encoding: ["Encoding", "编码"],
   end: ["End", "结束"],
   "event-type": ["Event type", "事件类型"],
+  starts: ["Starts", "生效"],
+  billing_start: ["Billing starts", "计费起点"],
   expires: ["Expires", "到期"],
   "exporter-namespace": ["The exporter's namespace", "Exporter 所在命名空间"],
   file: ["File", "文件"],

@@ -113,6 +113,9 @@ const NAMES: Record<string, [english: string, chinese: string]> = {
   "3d": ["3 days", "3 天"],
   "30d": ["30 days", "30 天"],
   "90d": ["90 days", "90 天"],
+  "12m": ["12 months", "12 个月"],
+  "8q": ["8 quarters", "8 个季度"],
+  "5y": ["5 years", "5 年"],
   running: ["This month", "本月"],
 
   // Tenants and their money
@@ -147,6 +150,7 @@ const NAMES: Record<string, [english: string, chinese: string]> = {
   "per.total": ["Total", "合计"],
   "change.prices": ["Prices", "价格"],
   "change.contracts": ["Contracts", "合同"],
+  "change.billing_start": ["Billing start", "计费起点"],
   "change.aliases": ["Aliases", "型号别名"],
   "change.costs": ["GPU costs", "GPU 成本"],
   "change.tenants": ["Tenants", "租户"],
@@ -176,6 +180,7 @@ const NAMES: Record<string, [english: string, chinese: string]> = {
   "cause.assignment": ["A session was reassigned", "会话归属变更"],
   "cause.retraction": ["Usage was taken back or restored", "用量撤回或恢复"],
   "cause.gap": ["A gap was resolved", "中断时段处理"],
+  "cause.billing_start": ["A change of the billing start", "计费起点变更"],
   "cause.labels": ["A change of the tenant's labels", "租户标签变更"],
   "cause.price": ["A change of price", "价格变更"],
   "cause.alias": ["A change of SKU", "型号归类变更"],
