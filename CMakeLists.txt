@@ -95,6 +95,8 @@ if(WITH_CONSOLE)
     add_dependencies(drivers console)
     set_source_files_properties(src/server/api/assets.c PROPERTIES
                                 COMPILE_DEFINITIONS CONSOLE_FOLDER="${CMAKE_BINARY_DIR}/web"
+                                # A compiler cache cannot see what is embedded, but sees a header.
+                                COMPILE_OPTIONS "-include;${CMAKE_BINARY_DIR}/web/console_digests.h"
                                 OBJECT_DEPENDS ${CMAKE_BINARY_DIR}/web/console.js)
 endif()
 

@@ -13,7 +13,7 @@ add_custom_command(
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*)
 add_custom_command(
-    OUTPUT console.js console.css index.html icon.svg
+    OUTPUT console.js console.css index.html icon.svg console_digests.h
     DEPENDS ${sources} tsconfig.json ${CMAKE_CURRENT_BINARY_DIR}/licences.txt
     COMMAND ${CMAKE_COMMAND} -E env NODE_PATH=${packages} ${packages}/.bin/esbuild --bundle --minify
             --target=es2022 --charset=utf8 --log-level=warning --outdir=.
@@ -21,5 +21,8 @@ add_custom_command(
             console=${CMAKE_CURRENT_SOURCE_DIR}/src/style/console.css
     COMMAND ${CMAKE_COMMAND} -E copy ${CMAKE_CURRENT_SOURCE_DIR}/src/index.html
             ${CMAKE_CURRENT_SOURCE_DIR}/src/icon.svg .
+    COMMAND ${CMAKE_COMMAND} -E sha256sum console.js console.css index.html icon.svg licences.txt
+            | sed "s,^,// ," > console_digests.h
+    VERBATIM
     COMMENT "Bundling the console")
 add_custom_target(console DEPENDS console.js)
