@@ -28,6 +28,7 @@ def read(text):
     has_labels = any(name in ("tenant", "labels") or name in ("price", "restated")
                      and "labels" in value for name, value in lines)
     require(version >= 2 or not has_labels, "there are labels in version 1")
+    require(version >= 2 or "billing_start" not in dict(lines), "there is a start in version 1")
     server_key = VerifyKey(bytes.fromhex(lines[1][1]["public_key"]))
     server_key.verify(b"GMP\x01" + before, bytes.fromhex(lines[-1][1]))
     return lines[:-1]

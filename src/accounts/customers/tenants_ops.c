@@ -20,8 +20,9 @@ static bool load_tenants(Call *call, GError **error)
 /* A file that cannot be read needs no guard, because loading it fails. */
 static bool has_billing_starts(const Call *call)
 {
+    InputFile file = call_described_file(call);
     g_auto(Sheet)
-        sheet = {.file = &call->file, .settings = &call->context->settings, .now_ms = call->now_ms};
+        sheet = {.file = &file, .settings = &call->context->settings, .now_ms = call->now_ms};
     return tenant_file_read(&sheet, NULL) && sheet.values->len > 0 &&
            g_array_index(sheet.values, TenantDeclaration, 0).billing_start;
 }

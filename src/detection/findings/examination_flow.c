@@ -173,8 +173,7 @@ static void detect_due_surge(const History *history, int64_t now_ms, GArray *sig
     }
 }
 
-/* Usage before the billing start may be worth a look, but it freezes nobody and holds no invoice.
- */
+/* Usage before the billing start may be worth a look, but freezes nobody and holds no invoice. */
 static void spare_unbilled(const Tariff *tariff, GArray *signals)
 {
     for (guint i = 0; i < signals->len; i++) {

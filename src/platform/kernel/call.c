@@ -345,14 +345,16 @@ void call_say(Call *call, const char *format, ...)
     va_end(arguments);
 }
 
-static void describe_file(Call *call)
+InputFile call_described_file(const Call *call)
 {
     const Argument *zone = call_argument(call, "timezone");
     const Argument *order = call_argument(call, "date-order");
-    call->file.zone = zone ? zone->zone : call->context->settings.zone;
-    call->file.date_order = order ? (DateOrder)(order->choice + 1) : DATE_ORDER_UNSTATED;
-    call->file.encoding = call_text(call, "encoding");
-    call->file.columns = call_text(call, "columns");
+    InputFile file = call->file;
+    file.zone = zone ? zone->zone : call->context->settings.zone;
+    file.date_order = order ? (DateOrder)(order->choice + 1) : DATE_ORDER_UNSTATED;
+    file.encoding = call_text(call, "encoding");
+    file.columns = call_text(call, "columns");
+    return file;
 }
 
 void call_prepare_context(const Call *call)
@@ -526,7 +528,7 @@ bool call_run(Call *call, bool (*follow_up)(Call *call, GError **error), GError 
     const Operation *operation = call->operation;
     if (call->context) {
         call_prepare_context(call);
-        describe_file(call);
+        call->file = call_described_file(call);
     }
     const Column *columns = columns_of(call, error);
     if (operation->columns && !(columns && call_start_rows(call, columns, operation->shown, error)))

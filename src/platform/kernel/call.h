@@ -169,6 +169,10 @@ void call_say(Call *call, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* The same for a message that the user should act on. It leaves the exit status as it is. */
 #define call_warn(call, ...) ((call)->needs_attention = true, call_say((call), __VA_ARGS__))
 
+/* The call's file, with what its arguments say about how to read it. A handler finds this in
+ * `file` already. */
+InputFile call_described_file(const Call *call);
+
 /* Whether a large change of an invoiced month by this call must wait for approval. */
 static inline bool call_is_guarded(const Call *call)
 {

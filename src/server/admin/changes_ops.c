@@ -123,7 +123,7 @@ static const Parameter approve_parameters[] = {
 
 const Operation changes_approve_operation = {
     .command = "changes approve",
-    .summary = "Put prices, contracts or a billing start in force that wait for approval",
+    .summary = "Put in force prices, contracts or a billing start that wait for approval",
     .method = "POST",
     .route = "/api/v1/changes/{id}/approve",
     .roles = FOR_ADMINS,

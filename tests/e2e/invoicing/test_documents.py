@@ -68,7 +68,8 @@ def bill_everything(gpumeter, *flags):
     gpumeter.run("close", "2026-02")
 
 
-STORES = [(), ("--currency", "JPY"), ("--currency", "KWD", "--prices-include-tax")]
+STORES = [(), ("--currency", "JPY"), ("--currency", "KWD", "--prices-include-tax"),
+          ("--currency", "unit:机时")]
 
 
 @pytest.mark.parametrize("flags", STORES)

@@ -35,7 +35,7 @@ pytestmark = sqlite_only
 DOCS = ROOT / "docs"
 PAGES = sorted([*ROOT.glob("README*.md"), *DOCS.glob("*.md")])
 GUIDES = ["start", "slurm", "rental", "kubernetes", "gateway", "corrections", "dry-runs",
-          "worked-example", "reports", "undo", "resources", "labels"]
+          "worked-example", "reports", "undo", "resources", "labels", "going-live"]
 GENERATED = "commands.md", "settings.md"
 FENCED = re.compile(r"^```(\w*)\n(.*?)^```$", re.M | re.S)
 STEP = re.compile(r"^(?:<!-- test: (?P<mark>\w+) -->\n)?```sh\n(?P<commands>.*?)^```\n"

@@ -191,6 +191,92 @@ TEST(time_left_counts_what_is_due_true_ups_and_expiries)
     }
 }
 
+enum {
+    GRANTS = 4,
+    HOURS = 60,
+};
+
+/* Hours count from the month's start, and each costs 1. */
+typedef struct {
+    int64_t first_hour, end_hour, left;
+} Allowance;
+
+/* In order of expiry. */
+static void draw_allowances(GRand *random, Allowance *allowances)
+{
+    int64_t end_hour = 0;
+    for (int i = 0; i < GRANTS; i++) {
+        end_hour += g_rand_int_range(random, 1, HOURS / 3);
+        allowances[i] = (Allowance){g_rand_int_range(random, 0, (int)end_hour), end_hour,
+                                    g_rand_int_range(random, 1, 20)};
+    }
+}
+
+static bool pay_hour(Allowance *allowances, int64_t hour)
+{
+    for (Allowance *each = allowances; each < allowances + GRANTS; each++)
+        if (each->first_hour <= hour && hour < each->end_hour && each->left > 0) {
+            each->left--;
+            return true;
+        }
+    return false;
+}
+
+static int64_t hours_before(void *source G_GNUC_UNUSED, int64_t instant_ms)
+{
+    return instant_ms / HOUR_MS;
+}
+
+static Balance balance_after(const Allowance *allowances, int64_t cash, int64_t hours)
+{
+    static const char *const ids[GRANTS] = {"a", "b", "c", "d"};
+    WalletTransaction all[GRANTS + 1] = {[GRANTS] = TOP_UP(cash)};
+    for (int i = 0; i < GRANTS; i++) {
+        all[i] =
+            (WalletTransaction)GRANT(ids[i], allowances[i].left, allowances[i].end_hour * HOUR_MS);
+        all[i].starts_ms = allowances[i].first_hour * HOUR_MS;
+    }
+    g_autoptr(GArray) documents = array_of(NULL, sizeof(Document), 0), transactions = ARRAY_OF(all);
+    BalanceSum sum = balance_start(documents, transactions);
+    balance_add_month(&sum,
+                      (MonthCost){"2026-03", {0, HOURS * HOUR_MS}, hours, hours, hours_before});
+    return balance_finish(&sum, hours * HOUR_MS);
+}
+
+TEST(grants_with_starts_pay_as_they_would_hour_by_hour)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(17);
+    for (int trial = 0; trial < 2000; trial++) {
+        Allowance allowances[GRANTS];
+        draw_allowances(random, allowances);
+        int64_t cash = g_rand_int_range(random, 1, 30), now = g_rand_int_range(random, 0, HOURS);
+        Balance balance = balance_after(allowances, cash, now);
+
+        for (int64_t hour = 0; hour < now; hour++)
+            cash -= !pay_hour(allowances, hour);
+        int64_t usable = 0, upcoming = 0, expired = 0;
+        for (const Allowance *each = allowances; each < allowances + GRANTS; each++)
+            *(each->first_hour > now  ? &upcoming
+              : each->end_hour <= now ? &expired
+                                      : &usable) += each->left;
+        assert_int_equal(balance.available, cash + usable);
+        assert_int_equal(balance.upcoming, upcoming);
+        assert_int_equal(balance.expired, expired);
+
+        int64_t hour = now;
+        for (;; hour++) {
+            int64_t net = cash;
+            for (const Allowance *each = allowances; each < allowances + GRANTS; each++)
+                net += each->first_hour <= hour && hour < each->end_hour ? each->left : 0;
+            if (net <= 0)
+                break;
+            cash -= !pay_hour(allowances, hour);
+        }
+        balance.burn_per_hour = 1;
+        assert_int_equal(balance_lasts_ms(&balance), (hour - now) * HOUR_MS);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -201,6 +287,7 @@ int main(void)
         cmocka_unit_test(a_meter_with_no_price_is_reported_only_if_nothing_has_one),
         cmocka_unit_test(a_balance_lasts_as_long_as_the_burn_rate_allows),
         cmocka_unit_test(time_left_counts_what_is_due_true_ups_and_expiries),
+        cmocka_unit_test(grants_with_starts_pay_as_they_would_hour_by_hour),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

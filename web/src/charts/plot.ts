@@ -1,8 +1,7 @@
 /** Draws on a canvas. This is the one place where amounts become floating point. */
 
 import uPlot from "uplot";
-import { UNKNOWN } from "../base/format";
-import { moneyStyle } from "../base/format";
+import { moneyStyle, UNKNOWN } from "../base/format";
 import { locale } from "../base/viewer";
 import { acrossOf, bandSeries, shownValue, type Drawing, type Line, type Series } from "./drawing";
 

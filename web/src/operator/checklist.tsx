@@ -111,7 +111,7 @@ function Usage({ style }: StepProps): JSX.Element {
           label="Set the billing start"
           about={say("Usage before this date is shown and feeds baselines, but is never billed.")}
           given={{ setting: "billing_start" }}
-          fields={[{ name: "value", label: "Date", help: undefined }]}
+          fields={[{ name: "value", label: "First day to bill", help: undefined }]}
         />
       </Actions>
     </>

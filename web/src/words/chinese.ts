@@ -486,10 +486,11 @@ export const CHINESE = {
   "Cash and credit": "现金与赠金",
   "Less usage not yet invoiced": "减：尚未出账的消费",
   Starts: "生效",
-  "Less credit that has not started": "减：尚未生效的赠送额度",
+  "Less credit that has not started": "减：尚未生效的赠金",
   "{unit} per month, in the tenant's own time zone": "每月的 {unit}（按租户自己的时区）",
   "{unit} per quarter, in the tenant's own time zone": "每季度的 {unit}（按租户自己的时区）",
   "{unit} per year, in the tenant's own time zone": "每年的 {unit}（按租户自己的时区）",
+  "First day to bill": "计费首日",
   "Set the billing start": "设置计费起点",
   "To load history without billing it, set the billing start first.":
     "如需导入历史用量而不计费，请先设置计费起点。",
