@@ -16,7 +16,7 @@ typedef struct {
     char code[UNIT_BYTES_MAX + 1];
     int minor_places; /* ISO 4217: 2 for USD, 0 for JPY */
     const char *sign; /* NULL where the code serves */
-    bool is_unit;
+    bool is_unit;     /* of the store, and not of ISO 4217 */
 } Currency;
 
 /* Takes an ISO 4217 code in either case. */

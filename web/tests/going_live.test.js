@@ -1,15 +1,5 @@
 import assert from "node:assert/strict";
-import {
-  complete,
-  fact,
-  go,
-  Gpumeter,
-  inspect,
-  onBothScreens,
-  open,
-  settled,
-  shows,
-} from "./support.js";
+import { complete, fact, go, Gpumeter, inspect, onBothScreens, open, shows } from "./support.js";
 
 onBothScreens(
   "a site that counts in SU loads its history and grants a quarter",
@@ -29,11 +19,11 @@ onBothScreens(
     assert.match(await fact(page, "Less usage not yet invoiced").innerText(), /^1,200\.00\sSU$/);
     await inspect(page, "upcoming-grant");
 
-    await go(page, "/tenants/lab/usage?range=8q");
-    await settled(page);
+    await page.clock.setFixedTime("2026-03-20T12:00Z");
+    await go(page, "/tenants/lab?range=8q");
     await inspect(page, "quarters");
     await page.locator("figure summary").first().click();
-    await page.locator("figure table").waitFor();
+    await page.locator("figure .values").waitFor();
     const chart = await page.locator("figure").first().textContent();
     assert.match(chart, /2025-Q4\D*24.*2026-Q1\D*16/);
   },

@@ -129,7 +129,7 @@ TEST(money_has_its_currencys_minor_unit)
     } cases[] = {
         {"USD", 123450, "1234.50", "$1,234.50"},   {"eur", -5, "-0.05", "-€0.05"},
         {"JPY", 123450, "123450", "¥123,450"},     {"KWD", 123450, "123.450", "KWD 123.450"},
-        {"CLF", 123450, "12.3450", "CLF 12.3450"},
+        {"CLF", 123450, "12.3450", "CLF 12.3450"}, {"SU", -123450, "-1234.50", "-1,234.50 SU"},
     };
     Currency currency;
     FOR_EACH(each, cases) {
@@ -140,7 +140,7 @@ TEST(money_has_its_currencys_minor_unit)
     }
     static const char *const unknown[] = {"", "US", "USDX", "SD ", "XYZ"};
     FOR_EACH(code, unknown)
-        assert_fails(ERROR_INPUT, "is not an ISO 4217*", currency_find, *code, &currency);
+        assert_fails(ERROR_INPUT, "is not an ISO 4217*", currency_parse, *code, &currency);
 }
 
 int main(void)

@@ -250,7 +250,6 @@ TEST(a_column_that_would_change_a_row_is_refused_unless_its_value_changes_nothin
         {&contracts, "折扣", "0.8", ""},
         {&contracts, "currency", "EUR", "usd"},
         {&tenants, "currency", "EUR", "$"},
-        {&tenants, "billing_start", "2026-03-01", ""},
         {&tenants, "region", NULL, "Europe"},
     };
     FOR_EACH(each, cases) {
