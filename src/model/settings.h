@@ -60,8 +60,8 @@ typedef enum {
     SETTING_LIMIT, /* a decimal, or none */
     SETTING_SWITCH,
     SETTING_LANGUAGE,
-    SETTING_TEXT,   /* or none */
-    SETTING_AMOUNT, /* a decimal, or auto for a default that suits the currency */
+    SETTING_TEXT,          /* or none */
+    SETTING_AMOUNT,        /* a decimal, or auto for a default that suits the currency */
     SETTING_BILLING_START, /* stored with the terms, because bills depend on it */
 } SettingType;
 

@@ -68,9 +68,10 @@ static void append_all(GArray *all, const Parameter *parameters)
 static void append_settings(GArray *all)
 {
     static const char *const placeholders[] = {
-        [SETTING_CURRENCY] = "CODE", [SETTING_ZONE] = "ZONE",      [SETTING_COUNT] = "N",
-        [SETTING_LIMIT] = "N|none",  [SETTING_LANGUAGE] = "en|zh", [SETTING_TEXT] = "TEXT",
-        [SETTING_AMOUNT] = "N|auto", [SETTING_BILLING_START] = "DATE|none"};
+        [SETTING_CURRENCY] = "CODE",  [SETTING_ZONE] = "ZONE",
+        [SETTING_COUNT] = "N",        [SETTING_LIMIT] = "N|none",
+        [SETTING_LANGUAGE] = "en|zh", [SETTING_TEXT] = "TEXT",
+        [SETTING_AMOUNT] = "N|auto",  [SETTING_BILLING_START] = "DATE|none"};
     for (const Setting *setting = settings_table; setting < settings_table + SETTINGS_COUNT;
          setting++) {
         g_autofree char *flag = g_strdelimit(g_strdup(setting->name), "_", '-');
