@@ -58,7 +58,8 @@ static bool give_wallet(Call *call, AccountStatus status)
             ? NO_CELL
             : TIME_CELL(runs_out_ms, context_zone(call->context, tenant->timezone)),
         tenant->is_prepaid ? MONEY_CELL(balance.available, currency) : NO_CELL,
-        MONEY_CELL(balance.upcoming, currency));
+        balance.upcoming || call->format != FORMAT_TABLE ? MONEY_CELL(balance.upcoming, currency)
+                                                         : NO_CELL);
 }
 
 static bool is_wanted(const Call *call, const Tenant *tenant, const Conditions *stored)

@@ -111,7 +111,8 @@ def test_the_focus_file_meets_each_rule(blank, flags):
         ServiceSubcategory""".split()
     nullable = """BillingAccountName ChargeClass ChargeDescription PricingQuantity PricingUnit
         InvoiceId ChargeFrequency ConsumedQuantity ConsumedUnit ListUnitPrice ContractedUnitPrice
-        SkuId SkuPriceId ResourceId Tags PricingCategory SkuMeter SkuPriceDetails""".split()
+        SkuId SkuPriceId ResourceId Tags PricingCategory SkuMeter SkuPriceDetails
+        x_BillingUnit""".split()
     billed = Counter()
     for row in rows:
         assert row.keys() == {*filled, *nullable} and all(row[name] for name in filled)
