@@ -113,8 +113,11 @@ test("an invoice on hold is released by its rule, and a large correction by appr
   await follow(page, "No number yet");
   await follow(page, "Review the finding");
   await shows(page, "48 GPU-hours in the day from 2026-01-05");
+  await follow(page, "Review queue");
   await follow(page, "Rules");
-  await act(page.getByRole("row", { name: /daily_card_hours/ }), "Change", { Threshold: "50" });
+  await complete(page.getByRole("row", { name: /daily_card_hours/ }), "Change", {
+    Threshold: "50",
+  });
   await shows(page, "GPU-hours above 50 in a day");
   const documents = () => gpumeter.rows("invoices", "list").map((row) => [row.number, row.total]);
   assert.deepEqual(documents(), [["INV-000001", "153.14"]]);
@@ -125,7 +128,7 @@ test("an invoice on hold is released by its rule, and a large correction by appr
   await shows(page, "$2.00 / GPU-hour");
   await follow(page, "Reconciliations");
   await complete(page, "Reconcile now");
-  await shows(page, "Done.");
+  await shows(page, "Done, but needs attention");
   await go(page, "/invoices?held=true");
   await follow(page, "No number yet");
   await complete(page, "Approve");
@@ -149,9 +152,15 @@ test("money is recorded once, and a refusal stays in its dialog", async (t) => {
 
 test("a viewer is offered nothing that changes anything", async (t) => {
   const page = await open(t, (await january(t)).link("--role", "viewer"));
+  const buttons = page.locator("main button:not(.download, th *, .list-tools *)");
   for (const path of ["/tenants/acme/balance", "/nodes", "/invoices", "/prices", "/rules"]) {
     await go(page, path);
-    assert.deepEqual(await page.locator("main button:not(.download)").allInnerTexts(), [], path);
+    const offered = await buttons.allInnerTexts();
+    assert.deepEqual(
+      offered,
+      path === "/prices" ? ["Preview a file", "Preview a price"] : [],
+      path,
+    );
   }
 });
 

@@ -1,35 +1,44 @@
-/** Every page of the demo, in both languages and at two widths. */
+/** Every page of the demo, in both languages and at both widths. */
 
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { env } from "node:process";
 import test from "node:test";
-import { BUILD, cells, figure, follow, go, Gpumeter, open, PHONE, ROOT, start } from "./support.js";
+import {
+  BUILD,
+  cells,
+  figure,
+  follow,
+  go,
+  Gpumeter,
+  inspect,
+  open,
+  PHONE,
+  ROOT,
+  start,
+  until,
+} from "./support.js";
 
-const TENANT_PAGES = [
-  "",
-  "?range=3d&meter=tokens",
-  "/sessions",
-  "/tokens",
-  "/balance",
-  "/invoices",
-];
 const INVOICE = "/invoices/SIMULATED-INV-000001";
 
-async function photograph(page, name, paths) {
+/** Inspects these pages, and all to which their menu and tabs lead. */
+async function inspectAll(page, site, firstPaths) {
+  const paths = new Set(firstPaths);
   for (const path of paths) {
     await go(page, path);
-    const file = `${name}${path.replace(/\W+/g, "-").replace(/-$/, "")}.png`;
-    await page.screenshot({ path: join(BUILD, "screenshots", file), fullPage: true });
+    await inspect(page, site + path.replace(/\W+/g, "-").replace(/-$/, ""));
     const found = await page.evaluate(() => ({
       headings: document.querySelectorAll("h1").length,
-      spills: document.documentElement.scrollWidth > window.innerWidth,
-      failures: [...document.querySelectorAll(".view [role=alert]")].map((each) => each.innerText),
-      slips: document.body.innerText.match(/undefined|NaN|\bnull\b|Invalid Date|\{\w+\}/g),
+      failures: [...document.querySelectorAll(".view .failure")].map((each) => each.innerText),
+      isChinese: /\p{Script=Han}/u.test(document.querySelector(".menu").innerText),
     }));
-    assert.deepEqual(found, { headings: 1, spills: false, failures: [], slips: null }, file);
-    assert.equal(/\p{Script=Han}/u.test(await page.locator(".menu").innerText()), /zh/.test(name));
+    assert.deepEqual(found, { headings: 1, failures: [], isChinese: page.isChinese }, path);
+    const links = page.locator(".menu a, .tabs a");
+    for (const hash of await links.evaluateAll((all) => all.map((link) => link.hash)))
+      if (!hash.startsWith("#/tenants/") || hash.startsWith("#/tenants/aurora"))
+        paths.add(hash.slice(1).split("?")[0]);
   }
+  return [...paths];
 }
 
 test("the demo", async (demo) => {
@@ -43,7 +52,7 @@ test("the demo", async (demo) => {
     const page = await open(t, /As the operator: +(\S+)/.exec(text)[1]);
     const before = await figure(page, "Spend this month");
     assert.match(before, /^\$[\d,]+\.\d\d$/);
-    await page.getByText(before, { exact: true }).first().waitFor({ state: "detached" });
+    await until(async () => (await figure(page, "Spend this month")) !== before);
     await follow(page, "Suspended tenants");
     assert.deepEqual(
       (await cells(page)).map((row) => row[1]),
@@ -66,27 +75,23 @@ test("the demo", async (demo) => {
   );
   const { tenant, period } = gpumeter.rows("invoices", "list", "--held")[0];
   const consolePages = [
-    ...["/", "/tenants", "/nodes", "/nodes/node-1", "/findings", ...findings],
-    ...TENANT_PAGES.map((path) => `/tenants/aurora${path}`),
+    ...["/nodes/node-1", ...findings, "/tenants/aurora?range=3d&meter=tokens"],
     `/tenants/qingyun/sessions/${encodeURIComponent(session)}`,
-    ...["/tenants/bluefin/balance", "/invoices", INVOICE],
+    ...["/tenants/bluefin/balance", INVOICE, "/reconciliations/1"],
     `/invoices/latest?tenant=${tenant}&period=${period}`,
-    ...["/prices", "/rules", "/reconciliations", "/reconciliations/1", "/audit", "/inbox"],
-    ...["/credentials", "/refusals", "/changes"],
   ];
-  const portalPages = [
-    ...TENANT_PAGES,
-    "/sessions/stolen-key",
-    INVOICE,
-    "/invoices/draft",
-    "/inbox",
-  ];
-  for (const locale of ["en-US", "zh-CN"])
-    for (const [width, viewport] of Object.entries({ desktop: {}, phone: { viewport: PHONE } }))
-      await demo.test(`has every page in ${locale}, on a ${width}`, async (t) => {
-        const name = `${width}-${locale.slice(0, 2)}`;
-        const visit = (...flags) => open(t, gpumeter.link(...flags), { locale, ...viewport });
-        await photograph(await visit(), `${name}-console`, consolePages);
-        await photograph(await visit("--tenant", "aurora"), `${name}-portal`, portalPages);
-      });
+  const portalPages = ["/sessions/stolen-key", INVOICE, "/invoices/draft"];
+
+  // The other tests pair the languages with the widths the other way round.
+  const screens = {
+    "a desktop in Chinese": { locale: "zh-CN" },
+    "a phone in English": { viewport: PHONE, timezoneId: "America/Argentina/Buenos_Aires" },
+  };
+  for (const [name, screen] of Object.entries(screens))
+    await demo.test(`has every page on ${name}`, async (t) => {
+      const visit = (...flags) => open(t, gpumeter.link(...flags), screen);
+      const seen = await inspectAll(await visit(), "console", consolePages);
+      assert.ok(seen.includes("/outbox") && seen.includes("/tenants/aurora/tokens"));
+      await inspectAll(await visit("--tenant", "aurora"), "portal", portalPages);
+    });
 });

@@ -262,21 +262,50 @@ export async function complete(within, name, fields = {}) {
   return result.innerText();
 }
 
-/** Saves a screenshot, and fails on a page that spills sideways or has a serious finding by axe. */
+/** Runs in the page. Each fault of its layout or text is a line. */
+function layoutFaults(isPhone) {
+  const all = (selector) => [...document.querySelectorAll(selector)];
+  const named = (fault) => (element) => `${fault}: ${element.outerHTML.slice(0, 120)}`;
+  const isCutOff = (element) =>
+    element.scrollWidth > element.clientWidth + 1 &&
+    element.clientWidth > 1 &&
+    window.getComputedStyle(element).overflowX === "hidden";
+  const hidesItsChoice = (select) => {
+    const canvas = document.createElement("canvas").getContext("2d");
+    canvas.font = window.getComputedStyle(select).font;
+    return canvas.measureText(select.selectedOptions[0].text).width + 24 > select.clientWidth;
+  };
+  // The help of one setting quotes a placeholder.
+  const { innerText } = document.body;
+  const text =
+    window.location.hash === "#/settings" ? innerText.replace("{tenant}", "") : innerText;
+  return [
+    ...(document.documentElement.scrollWidth > window.innerWidth ? ["spills sideways"] : []),
+    ...(text.match(/undefined|NaN|\bnull\b|Invalid Date|\{\w+\}/g) ?? []),
+    ...all(".view *").filter(isCutOff).map(named("cut off")),
+    ...all("select")
+      .filter((select) => select.clientWidth && select.selectedOptions.length)
+      .filter(hidesItsChoice)
+      .map(named("cut off")),
+    ...all(".menu a, .tabs a")
+      .filter((link) => isPhone && link.getBoundingClientRect().height < 44)
+      .map(named("too small to touch")),
+  ];
+}
+
+/** Saves a screenshot, and fails on a fault of layout or a serious finding by axe. */
 export async function inspect(page, name) {
-  const width = page.viewportSize().width === PHONE.width ? "phone" : "desktop";
-  const file = `${width}-${page.isChinese ? "zh" : "en"}-${name}.png`;
+  const isPhone = page.viewportSize().width === PHONE.width;
+  const file = `${isPhone ? "phone" : "desktop"}-${page.isChinese ? "zh" : "en"}-${name}.png`;
   const fullPage = (await page.getByRole("dialog").count()) === 0;
   await page.screenshot({ path: join(BUILD, "screenshots", file), fullPage });
   if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(axe.source);
-  const found = await page.evaluate(async () => ({
-    spills: document.documentElement.scrollWidth > window.innerWidth,
-    slips: document.body.innerText.match(/undefined|NaN|\bnull\b|Invalid Date|\{\w+\}/g),
-    serious: (await window.axe.run({ resultTypes: ["violations"] })).violations
+  const serious = await page.evaluate(async () =>
+    (await window.axe.run({ resultTypes: ["violations"] })).violations
       .filter(({ impact }) => ["serious", "critical"].includes(impact))
       .map(({ id, nodes }) => `${id}: ${nodes[0].html}`),
-  }));
-  assert.deepEqual(found, { spills: false, slips: null, serious: [] }, file);
+  );
+  assert.deepEqual([...(await page.evaluate(layoutFaults, isPhone)), ...serious], [], file);
 }
 
 export async function download(page, name) {

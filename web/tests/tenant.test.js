@@ -41,7 +41,7 @@ test("a tenant finds what one job cost, on a phone", async (t) => {
   await page.getByLabel("Job or session").fill("bert");
   await shows(page, "2026-01: 1 listed");
   const csv = await download(page, "Export");
-  assert.match(csv.bytes.toString(), /\nsession,bert-7,.*,49\.80,9\.96,59\.76,\r?\n$/);
+  assert.match(csv.bytes.toString(), /\nsession,bert-7,.*,49\.80,9\.96,59\.76,,\r?\n$/);
   await follow(page, "bert-7");
   assert.equal(await figure(page, "Cost, including tax"), "$59.76"); // 4 x 5 x 2.49 x 1.2
   assert.equal(await figure(page, "GPU-hours"), "20.0000");

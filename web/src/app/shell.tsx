@@ -20,8 +20,15 @@ import { CONSOLE_MENU, menuSegmentOf, PORTAL_MENU } from "./views";
 function Menu({ viewer }: { viewer: Login }): JSX.Element {
   const [page = ""] = place.value.segments;
   const current = viewer.tenant ? page : menuSegmentOf(page);
+  const menu = useRef<HTMLElement>(null);
+  // On a phone the menu is one row that scrolls.
+  useEffect(() => {
+    menu.current
+      ?.querySelector("[aria-current]")
+      ?.scrollIntoView({ block: "nearest", inline: "center" });
+  }, [current]);
   return (
-    <nav class="menu" aria-label={say("Menu")}>
+    <nav ref={menu} class="menu" aria-label={say("Menu")}>
       {(viewer.tenant ? PORTAL_MENU : CONSOLE_MENU).map(([segment, label]) => (
         <a
           key={segment}

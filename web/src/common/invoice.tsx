@@ -71,7 +71,8 @@ function HoldBanner({ invoice }: { invoice: Invoice }): JSX.Element | null {
   return (
     <div class="banner warning">
       <p>
-        <strong>{term("held")}</strong> <Message text={reason ?? ""} />
+        <strong>{term("held")}</strong>{" "}
+        <Message text={reason ?? ""} known={{ tenant, period, total }} />
       </p>
       {finding && (
         <a class="button" href={linkTo(["findings", finding])}>

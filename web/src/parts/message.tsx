@@ -34,11 +34,13 @@ interface Props {
   text: string;
   /** The command whose flags the text may name. */
   of?: string;
+  /** What the page already knows, for the forms that the text opens. */
+  known?: Values;
   /** Gives names without links. */
   isPlain?: boolean;
 }
 
-function Code({ text, of, isPlain }: Props): JSX.Element {
+function Code({ text, of, known, isPlain }: Props): JSX.Element {
   const words = text.replace(/^gpumeter /, "").split(" ");
   const [first = "", ...rest] = words;
   const own = declarations.value.get(of ?? "");
@@ -59,7 +61,11 @@ function Code({ text, of, isPlain }: Props): JSX.Element {
       {commandLabel(command)}
     </a>
   ) : (
-    <button type="button" class="link" onClick={() => openForm.set({ of: command, values })}>
+    <button
+      type="button"
+      class="link"
+      onClick={() => openForm.set({ of: command, values: { ...known, ...values } })}
+    >
       {commandLabel(command)}
     </button>
   );

@@ -22,7 +22,7 @@ export function Failure(props: { problem: Problem; retry?: () => void }): JSX.El
   const { status, message } = props.problem;
   const isLasting = status >= 400 && status < 429;
   return (
-    <div class="banner bad" role="alert">
+    <div class="banner bad failure" role="alert">
       <p>
         <strong>{say(status === 404 ? "Not found" : "The request failed")}</strong>{" "}
         <Message text={message} />

@@ -163,7 +163,8 @@ export function Paged<Row, Extras = unknown>(
   const isNewestFirst = query["newest-first"] && !/^\w/.test(list.sort);
   const whole = { ...query, where, sort: list.sort, "newest-first": isNewestFirst };
   const load = useLoad<Row, Extras & { as_of?: string; period?: string }>(
-    route(of, { ...whole, limit: pageRows, after }),
+    // A sort reads the whole list anyway, so it counts too.
+    route(of, { ...whole, limit: pageRows, after, count: Boolean(list.sort) }),
     props.pauseMs,
   );
 
