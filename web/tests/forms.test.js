@@ -65,6 +65,12 @@ onBothScreens(
     await go(page, "/invoices/latest?tenant=acme&period=2026-01");
     await button(page.locator("main .banner"), "Import prices").click();
     await page.getByRole("dialog", { name: label(page, "Import prices") }).waitFor();
+
+    gpumeter.sql("DELETE FROM evidence");
+    await go(page, "/reconciliations");
+    const damaged = await complete(page, "Reconcile now", { From: "2026-01-01" });
+    assert.ok(damaged.startsWith(words(page, "Done, but needs attention.")), damaged);
+    assert.match(damaged, page.isChinese ? /校验|验证/ : /does not verify/);
   },
 );
 

@@ -128,6 +128,14 @@ export class Gpumeter {
     this.run(["prices", "load", "-"], "meter,sku,price", ...lines);
   }
 
+  /** For damage that no command can do. */
+  sql(query) {
+    const store = this.command.at(-1);
+    const sqlite = "import sqlite3, sys; sqlite3.connect(sys.argv[1]).executescript(sys.argv[2])";
+    if (store.startsWith("postgres")) execFileSync("psql", [store, "--command", query]);
+    else execFileSync(env.PYTHON ?? "python3", ["-c", sqlite, join(store, "gpumeter.db"), query]);
+  }
+
   link(...flags) {
     return this.run(["login", "--url", this.url, ...flags]);
   }

@@ -174,7 +174,7 @@ def test_the_servers_own_signature_does_not_make_a_wrong_bill_pass(gpumeter, pro
     assert cause in check(proof_format.write(lines, seed), status=3)[0]["detail"]
 
 
-def test_an_arepaired_job_and_an_alias_of_another_tenant_stay_hidden(gpumeter, check):
+def test_an_amended_job_and_an_alias_of_another_tenant_stay_hidden(gpumeter, check):
     gpumeter.prices("card_time,*,2")
     gpumeter.run("aliases", "load", "-", stdin="model,sku\nrival-model,H100\nown-model,H100")
     gpumeter.jobs(f"mine,acme,own-model,1,{START},{START + HOUR}",
