@@ -12,6 +12,7 @@ import {
   go,
   goAhead,
   Gpumeter,
+  inspect,
   open,
   settled,
   shows,
@@ -33,7 +34,7 @@ async function january(t, ...settings) {
 test("an operator reviews a finding, unfreezes its tenant and downloads an invoice", async (t) => {
   const gpumeter = await january(t, "--daily-card-hours", "0");
   gpumeter.run(["close", "2026-01"]);
-  gpumeter.run(["settings", "set", "detect_surges", "false"]);
+  gpumeter.run(["tenants", "load", "-"], "tenant,exposure_limit", "acme,200");
   const now = Math.floor(Date.now() / 1000);
   gpumeter.jobs(`usual,acme,H100,1,${now - 40 * 24 * HOUR_SECONDS},${now}`);
   const lease = ["--tenant", "acme", "--gpu-model", "B200", "--gpus", "128"];
@@ -44,13 +45,14 @@ test("an operator reviews a finding, unfreezes its tenant and downloads an invoi
 
   const page = await open(t, gpumeter.link("--user", "night-shift"));
   await follow(page, "High-severity findings");
-  await follow(page, /GPU-hours in one hour/);
-  await shows(page, "A leaked API key");
+  await follow(page, /exposure limit of/);
+  await shows(page, "Surge in spending");
   await page
     .getByRole("img", { name: /GPU-hours per day/ })
     .locator("canvas")
     .waitFor();
   await page.getByRole("link", { name: "stolen" }).waitFor();
+  await inspect(page, "surge");
   gpumeter.run(["leases", "close", "stolen"]);
   await act(page, "Confirm", { Reason: "the key was in a public repository" });
   await shows(page, "Confirmed");

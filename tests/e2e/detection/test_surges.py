@@ -4,7 +4,7 @@ import csv
 
 import pytest
 
-from habits import DAY, Present, findings
+from habits import DAY, Present, detect, findings, is_frozen
 from product import TOKENS
 from receivers import wait_for
 from senders import HOUR, START, Gateway, rfc3339
@@ -56,3 +56,14 @@ def test_the_backtest_takes_a_tokens_file(blank):
         (rfc3339(leak + 225 * 60), "loud", "freeze", "usual"),
     ]
     assert blank.rows("tenants", "list") == []
+
+
+def test_the_breaker_holds_back_freezes_at_the_limit_until_it_is_resolved(blank):
+    present = Present(blank, "--freeze-breaker-tenants", 1, "--daily-card-hours", 0)
+    for tenant in "ab":
+        present.leak(tenant, gpus=300)
+    for _ in range(2):
+        assert sorted(detect(blank, "action spared", "--kind", "surge")) == [("ask", "breaker")] * 2
+    blank.run(*"findings resolve --kind breaker --as dismissed --reason checked".split())
+    blank.run("detect")
+    assert is_frozen(blank, "a") and is_frozen(blank, "b")
