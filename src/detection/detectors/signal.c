@@ -44,11 +44,14 @@ void signal_allow_for_bursts(Signal *signal, const History *history)
     }
 }
 
-static char *surge_arguments(const Finding *surge, const History *history)
+/* The measure tells the console which usage to chart. */
+static char *surge_arguments(const Signal *signal, const History *history)
 {
+    const Finding *surge = &signal->finding;
+    Measure measure = signal->tokens > 0 ? MEASURE_TOKENS : MEASURE_GPU_HOURS;
     const Currency *currency = history->currency;
     int64_t hours = (surge->span.to_ms - surge->span.from_ms + HOUR_MS - 1) / HOUR_MS;
-    return words_arguments("currency", currency->code, "excess",
+    return words_arguments("measure", measure_names[measure], "currency", currency->code, "excess",
                            money_format(currency, surge->amount_at_risk).text, "expected",
                            money_format(currency, surge->expected_amount).text, "limit",
                            money_format(currency, surge->exposure_limit).text, "duration",
@@ -60,7 +63,7 @@ char *signal_arguments(const Signal *signal, const History *history)
     if (signal->finding.arguments)
         return g_strdup(signal->finding.arguments);
     if (text_equal(signal->finding.kind, FINDING_SURGE))
-        return surge_arguments(&signal->finding, history);
+        return surge_arguments(signal, history);
     Measure measure = (Measure)signal->finding.measure;
     const Currency *currency = history->currency;
     const Zone *zone = history->calendar->zone;
