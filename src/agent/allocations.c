@@ -42,7 +42,7 @@ static void add_share(GArray *records, const Gpu *gpu, const Share *share, Range
                                    .whole = text_equal(gpu->whole, gpu->device) ? "" : gpu->whole,
                                    .span = span,
                                    .milligpus = share->milligpus,
-                                   .labels = ""};
+                                   .labels = session->labels};
     g_array_append_vals(records, &(Record){.allocation = allocation}, 1);
     SampleRecord sample = {RECORD_SAMPLE,
                            allocation.owner,

@@ -1,5 +1,6 @@
 #include "agent/options.h"
 
+#include "agent/listed_labels.h"
 #include "base/decimal.h"
 #include "base/file.h"
 #include "base/host.h"
@@ -79,6 +80,13 @@ static const Flag flags[] = {
      "the Docker or Podman socket, for billing containers by their labels"},
     {"tenant-label", AT(tenant_label), "NAME", "gpumeter.tenant",
      "the container label that names the owner"},
+    {"labels", AT(labels), "[NAME=]KEY,...", NULL,
+     "the labels of pods and containers to send, by which their usage can be grouped"},
+    {"kubernetes-api", AT(kubernetes_api), "URL", NULL,
+     "the https URL of the API server, which has the labels of pods"},
+    {"service-account-dir", AT(service_account_folder), "DIR",
+     "/var/run/secrets/kubernetes.io/serviceaccount",
+     "the folder with the files token and ca.crt for the API server"},
     {"kubelet-dir", AT(kubelet_folder), "DIR", "/var/lib/kubelet", "the kubelet's root folder"},
     {"slurm-dir", AT(slurm_folder), "DIR", "/run/gpumeter-slurm",
      "the folder in which gpumeter-slurm-hook records jobs"},
@@ -253,8 +261,9 @@ bool options_read(Options *options, int count, char **words, GError **error)
         g_strstrip(*server);
     if (!options->node)
         options->node = g_strdup(g_get_host_name());
+    options->listed_labels = listed_labels_parse(options->labels, error);
     bool is_valid =
-        check_prefix("node", options->node, error) &&
+        options->listed_labels && check_prefix("node", options->node, error) &&
         check_prefix("cluster", options->cluster, error) &&
         read_duration("interval", options->interval, 60, SECOND_MS, &options->interval_ms, error) &&
         read_duration("batch-interval", options->batch_interval, 300, SECOND_MS,
@@ -269,6 +278,7 @@ void options_clear(Options *options)
     FOR_EACH_FLAG (flag)
         if (flag->placeholder)
             g_free(*(char **)slot_of(options, flag));
+    g_clear_pointer(&options->listed_labels, g_array_unref);
     g_strfreev(options->servers);
     g_key_file_unref(options->settings);
 }

@@ -18,13 +18,15 @@ typedef struct {
     gboolean allow_plain_http;
     char *sources, *dcgm, *npu_exporter, *token_metrics, *kv_transfers;
     char *container_socket, *tenant_label, *kubelet_folder, *slurm_folder, *slurm_gpus, *host_root;
+    char *labels, *kubernetes_api, *service_account_folder;
     char *interval, *batch_interval, *keep_hours;
 
     /* These are never saved. */
     char *state_folder, *credential, *credential_file, *format;
     gboolean wants_version;
 
-    char **servers; /* `server`, split at its commas */
+    char **servers;        /* `server`, split at its commas */
+    GArray *listed_labels; /* `labels`, as listed_labels.h has them */
     int64_t interval_ms, batch_interval_ms, keep_ms;
     int64_t read_timeout_ms; /* for a driver, an exporter or a container engine */
     GKeyFile *settings;      /* what was given or saved, with no defaults */

@@ -12,6 +12,11 @@
 /* SM activity is measured between two readings. */
 #define SETTLING_MS INT64_C(250)
 
+static bool lists_labels(const void *options)
+{
+    return ((const Options *)options)->listed_labels->len > 0;
+}
+
 static const Column columns[] = {
     {"device"},
     {"sku"},
@@ -22,6 +27,7 @@ static const Column columns[] = {
     {"model", .programs_only = true},
     {"sessions", .programs_only = true},
     {"why"},
+    {"labels", .applies = lists_labels},
     {0},
 };
 
@@ -46,25 +52,26 @@ static void write_gpu(TableWriter *writer, const Gpu *gpu, Skus *skus)
 
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GString) owners = g_string_new(NULL), sessions = g_string_new(NULL),
-                       why = g_string_new(NULL);
+                       why = g_string_new(NULL), labels = g_string_new(NULL);
     for (guint i = 0; i < shares->len; i++) {
         const Share *share = &g_array_index(shares, Share, i);
         const GpuSession *session = &share->holder->session;
         if (share->milligpus > 0 && g_hash_table_add(seen, (char *)session->owner))
             append(owners, ",", session->owner);
         append(sessions, ",", session->id);
+        append(labels, "; ", session->labels);
         append(why, "; ", session->why);
         if (share->milligpus != WHOLE_GPU)
             g_string_append_printf(why, " (%s of the GPU)",
                                    decimal_format(share->milligpus, WHOLE_GPU, 0).text);
     }
-    table_writer_row(writer, (const Cell[]){TEXT_CELL(gpu->device),
-                                            TEXT_CELL(skus_find(skus, &meter_gpu_time, gpu->model)),
-                                            TEXT_CELL(owners->str), number_cell(gpu->memory_mib, 0),
-                                            number_cell(gpu->busy_milligpus, 3),
-                                            number_cell(gpu->sm_active_milligpus, 3),
-                                            TEXT_CELL(gpu->model), TEXT_CELL(sessions->str),
-                                            TEXT_CELL(why->len ? why->str : "nobody holds it")});
+    table_writer_row(
+        writer, (const Cell[]){
+                    TEXT_CELL(gpu->device), TEXT_CELL(skus_find(skus, &meter_gpu_time, gpu->model)),
+                    TEXT_CELL(owners->str), number_cell(gpu->memory_mib, 0),
+                    number_cell(gpu->busy_milligpus, 3), number_cell(gpu->sm_active_milligpus, 3),
+                    TEXT_CELL(gpu->model), TEXT_CELL(sessions->str),
+                    TEXT_CELL(why->len ? why->str : "nobody holds it"), TEXT_CELL(labels->str)});
 }
 
 static bool find_format(const char *name, Format *format, GError **error)
@@ -106,7 +113,7 @@ bool probe(Options *options, bool *has_trouble, GError **error)
         return fail(error, ERROR_SYSTEM, "%s", (char *)reading->troubles->pdata[0]);
     counters_read(counters, reading);
 
-    g_autoptr(TableWriter) writer = table_writer_new(stdout, format, columns, NULL);
+    g_autoptr(TableWriter) writer = table_writer_new(stdout, format, columns, options);
     g_autoptr(Skus) skus = skus_new();
     for (guint i = 0; i < reading->gpus->len; i++)
         write_gpu(writer, reading->gpus->pdata[i], skus);

@@ -184,10 +184,11 @@ Holder *gpu_holder(Reading *reading, Gpu *gpu, GpuSession session)
         if (text_equal(holder->session.id, id) && !holder_has_ended(holder))
             return holder;
     }
-    Holder holder = {{keep(reading, session.owner), id, keep(reading, session.cluster),
-                      keep(reading, session.job), keep(reading, session.lease),
-                      keep(reading, session.why)},
-                     .measured = UNMEASURED};
+    Holder holder = {
+        {keep(reading, session.owner), id, keep(reading, session.cluster),
+         keep(reading, session.job), keep(reading, session.lease), keep(reading, session.why),
+         g_string_chunk_insert(reading->strings, session.labels ? session.labels : "")},
+        .measured = UNMEASURED};
     g_array_append_val(gpu->holders, holder);
     return &g_array_index(gpu->holders, Holder, gpu->holders->len - 1);
 }

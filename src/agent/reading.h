@@ -11,7 +11,8 @@ typedef struct {
 /* A job, pod, container or process, and its owner. Text that is not known is empty or NULL. */
 typedef struct {
     const char *owner, *id, *cluster, *job, *lease;
-    const char *why; /* how the owner was found, for `probe` to show */
+    const char *why;    /* how the owner was found, for `probe` to show */
+    const char *labels; /* those of its pod or container that --labels lists */
 } GpuSession;
 
 /* One session's own part of a shared GPU's readings, as an exporter measured it. */
@@ -92,7 +93,8 @@ void reading_add_fault(Reading *reading, const char *device, FaultKind kind, int
  * one `format` have one cause, and make one finding on a node. */
 void reading_add_trouble(Reading *reading, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* Takes a message that is only shown, because a fault or a gap already raises its finding. */
+/* Takes a message that is only shown, because no usage is lost, or a fault or a gap already raises
+ * its finding. */
 void reading_show_trouble(Reading *reading, char *message);
 
 /* Adds what another source has read. For a GPU that both have, it fills in only unknown values. */

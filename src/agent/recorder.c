@@ -65,19 +65,29 @@ GBytes *recorder_draft(Recorder *recorder, Moment now)
                : NULL;
 }
 
+/* A set of labels can be as long as all the names of its record together. */
+static guint records_per_batch(const GArray *records)
+{
+    for (guint i = 0; i < records->len; i++)
+        if (!text_is_empty(record_labels(&g_array_index(records, Record, i))))
+            return RECORDS_PER_BATCH / 3;
+    return RECORDS_PER_BATCH;
+}
+
 /* The server counts only one batch for a device at any moment. Records that do not fit in one
  * batch are therefore split by device, and within a device only as a last resort. */
 static GArray *take_records(GArray *records)
 {
     GArray *taken = g_array_new(false, false, sizeof(Record));
     Record *all = (Record *)records->data;
-    const char *only_device = records->len > RECORDS_PER_BATCH ? record_device(&all[0]) : NULL;
+    guint limit = records_per_batch(records);
+    const char *only_device = records->len > limit ? record_device(&all[0]) : NULL;
     guint left = 0;
     bool takes = false;
     for (guint i = 0; i < records->len; i++) {
         if (all[i].type != RECORD_SAMPLE)
-            takes = !only_device || (text_equal(record_device(&all[i]), only_device) &&
-                                     taken->len < RECORDS_PER_BATCH);
+            takes = !only_device ||
+                    (text_equal(record_device(&all[i]), only_device) && taken->len < limit);
         if (takes)
             g_array_append_val(taken, all[i]);
         else

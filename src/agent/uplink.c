@@ -3,6 +3,7 @@
 #include "agent/client.h"
 #include "base/decimal.h"
 #include "base/log.h"
+#include "record/batch.h"
 #include "record/inventory.h"
 #include "record/trouble_report.h"
 
@@ -125,6 +126,17 @@ static Answer read_answer(const Uplink *uplink)
     return answer;
 }
 
+/* Such a server calls the batch malformed, but will take it once it is upgraded. */
+static bool is_too_new_for_server(const Uplink *uplink)
+{
+    g_auto(Batch) batch = {0};
+    Blob bytes = {g_bytes_get_data(uplink->batch, NULL), g_bytes_get_size(uplink->batch)};
+    return text_equal(header_of(uplink, OUTCOME_HEADER), outcomes[OUTCOME_MALFORMED].name) &&
+           batch_open(&batch, bytes, NULL) &&
+           batch.version >
+               MAX(1, g_ascii_strtoll(header_of(uplink, BATCH_VERSION_HEADER), NULL, 10));
+}
+
 static void prefer_current_server(Uplink *uplink)
 {
     if (uplink->failures)
@@ -144,7 +156,8 @@ bool uplink_wait(Uplink *uplink, int64_t timeout_ms, Answer *answer, GError **tr
         return false;
     }
     CURLcode result = ended->data.result;
-    bool has_outcome = result == CURLE_OK && *header_of(uplink, OUTCOME_HEADER);
+    bool has_outcome =
+        result == CURLE_OK && *header_of(uplink, OUTCOME_HEADER) && !is_too_new_for_server(uplink);
     *answer = has_outcome ? read_answer(uplink) : (Answer){ADVICE_RETRY};
     if (has_outcome)
         prefer_current_server(uplink);

@@ -15,6 +15,7 @@
 
 /* Headers of its reply. */
 #define OUTCOME_HEADER "Gpumeter-Outcome"
+#define BATCH_VERSION_HEADER "Gpumeter-Batch-Version" /* the highest that it reads; else 1 */
 #define SKEW_HEADER "Gpumeter-Skew"
 #define RESEND_HEADER "Gpumeter-Resend"
 

@@ -18,6 +18,7 @@ def test_the_manifests_are_what_the_charts_render(network, tmp_path):
 
 @pytest.mark.parametrize("chart, values, expected", [
     ("gpumeter-agent", "vendor=amd,privateCa=true", "amd-gpu"),
+    ("gpumeter-agent", "labels={team,project=a.example/p}", "--labels=team,project=a.example/p"),
     ("gpumeter-agent", "vendor=ascend,npuExporter=http://$(NODE_IP):8082,nodeSelector.npu=true",
      'npu: "true"'),
     ("gpumeter-agent", "privileged=true,kubeletDir=/data/kubelet,imagePullSecrets[0].name=pull",

@@ -14,6 +14,9 @@ privateCa: false
 allowPlainHttp: false
 # The name by which owners are mapped to tenants, if you bill several clusters.
 cluster: ""
+# The labels of pods by which usage can be grouped, such as [team, project=example.com/project].
+# With any, the agent gets a service account that may `get` pods in every namespace.
+labels: []
 
 # nvidia, amd or ascend. For a mixed cluster, install the chart once for each, under different
 # release names.

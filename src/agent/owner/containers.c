@@ -8,6 +8,7 @@
  * with no label counts only where it has a process, or else a monitoring container that sees every
  * GPU would halve every share. A process is matched to its container by its cgroup. */
 #include "agent/client.h"
+#include "agent/listed_labels.h"
 #include "agent/owner/container_devices.h"
 #include "agent/owner/scheduler.h"
 
@@ -24,6 +25,7 @@ enum {
 /* None of this changes while the container exists, so it is inspected once. */
 typedef struct {
     char *owner, *lease; /* each may be NULL */
+    char *labels;        /* those that --labels lists, even from its image */
     bool is_labelled_by_image;
     char *unit;      /* the systemd service that runs it, or NULL */
     GArray *devices; /* of container_devices_parse() */
@@ -40,6 +42,7 @@ static void container_free(gpointer data)
     Container *container = data;
     g_free(container->owner);
     g_free(container->lease);
+    g_free(container->labels);
     g_free(container->unit);
     g_array_unref(container->devices);
     g_free(container);
@@ -85,10 +88,14 @@ static json_t *ask(const Engine *engine, const char *noun, const char *id, GErro
     return reply;
 }
 
+static const json_t *all_labels_of(const json_t *inspected)
+{
+    return json_object_get(json_object_get(inspected, "Config"), "Labels");
+}
+
 static const char *label_of(const json_t *inspected, const char *name)
 {
-    return json_string_value(
-        json_object_get(json_object_get(json_object_get(inspected, "Config"), "Labels"), name));
+    return json_string_value(json_object_get(all_labels_of(inspected), name));
 }
 
 /* Returns a copy of the label, or NULL if it is missing or inherited from the image. */
@@ -117,6 +124,8 @@ static Container *inspect(const Engine *engine, const char *id, GError **error)
     *container =
         (Container){.unit = g_strdup(label_of(inspected, UNIT_LABEL)),
                     .devices = container_devices_parse(json_object_get(inspected, "HostConfig"))};
+    container->labels =
+        listed_labels_pick(engine->options->listed_labels, all_labels_of(inspected), id);
     container->owner = operators_label(container, inspected, image, label);
     container->lease = operators_label(container, inspected, image, LEASE_LABEL);
     return container;
@@ -170,7 +179,8 @@ static GpuSession session_of(const Engine *engine, const char *id, Reading *read
     return (GpuSession){container ? container->owner : NULL,
                         reading_keep(reading, "container/%.12s", id),
                         .lease = container ? container->lease : NULL,
-                        .why = reading_keep(reading, "container %.12s, %s", id, how)};
+                        .why = reading_keep(reading, "container %.12s, %s", id, how),
+                        .labels = container ? container->labels : NULL};
 }
 
 static void allocate_gpus(const Engine *engine, const char *id, const Container *container,

@@ -6,11 +6,12 @@
  *   the kubelet's pod resources socket  gives those that it has from resource claims
  *
  * A pod with one of four replicas of a time-sliced GPU is allocated 250 thousandths of it. A
- * process is matched to its pod by its cgroup. */
+ * process is matched to its pod by its cgroup. Only pod_labels.h asks the API server. */
 #include "agent/host.h"
 #include "agent/owner/kubelet/device_plugins.h"
 #include "agent/owner/kubelet/pod_resources.h"
 #include "agent/owner/kubelet/resource_claims.h"
+#include "agent/owner/pod_labels.h"
 #include "agent/owner/scheduler.h"
 
 #include <errno.h>
@@ -32,6 +33,7 @@ typedef struct {
     bool sees_pods;
     GHashTable *replicas; /* for device_plugins_read() */
     GHashTable *claims;   /* for resource_claims_read() */
+    PodLabels *labels;
 } Kubernetes;
 
 static GHashTable *pods_new(void)
@@ -44,9 +46,12 @@ static void *open_kubernetes(const Options *options)
     g_autofree char *cgroup = host_read(options, "proc/self/cgroup");
     Kubernetes *kubernetes = g_new(Kubernetes, 1);
     *kubernetes =
-        (Kubernetes){options, cgroup_parse(cgroup ? cgroup : ""), pods_new(),
+        (Kubernetes){options,
+                     cgroup_parse(cgroup ? cgroup : ""),
+                     pods_new(),
                      .replicas = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                     .claims = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
+                     .claims = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+                     .labels = pod_labels_new(options)};
     return kubernetes;
 }
 
@@ -55,6 +60,7 @@ static void close_kubernetes(void *scheduler)
     g_hash_table_unref(((Kubernetes *)scheduler)->pods);
     g_hash_table_unref(((Kubernetes *)scheduler)->replicas);
     g_hash_table_unref(((Kubernetes *)scheduler)->claims);
+    pod_labels_free(((Kubernetes *)scheduler)->labels);
     g_free(scheduler);
 }
 
@@ -91,6 +97,7 @@ static void refresh_pods(Kubernetes *kubernetes)
     find_live_pods(kubernetes, pods);
     g_hash_table_unref(kubernetes->pods);
     kubernetes->pods = pods;
+    pod_labels_start_reading(kubernetes->labels, pods);
     g_autoptr(GPtrArray) logs =
         g_hash_table_size(pods) ? host_list(kubernetes->options, LOGS) : NULL;
     for (guint i = 0; logs && i < logs->len; i++) {
@@ -113,7 +120,8 @@ static GpuSession session_of(const Kubernetes *kubernetes, const char *uid, cons
             .why = reading_keep(reading, "pod %s, which has no folder in /" LOGS, uid)};
     const char *owner = reading_keep(reading, "%.*s", (int)(pod - 1 - name), name);
     return (GpuSession){owner, reading_keep(reading, "pod/%s/%.150s/%.8s", owner, pod, uid),
-                        .why = reading_keep(reading, "pod %s/%.100s, from %s", owner, pod, how)};
+                        .why = reading_keep(reading, "pod %s/%.100s, from %s", owner, pod, how),
+                        .labels = pod_labels_get(kubernetes->labels, owner, pod, uid, reading)};
 }
 
 static char *kubelet_path(const Kubernetes *kubernetes, const char *name)

@@ -37,6 +37,7 @@ Reply batches_reply(const Arrival *arrival)
                         arrival->detail ? arrival->detail->message : "");
     }
     reply_add_header(&reply, OUTCOME_HEADER, facts->name);
+    reply_add_header(&reply, BATCH_VERSION_HEADER, decimal_format(BATCH_VERSION_MAX, 1, 0).text);
     if (arrival->agent_report.skew_ms != SKEW_UNKNOWN)
         reply_add_header(&reply, SKEW_HEADER,
                          decimal_format(arrival->agent_report.skew_ms, 1, 0).text);

@@ -134,3 +134,17 @@ def test_a_rented_container_is_billed_once(fleet, node, engine, lease, labels):
     assert fleet.columns("tenant sku meter quantity", "usage") == [
         ("acme", "H100", "card_time", "3600"), ("acme", "H100", "memory", "3600")]
     assert fleet.rows("mismatches", "list") == []
+
+
+def test_listed_labels_group_usage_but_set_no_price_and_never_cost_usage(fleet, node, engine):
+    node.gpu(0)
+    labels = ACME | {"Team": "a, b", "qos": "free", "note": "x" * 256, "odd": "a\0b", "own": "x"}
+    flags = *engine(labels, requested(Count=-1)), "--labels", "project=Team, qos,note,odd,absent"
+    assert node.probe("labels", *flags) == [("project=a%2C b,qos=free",)]
+    fleet.run("prices", "load", "-", stdin="meter,sku,price,qos\ncard_time,*,36,\ncard_time,*,0,free")
+    assert ("acme", "card_time", "100") in node.usage_after(fleet, 100, *flags)
+    assert "label note of" in node.messages and "label odd of" in node.messages
+    assert fleet.columns("project qos total", "costs", "--tenant", "acme", "--period", "2026-01",
+                         "--by", "project,qos") == [("a, b", "free", "1.00")]
+    for wrong, advice in ("a=", "no key"), ("a:b", "NAME=KEY"), ("a," * 33, "limit of 32"):
+        assert advice in node.run("probe", "--labels", wrong, status=2).stderr

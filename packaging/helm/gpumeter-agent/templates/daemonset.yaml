@@ -40,7 +40,10 @@ spec:
         {{- toYaml . | nindent 8 }}
       {{- end }}
       hostPID: true
-      automountServiceAccountToken: false
+      {{- if .Values.labels }}
+      serviceAccountName: {{ .Release.Name }}
+      {{- end }}
+      automountServiceAccountToken: {{ not (empty .Values.labels) }}
       enableServiceLinks: false
       containers:
         - name: agent
@@ -60,6 +63,10 @@ spec:
             - {{ print "--cluster=" .Values.cluster | quote }}
             - {{ print "--dcgm=" .Values.dcgm | quote }}
             - {{ print "--npu-exporter=" .Values.npuExporter | quote }}
+            - {{ print "--labels=" (join "," .Values.labels) | quote }}
+            {{- if .Values.labels }}
+            - --kubernetes-api=https://kubernetes.default.svc
+            {{- end }}
             {{- if .Values.allowPlainHttp }}
             - --allow-plain-http
             {{- end }}
