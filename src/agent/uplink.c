@@ -156,14 +156,17 @@ bool uplink_wait(Uplink *uplink, int64_t timeout_ms, Answer *answer, GError **tr
         return false;
     }
     CURLcode result = ended->data.result;
-    bool has_outcome =
-        result == CURLE_OK && *header_of(uplink, OUTCOME_HEADER) && !is_too_new_for_server(uplink);
+    bool is_too_new = result == CURLE_OK && is_too_new_for_server(uplink);
+    bool has_outcome = result == CURLE_OK && *header_of(uplink, OUTCOME_HEADER) && !is_too_new;
     *answer = has_outcome ? read_answer(uplink) : (Answer){ADVICE_RETRY};
     if (has_outcome)
         prefer_current_server(uplink);
     if (answer->advice != ADVICE_DISCARD) /* The advice is settled. This only adds the reason. */
         IGNORE_RESULT(
             client_check_reply(current_client(uplink), result, &(long){0}, &uplink->failures));
+    if (is_too_new && uplink->failures)
+        IGNORE_RESULT(
+            fail_within(&uplink->failures, "a server is too old to read labels, so upgrade it: "));
     end_transfer(uplink);
     guint next = (uplink->current + 1) % uplink->clients->len;
     if (!has_outcome && next != uplink->preferred) {

@@ -36,18 +36,22 @@ def failed_rules(export, folder):
     return {rule for rule in re.findall(r"(\S+): FAIL", done.stdout) if not MISAPPLIED.match(rule)}
 
 
-@pytest.fixture
-def export(tmp_path):
+@pytest.fixture(params=["USD", "unit:SU"])
+def export(tmp_path, request):
     site = Gpumeter(tmp_path, None)
-    site.run("init", "--issuer-name", "Cloud GmbH")
+    site.run("init", "--issuer-name", "Cloud GmbH", "--currency", request.param)
     site.tenants("tenant,name,tax_rate", "acme,Acme,0.19", "bolt,,0.2")
     site.run("prices", "load", "-", stdin="\n".join([
         "meter,sku,price,above,tenant,class", "card_time,*,3,,,", "card_time,*,2.5,1,,",
-        "card_time,*,1.25,,,spot", "card_time,*,2,,bolt,", "input_tokens,*,0.5,,,"]))
+        "card_time,*,1.25,,,spot", "card_time,*,2,,bolt,", "input_tokens,*,0.5,,,",
+        "cpu_time,*,0.03,,,"]))
     site.run("contracts", "load", "-", stdin="tenant,from,discount,commitment\nbolt,2026-01,7%,50")
     site.run("import", "jobs", "-", stdin="\n".join([
-        "id,tenant,gpu_model,gpus,start,end,class", f"a,acme,H100,3,{START},{START + HOUR},",
-        f"b,acme,H100,0.5,{START},{START + 1801},spot", f"c,bolt,A100,1,{START},{START + HOUR},"]))
+        "id,tenant,gpu_model,gpus,start,end,class,project,user,cpus",
+        f'a,acme,H100,3,{START},{START + HOUR},,"a, ""b""",ann,8',
+        f"b,acme,H100,0.5,{START},{START + 1801},spot,vision,,",
+        f"c,bolt,A100,1,{START},{START + HOUR},,,,",
+        f"d,acme,H100,1,{START},{START + 777},,vision,bob,"]))
     site.tokens(f"t,acme,llama,{START},1500000,89")
     site.run("wallets", "grant", "bolt", "--amount", 9, "--id", "welcome")
     site.run("close", "2026-01")
@@ -58,6 +62,8 @@ def export(tmp_path):
 
 def test_the_export_meets_the_rules(export, tmp_path):
     assert all(word in export for word in ("Credit", "Correction", "Dynamic", "Grant: welcome"))
+    tags = [json.loads(row["Tags"] or "{}") for row in csv.DictReader(io.StringIO(export))]
+    assert dict(project='a, "b"', user="ann") in tags
     assert failed_rules(export, tmp_path) == set()
 
 

@@ -1,9 +1,12 @@
 #include "accounts/receivables/account_status_flow.h"
 #include "accounts/receivables/recent_balances_call.h"
 #include "accounts/receivables/wallets_sql.h"
+#include "model/labels.h"
 #include "model/name.h"
 #include "platform/kernel/call.h"
+#include "platform/kernel/epochs_sql.h"
 #include "platform/tenants/currency_flow.h"
+#include "platform/tenants/tenant_labels_sql.h"
 #include "platform/tenants/tenants_call.h"
 #include "platform/tenants/tenants_sql.h"
 
@@ -70,6 +73,14 @@ static bool is_wanted(const Call *call, const Tenant *tenant, const Conditions *
     return !call_is_on(call, "troubled") || conditions_most_severe(stored) != CONDITION_KINDS;
 }
 
+static bool has_labels(const Call *call, const Tenant *tenant, const char *filter)
+{
+    return !*filter ||
+           labels_match(
+               store_get_tenant_labels(call->context->store, tenant->id, EPOCH_LATEST).labels,
+               filter);
+}
+
 static AccountStatus recent_status(BalanceReader *reader, const Tenant *tenant, Conditions stored)
 {
     Context *context = reader->context;
@@ -82,11 +93,15 @@ static AccountStatus recent_status(BalanceReader *reader, const Tenant *tenant, 
 
 static bool list_wallets(Call *call, GError **error)
 {
+    g_autofree char *filter = call_labels(call, error);
+    if (!filter)
+        return false;
     Tenant only;
     if (call_argument(call, "tenant")) {
         if (!call_tenant(call, &only, error))
             return false;
-        give_wallet(call, account_status_with_balance(call->context, &only));
+        if (has_labels(call, &only, filter))
+            give_wallet(call, account_status_with_balance(call->context, &only));
         return true;
     }
     BalanceReader reader;
@@ -97,7 +112,7 @@ static bool list_wallets(Call *call, GError **error)
         const Tenant *tenant = &g_array_index(tenants, Tenant, i);
         const Conditions *found = g_hash_table_lookup(conditions, tenant->id);
         Conditions stored = found ? *found : (Conditions){0};
-        if (is_wanted(call, tenant, &stored) &&
+        if (is_wanted(call, tenant, &stored) && has_labels(call, tenant, filter) &&
             !give_wallet(call, is_recent ? recent_status(&reader, tenant, stored)
                                          : account_status_with_balance(call->context, tenant)))
             break;
@@ -116,6 +131,7 @@ const Operation wallets_list_operation = {
     .parameters =
         (const Parameter[]){TENANT_FILTER,
                             SEARCH("id or name"),
+                            LABEL_FILTER,
                             {"troubled", PARAMETER_SWITCH,
                              "only the tenants that were suspended or warned at the last check"},
                             RECENT_BALANCES,

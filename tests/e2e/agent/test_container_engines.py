@@ -141,7 +141,8 @@ def test_listed_labels_group_usage_but_set_no_price_and_never_cost_usage(fleet, 
     labels = ACME | {"Team": "a, b", "qos": "free", "note": "x" * 256, "odd": "a\0b", "own": "x"}
     flags = *engine(labels, requested(Count=-1)), "--labels", "project=Team, qos,note,odd,absent"
     assert node.probe("labels", *flags) == [("project=a%2C b,qos=free",)]
-    fleet.run("prices", "load", "-", stdin="meter,sku,price,qos\ncard_time,*,36,\ncard_time,*,0,free")
+    fleet.run("prices", "load", "-",
+              stdin="meter,sku,price,qos\ncard_time,*,36,\ncard_time,*,0,free")
     assert ("acme", "card_time", "100") in node.usage_after(fleet, 100, *flags)
     assert "label note of" in node.messages and "label odd of" in node.messages
     assert fleet.columns("project qos total", "costs", "--tenant", "acme", "--period", "2026-01",

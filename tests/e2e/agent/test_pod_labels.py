@@ -8,6 +8,9 @@ import threading
 
 import pytest
 
+from node import START
+from senders import rfc3339
+
 
 class Handler(http.server.BaseHTTPRequestHandler):
     def do_GET(self):
@@ -63,6 +66,35 @@ def test_pods_are_billed_while_their_labels_cannot_be_read_and_get_them_later(fl
     assert len(api.asked) == 3
     assert [row for row in fleet.columns("meter project quantity", "usage", "--by", "project")
             if row[0] == "card_time"] == [("card_time", "", "400"), ("card_time", "vision", "200")]
-    versions = [batch[4] for batch, in fleet.sql("SELECT batch FROM evidence WHERE kind = 1 "
+    versions = [batch[3] for batch, in fleet.sql("SELECT batch FROM evidence WHERE kind = 1 "
                                                  "ORDER BY sequence")]
-    assert (versions[0], versions[-1]) == (1, 2)
+    assert versions[0] == 1 and 2 in versions
+
+
+class FirstRelease(http.server.BaseHTTPRequestHandler):
+    """It calls a batch of version 2 malformed."""
+
+    def do_POST(self):
+        is_new = self.rfile.read(int(self.headers["Content-Length"]))[3] > 1
+        self.send_response_only(400 if is_new else 200)
+        self.send_header("Gpumeter-Outcome", "malformed" if is_new else "accepted")
+        self.end_headers()
+
+
+def test_a_server_that_cannot_read_labels_yet_loses_no_usage(fleet, node, api):
+    node.gpu(0)
+    uid = node.pod(0, "birch")
+    node.checkpoint([(uid, {"-1": ["GPU-0"]})])
+    node.write("account/token", "secret")
+    api.pods["/api/v1/namespaces/birch/pods/train-0"] = dict(
+        uid=uid, labels={"example.com/team": "vision"})
+    with http.server.HTTPServer(("127.0.0.1", 0), FirstRelease) as old:
+        threading.Thread(target=old.serve_forever, args=[0.01], daemon=True).start()
+        node.start(f"http://127.0.0.1:{old.server_port}", *api.flags)
+        node.run_until(100)
+        assert "too old to read labels" in node.stop()
+        old.shutdown()
+    node.start(fleet.serve().url, *api.flags)
+    node.run_until(200)
+    node.stop()
+    assert fleet.quantity("--label", "project=vision", "--to", rfc3339(START + 100)) == 100

@@ -100,6 +100,7 @@ export interface BaselineDay extends Span {
 }
 
 export interface SessionCost {
+  labels: string | null;
   kind: string;
   session: string | null;
   start: string | null;
@@ -280,6 +281,7 @@ export interface Credential {
   role: string;
   state: string;
   tenant: string | null;
+  project: string | null;
   node: string | null;
   created: string;
   expires: string | null;
@@ -295,6 +297,7 @@ export interface SigningKey {
 }
 
 export interface Price {
+  labels: string | null;
   position: number;
   change: number | null;
   meter: string;

@@ -15,7 +15,7 @@ import { AccountStatusBanner } from "../tenant/account_status";
 import { QuestionBanners } from "../tenant/questions";
 import { say, term } from "../words/say";
 import { LanguageChoice, ZoneChoice } from "./preferences";
-import { CONSOLE_MENU, menuSegmentOf, PORTAL_MENU } from "./views";
+import { CONSOLE_MENU, menuSegmentOf, portalMenu } from "./views";
 
 function Menu({ viewer }: { viewer: Login }): JSX.Element {
   const [page = ""] = place.value.segments;
@@ -29,7 +29,7 @@ function Menu({ viewer }: { viewer: Login }): JSX.Element {
   }, [current]);
   return (
     <nav ref={menu} class="menu" aria-label={say("Menu")}>
-      {(viewer.tenant ? PORTAL_MENU : CONSOLE_MENU).map(([segment, label]) => (
+      {(viewer.tenant ? portalMenu() : CONSOLE_MENU).map(([segment, label]) => (
         <a
           key={segment}
           href={linkTo([segment])}
@@ -78,6 +78,7 @@ export function Shell({
         <span class="who">
           {viewer.user && `${viewer.user} · `}
           {viewer.tenant ?? term(`role.${viewer.role}`)}
+          {viewer.project && ` · ${viewer.project}`}
         </span>
         <ZoneChoice />
         <LanguageChoice />
@@ -85,7 +86,7 @@ export function Shell({
       </header>
       <main ref={main} tabIndex={-1}>
         {viewer.tenant && may("questions list") && <QuestionBanners tenant={viewer.tenant} />}
-        {viewer.tenant && <AccountStatusBanner tenant={viewer.tenant} />}
+        {viewer.tenant && may("tenants status") && <AccountStatusBanner tenant={viewer.tenant} />}
         <div key={path} class="view">
           <IsInView.Provider value={true}>{children}</IsInView.Provider>
         </div>

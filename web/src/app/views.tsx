@@ -1,6 +1,7 @@
 /** Which view each URL shows. */
 
 import type { JSX } from "preact";
+import { may } from "../api/declarations";
 import { linkTo } from "../base/place";
 import { InboxView } from "../common/inbox";
 import { InvoiceView } from "../common/invoice";
@@ -140,7 +141,11 @@ const groupOf = (segment: string) => GROUPS.find((group) => group.some(([own]) =
 /** The segment of the menu item to which a page belongs. */
 export const menuSegmentOf = (segment: string): string => groupOf(segment)?.[0][0] ?? segment;
 
-export const PORTAL_MENU: [segment: string, label: Phrase][] = [...TENANT_TABS, ["inbox", "Inbox"]];
+const PORTAL_PAGES: typeof TENANT_TABS = [...TENANT_TABS, ["inbox", "Inbox", "inbox list"]];
+
+/** A login that is limited to a project lacks the pages about the whole account. */
+export const portalMenu = (): typeof TENANT_TABS =>
+  PORTAL_PAGES.filter(([, , command]) => may(command));
 
 function consoleView([first = "", id, ...rest]: string[]): JSX.Element | undefined {
   if (first === "tenants" && id) {
@@ -172,13 +177,13 @@ function consoleView([first = "", id, ...rest]: string[]): JSX.Element | undefin
 
 function portalView(segments: string[], tenant: string): JSX.Element | undefined {
   const [first = "", id] = segments;
+  const tab = portalMenu().find(([segment]) => segment === first);
+  if (!tab) return undefined;
   if (first === "inbox") return <InboxView />;
   if (first === "invoices" && id) return <InvoiceView id={id} />;
   const section = tenantSection(tenant, segments);
-  const tab = TENANT_TABS.find(([segment]) => segment === first);
   return (
-    section &&
-    tab && (
+    section && (
       <>
         <Heading title={say(tab[1])} />
         {section}

@@ -5,6 +5,8 @@ import { Shared } from "./shared";
 export interface Login {
   role: "admin" | "viewer" | "tenant";
   tenant: string | null;
+  /** The one project of its tenant that it may see, if it is limited to one. */
+  project: string | null;
   tenant_language: Language | null;
   csrf: string;
   expires: string | null;

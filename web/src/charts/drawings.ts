@@ -115,11 +115,14 @@ const TITLES: Record<Window, Phrase> = {
 
 const titleOf = (unit: string, window: Window) => say(TITLES[window], { unit, zone: zone.value });
 
+const skuOf = ({ meter, sku }: Usage) =>
+  measureOf(meter) === meter ? sku : `${sku} · ${term(meter)}`;
+
 /** The largest first. Series beyond the number of colours are merged into one. */
-function groupsOf(rows: Usage[]): [label: string, rows: Usage[]][] {
+function groupsOf(rows: Usage[], nameOf: (row: Usage) => string): [label: string, rows: Usage[]][] {
   const groups = new Map<string, Usage[]>();
   for (const row of rows) {
-    const label = measureOf(row.meter) === row.meter ? row.sku : `${row.sku} · ${term(row.meter)}`;
+    const label = nameOf(row);
     if (!groups.get(label)?.push(row)) groups.set(label, [row]);
   }
   const size = (group: Usage[]) => group.reduce((total, row) => total + Number(row.quantity), 0);
@@ -129,12 +132,13 @@ function groupsOf(rows: Usage[]): [label: string, rows: Usage[]][] {
   return [...sorted, [say("Others"), others]];
 }
 
-/** There is at least one row, and all have one unit. */
+/** There is at least one row, and all have one unit. Rows with one name make a series. */
 export function usageDrawing(
   rows: Usage[],
   days: BaselineDay[],
   window: Window,
   rangeMs: [number, number],
+  nameOf = skuOf,
 ): Drawing {
   const slots = new Slots(
     window,
@@ -146,7 +150,7 @@ export function usageDrawing(
   return {
     title: titleOf(shownUnit(unit), window),
     ...slots.axis(),
-    bars: groupsOf(rows).map(([label, group]) => ({
+    bars: groupsOf(rows, nameOf).map(([label, group]) => ({
       label,
       values: slots.spread(group, amountOf),
     })),

@@ -4,7 +4,8 @@ import type { JSX } from "preact";
 import type { Decimal, Invoice, InvoiceLine } from "../api/rows";
 import { minute, money, quantity, time } from "../base/format";
 import { linkTo, place, type Query } from "../base/place";
-import { chosen, Filters, TextFilter } from "../parts/filters";
+import { chosen, Filters, monthRange, TextFilter } from "../parts/filters";
+import { labelFilter, LabelFilters } from "../parts/label_filters";
 import { Facts, Heading, Panel } from "../parts/layout";
 import { invoiceLink, tenantLink } from "../parts/links";
 import { Paged, Table, type Column } from "../parts/table";
@@ -135,6 +136,7 @@ export function LineView({ invoice, line }: { invoice: Invoice; line: InvoiceLin
     events: !!requests,
     name: key,
     search,
+    ...labelFilter(),
   };
   return (
     <>
@@ -173,6 +175,7 @@ export function LineView({ invoice, line }: { invoice: Invoice; line: InvoiceLin
       >
         <Filters>
           <TextFilter name="search" label={requests ? "Request" : "Session or API key"} />
+          <LabelFilters scope={{ tenant: invoice.tenant, ...monthRange(invoice.period) }} />
         </Filters>
         <Rows
           query={query}

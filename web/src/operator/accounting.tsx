@@ -18,6 +18,7 @@ import {
   SwitchFilter,
   TextFilter,
 } from "../parts/filters";
+import { LabelFilters, labelQuery, labelScope } from "../parts/label_filters";
 import { Heading, Panel } from "../parts/layout";
 import { TenantName } from "../parts/links";
 import { csvName } from "../parts/list_tools";
@@ -247,7 +248,7 @@ export function LedgerBalancesView(): JSX.Element {
 }
 
 export function ExportsView(): JSX.Element {
-  const focus = chosen("period", "tenant", "grants");
+  const focus = { ...chosen("period", "tenant", "grants"), ...labelQuery() };
   return (
     <>
       <Heading title={say("Exports")} />
@@ -256,6 +257,7 @@ export function ExportsView(): JSX.Element {
         <Filters>
           <ChoiceFilter name="period" label="Month" choices={recentMonths()} />
           <TenantFilter />
+          <LabelFilters scope={labelScope()} canGroup />
           <SwitchFilter name="grants" label="Subtract what grants paid" />
           <Download
             label="Export"

@@ -29,7 +29,7 @@ const ROLE_COLUMNS: Column<(typeof ROLES)[number]>[] = [
 const COLUMNS: Column<Credential>[] = [
   ["Credential ID", (row) => <code>{row.id}</code>],
   ["Role", (row) => term(ROLE_PREFIX + row.role)],
-  ["Limited to", (row) => row.tenant ?? row.node],
+  ["Limited to", (row) => [row.tenant ?? row.node, row.project].filter(Boolean).join(" · ")],
   ["State", (row) => <Badge code={row.state} />],
   ["Added", (row) => minute(row.created), "time"],
   ["Actor", (row) => row.user],
@@ -65,6 +65,7 @@ export function CredentialsView(): JSX.Element {
           fields={[
             { name: "role", choices: ROLES.map(([role]) => role), termPrefix: ROLE_PREFIX },
             "tenant",
+            "project",
             "hours",
           ]}
           result={({ token }) => <pre tabIndex={0}>{token}</pre>}

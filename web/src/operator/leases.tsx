@@ -6,6 +6,7 @@ import type { Decimal } from "../api/rows";
 import { minute, number } from "../base/format";
 import { Action } from "../parts/actions";
 import { ChoiceFilter, chosen, Filters, TextFilter } from "../parts/filters";
+import { labelFilter, LabelFilters, labelScope, LabelSet } from "../parts/label_filters";
 import { Badge, Heading, Panel } from "../parts/layout";
 import { NodeName, TenantName } from "../parts/links";
 import { List, type Column } from "../parts/table";
@@ -27,6 +28,7 @@ function SessionActions(props: { session: string; priceClass?: string }): JSX.El
 }
 
 interface Lease {
+  labels: string | null;
   id: string;
   tenant: string;
   gpu_model: string;
@@ -39,7 +41,17 @@ interface Lease {
 }
 
 const LEASE_COLUMNS: Column<Lease>[] = [
-  ["Lease", (row) => row.id],
+  [
+    "Lease",
+    (row) => (
+      <span>
+        {row.id}
+        <LabelSet labels={row.labels} />
+      </span>
+    ),
+    undefined,
+    "id",
+  ],
   ["Declared for", (row) => <TenantName tenant={row.tenant} />],
   [
     "GPUs",
@@ -90,10 +102,11 @@ export function LeasesView(): JSX.Element {
             choices={["open", "running", "closed"]}
             termPrefix="lease."
           />
+          <LabelFilters scope={labelScope()} />
         </Filters>
         <List
           of="leases list"
-          filter={chosen("tenant", "id", "state")}
+          filter={{ ...chosen("tenant", "id", "state"), ...labelFilter() }}
           pauseMs={SLOWLY_MS}
           columns={LEASE_COLUMNS}
           bulk={{

@@ -59,8 +59,15 @@ export function priceForm(meters: string[] | undefined, tiers: Tier[] = []): Omi
 }
 
 /** The fields that say which usage a price is for. */
-export function scopeOf({ meter, sku, tenant, plan, class: priceClass }: Price): Values {
-  return { meter, sku, tenant: tenant ?? "", plan: plan ?? "", class: priceClass ?? "" };
+export function scopeOf({ meter, sku, tenant, plan, class: priceClass, labels }: Price): Values {
+  return {
+    meter,
+    sku,
+    tenant: tenant ?? "",
+    plan: plan ?? "",
+    class: priceClass ?? "",
+    labels: labels ?? "",
+  };
 }
 
 /** A price that starts with all the terms of this one, so that a raise drops none of them. */

@@ -19,6 +19,7 @@ function termsOf(price: Price): string {
   return [
     plan && say("plan {plan}", { plan }),
     term(price.class),
+    price.labels,
     above && say("above {quantity}", { quantity: number(above) }),
     term(price.tier_mode),
     minimum_seconds && say("at least {time}", { time: duration(minimum_seconds) }),
@@ -34,8 +35,8 @@ function dateOf(time: string | null, month: string | null): string | null {
   return month ? say("Start of {month}", { month }) : time && minute(time);
 }
 
-const titleOf = ({ meter, sku, tenant, plan, class: priceClass }: Price) =>
-  [term(meter), sku, tenant ?? plan, term(priceClass)].filter(Boolean).join(" · ");
+const titleOf = ({ meter, sku, tenant, plan, class: priceClass, labels }: Price) =>
+  [term(meter), sku, tenant ?? plan, term(priceClass), labels].filter(Boolean).join(" · ");
 
 const WARNING =
   "Changing a price for a month that is already invoiced leads to a credit note or a debit note.";
@@ -55,7 +56,7 @@ function PriceActions({ price }: { price: Price }): JSX.Element | null {
         about={say(
           "This ends the price with all its tiers, and the next most specific price then applies. A price that starts later is not ended.",
         )}
-        given={scopeOf(price)}
+        given={{ ...scopeOf(price), labels: null, label: price.labels }}
         fields={[{ name: "at", type: "text" }]}
         values={{ at: price.status === "upcoming" ? (price.from_month ?? price.from) : null }}
       />

@@ -5,6 +5,7 @@ import { minute, money, number } from "../base/format";
 import { linkTo } from "../base/place";
 import { Action } from "../parts/actions";
 import { ChoiceFilter, chosen, Filters, SwitchFilter, TextFilter } from "../parts/filters";
+import { labelFilter, LabelFilters } from "../parts/label_filters";
 import { Badge, Heading, Panel, Tabs } from "../parts/layout";
 import { tenantLink, TenantName } from "../parts/links";
 import type { Bulk } from "../parts/selection";
@@ -71,13 +72,18 @@ export function TenantsView(): JSX.Element {
         <Filters>
           <TextFilter name="search" label="Name or ID" />
           <ChoiceFilter name="show" label="Show" choices={Object.keys(CONDITIONS)} />
+          <LabelFilters scope={{ "of-tenants": true }} />
           <SwitchFilter name="troubled" label="Only suspended or warned tenants" />
         </Filters>
         <List
           of="wallets list"
           fileName="tenants"
           query={{ recent: true }}
-          filter={{ ...chosen("search", "troubled"), where: condition ? [condition] : [] }}
+          filter={{
+            ...chosen("search", "troubled"),
+            ...labelFilter(),
+            where: condition ? [condition] : [],
+          }}
           bulk={bulkActions()}
           columns={COLUMNS}
           pauseMs={SLOWLY_MS}
@@ -121,7 +127,7 @@ function TenantActions({ wallet: { tenant, state } }: { wallet: Wallet }): JSX.E
           },
         )}
         given={{ tenant, url: new URL(".", location.href).href }}
-        fields={["minutes"]}
+        fields={["minutes", "project"]}
         result={({ url, expires }) => (
           <>
             <pre tabIndex={0}>{url}</pre>

@@ -1,8 +1,8 @@
 /** Controls whose values live in the URL. Changing one goes back to the first page. */
 
 import type { ComponentChildren, JSX } from "preact";
-import { useEffect, useState } from "preact/hooks";
-import { place } from "../base/place";
+import { useEffect, useId, useState } from "preact/hooks";
+import { place, type Query } from "../base/place";
 import { say, term, type Phrase } from "../words/say";
 import { choose } from "./list_state";
 
@@ -22,8 +22,15 @@ export function Filters({ children }: { children: ComponentChildren }): JSX.Elem
   );
 }
 
-export function TextFilter(props: { name: string; label: Phrase; type?: "date" }): JSX.Element {
-  const { name } = props;
+export function TextFilter(props: {
+  name: string;
+  label: Phrase;
+  type?: "date";
+  suggestions?: string[];
+  onFocus?: () => void;
+}): JSX.Element {
+  const { name, suggestions } = props;
+  const id = useId();
   const value = place.value.query[name] ?? "";
   const [typed, setTyped] = useState(value);
   useEffect(() => setTyped((old) => (old.trim() === value ? old : value)), [value]);
@@ -33,14 +40,25 @@ export function TextFilter(props: { name: string; label: Phrase; type?: "date" }
     return () => clearTimeout(timer);
   }, [name, typed, value]);
   return (
-    <label>
-      {say(props.label)}
-      <input
-        type={props.type ?? "search"}
-        value={typed}
-        onInput={(event) => setTyped(event.currentTarget.value)}
-      />
-    </label>
+    <>
+      <label>
+        {say(props.label)}
+        <input
+          type={props.type ?? "search"}
+          value={typed}
+          list={suggestions && id}
+          onFocus={props.onFocus}
+          onInput={(event) => setTyped(event.currentTarget.value)}
+        />
+      </label>
+      {suggestions && (
+        <datalist id={id}>
+          {suggestions.map((each) => (
+            <option key={each} value={each} />
+          ))}
+        </datalist>
+      )}
+    </>
   );
 }
 
@@ -96,6 +114,22 @@ export function MonthFilter(): JSX.Element {
 export function chosenMonth(): string | undefined {
   const { period } = chosen("period");
   return period === "running" ? undefined : period;
+}
+
+function monthAfter(period: string): string {
+  const [year = 0, month = 0] = period.split("-").map(Number);
+  return `${year + Math.floor(month / 12)}-${String((month % 12) + 1).padStart(2, "0")}`;
+}
+
+export const monthRange = (period: string): Query => ({
+  from: `${period}-01`,
+  to: `${monthAfter(period)}-01`,
+});
+
+/** The running month depends on the tenant's zone, so its range starts with the month before. */
+export function chosenMonthRange(): Query {
+  const period = chosenMonth();
+  return period ? monthRange(period) : { from: `${recentMonths()[1] ?? ""}-01` };
 }
 
 export function SwitchFilter(props: { name: string; label: Phrase }): JSX.Element {

@@ -7,17 +7,16 @@ import type { Decimal } from "../api/rows";
 import { money, sumOf } from "../base/format";
 import type { Drawing } from "../charts/drawing";
 import { ChoiceFilter, chosen, recentMonths, TextFilter } from "../parts/filters";
+import { chosenLabels, labelColumns } from "../parts/label_filters";
 import { Facts, Heading, Panel } from "../parts/layout";
 import { List, type Column } from "../parts/table";
 import { say, term, type Phrase } from "../words/say";
 import { byMonth, byRow, nameOf } from "./drawings";
 import {
   CHART_ROWS_MAX,
-  chosenLabels,
   chosenMonths,
   chosenPer,
   chosenScope,
-  labelColumns,
   NO_ROWS,
   ReportChart,
   ReportFilters,

@@ -4,8 +4,8 @@ import type { Decimal } from "../api/rows";
 import { sumOf } from "../base/format";
 import type { Drawing, Series } from "../charts/drawing";
 import { SERIES_MAX } from "../charts/plot";
+import { labelValues } from "../parts/label_filters";
 import { say } from "../words/say";
-import { labelValues } from "./report";
 
 const CATEGORIES_MAX = 12;
 const TICK_CHARACTERS_MAX = 12;

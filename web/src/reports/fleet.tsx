@@ -7,6 +7,7 @@ import type { Decimal } from "../api/rows";
 import { hours, money, percent } from "../base/format";
 import type { Drawing } from "../charts/drawing";
 import { chosen, MonthFilter, TextFilter } from "../parts/filters";
+import { labelColumns } from "../parts/label_filters";
 import { Heading, Panel } from "../parts/layout";
 import { NodeName, tenantLink } from "../parts/links";
 import { List } from "../parts/table";
@@ -16,7 +17,6 @@ import {
   chosenMonths,
   chosenPer,
   chosenScope,
-  labelColumns,
   NO_ROWS,
   ReportChart,
   ReportFilters,

@@ -1,4 +1,4 @@
-/** What the pages of reports share: their filters, their chart, and the columns of labels. */
+/** What the pages of reports share: their filters and their chart. */
 
 import type { ComponentChildren, JSX } from "preact";
 import type { Load } from "../api/load";
@@ -15,14 +15,12 @@ import {
   recentMonths,
   TextFilter,
 } from "../parts/filters";
+import { LabelFilters, labelQuery, labelScope } from "../parts/label_filters";
 import { TenantName } from "../parts/links";
 import { say, type Phrase } from "../words/say";
 
 /** How many rows a chart is drawn from. */
 export const CHART_ROWS_MAX = 10_000;
-
-/** The rows of a grouped report also have a member for each label. */
-type Labelled = Record<string, unknown>;
 
 export const chosenPer = (usual: string): string => chosen("per").per ?? usual;
 
@@ -31,28 +29,7 @@ export function chosenMonths(): Query {
   return { period, through: period && through && through > period ? through : undefined };
 }
 
-/** The names of the labels that rows are grouped by, as the server writes them. */
-export function chosenLabels(): string[] {
-  const typed = chosen("by").by?.split(",") ?? [];
-  const names = typed.map((name) => name.trim().toLowerCase().replaceAll(" ", "_"));
-  return [...new Set(names.filter(Boolean))];
-}
-
-export const chosenScope = (): Query => ({
-  ...chosen("tenant", "label"),
-  by: chosenLabels().join(),
-});
-
-export const labelValues = (row: object): (string | null)[] =>
-  chosenLabels().map((name) => (row as Labelled)[name] as string | null);
-
-export function labelColumns(): Column<object>[] {
-  const cell = (row: object) =>
-    labelValues(row)
-      .map((value) => value ?? say("No label"))
-      .join(" · ");
-  return chosenLabels().length ? [["Label", cell, "wide", false]] : [];
-}
+export const chosenScope = (): Query => ({ ...chosen("tenant"), ...labelQuery() });
 
 export const TENANT: Column<{ tenant: string }> = [
   "Tenant",
@@ -79,8 +56,7 @@ export function ReportFilters(props: { per: string[]; children: ComponentChildre
         termPrefix="per."
       />
       <TextFilter name="tenant" label="Tenant ID" />
-      <TextFilter name="by" label="Group by label" />
-      <TextFilter name="label" label="With label (name=value)" />
+      <LabelFilters scope={labelScope()} canGroup />
     </Filters>
   );
 }

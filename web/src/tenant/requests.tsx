@@ -4,6 +4,8 @@ import type { JSX } from "preact";
 import { may } from "../api/declarations";
 import { number, time } from "../base/format";
 import { Action } from "../parts/actions";
+import { monthRange } from "../parts/filters";
+import { labelFilter, labelQuery, LabelSet } from "../parts/label_filters";
 import { Panel } from "../parts/layout";
 import { tenantLink } from "../parts/links";
 import { List, type Column } from "../parts/table";
@@ -14,6 +16,7 @@ interface Request {
   source: string | null;
   id: string;
   sku: string;
+  labels: string | null;
   input_tokens: number | null;
   output_tokens: number | null;
   cache_read_tokens: number | null;
@@ -33,7 +36,17 @@ export function ApiKey({
 }
 
 const COLUMNS: Column<Request>[] = [
-  ["Request", (row) => row.id, "wide"],
+  [
+    "Request",
+    (row) => (
+      <span>
+        {row.id}
+        <LabelSet labels={row.labels} />
+      </span>
+    ),
+    "wide",
+    "id",
+  ],
   ["Time", (row) => time(row.time), "time"],
   ["Model", (row) => row.sku],
   ["Input", (row) => number(row.input_tokens), "number"],
@@ -55,17 +68,12 @@ const RETRACT: Column<Request> = [
   "buttons",
 ];
 
-function monthAfter(period: string): string {
-  const [year = 0, month = 0] = period.split("-").map(Number);
-  return `${year + Math.floor(month / 12)}-${String((month % 12) + 1).padStart(2, "0")}`;
-}
-
 export function Requests(props: { tenant: string; period: string; apiKey?: string }): JSX.Element {
   const { tenant, period, apiKey } = props;
   const query = {
     tenant,
-    from: `${period}-01`,
-    to: `${monthAfter(period)}-01`,
+    ...monthRange(period),
+    ...labelFilter(),
     where: [`api_key=${apiKey ?? ""}`],
     sort: "-time",
   };
@@ -73,7 +81,7 @@ export function Requests(props: { tenant: string; period: string; apiKey?: strin
     <>
       <div class="heading">
         <div>
-          <a class="above" href={tenantLink(tenant, ["tokens"], { period })}>
+          <a class="above" href={tenantLink(tenant, ["tokens"], { period, ...labelQuery() })}>
             {say("All API keys")}
           </a>
           <h2>

@@ -9,12 +9,12 @@ import { SessionsSection } from "./sessions";
 import { TokensSection } from "./tokens";
 import { UsageSection } from "./usage";
 
-export const TENANT_TABS: [segment: string, label: Phrase][] = [
-  ["", "Usage"],
-  ["sessions", "Sessions"],
-  ["tokens", "Tokens"],
-  ["balance", "Balance"],
-  ["invoices", "Invoices"],
+export const TENANT_TABS: [segment: string, label: Phrase, command: string][] = [
+  ["", "Usage", "usage"],
+  ["sessions", "Sessions", "sessions list"],
+  ["tokens", "Tokens", "events sum"],
+  ["balance", "Balance", "wallets list"],
+  ["invoices", "Invoices", "invoices list"],
 ];
 
 export function tenantSection(

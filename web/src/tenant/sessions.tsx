@@ -1,7 +1,15 @@
 import type { JSX } from "preact";
 import type { Decimal, SessionCost } from "../api/rows";
 import { hours, minute, money, number, percent } from "../base/format";
-import { chosen, chosenMonth, Filters, MonthFilter, TextFilter } from "../parts/filters";
+import {
+  chosen,
+  chosenMonth,
+  chosenMonthRange,
+  Filters,
+  MonthFilter,
+  TextFilter,
+} from "../parts/filters";
+import { labelFilter, LabelFilters, LabelSet } from "../parts/label_filters";
 import { Badge, Panel } from "../parts/layout";
 import { tenantLink } from "../parts/links";
 import { Paged, Table, type Column } from "../parts/table";
@@ -31,7 +39,12 @@ function SessionName(props: { tenant: string; period: string; row: SessionCost }
 const columns = (tenant: string, period: string): Column<SessionCost>[] => [
   [
     "Session",
-    (row) => <SessionName tenant={tenant} period={period} row={row} />,
+    (row) => (
+      <span>
+        <SessionName tenant={tenant} period={period} row={row} />
+        <LabelSet labels={row.labels} />
+      </span>
+    ),
     "wide",
     "session",
   ],
@@ -45,7 +58,7 @@ const columns = (tenant: string, period: string): Column<SessionCost>[] => [
 
 export function SessionsSection({ tenant }: { tenant: string }): JSX.Element {
   const { search } = chosen("search");
-  const query = { tenant, period: chosenMonth(), search };
+  const query = { tenant, period: chosenMonth(), search, ...labelFilter() };
   return (
     <Panel
       hint={say(
@@ -55,6 +68,7 @@ export function SessionsSection({ tenant }: { tenant: string }): JSX.Element {
       <Filters>
         <TextFilter name="search" label="Job or session" />
         <MonthFilter />
+        <LabelFilters scope={{ tenant, ...chosenMonthRange() }} />
       </Filters>
       <Paged<SessionCost, SessionTotals> of="sessions list" query={query}>
         {({ data, period, provisional, count, sum }) => (
@@ -72,7 +86,7 @@ export function SessionsSection({ tenant }: { tenant: string }): JSX.Element {
             <Table
               rows={data}
               empty={say(
-                search
+                (search ?? labelFilter().label)
                   ? "No session in {period} matches. Try another month."
                   : "There are no sessions in {period}.",
                 { period },

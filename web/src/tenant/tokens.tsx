@@ -1,7 +1,15 @@
 import type { JSX } from "preact";
 import type { Decimal, EventSum } from "../api/rows";
 import { money, number } from "../base/format";
-import { chosen, chosenMonth, Filters, MonthFilter, TextFilter } from "../parts/filters";
+import {
+  chosen,
+  chosenMonth,
+  chosenMonthRange,
+  Filters,
+  MonthFilter,
+  TextFilter,
+} from "../parts/filters";
+import { labelColumns, LabelFilters, labelQuery } from "../parts/label_filters";
 import { Figure, Panel } from "../parts/layout";
 import { tenantLink } from "../parts/links";
 import { Paged, Table, type Column } from "../parts/table";
@@ -37,11 +45,15 @@ const columns = (
   period: string,
   hasUnknown: boolean,
 ): (Column<EventSum> | false)[] => [
+  ...labelColumns(),
   ["Model", (row) => row.sku],
   [
     "API key",
     ({ api_key: key }) => (
-      <ApiKey name={key} href={tenantLink(tenant, ["tokens"], { period, requests: true, key })} />
+      <ApiKey
+        name={key}
+        href={tenantLink(tenant, ["tokens"], { period, requests: true, key, ...labelQuery() })}
+      />
     ),
     "wide",
   ],
@@ -89,7 +101,7 @@ function Totals({ total, provisional }: MonthOfTokens): JSX.Element {
 
 export function TokensSection({ tenant }: { tenant: string }): JSX.Element {
   const { search, requests, key } = chosen("search", "requests", "key");
-  const query = { tenant, period: chosenMonth(), search };
+  const query = { tenant, period: chosenMonth(), search, ...labelQuery() };
   if (requests && query.period)
     return <Requests tenant={tenant} period={query.period} apiKey={key} />;
   return (
@@ -97,6 +109,7 @@ export function TokensSection({ tenant }: { tenant: string }): JSX.Element {
       <Filters>
         <TextFilter name="search" label="Model or API key" />
         <MonthFilter />
+        <LabelFilters scope={{ tenant, ...chosenMonthRange() }} canGroup />
       </Filters>
       <Paged<EventSum, MonthOfTokens> of="events sum" query={query} fileName="tokens">
         {({ data, ...month }) => (

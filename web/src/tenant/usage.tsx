@@ -1,9 +1,10 @@
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
-import { route } from "../api/declarations";
+import { may, route } from "../api/declarations";
 import { SLOWLY_MS, useLoad } from "../api/load";
 import type { BaselineDay, Usage } from "../api/rows";
 import { quantity } from "../base/format";
+import type { Query } from "../base/place";
 import { isOperator } from "../base/viewer";
 import { Chart } from "../charts/chart";
 import {
@@ -16,12 +17,21 @@ import {
 } from "../charts/drawings";
 import { Download } from "../parts/actions";
 import { ChoiceFilter, chosen, Filters } from "../parts/filters";
+import {
+  chosenLabels,
+  groupName,
+  labelColumns,
+  labelFilter,
+  LabelFilters,
+  labelQuery,
+} from "../parts/label_filters";
 import { Panel } from "../parts/layout";
 import { csvName } from "../parts/list_tools";
 import { Empty, Loaded, LoadedRow } from "../parts/states";
 import { List } from "../parts/table";
 import { say, term } from "../words/say";
 import { useWallet, WalletFigures } from "./account_status";
+import { LabelCosts } from "./label_costs";
 
 type Range = [window: Window, count: number];
 
@@ -43,7 +53,13 @@ interface ChartProps {
 }
 
 const drawingOf = ({ rows, window, fromMs }: ChartProps, days: BaselineDay[] = []) =>
-  usageDrawing(rows, days, window, [fromMs, Date.now()]);
+  usageDrawing(
+    rows,
+    days,
+    window,
+    [fromMs, Date.now()],
+    chosenLabels().length ? groupName : undefined,
+  );
 
 function ChartWithBaseline(props: ChartProps & { tenant: string; measure: string }): JSX.Element {
   const url = route("baselines days", { tenant: props.tenant, from: dateOf(props.fromMs) });
@@ -68,6 +84,7 @@ function UsageChart({ tenant }: { tenant: string }): JSX.Element {
   const query = {
     tenant,
     window,
+    ...labelQuery(),
     from: isDated(window) ? dateOf(fromMs) : new Date(fromMs).toISOString(),
   };
   const usage = useLoad<Usage>(route("usage", query), SLOWLY_MS);
@@ -76,9 +93,11 @@ function UsageChart({ tenant }: { tenant: string }): JSX.Element {
   const measure = meter ?? measures[0] ?? "card_time";
   const rows = usage.reply?.data.filter((row) => measureOf(row.meter) === measure) ?? [];
   // The portal hides the baseline, which would show a thief how much usage goes unnoticed.
+  // A baseline is of all the tenant's usage, and so does not fit a part of it.
   const baselineMeasure =
     window === "day" &&
     isOperator() &&
+    !labelFilter().label &&
     new Map([
       ["card_time", "card_hours"],
       ["tokens", "tokens"],
@@ -97,6 +116,7 @@ function UsageChart({ tenant }: { tenant: string }): JSX.Element {
       <Filters>
         <ChoiceFilter name="meter" label="Meter" choices={measures} usual={measure} />
         <ChoiceFilter name="range" label="Range" choices={[...RANGES.keys()]} usual="30d" />
+        <LabelFilters scope={{ tenant, from: query.from }} canGroup />
       </Filters>
       <Loaded from={usage}>
         {() => {
@@ -113,7 +133,7 @@ function UsageChart({ tenant }: { tenant: string }): JSX.Element {
   );
 }
 
-export function UsageList(props: { of: string; query?: Record<string, string> }): JSX.Element {
+export function UsageList(props: { of: string; query?: Query }): JSX.Element {
   return (
     <List<Usage>
       {...props}
@@ -121,6 +141,7 @@ export function UsageList(props: { of: string; query?: Record<string, string> })
       pauseMs={SLOWLY_MS}
       empty="There is no usage in this period."
       columns={[
+        ...(props.query?.by ? labelColumns() : []),
         ["Meter", (row) => term(row.meter)],
         ["SKU", (row) => row.sku],
         ["Quantity", (row) => quantity(row.quantity, row.unit), "number"],
@@ -129,15 +150,23 @@ export function UsageList(props: { of: string; query?: Record<string, string> })
   );
 }
 
+function Wallet({ tenant }: { tenant: string }): JSX.Element {
+  return (
+    <LoadedRow from={useWallet(tenant)}>{(wallet) => <WalletFigures wallet={wallet} />}</LoadedRow>
+  );
+}
+
+/** A login that is limited to a project sees that project's cost in place of the wallet. */
 export function UsageSection({ tenant }: { tenant: string }): JSX.Element {
+  const labels = labelQuery();
+  const hasWallet = may("wallets list");
   return (
     <>
-      <LoadedRow from={useWallet(tenant)}>
-        {(wallet) => <WalletFigures wallet={wallet} />}
-      </LoadedRow>
+      {hasWallet && <Wallet tenant={tenant} />}
       <UsageChart tenant={tenant} />
+      {(!hasWallet || Object.values(labels).some(Boolean)) && <LabelCosts tenant={tenant} />}
       <Panel title={say("This month so far")}>
-        <UsageList of="usage" query={{ tenant, window: "running" }} />
+        <UsageList of="usage" query={{ tenant, window: "running", ...labels }} />
       </Panel>
     </>
   );

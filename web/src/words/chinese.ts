@@ -156,6 +156,7 @@ export const CHINESE = {
   "No label": "无标签",
   Through: "截至月份",
   "A row for each": "汇总粒度",
+  "{period}: {sum} in total": "{period}：合计 {sum}",
   "Group by label": "按标签分组",
   "With label (name=value)": "带有标签（名称=值）",
   "There is nothing to report for this time.": "该时段没有可报告的数据。",

@@ -175,6 +175,7 @@ export const PARAMETERS: Labels = {
   kind: ["Kind", "类型"],
   label: ["Labels", "标签"],
   labels: ["Labels", "标签"],
+  project: ["Only this project", "仅限此项目"],
   language: ["Language", "语言"],
   login: ["User name", "用户名"],
   measure: ["Measure", "指标"],

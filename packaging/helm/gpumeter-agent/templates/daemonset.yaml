@@ -63,8 +63,8 @@ spec:
             - {{ print "--cluster=" .Values.cluster | quote }}
             - {{ print "--dcgm=" .Values.dcgm | quote }}
             - {{ print "--npu-exporter=" .Values.npuExporter | quote }}
-            - {{ print "--labels=" (join "," .Values.labels) | quote }}
             {{- if .Values.labels }}
+            - {{ print "--labels=" (join "," .Values.labels) | quote }}
             - --kubernetes-api=https://kubernetes.default.svc
             {{- end }}
             {{- if .Values.allowPlainHttp }}
