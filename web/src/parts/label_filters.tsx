@@ -44,10 +44,12 @@ export const groupName = (row: object): string =>
 export const labelColumns = (): Column<object>[] =>
   chosenLabels().length ? [["Label", groupName, "wide", false]] : [];
 
-/** A row's set of labels, below its name. */
-export function LabelSet({ labels }: { labels: string | null }): JSX.Element | null {
-  const shown = labels?.split(",").map((item) => item.replace(/%2C|%25/g, decodeURIComponent));
-  return shown ? <small class="label-set">{shown.join(" · ")}</small> : null;
+/** A row's set of labels, below its name. `except` names one that the page shows elsewhere. */
+export function LabelSet(props: { labels: string | null; except?: string }): JSX.Element | null {
+  const shown = (props.labels?.split(",") ?? [])
+    .filter((item) => item.split("=")[0] !== props.except)
+    .map((item) => item.replace(/%2C|%25/g, decodeURIComponent));
+  return shown.length ? <small class="label-set">{shown.join(" · ")}</small> : null;
 }
 
 /** Finding the labels reads all the usage in the scope, so that waits until they are wanted. */

@@ -41,7 +41,7 @@ const COLUMNS: Column<Request>[] = [
     (row) => (
       <span>
         {row.id}
-        <LabelSet labels={row.labels} />
+        <LabelSet labels={row.labels} except="api_key" />
       </span>
     ),
     "wide",
