@@ -1,5 +1,4 @@
 import type { JSX } from "preact";
-import { post } from "../api/client";
 import { may, route } from "../api/declarations";
 import { useLoad } from "../api/load";
 import type { Decimal, Price } from "../api/rows";

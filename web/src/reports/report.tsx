@@ -17,7 +17,7 @@ import {
 } from "../parts/filters";
 import { LabelFilters, labelQuery, labelScope } from "../parts/label_filters";
 import { TenantName } from "../parts/links";
-import { say, type Phrase } from "../words/say";
+import type { Phrase } from "../words/say";
 
 /** How many rows a chart is drawn from. */
 export const CHART_ROWS_MAX = 10_000;
