@@ -15,8 +15,9 @@ POLICY = [
         prices/end invitations nodes/{node}/resend nodes/{node}/retire keys/{key}/revoke
         invoices/{number}/void changes/{id}/approve changes/{id}/undo retractions
         gpu-costs imports/prometheus"""),
-    ("admin tenant", "POST", "questions/{finding}/answer"),
-    ("admin tenant viewer", "GET", "questions"),
+    ("admin", "POST", "exposure-limit/reset"),
+    ("admin tenant", "POST", "exposure-limit/lower questions/{finding}/answer"),
+    ("admin tenant viewer", "GET", "exposure-limit questions"),
     ("admin enrol", "POST", "nodes"),
     ("admin ingest", "POST", "imports/tokens"),
     ("admin events ingest", "POST", "events"),

@@ -57,7 +57,8 @@
         OPERATION(findings_resolve) OPERATION(findings_reopen) OPERATION(detect)                   \
         OPERATION(backtest) OPERATION(baselines_list) OPERATION(baselines_days)                    \
         OPERATION(mismatches_list) OPERATION(conflicts_list) OPERATION(counters_list)              \
-        OPERATION(questions_list) OPERATION(questions_answer)                                      \
+        OPERATION(questions_list) OPERATION(questions_answer) OPERATION(exposure_show)             \
+        OPERATION(exposure_lower) OPERATION(exposure_reset)                                        \
     GROUP("Rules")                                                                                 \
         OPERATION(rules_list) OPERATION(rules_add) OPERATION(rules_change) OPERATION(rules_set)    \
         OPERATION(rules_remove)                                                                    \

@@ -68,7 +68,7 @@ class Site:
 
     def values(self, route, tenant, only_required=True):
         known = dict(tenant=tenant, number=self.numbers[tenant], session=f"{tenant}-job",
-                     node=f"{tenant}-node", period="2026-01", search=tenant, id="1",
+                     node=f"{tenant}-node", period="2026-01", search=tenant, id="1", amount="1",
                      name=f"{tenant}-job", **{"api-key": f"{tenant}-key"})
         return {each["name"]: known[each["name"]]
                 for each in self.routes[route].get("parameters", []) if each["name"] in known
@@ -203,6 +203,8 @@ def changes(site, receiver):
     yield "tenants/{tenant}/unfreeze", own, None
     yield "api-keys/freeze", {"api-key": "own-key", **own, **why}, None
     yield "api-keys/unfreeze", {"api-key": "own-key", **own}, None
+    yield "exposure-limit/lower", dict(amount="1", **own), None
+    yield "exposure-limit/reset", own, None
     yield "findings/resolve", {"all": "true", "as": "dismissed", **why}, None
     yield "findings/{id}/reopen", dict(id=next(
         row["id"] for row in site.gpumeter.rows("findings", "list", "--all")

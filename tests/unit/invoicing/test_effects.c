@@ -186,6 +186,8 @@ TEST(only_these_commands_have_no_dry_run_or_never_ask)
                                                   "outbox send",
                                                   "findings reopen",
                                                   "questions answer",
+                                                  "exposure lower",
+                                                  "exposure reset",
                                                   NULL};
     static const char *const never_asking[] = {
         "close",     "detect",         "invoices approve", "outbox retry",      "rebuild",

@@ -9,6 +9,7 @@ import { Empty, Loaded, LoadedRow } from "../parts/states";
 import { List, type Column } from "../parts/table";
 import { say, term } from "../words/say";
 import { StatusBanners, useAccountStatus, useWallet, WalletFigures } from "./account_status";
+import { ExposureLimitPanel } from "./exposure_limit";
 import { StatusText } from "./status_text";
 
 /** It comes from the transaction's number, so a second press adds nothing. */
@@ -177,6 +178,7 @@ export function BalanceSection({ tenant }: { tenant: string }): JSX.Element {
           </>
         )}
       </LoadedRow>
+      <ExposureLimitPanel tenant={tenant} />
       <Panel title={say("Wallet transactions")}>
         <List<WalletTransaction>
           of="payments list"

@@ -32,6 +32,12 @@ export const CHINESE = {
   Answered: "答复时间",
   "Answered by": "答复人",
   "Accepted until": "接受至",
+  "Exposure limit": "风险限额",
+  "Set by": "设定方",
+  "A lower limit stops a leak sooner, and may stop your own work if you do not answer. Only your provider can raise it again.":
+    "限额越低，泄露越早被制止；但若您未答复，您自己的业务也可能被停止。只有服务商可以再调高。",
+  "If usage surges and nobody answers, it is frozen once it has cost this much more than expected.":
+    "用量激增且无人答复时，费用超出预期达到此金额即冻结。",
   "This link logs in one browser, once.": "该链接只能在一个浏览器中登录一次。",
   "Open the portal": "进入门户",
   "Stay logged in as {name}": "继续以 {name} 的身份使用",
