@@ -18,6 +18,8 @@ POLICY = [
     ("admin", "POST", "exposure-limit/reset"),
     ("admin tenant", "POST", "exposure-limit/lower questions/{finding}/answer"),
     ("admin tenant viewer", "GET", "exposure-limit questions"),
+    ("admin", "POST", "findings/{id}/credit"),
+    ("admin viewer", "GET", "findings/{id}/cost"),
     ("admin enrol", "POST", "nodes"),
     ("admin ingest", "POST", "imports/tokens"),
     ("admin events ingest", "POST", "events"),
@@ -26,8 +28,8 @@ POLICY = [
     ("admin events ingest leases tenant viewer", "GET", "tenants/{tenant}/access"),
     ("admin ingest leases viewer", "GET", "leases"),
     ("admin tenant", "POST", "inbox/read"),
-    ("admin tenant", "POST", "api-keys/freeze api-keys/unfreeze"),
-    ("admin tenant viewer", "GET", "api-keys"),
+    ("admin tenant", "POST", "api-keys/freeze api-keys/unfreeze budgets budgets/remove"),
+    ("admin tenant viewer", "GET", "api-keys budgets"),
     ("admin tenant viewer", "GET", """
         tenants prices contracts events event-sums sessions sessions/evidence usage inbox
         invoices invoices/{number} drafts arrears invoices/{number}/pdf

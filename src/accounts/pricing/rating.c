@@ -215,6 +215,11 @@ static int64_t discount_on(int64_t amount, const Contract *contract)
                                    power_of_ten(DISCOUNT_PLACES));
 }
 
+int64_t rating_less_discount(int64_t amount, const Contract *contract)
+{
+    return amount - discount_on(amount, contract);
+}
+
 typedef struct {
     Rating *rating;
     const MonthTerms *terms;
@@ -312,6 +317,5 @@ int64_t rating_amount_before(const Rating *rating, MonthTerms terms, int64_t cut
         if (!line_is_amount(&line) && lines_set_amount(&line, terms.currency))
             amount = MIN(amount + line.amount, MONEY_MAX);
     }
-    amount = MAX(amount, 0);
-    return amount - discount_on(amount, &terms.contract);
+    return rating_less_discount(MAX(amount, 0), &terms.contract);
 }

@@ -75,5 +75,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(MonthTerms, month_terms_clear)
 /* Works out the lines. It can be repeated, with sums added in between. */
 void rating_finish(Rating *rating, MonthTerms terms);
 
+int64_t rating_less_discount(int64_t amount, const Contract *contract);
+
 /* What the usage before a cut costs, less the discount. The rating must be finished. */
 int64_t rating_amount_before(const Rating *rating, MonthTerms terms, int64_t cut_ms);

@@ -40,6 +40,17 @@ static inline bool tariff_prices_sessions_apart(const Tariff *tariff)
     return tariff->has_classes || tariff->has_session_labels;
 }
 
+/* The start of the range, up to the first change of any price. */
+static inline Range tariff_first_interval(const Tariff *tariff, Range range)
+{
+    return (Range){range.from_ms,
+                   MIN(range.to_ms, price_book_next_change_ms(tariff->prices, range.from_ms))};
+}
+
+#define FOR_EACH_PRICE_INTERVAL(interval, tariff, range)                                           \
+    for (Range interval = tariff_first_interval(tariff, range); !range_is_empty(interval);         \
+         (interval) = tariff_first_interval(tariff, (Range){(interval).to_ms, (range).to_ms}))
+
 /* The book that prices a use. */
 PriceBook *tariff_prices_of(const Tariff *tariff, SessionSource sessions, const Use *use);
 

@@ -1,5 +1,6 @@
 #include "accounts/receivables/account_status_flow.h"
 #include "accounts/receivables/api_keys_flow.h"
+#include "accounts/receivables/budgets_flow.h"
 #include "accounts/receivables/label_suspensions_flow.h"
 #include "model/name.h"
 #include "platform/kernel/call.h"
@@ -75,6 +76,9 @@ static bool check_access(Call *call, GError **error)
     if (*api_key && api_key_find_freeze(call->context->store, tenant, api_key, &freeze))
         access = (Access){false, label_suspension_state(&freeze),
                           reason = label_suspension_describe(&freeze)};
+    g_autofree char *named = labels_with_api_key(labels, api_key);
+    if (access.is_allowed && (reason = budgets_refusal(call->context, tenant, named)))
+        access = (Access){false, condition_name(CONDITION_OVER_BUDGET), reason};
     return give_access(call, access);
 }
 

@@ -1,6 +1,7 @@
 #include "accounts/receivables/account_status_flow.h"
 
 #include "accounts/receivables/balance_flow.h"
+#include "accounts/receivables/budgets_flow.h"
 #include "accounts/receivables/grace_starts.h"
 #include "accounts/receivables/hook_events_flow.h"
 #include "accounts/receivables/status_report_flow.h"
@@ -357,6 +358,7 @@ static bool run_pass(Context *context, const int64_t *number, GError **error)
             (changed->len > 0 && !store_write(context->store, update_changed, &pass, first_error)))
             is_done = false;
     }
+    is_done &= budgets_update_all(context, is_done ? error : NULL);
     return is_done &&
            (damaged->len == 0 || store_write(context->store, report_damaged, &pass, error));
 }

@@ -44,8 +44,8 @@ bool account_status_freeze(Context *context, const char *tenant, bool is_frozen,
 /* The same for the suspension that a leaked API key causes; see label_suspension.h. */
 bool account_status_suspend_for_leak(Context *context, const char *tenant, bool is_suspended);
 
-/* Updates every tenant whose account status has changed. If a write fails, it still checks the
- * rest, so that their grace periods start; see grace_starts.h. */
+/* Updates every tenant whose account status has changed, and every label with a budget. If a write
+ * fails, it still checks the rest, so that their grace periods start; see grace_starts.h. */
 MUST_USE bool account_status_update_all(Context *context, GError **error);
 
 /* The same, for a caller that repeats it and counts its passes. Tenants that never ran and have no

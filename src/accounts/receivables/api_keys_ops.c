@@ -146,7 +146,7 @@ static bool list_keys(Call *call, GError **error G_GNUC_UNUSED)
 
 const Operation api_keys_list_operation = {
     .command = "api-keys list",
-    .summary = "List the tenants' API keys, and whether each may be used",
+    .summary = "List the API keys that are frozen or have spent a budget",
     .method = "GET",
     .route = "/api/v1/api-keys",
     .roles = FOR_READERS_AND_THE_TENANT,

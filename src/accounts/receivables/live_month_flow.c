@@ -144,6 +144,30 @@ LiveMonth *live_month_new_by_day(Context *context, const Account *account, Month
     return rate_month(context, account, month, NULL, WINDOWS_UTC_DAY, SCOPE_COUNTED);
 }
 
+void live_month_visit_sessions(Context *context, const Account *account, Range range,
+                               UseVisitor visit_use, UsageVisitor visit_sum, void *data)
+{
+    usage_visit_reserved(context, account->tenant.id, range, visit_use, data);
+    bool is_priced = false;
+    for (int i = 0; i < SAMPLE_METERS; i++)
+        is_priced |= price_book_has_meter(account->tariff.prices, sample_meters[i]);
+    if (!is_priced)
+        return;
+    FOR_EACH_PRICE_INTERVAL (interval, &account->tariff, range) {
+        g_autoptr(Tally) sampled = tally_new((Windows){WINDOWS_NONE}, true);
+        usage_read_sampled(context, account->tenant.id, interval, sampled);
+        g_autoptr(GError) error = NULL;
+        const GPtrArray *rows = tally_rows(sampled, &error);
+        if (!rows)
+            store_abort_with(context->store, error);
+        for (guint i = 0; rows && i < rows->len; i++) {
+            Usage usage = *(const Usage *)rows->pdata[i];
+            usage.used.from_ms = interval.from_ms;
+            visit_sum(&usage, data);
+        }
+    }
+}
+
 void live_month_free(LiveMonth *live)
 {
     rating_clear(&live->rating);

@@ -6,6 +6,7 @@
 #include "accounts/receivables/account_flow.h"
 #include "accounts/receivables/session_terms_flow.h"
 #include "accounts/receivables/wallet.h"
+#include "metering/live/usage_sql.h"
 
 typedef struct {
     ShortText period;
@@ -32,6 +33,11 @@ LiveMonth *live_month_new_of_events(Context *context, const Account *account, Mo
 
 /* Like the first, but it can tell what the usage before each UTC midnight costs. */
 LiveMonth *live_month_new_by_day(Context *context, const Account *account, Month month);
+
+/* For rating a part of a month. Visits the GPU time and resources that touch the range, and the
+ * sums of each session's memory and activity in it, if those have a price. */
+void live_month_visit_sessions(Context *context, const Account *account, Range range,
+                               UseVisitor visit_use, UsageVisitor visit_sum, void *data);
 
 void live_month_free(LiveMonth *live);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LiveMonth, live_month_free)

@@ -59,9 +59,9 @@ static void list_blocked_tenants(const Pass *pass)
 static void list_spending_tenants(const Pass *pass)
 {
     const Context *context = pass->context;
-    g_autoptr(GArray)
-        open = store_list_open_findings(context->store, NULL),
-        active = store_list_tenants_with_events(context->store, context->now_ms - FINE_WINDOW_MS);
+    g_autoptr(GArray) open = store_list_open_findings(context->store, NULL),
+                      active =
+                          store_list_tenants_with_events(context->store, context->now_ms - BURN_MS);
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < open->len; i++)
         if (surge_is_current(&g_array_index(open, Finding, i), context->now_ms))

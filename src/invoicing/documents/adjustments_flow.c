@@ -19,6 +19,29 @@ static void store_and_audit(Context *context, const Adjustment *adjustment, Mont
           money_format(tenant_currency(context, adjustment->tenant), adjustment->amount).text);
 }
 
+bool adjustment_store(Context *context, const Adjustment *adjustment, Month month, GError **error)
+{
+    Store *store = context->store;
+    store_lock(store, "adjustments");
+    Tenant tenant;
+    Adjustment known;
+    if (!store_get_tenant(store, adjustment->tenant, &tenant))
+        return fail(error, ERROR_NOT_FOUND, "there is no tenant \"%s\"; see `tenants list`",
+                    adjustment->tenant);
+    if (store_get_adjustment(store, adjustment->id, &known))
+        return (known.amount == adjustment->amount &&
+                text_equal(known.tenant, adjustment->tenant) &&
+                text_equal(known.period, adjustment->period)) ||
+               fail(error, ERROR_CONFLICT,
+                    "another adjustment has the id \"%s\"; see `adjustments list`, and give a new "
+                    "id",
+                    adjustment->id);
+    if (!month_has_evidence(store, month, error))
+        return fail_within(error, "adjust a later month, because ");
+    store_and_audit(context, adjustment, month);
+    return true;
+}
+
 typedef struct {
     Context *context;
     const Adjustment *adjustment;
@@ -28,25 +51,7 @@ typedef struct {
 static bool store_adjustment(void *data, GError **error)
 {
     const Adding *adding = data;
-    const Adjustment *stated = adding->adjustment;
-    Store *store = adding->context->store;
-    store_lock(store, "adjustments");
-    Tenant tenant;
-    Adjustment known;
-    if (!store_get_tenant(store, stated->tenant, &tenant))
-        return fail(error, ERROR_NOT_FOUND, "there is no tenant \"%s\"; see `tenants list`",
-                    stated->tenant);
-    if (store_get_adjustment(store, stated->id, &known))
-        return (known.amount == stated->amount && text_equal(known.tenant, stated->tenant) &&
-                text_equal(known.period, stated->period)) ||
-               fail(error, ERROR_CONFLICT,
-                    "another adjustment has the id \"%s\"; see `adjustments list`, and give a new "
-                    "id",
-                    stated->id);
-    if (!month_has_evidence(store, adding->month, error))
-        return fail_within(error, "adjust a later month, because ");
-    store_and_audit(adding->context, stated, adding->month);
-    return true;
+    return adjustment_store(adding->context, adding->adjustment, adding->month, error);
 }
 
 bool adjustment_add(Context *context, const Adjustment *adjustment, Month month, GError **error)

@@ -4,6 +4,10 @@
 #include "model/document.h"
 #include "platform/kernel/context.h"
 
-/* Runs its own transaction, and is safe to repeat. */
+/* Inside a write transaction. It is safe to repeat. */
+MUST_USE bool adjustment_store(Context *context, const Adjustment *adjustment, Month month,
+                               GError **error);
+
+/* The same, in its own transaction. */
 MUST_USE bool adjustment_add(Context *context, const Adjustment *adjustment, Month month,
                              GError **error);

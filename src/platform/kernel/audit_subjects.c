@@ -34,6 +34,8 @@ static const SubjectRow rows[] = {
     {"api_key.frozen", CHANGED, "key api_key tenant"},
     {"api_key.frozen", CHANGED, "freeze tenant", "cause leak"},
     {"api_key.unfrozen", EDITED, "key api_key tenant"},
+    {"budget.set", EDITED, "budget tenant label window"},
+    {"budget.removed", EDITED, "budget tenant label window"},
     {"gap.resolved", EDITED, "gap id"},
     {"burst.added", EDITED, "burst tenant from"},
     {"burst.removed", EDITED, "burst tenant from"},

@@ -24,7 +24,7 @@ QUERY(select_needless, text_shape,
       NONE_IN("billing_starts", " AND undone_round > $2")
       NONE_IN("charges", "") NONE_IN("holds", "") NONE_IN("mappings", "") NONE_IN("assignments", "")
       NONE_IN("documents", " AND number <> ''") NONE_IN("adjustments", "") NONE_IN("movements", "")
-      NONE_IN("access_tokens", "") NONE_IN("rules", "") NONE_IN("bursts", "")
+      NONE_IN("access_tokens", "") NONE_IN("rules", "") NONE_IN("bursts", "") NONE_IN("budgets", "")
       NONE_IN("findings", " AND code NOT IN ('" REVIEW_LOOKALIKE "', '" REVIEW_LOOKALIKE_PRICE "')")
       " ORDER BY id");
 // clang-format on

@@ -4,12 +4,10 @@ import base64
 import hmac
 import json
 import os
-import socket
-import subprocess
-import urllib.request
 
 import pytest
 
+from nginx import Nginx
 from product import BUILD, ENVIRONMENT, ROOT
 from receivers import wait_for
 from senders import HOUR, START, Gateway, event
@@ -192,51 +190,23 @@ def test_the_kubernetes_hook_takes_the_accelerators_alone(gpumeter, stand_in):
 
 
 def test_nginx_lets_through_only_who_may_run(gpumeter, receiver, tmp_path, monkeypatch):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    server, text = gpumeter.serve(), (HOOKS / "nginx.conf").read_text()
-    for old, new in (
-        (":8080", f":{port}"),
-        (":8000", f":{receiver.server_port}"),
-        (":8480", f":{server.port}"),
-        ("TOKEN", gpumeter.credential("ingest")),
-    ):
-        text = text.replace(old, new)
-    folders = "".join(
-        f"{kind}_temp_path {tmp_path};" for kind in "client_body proxy fastcgi uwsgi scgi".split()
-    )
-    (tmp_path / "nginx.conf").write_text(
-        "pid nginx.pid; daemon off; error_log stderr; events {}\n"
-        f"http {{ access_log off; {folders}\n{text} }}"
-    )
-    monkeypatch.setitem(ENVIRONMENT, "NGINX_PREFIX", str(tmp_path))
-    monkeypatch.setitem(ENVIRONMENT, "PATH", os.environ["PATH"] + ":/usr/sbin")
-
-    def status(key="key-of-acme"):
-        request = urllib.request.Request(
-            f"http://127.0.0.1:{port}/v1/chat?x=1", b"{}", {"Authorization": f"Bearer {key}"}
-        )
-        try:
-            return urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request).status
-        except OSError as error:
-            return getattr(error, "code", None)
-
-    nginx = subprocess.Popen(
-        ["/usr/sbin/nginx", "-p", tmp_path, "-c", tmp_path / "nginx.conf", "-e", "stderr"]
-    )
-    try:
-        wait_for(status)
-        assert (status(), status("other")) == (200, 403)
+    server = gpumeter.serve()
+    with Nginx(gpumeter, server, receiver, tmp_path, monkeypatch) as nginx:
+        def statuses():
+            return nginx.status("key-of-acme"), nginx.status("second-key-of-acme")
+        assert (statuses(), nginx.status("other")) == ((200, 200), 403)
+        gpumeter.run("api-keys", "freeze", "acme", "batch", "--reason", "test")
+        assert statuses() == (200, 403)
         run_out(gpumeter)
-        assert status() == 403
+        assert statuses() == (403, 403)
         server.stop()
-        assert status() == 200
-        gpumeter.run("hooks", "add", "nginx", "--command", HOOKS / "nginx")
+        assert statuses() == (200, 200)
+        gpumeter.run("hooks", "add", "nginx", "--command", HOOKS / "nginx", "--api-keys")
         gpumeter.run("outbox", "send")
-        wait_for(lambda: status() == 403)
+        wait_for(lambda: statuses() == (403, 403))
         top_up(gpumeter, 1000)
         gpumeter.run("outbox", "send")
-        wait_for(lambda: status() == 200)
-    finally:
-        nginx.terminate()
-        nginx.wait()
+        wait_for(lambda: statuses() == (200, 403))
+        gpumeter.run("api-keys", "unfreeze", "acme", "batch")
+        gpumeter.run("outbox", "send")
+        wait_for(lambda: statuses() == (200, 200))

@@ -106,6 +106,9 @@ def test_no_route_shows_a_tenant_anything_of_anothers(site):
         if route[1].endswith("/answer"):
             assert_problem(site.ask(route, token, {"finding": "1", "as": "mine"}), 403)
             continue
+        if route[0] == "POST" and "/budgets" in route[1]:
+            own |= dict(label="user=ada", window="day")
+            own |= {} if route[1].endswith("remove") else dict(amount="5")
         if route[1].endswith("freeze"):
             own |= {"api-key": "own-key", "reason": "own-reason"}
         reply = site.ask(route, token, own)
@@ -202,6 +205,8 @@ def changes(site, receiver):
     yield "tenants/{tenant}/freeze", own, None
     yield "tenants/{tenant}/unfreeze", own, None
     yield "api-keys/freeze", {"api-key": "own-key", **own, **why}, None
+    yield "budgets", dict(label="user=ada", window="day", amount="5", **own), None
+    yield "budgets/remove", dict(label="user=ada", window="day", **own), None
     yield "api-keys/unfreeze", {"api-key": "own-key", **own}, None
     yield "exposure-limit/lower", dict(amount="1", **own), None
     yield "exposure-limit/reset", own, None
@@ -289,8 +294,10 @@ def test_every_route_replies_as_it_is_described_and_logs_its_reason(site, receiv
         assert not reason or site.gpumeter.sql("SELECT 1 FROM audit WHERE arguments LIKE ?",
                                                f"%{reason['reason']}%"), route
     del left["POST", "/api/v1/link-requests"]  # It needs an email channel.
-    for path in "questions/{finding}/answer", "answer-links/preview", "answer-links/confirm":
+    for path in ("questions/{finding}/answer", "answer-links/preview", "answer-links/confirm",
+                 "findings/{id}/credit"):
         del left["POST", f"/api/v1/{path}"]  # They need a surge.
+    del left["GET", "/api/v1/findings/{id}/cost"]
     assert [route for route in left if route[0] == "POST"] == []
     for route in left:
         check_reply(site, route, site.ask(route, admin, site.values(route, "own")))

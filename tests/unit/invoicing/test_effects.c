@@ -190,8 +190,10 @@ TEST(only_these_commands_have_no_dry_run_or_never_ask)
                                                   "exposure reset",
                                                   NULL};
     static const char *const never_asking[] = {
-        "close",     "detect",         "invoices approve", "outbox retry",      "rebuild",
-        "reconcile", "tenants freeze", "api-keys freeze",  "api-keys unfreeze", NULL};
+        "close",          "detect",          "invoices approve",
+        "outbox retry",   "rebuild",         "reconcile",
+        "tenants freeze", "api-keys freeze", "api-keys unfreeze",
+        "budgets set",    "budgets remove",  NULL};
     for (const Operation *const *next = operations; *next; next++) {
         const Operation *operation = *next;
         g_autoptr(GArray) parameters = operation_parameters(operation);

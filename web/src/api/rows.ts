@@ -186,6 +186,7 @@ export interface InvoiceLine {
 }
 
 export interface Finding extends Span {
+  api_key: string | null;
   id: number;
   raised: string;
   tenant: string | null;

@@ -7,6 +7,7 @@ import { changes, problemOf, type Problem, type Rows } from "../api/client";
 import { declarationOf, takes } from "../api/declarations";
 import type { DryRun } from "../api/rows";
 import { useShared } from "../base/shared";
+import { isOperator } from "../base/viewer";
 import { Message } from "../parts/message";
 import { announceFailure, outcome, OutcomeBanner, type Outcome } from "../parts/outcome";
 import { say } from "../words/say";
@@ -151,7 +152,7 @@ function Dialog({ form }: { form: Form }): JSX.Element {
     outcome.set(null);
     submitted.current = new FormData(event.currentTarget);
     const requests = requestsOf(form, submitted.current);
-    (takes(form.of, "dry-run") ? tryFirst : send)(requests).catch(refuse);
+    (takes(form.of, "dry-run") && isOperator() ? tryFirst : send)(requests).catch(refuse);
   };
 
   const title = form.title ?? labelOf(form);

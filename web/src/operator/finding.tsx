@@ -17,6 +17,7 @@ import { say, term } from "../words/say";
 import { FindingEvidence, gapsOf } from "./finding_evidence";
 import { queueLink } from "./findings";
 import { DecideOnGaps } from "./gaps";
+import { FrozenKey, LeakCostPanel } from "./leak";
 import {
   canBeReopened,
   canBeResolved,
@@ -189,9 +190,11 @@ function Review({ finding }: { finding: Finding }): JSX.Element {
           ))}
       </Heading>
       {tenant && <Frozen tenant={tenant} />}
+      {tenant && finding.api_key && <FrozenKey tenant={tenant} apiKey={finding.api_key} />}
       {holdsInvoice(finding) && <Hold finding={finding} tenant={tenant} />}
       <About finding={finding} tenant={tenant} />
       {tenant && <QuestionPanel finding={finding.id} />}
+      {finding.kind === "surge" && <LeakCostPanel finding={finding} />}
       <FindingEvidence finding={finding} tenant={tenant} />
     </>
   );

@@ -126,6 +126,7 @@ const TONES: [Tone, string[]][] = [
       "high",
       "frozen",
       "no_funds",
+      "key_frozen",
       "over_budget",
       "overdue",
       "silent",

@@ -37,7 +37,7 @@ export function StatusBanners({ status }: { status: AccountStatus }): JSX.Elemen
         const tone = toneOf(state);
         return (
           <div
-            key={state}
+            key={`${state} ${index}`}
             class={`banner account-status ${tone}`}
             role={tone === "plain" ? "status" : "alert"}
           >

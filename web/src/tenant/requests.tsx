@@ -10,6 +10,7 @@ import { Panel } from "../parts/layout";
 import { tenantLink } from "../parts/links";
 import { List, type Column } from "../parts/table";
 import { say } from "../words/say";
+import { FreezeKey, SetBudget } from "./limits";
 
 interface Request {
   time: string;
@@ -88,6 +89,12 @@ export function Requests(props: { tenant: string; period: string; apiKey?: strin
             <ApiKey name={apiKey ?? null} />
           </h2>
         </div>
+        {apiKey && (
+          <div class="actions">
+            <SetBudget tenant={tenant} apiKey={apiKey} />
+            <FreezeKey tenant={tenant} apiKey={apiKey} />
+          </div>
+        )}
       </div>
       <Panel title={say("Requests in {period}", { period })}>
         <List

@@ -4,6 +4,7 @@ import type { JSX } from "preact";
 import { TenantInvoices } from "../common/invoices";
 import type { Phrase } from "../words/say";
 import { BalanceSection } from "./balance";
+import { LimitsSection } from "./limits";
 import { SessionSection } from "./session";
 import { SessionsSection } from "./sessions";
 import { TokensSection } from "./tokens";
@@ -14,6 +15,7 @@ export const TENANT_TABS: [segment: string, label: Phrase, command: string][] = 
   ["sessions", "Sessions", "sessions list"],
   ["tokens", "Tokens", "events sum"],
   ["balance", "Balance", "wallets list"],
+  ["limits", "Limits", "budgets list"],
   ["invoices", "Invoices", "invoices list"],
 ];
 
@@ -31,6 +33,7 @@ export function tenantSection(
     ["sessions", SessionsSection],
     ["tokens", TokensSection],
     ["balance", BalanceSection],
+    ["limits", LimitsSection],
     ["invoices", TenantInvoices],
   ]).get(tab);
   return Section && <Section tenant={tenant} />;

@@ -806,6 +806,31 @@ export const CHINESE = {
   Response: "处置",
   "Likely cause": "可能原因",
   "Why it was not frozen": "未冻结的原因",
+  Limits: "限额",
+  "Stopped API keys": "已停用的 API 密钥",
+  "No API key is stopped.": "没有被停用的 API 密钥。",
+  Since: "起始时间",
+  Budgets: "预算",
+  Budget: "预算",
+  Spent: "已消费",
+  "Starts again": "重新计算时间",
+  "Applies to": "适用对象",
+  "There are no budgets.": "没有预算。",
+  "Unfreeze the key": "解冻密钥",
+  "A gateway that checks keys refuses this key. Other keys are not affected.":
+    "检查密钥的网关将拒绝此密钥，其他密钥不受影响。",
+  "The API key {key} can then be used again.": "API 密钥 {key} 将恢复使用。",
+  "An API key, a project or a user that has spent its budget is refused until the day or the month ends. Amounts include tax.":
+    "API 密钥、项目或用户用完预算后将被拒绝，直到当日或当月结束。金额含税。",
+  "The API key {key} is frozen.": "API 密钥 {key} 已被冻结。",
+  "Cost of the surge": "激增用量的费用",
+  "Once you have confirmed the leak, you can credit the tenant for it.":
+    "确认泄露后，可以为租户减免这部分费用。",
+  "Leave both figures empty to credit all spending above the usual. This replaces any earlier credit for this leak.":
+    "两项都留空则减免超出平常的全部消费。此次设置将取代此前对该泄露的减免。",
+  "Usual spending": "平常消费",
+  "Above the usual": "超出平常",
+  "The surge has cost nothing.": "此次激增没有产生费用。",
   "API keys": "API 密钥",
   "While this finding is open, the month's invoice is on hold.":
     "该异常关闭前，当月账单将暂缓出具。",
