@@ -42,33 +42,36 @@ static void add_events(const Measuring *measuring, const char *label, Rating *ra
     }
 }
 
-/* Takes a use or a sum. */
-static void add_to_labels(const Measuring *measuring, const Use *use, const Usage *sum)
+/* The rating of a session's project or user, or NULL if that has no budget. `leased` may be NULL.
+ */
+static Rating *rating_of(const Measuring *measuring, const char *session, const char *leased,
+                         const char *name)
 {
-    static const char *const names[] = {LABEL_PROJECT, LABEL_USER};
     SessionSource source = measuring->sessions;
     g_autofree char *labels = labels_merge(
-        use && use->labels ? use->labels
-                           : source.find_labels(source.source, use ? use->session : sum->session),
-        measuring->tenant_labels);
-    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
-        g_autofree char *label = labels_select(labels, (const char *[]){names[i], NULL});
-        Rating *rating = g_hash_table_lookup(measuring->ratings, label);
-        if (rating && use)
-            rating_add(rating, use);
-        else if (rating)
-            rating_add_sum(rating, sum);
-    }
+        leased ? leased : source.find_labels(source.source, session), measuring->tenant_labels);
+    g_autofree char *label = labels_select(labels, (const char *[]){name, NULL});
+    return g_hash_table_lookup(measuring->ratings, label);
 }
+
+static const char *const session_label_names[] = {LABEL_PROJECT, LABEL_USER, NULL};
 
 static void add_use(const Use *use, void *measuring)
 {
-    add_to_labels(measuring, use, NULL);
+    for (const char *const *name = session_label_names; *name; name++) {
+        Rating *rating = rating_of(measuring, use->session, use->labels, *name);
+        if (rating)
+            rating_add(rating, use);
+    }
 }
 
 static void add_sample(const Usage *sum, void *measuring)
 {
-    add_to_labels(measuring, NULL, sum);
+    for (const char *const *name = session_label_names; *name; name++) {
+        Rating *rating = rating_of(measuring, sum->session, NULL, *name);
+        if (rating)
+            rating_add_sum(rating, sum);
+    }
 }
 
 /* Reads the sessions once, however many labels have a budget. */

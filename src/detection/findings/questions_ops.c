@@ -103,7 +103,8 @@ const Operation questions_list_operation = {
 static bool answer_question(Call *call, GError **error)
 {
     GivenAnswer given = {call->caller, call_text(call, "tenant"),
-                         call_argument(call, "finding")->count, call_argument(call, "as")->choice};
+                         call_argument(call, "finding")->count,
+                         (Answer)call_argument(call, "as")->choice};
     if (!answers_give(call->context, given, error))
         return false;
     call_say(call, "The answer is recorded.");

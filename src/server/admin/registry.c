@@ -57,16 +57,17 @@
         OPERATION(findings_resolve) OPERATION(findings_reopen) OPERATION(detect)                   \
         OPERATION(backtest) OPERATION(baselines_list) OPERATION(baselines_days)                    \
         OPERATION(mismatches_list) OPERATION(conflicts_list) OPERATION(counters_list)              \
+    GROUP("Leaks, API keys and budgets")                                                           \
         OPERATION(questions_list) OPERATION(questions_answer) OPERATION(exposure_show)             \
         OPERATION(exposure_lower) OPERATION(exposure_reset)                                        \
         OPERATION(findings_cost) OPERATION(findings_credit)                                        \
+        OPERATION(budgets_list) OPERATION(budgets_set) OPERATION(budgets_remove)                   \
+        OPERATION(api_keys_list) OPERATION(api_keys_freeze) OPERATION(api_keys_unfreeze)           \
     GROUP("Rules")                                                                                 \
         OPERATION(rules_list) OPERATION(rules_add) OPERATION(rules_change) OPERATION(rules_set)    \
         OPERATION(rules_remove)                                                                    \
     GROUP("Stop and resume tenants")                                                               \
         OPERATION(tenants_access) OPERATION(tenants_freeze) OPERATION(tenants_unfreeze)            \
-        OPERATION(budgets_list) OPERATION(budgets_set) OPERATION(budgets_remove)                   \
-        OPERATION(api_keys_list) OPERATION(api_keys_freeze) OPERATION(api_keys_unfreeze)           \
         OPERATION(tenants_status)                                                                  \
         OPERATION(bursts_add) OPERATION(bursts_list) OPERATION(bursts_remove)                      \
         OPERATION(hooks_add) OPERATION(hooks_list) OPERATION(hooks_test) OPERATION(hooks_remove)   \

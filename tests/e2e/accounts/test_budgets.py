@@ -85,7 +85,7 @@ def test_a_spent_budget_stops_only_its_key_until_the_tenants_midnight(gpumeter, 
 def test_projects_and_users_come_from_leases_events_and_the_tenant_but_no_pod(gpumeter, clock):
     gpumeter.tenants("tenant,project", "acme,main")
     gpumeter.prices("memory,*,5")
-    began = clock.now - 30 - 3 * HOUR
+    began = (clock.now // HOUR - 3) * HOUR
     gpumeter.run("import", "jobs", "-", stdin=JOBS.strip() + ",project,user\n"
                  f"a,acme,H100,1,{began - 24 * HOUR},{began},\"a,b\",ada\n"
                  f"b,acme,H100,1,{began},{began + HOUR},,ada")

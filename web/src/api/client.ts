@@ -61,7 +61,7 @@ async function refusalOf(response: Response): Promise<Problem> {
 /** Only a GET is repeated, since a proxy's 503 does not say that nothing was stored. */
 async function send(
   url: string,
-  options: RequestInit & { headers?: Record<string, string> } = {},
+  options: Omit<RequestInit, "headers"> & { headers?: Record<string, string> } = {},
 ): Promise<Response> {
   const headers = { "Accept-Language": language.value, ...options.headers };
   for (let attempt = 1; ; attempt++) {
