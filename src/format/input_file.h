@@ -16,6 +16,7 @@ typedef struct {
     const Zone *zone;     /* of times that have no offset */
     DateOrder date_order;
     const char *columns; /* names between commas, for a file with no header; or NULL */
+    ShortText title;     /* what the sender calls an upload, for the history; may be empty */
 } InputFile;
 
 /* For a reader that streams. Both return NULL if the file cannot be opened. input_is_sound()

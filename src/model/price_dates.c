@@ -2,7 +2,7 @@
 
 #include "model/sku.h"
 
-const char *const price_status_names[] = {"in_force", "upcoming", "replaced",
+const char *const price_status_names[] = {"in_force", "upcoming", "replaced", "corrected",
                                           "ended",    "waiting",  NULL};
 
 static int compare_schedules(gconstpointer left_item, gconstpointer right_item)
@@ -121,7 +121,10 @@ static PriceStatus status_of(const Schedule *schedule, const Schedule *end, int6
          later->tiers->from_ms <= judged_ms;
          later++)
         if (judged_ms < price_end_ms(later->tiers))
-            return PRICE_REPLACED;
+            return later->tiers->from_ms == price->from_ms &&
+                           price_end_ms(later->tiers) >= price_end_ms(price)
+                       ? PRICE_CORRECTED
+                       : PRICE_REPLACED;
     return now_ms < judged_ms ? PRICE_UPCOMING : now_ms > judged_ms ? PRICE_ENDED : PRICE_IN_FORCE;
 }
 

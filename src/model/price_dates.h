@@ -21,7 +21,8 @@ GArray *prices_resolve(const GArray *stored, const Calendar *calendar);
 typedef enum {
     PRICE_IN_FORCE,
     PRICE_UPCOMING,
-    PRICE_REPLACED, /* by a later price of its scope */
+    PRICE_REPLACED,  /* by a later price of its scope */
+    PRICE_CORRECTED, /* by a later row with the same start, so it applies to nothing */
     PRICE_ENDED,
     PRICE_WAITING, /* for approval */
 } PriceStatus;

@@ -504,8 +504,8 @@ const Phrase chinese[] = {
     {"remedy.breaker",
      "请先在 `findings list --severity high` 中排除正常租户，再执行 `findings resolve {finding} "
      "--as dismissed --reason TEXT`，其余租户将被冻结，自动冻结随之恢复"},
-    {"remedy.review",
-     "处理完毕后执行 `findings resolve {finding} --as confirmed|dismissed|planned --reason TEXT`"},
+    {"remedy.review", "核实后，请通过 `findings resolve {finding} --as confirmed|dismissed|planned "
+                      "--reason TEXT` 关闭此项"},
     {"term.card_hours", "卡时"},
     {"term.GPU-seconds", "卡秒"},
     {"term.GiB-seconds", "GiB·秒"},

@@ -64,7 +64,7 @@ gpumeter.run(
 gpumeter.run(["reconcile"]);
 
 const panel = (page, name) => page.getByRole("region", { name: label(page, name) });
-const figuresOf = (cell) => cell.replace(/US\$/g, "$").replace(/ \D+$/, "");
+const figuresOf = (cell) => cell.replace(/ \D+$/, "");
 
 /** Some cells of each row, without their units. */
 async function columns(within, ...indexes) {
@@ -156,7 +156,7 @@ onBothScreens(
         ["", "-0.30"],
       ], // 2 hours at $2.50, and 6% of tax
     );
-    await shows(page, /-(US)?\$5\.30/);
+    await shows(page, /-\$5\.30/);
 
     // Each screen has the tenant whose language is not its own.
     const [number, tenant, title] = page.isChinese
@@ -174,7 +174,8 @@ onBothScreens(
     assert.equal(due(), "60.00");
     await inspect(page, "invoice-with-a-payment");
     await complete(page, "Reverse");
-    await button(panel(page, "Payments"), "Reverse").waitFor({ state: "detached" });
+    await shows(panel(page, "Payments"), "Reversed");
+    await shows(panel(page, "Payments"), page.isChinese ? /冲正 MOV-/ : /Reversal of MOV-/);
     assert.deepEqual(await columns(panel(page, "Payments"), 4), [["$40.00"], ["-$40.00"]]);
     assert.equal(due(), "100.00");
   },

@@ -54,8 +54,6 @@ assert.deepEqual(await agent.stop(), [0, null]);
 gpumeter.run(["close", "2026-01"]);
 
 const panel = (page, name) => page.getByRole("region", { name: label(page, name) });
-const dollars = (text) => text.replace("US$", "$");
-
 onBothScreens(
   "a tenant checks an invoice down to its samples, and is credited",
   async (t, screen) => {
@@ -76,7 +74,7 @@ onBothScreens(
       : portal.getByRole("button", { name: "Idle cost, including tax" }).click());
     await settled(portal);
     assert.deepEqual(
-      (await cells(portal)).map((row) => [row[0], ...row.slice(-2).map(dollars)]),
+      (await cells(portal)).map((row) => [row[0], ...row.slice(-2)]),
       [
         [idle, "$12.00", "$12.00"],
         [busy, "$1.60", "$16.00"],
@@ -92,14 +90,14 @@ onBothScreens(
     execFileSync(join(BUILD, "gpumeter"), ["proofs", "verify", proof.path], { stdio: "pipe" });
     await follow(panel(portal, "Lines").locator("tbody tr").first(), "Sessions");
     assert.deepEqual(
-      (await cells(portal)).map((row) => [row[0], dollars(row.at(-1))]),
+      (await cells(portal)).map((row) => [row[0], row.at(-1)]),
       [
         [busy, "$13.33"],
         [idle, "$10.00"],
       ],
     );
     await follow(portal, idle);
-    assert.equal(dollars(await figure(portal, "Cost, including tax")), "$12.00");
+    assert.equal(await figure(portal, "Cost, including tax"), "$12.00");
     await shows(panel(portal, "Idle"), /\$12\.00/);
     const records = await cells(portal);
     assert.equal(records.length, 30); // one for each minute
@@ -119,7 +117,7 @@ onBothScreens(
     await go(portal, `/invoices/${invoice}`);
     await follow(panel(portal, "Other documents of this month"), /-CN-/);
     assert.deepEqual(
-      (await cells(panel(portal, "What changed"))).map((row) => dollars(row.at(-1))),
+      (await cells(panel(portal, "What changed"))).map((row) => row.at(-1)),
       ["-$10.00", "-$2.00"],
     );
     await shows(panel(portal, "What changed"), "The GPU hung");

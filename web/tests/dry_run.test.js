@@ -25,10 +25,10 @@ test("a price that reaches an invoiced month is shown before it is stored", asyn
   const gpumeter = await invoiced(t);
   const prices = () => gpumeter.rows("prices", "list").map((row) => row.price);
   const page = await open(t, gpumeter.link("--page", "/prices"), { locale: "zh-CN" });
-  await act(page, "Add a price", { SKU: "H100", Price: "3" });
+  await act(page, "Change the price", { Price: "3", From: "always" });
   const dialog = page.getByRole("dialog");
   await shows(dialog, "尚未做任何更改");
-  assert.deepEqual(await cells(dialog), [["acme", "2026-01 已出账", "US$208.00", "US$300.00"]]);
+  assert.deepEqual(await cells(dialog), [["acme", "2026-01 已出账", "$208.00", "$300.00"]]);
   assert.deepEqual(prices(), ["2.08"]);
 
   await fill(page, { Price: "2.50" });
@@ -65,7 +65,7 @@ test("a change that the guard stops takes one approval", async (t) => {
   assert.deepEqual(gpumeter.rows("findings", "list"), []);
 
   await go(page, "/prices");
-  await act(page, "Add a price", { SKU: "H100", Price: "0.01" });
+  await act(page, "Change the price", { Price: "0.01", From: "always" });
   await shows(page.getByRole("dialog"), "by a factor of 5 or more");
   await goAhead(page);
   assert.deepEqual(statuses(), Array(4).fill("in_force"));

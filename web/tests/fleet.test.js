@@ -54,8 +54,6 @@ async function sendLateTokens(gpumeter, count) {
   assert.equal(status, 204);
 }
 
-const dollars = (text) => text.replace("US$", "$");
-
 onBothScreens("the fleet", async (t, screen) => {
   const gpumeter = await Gpumeter.serveAt(t, NOW, "--simulated");
   gpumeter.prices("card_time,*,10", "input_tokens,*,0.5");
@@ -99,13 +97,13 @@ onBothScreens("the fleet", async (t, screen) => {
     await complete(page, "Reconcile now");
     await go(page, "/reconciliations");
     const [run] = await cells(page);
-    assert.deepEqual([run[1], dollars(run.at(-1))], [words(page, "Late data applied"), "$70.00"]);
+    assert.deepEqual([run[1], run.at(-1)], [words(page, "Late data applied"), "$70.00"]);
     await follow(page, /^#\d+ /);
     await shows(fact(page, "The differences are worth"), "$70.00"); // 140 million at $0.50
     assert.match(await fact(page, "Time").innerText(), /^2026-02-01 00:2\d:\d\d$/);
     assert.equal(await fact(page, "Repaired").innerText(), "0");
     const [note] = await cells(panel("Documents issued"));
-    assert.deepEqual([note[0], dollars(note[4])], ["SIMULATED-DN-000001", "$70.00"]);
+    assert.deepEqual([note[0], note[4]], ["SIMULATED-DN-000001", "$70.00"]);
     assert.deepEqual((await cells(panel("Totals compared"))).at(-1).slice(4, 8), [
       "0",
       "140,000,000",

@@ -36,6 +36,7 @@ onBothScreens(
     await fill(page, { Amount: "1,000" });
     await button(dialog, "Record a top-up").click();
     await shows(dialog, "Nothing has been changed yet.");
+    await shows(dialog, /\$1,000\.00/);
     assert.deepEqual(gpumeter.rows("payments", "list"), []);
     await inspect(page, "form-dry-run");
     await goAhead(page);

@@ -110,10 +110,7 @@ onBothScreens("lists", async (t, screen) => {
     await shows(page, ["55 rows", "共 55 条"]);
     await sortHighestFirst(page, "Due", "due");
     assert.deepEqual(await tenantIds(page), ["t01", ...idsFrom(55, 7)]);
-    assert.deepEqual(
-      (await column(page, 6)).slice(0, 2).map((text) => text.replace("US", "")),
-      ["$1,002.00", "$110.00"],
-    );
+    assert.deepEqual((await column(page, 6)).slice(0, 2), ["$1,002.00", "$110.00"]);
     await follow(page, "Next page");
     await page.reload();
     await shows(page, ["Page 2 of 2", "第 2 页，共 2 页"]);
@@ -221,7 +218,7 @@ onBothScreens("lists", async (t, screen) => {
     await shows(page.locator(".outcome"), /^INV-000003: /);
     await go(page, "/payments?kind=payment");
     assert.deepEqual(
-      (await cells(page)).map((row) => [row[3], row[7].replace("US", "")]),
+      (await cells(page)).map((row) => [row[3], row.at(-2)]),
       [
         ["INV-000004", "$8.00"],
         ["INV-000002", "$4.00"],
@@ -233,8 +230,6 @@ onBothScreens("lists", async (t, screen) => {
   });
 
   await t.test("the ledger, adjustments, drafts and exports have pages", async () => {
-    const amounts = async (index) =>
-      (await column(page, index)).map((text) => text.replace("US", ""));
     await go(page, "/adjustments");
     await complete(page, "Add an adjustment", {
       "Tenant ID": "t05",
@@ -243,17 +238,17 @@ onBothScreens("lists", async (t, screen) => {
       Reason: "outage",
     });
     await page.locator("tbody tr").waitFor();
-    assert.deepEqual(await amounts(5), ["-$2.50"]);
+    assert.deepEqual(await column(page, 5), ["-$2.50"]);
     await inspect(page, "adjustments");
     await go(page, "/ledger-balances?tenant=t05");
-    assert.deepEqual(await amounts(2), ["$7.50", "$2.50", "-$10.00"]);
+    assert.deepEqual(await column(page, 2), ["$7.50", "$2.50", "-$10.00"]);
     await follow(page, "assets:receivable");
-    assert.deepEqual(await amounts(5), ["-$2.50", "$10.00"]);
+    assert.deepEqual(await column(page, 5), ["-$2.50", "$10.00"]);
     await inspect(page, "ledger");
 
     gpumeter.jobs("march,t09,H100,3,2026-03-05T10:00Z,2026-03-05T11:00Z");
     await go(page, "/drafts?period=2026-03");
-    assert.deepEqual([await column(page, 0), await amounts(5)], [["t09"], ["$6.00"]]);
+    assert.deepEqual([await column(page, 0), await column(page, 5)], [["t09"], ["$6.00"]]);
 
     await go(page, "/exports?period=2026-02");
     const focus = await download(page, "Export");

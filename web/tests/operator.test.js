@@ -125,9 +125,14 @@ test("an invoice on hold is released by its rule, and a large correction by appr
   assert.deepEqual(documents(), [["INV-000001", "153.14"]]);
 
   await follow(page, "Prices");
-  await act(page, "Add a price", { SKU: "H100", Price: "2" });
+  assert.match(await complete(page, "Add a price", { SKU: "*", Price: "2" }), /exists already/);
+  await page.keyboard.press("Escape");
+  await act(page, "Change the price", { Price: "2", From: "always" });
   await goAhead(page);
   await shows(page, "$2.00 / GPU-hour");
+  await shows(page.getByRole("row", { name: /2\.49/ }), "Corrected");
+  await follow(page, "Changes");
+  await shows(page, "card_time, *, 2, always: 0 new, 1 changed");
   await follow(page, "Reconciliations");
   await complete(page, "Reconcile now");
   await shows(page, "Done, but needs attention");

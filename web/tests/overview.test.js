@@ -119,25 +119,19 @@ async function startBusiness(t) {
 
 async function checkSpending(page) {
   const spending = panel(page, "Spend by day");
-  const amounts = (texts) => texts.map((text) => text.replace("US$", "$"));
   // 20 days of $72 and 2 hours make $1,446. The forecast is 30 days of $72.
   assert.deepEqual(
-    amounts([
-      await figure(page, "Spend this month"),
-      ...(await spending.locator("dd").allInnerTexts()),
-    ]),
+    [await figure(page, "Spend this month"), ...(await spending.locator("dd").allInnerTexts())],
     ["$1,446.00", "$2,160.00", "$48.00", "$192.00"],
   );
   for (const summary of await spending.locator("summary").all()) await summary.click();
-  const row = async (chart, day) =>
-    amounts(
-      await spending
-        .getByRole("group", { name: words(page, chart) })
-        .getByRole("row")
-        .nth(day)
-        .getByRole("cell")
-        .allInnerTexts(),
-    );
+  const row = (chart, day) =>
+    spending
+      .getByRole("group", { name: words(page, chart) })
+      .getByRole("row")
+      .nth(day)
+      .getByRole("cell")
+      .allInnerTexts();
   await spending.locator("table").nth(1).waitFor();
   assert.deepEqual(await row("Spend on each day", 1), ["$72.00", "$48.00"]);
   assert.deepEqual(await row("Spend on each day", 30), ["–", "$144.00"]);

@@ -139,11 +139,8 @@ onBothScreens(
       "$60.00 has reached the budget of $50.00",
       "$60.00，达到预算 $50.00",
     ]);
-    await shows(admin.getByRole("region", { name: label(admin, "Wallet") }), /^-(US)?\$45\.00$/); // 42 - 30 + 5 - 2 - 60
-    assert.deepEqual((await cells(admin)).at(-1).slice(2), [
-      "Set-up",
-      words(admin, ["$60.00", "US$60.00"]),
-    ]);
+    await shows(admin.getByRole("region", { name: label(admin, "Wallet") }), /^-\$45\.00$/); // 42 - 30 + 5 - 2 - 60
+    assert.deepEqual((await cells(admin)).at(-1).slice(2), ["Set-up", "$60.00"]);
     await inspect(admin, "tenant-balance-actions");
 
     gpumeter.check();
@@ -166,7 +163,7 @@ onBothScreens(
       await shows(banner(page), ["Your provider can lift the freeze", "服务商可以解除冻结"]);
     }
     assert.equal(await banner(page).count(), 3);
-    assert.equal(await figure(page, "Due"), words(page, ["$10.00", "US$10.00"])); // 25 - 5 - 10
+    assert.equal(await figure(page, "Due"), "$10.00"); // 25 - 5 - 10
     assert.equal(await button(page, "Record a top-up").count(), 0);
     await inspect(page, "portal-frozen");
     await go(page, "/inbox");

@@ -48,7 +48,11 @@ onBothScreens(
     await button(dialog, "Close").click();
     assert.equal(gpumeter.rows("prices", "list").length, 1);
 
-    await fillTiered("Add a price", { "Minimum, in seconds": "600", "Step, in seconds": "60" });
+    await fillTiered("Add a price", {
+      From: "2026-01",
+      "Minimum, in seconds": "600",
+      "Step, in seconds": "60",
+    });
     await shows(dialog, "370.00");
     await inspect(page, "price-form");
     await goAhead(page);

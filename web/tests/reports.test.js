@@ -27,7 +27,7 @@ process GPU-0 compute 500 1024 0 4000000000\n`,
 async function assertRows(page, name, ...expected) {
   await settled(page);
   await page.locator(".chart canvas").waitFor();
-  const rows = (await cells(page)).map((row) => row.join(" ").replaceAll("US$", "$"));
+  const rows = (await cells(page)).map((row) => row.join(" "));
   assert.equal(rows.length, expected.length, rows.join("\n"));
   rows.forEach((row, index) => assert.match(row, expected[index]));
   await inspect(page, name);

@@ -112,7 +112,8 @@ static int64_t month_start_ms(const Sheet *sheet, int64_t month)
 
 static void read_dates(const Sheet *sheet, TableRow *row, Price *price)
 {
-    read_date(row, FROM, FROM_MONTH, &price->from_ms, &price->from_month);
+    if (g_ascii_strcasecmp(row->cells[FROM], "always") != 0)
+        read_date(row, FROM, FROM_MONTH, &price->from_ms, &price->from_month);
     read_date(row, UNTIL, UNTIL_MONTH, &price->until_ms, &price->until_month);
     if (price->from_month)
         price->from_ms = month_start_ms(sheet, price->from_month);
@@ -123,10 +124,10 @@ static void read_dates(const Sheet *sheet, TableRow *row, Price *price)
                   "is not after `from`; give the first day or month that no longer has this price");
 }
 
-static void check_end_row(TableRow *row)
+static void check_end_row(TableRow *row, const Price *price)
 {
     static const int unused[] = {UNTIL, UNTIL_MONTH, ABOVE, TIER_MODE, MINIMUM, INCREMENT};
-    if (!row_has(row, FROM) && !row_has(row, FROM_MONTH))
+    if (!price->from_ms && row->sound)
         row_fault(row, PRICE, "needs a `from`: the time or month at which the prices end");
     for (size_t i = 0; i < G_N_ELEMENTS(unused); i++)
         if (row_has(row, unused[i]))
@@ -220,7 +221,7 @@ static Price read_price(Sheet *sheet, TableRow *row)
         is_end ? PRICE_END_ROW : sheet_money(sheet, row, PRICE, PRICE_PLACES, PRICE_MAX_NANOS);
     read_dates(sheet, row, &price);
     if (is_end)
-        check_end_row(row);
+        check_end_row(row, &price);
     price.tenant = read_name_or_all(sheet, row, TENANT);
     price.plan = read_name_or_all(sheet, row, PLAN);
     if (*price.tenant && *price.plan)

@@ -112,7 +112,11 @@ static bool receive(Call *call, const char *kind, Range span, GError **error)
     ShortText moved = money_for_people(&currency, money_format(&currency, ABS(receipt.paid_off)));
     if (receipt.was_known)
         call_say(call, "This id was already known, so nothing was added.");
-    else if (receipt.paid_off > 0)
+    else
+        call_say(call, "Recorded %s for %s.",
+                 money_for_people(&currency, money_format(&currency, transaction->amount)).text,
+                 *document ? document : transaction->tenant);
+    if (receipt.paid_off > 0)
         call_say(call, "The wallet has paid %s of open documents.", moved.text);
     else if (receipt.paid_off < 0)
         call_say(
@@ -140,7 +144,7 @@ static bool receive(Call *call, const char *kind, Range span, GError **error)
      .required = true},                                                                            \
     {"comment", PARAMETER_NAME, "a comment that the tenant can read", .placeholder = "TEXT",       \
      .former_name = "note"}
-#define WHEN {"time", PARAMETER_TIME, "when the money moved (default: now)"}
+#define WHEN {"time", PARAMETER_TIME, "when the money moved; a date is in the store's time zone (default: now)"}
 // clang-format on
 
 static bool top_up(Call *call, GError **error)
@@ -158,7 +162,7 @@ const Operation wallets_top_up_operation = {
     .parameters =
         (const Parameter[]){
             WHOSE,
-            HOW_MUCH("the amount that was paid; a chargeback is negative, as in --amount=-50"),
+            HOW_MUCH("the amount that was paid; a chargeback is negative, such as -50"),
             WHEN,
             {0}},
     .columns = columns,
@@ -228,7 +232,7 @@ static bool pay(Call *call, GError **error)
 static const Parameter payment_parameters[] = {
     {"number", PARAMETER_NAME, "the number of the invoice or debit note, such as INV-000001",
      .required = true, .positional = true},
-    HOW_MUCH("the amount that was paid; a negative amount reverses a payment, as in --amount=-50"),
+    HOW_MUCH("the amount that was paid; a negative amount reverses a payment, such as -50"),
     WHEN,
     {0},
 };

@@ -75,8 +75,9 @@ static int64_t cash_of(Store *store, const char *tenant)
     return wallet.cash;
 }
 
-/* How much a negative wallet transaction like this one can reverse. */
-static Wide reversible(const GArray *transactions, const WalletTransaction *stated)
+/* How much a negative wallet transaction like this one can reverse, of what came by `until_ms`. */
+static Wide reversible(const GArray *transactions, const WalletTransaction *stated,
+                       int64_t until_ms)
 {
     Wide amount = 0;
     g_auto(Wallet) wallet = wallet_of(transactions);
@@ -87,7 +88,8 @@ static Wide reversible(const GArray *transactions, const WalletTransaction *stat
     for (guint i = 0; !*stated->grant && i < transactions->len; i++) {
         const WalletTransaction *transaction = &g_array_index(transactions, WalletTransaction, i);
         if (wallet_transaction_is(transaction, stated->kind) &&
-            text_equal(transaction->document, stated->document))
+            text_equal(transaction->document, stated->document) &&
+            (transaction->amount < 0 || transaction->time_ms <= until_ms))
             amount += transaction->amount;
     }
     return amount;
@@ -102,7 +104,7 @@ static bool check_amount(Context *context, const WalletTransaction *stated, GErr
 {
     const Currency *currency = tenant_currency(context, stated->tenant);
     g_autoptr(GArray) transactions = store_list_wallet_transactions(context->store, stated->tenant);
-    Wide turnover = ABS(stated->amount), most = reversible(transactions, stated);
+    Wide turnover = ABS(stated->amount), most = reversible(transactions, stated, NEVER_MS);
     for (guint i = 0; i < transactions->len; i++) {
         const WalletTransaction *transaction = &g_array_index(transactions, WalletTransaction, i);
         turnover += *transaction->id ? ABS(transaction->amount) : 0;
@@ -120,6 +122,14 @@ static bool check_amount(Context *context, const WalletTransaction *stated, GErr
                     : *stated->document ? "was paid on that document by payments; a negative "
                                           "top-up takes back what the wallet paid"
                                         : "was topped up");
+    /* A date stands for the start of its day, so a day of slack lets it follow that day's payment.
+     */
+    if (stated->amount < 0 && stated->time_ms < context->now_ms - DAY_MS &&
+        reversible(transactions, stated, stated->time_ms + DAY_MS) + stated->amount < 0)
+        return fail(error, ERROR_CONFLICT,
+                    "cannot take back %s as of %s, which is before it was paid; give a later time",
+                    for_people(currency, -stated->amount).text,
+                    instant_format(stated->time_ms, context->settings.zone).text);
     if (!wallet_transaction_is(stated, TRANSACTION_REFUND))
         return true;
     g_auto(Account) account = account_load(context, stated->tenant);

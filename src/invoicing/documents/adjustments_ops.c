@@ -44,7 +44,7 @@ static const Parameter add_parameters[] = {
      "the month to adjust, such as 2026-03; an invoiced month gets a correction at once",
      .required = true},
     {"amount", PARAMETER_MONEY,
-     "the amount, which is taxed as prices are; a credit is negative, as in --amount=-50",
+     "the amount, which is taxed as prices are; a credit is negative, such as -50",
      .required = true},
     REQUIRED_REASON("the reason, which the tenant reads on the document"),
     {"id", PARAMETER_NAME, "a unique id, so that a repeat adds nothing (default: a random one)"},

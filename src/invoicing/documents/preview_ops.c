@@ -7,9 +7,16 @@
 #include "platform/kernel/call.h"
 #include "platform/kernel/operation.h"
 
+typedef struct {
+    Call *call;
+    bool has_change;
+} Preview;
+
 static void give_effect(const PriceEffect *effect, void *data)
 {
-    Call *call = data;
+    Preview *preview = data;
+    Call *call = preview->call;
+    preview->has_change |= effect->before != effect->after;
     const Currency *currency = effect->currency;
     bool had_total = effect->before != PRICE_MISSING, has_total = effect->after != PRICE_MISSING;
     call_cells(
@@ -21,15 +28,27 @@ static void give_effect(const PriceEffect *effect, void *data)
                                : NULL));
 }
 
-static bool preview(Call *call, GError **error)
+static bool has_undated_row(const GArray *prices)
+{
+    for (guint i = 0; i < prices->len; i++)
+        if (!g_array_index(prices, Price, i).from_ms && !g_array_index(prices, Price, i).from_month)
+            return true;
+    return false;
+}
+
+static bool show_preview(Call *call, GError **error)
 {
     g_autoptr(GArray) feeds = store_list_feeds(call->context->store);
     g_auto(Sheet) sheet = {&call->file, &call->context->settings, call->now_ms, .feeds = feeds};
     if (!month_has_evidence(call->context->store, call_argument(call, "period")->month, error) ||
         !price_file_read(&sheet, error))
         return false;
+    Preview preview = {call};
     preview_prices(call->context, sheet.values, call_argument(call, "period")->month, give_effect,
-                   call);
+                   &preview);
+    if (!preview.has_change && has_undated_row(sheet.values))
+        call_say(call, "No total changes. A price with no start gives way to any dated price for "
+                       "the same usage, so you may need to give it one.");
     if (sheet.traits.ignored_columns->len > 0)
         call_warn(call, "These columns were not read: %s.", sheet.traits.ignored_columns->str);
     call_say(call, "Totals include tax. Nothing was changed.");
@@ -55,5 +74,5 @@ const Operation prices_preview_operation = {
                                 {"change", COLUMN_MONEY},
                                 {"note", .is_message = true},
                                 {0}},
-    .handle = preview,
+    .handle = show_preview,
 };

@@ -173,8 +173,8 @@ static bool import_prometheus(Call *call, GError **error)
     g_autoptr(GArray) gaps = g_array_copy(download->gaps);
     say_summary(call, download, &summary);
     /* The history is stored by now, so a failure to warn is no failure of the call. */
-    if (summary.new_tenants.count > 0)
-        IGNORE_RESULT(store_read(call->context->store, tenants_warn_of_lookalikes, call, NULL));
+    IGNORE_RESULT(store_read(call->context->store, tenants_warn_of_lookalikes,
+                             &(Loaded){call, &summary.new_tenants}, NULL));
     give_gaps(call, gaps);
     say_gaps(call, gaps);
     call_cells(call, COUNT_CELL(g_hash_table_size(download->gpus)),

@@ -155,7 +155,8 @@ bool loading_run(Call *call, const Loader *loader, GError **error)
         report(call, &import);
     faults_clear(&import.conflicts);
     if (has_changed && loader->warn)
-        IGNORE_RESULT(store_read(call->context->store, loader->warn, call, NULL));
+        IGNORE_RESULT(store_read(call->context->store, loader->warn,
+                                 &(Loaded){call, &import.summary.new_tenants}, NULL));
     return stored;
 }
 

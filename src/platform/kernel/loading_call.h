@@ -6,9 +6,14 @@
 #include "platform/kernel/operation.h"
 
 typedef struct {
+    Call *call;
+    const NewTenants *created;
+} Loaded;
+
+typedef struct {
     bool (*read)(Sheet *sheet, GError **error);
     bool (*store)(Import *import, GError **error);
-    StoreWork warn; /* takes the call, once the file has changed something; may be NULL */
+    StoreWork warn; /* takes a Loaded, once the file has changed something; may be NULL */
 
     const GArray *feeds; /* of MeterFeed, for a file that names meters; else NULL */
     void *reader;        /* see Sheet */

@@ -93,6 +93,9 @@ static void take_tenant(TableRow *row, void *context)
     if (name_is_of_totals(tenant.id))
         sheet_remark(sheet, row, "\"%s\" was loaded as a tenant, but looks like a row of totals",
                      tenant.id);
+    if (*tenant.email && !strchr(tenant.email, '@'))
+        sheet_remark(sheet, row, "the email address \"%s\" has no @, so no mail can reach it",
+                     text_excerpt(tenant.email).text);
     TenantDeclaration declaration = {.tenant = tenant,
                                      .labels = sheet_intern(sheet, row->labels->str),
                                      .has_all_labels = row->has_all_labels,

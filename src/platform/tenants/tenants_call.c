@@ -2,17 +2,29 @@
 
 #include "model/name.h"
 #include "platform/kernel/call.h"
+#include "platform/kernel/loading_call.h"
 #include "platform/tenants/tenants_sql.h"
 
 enum {
     WARNINGS_MAX = 10
 };
 
+static bool may_be_new(const NewTenants *created, const char *id)
+{
+    bool is_found = created->count > NEW_TENANTS_NAMED_MAX;
+    for (int64_t i = 0; !is_found && i < created->count; i++)
+        is_found = text_equal(created->ids[i], id);
+    return is_found;
+}
+
 /* Ids are compared exactly, as Unix user names are. So a typing slip would split one customer's
  * bill in two without any error. */
 bool tenants_warn_of_lookalikes(void *data, GError **error G_GNUC_UNUSED)
 {
-    Call *call = data;
+    Call *call = ((Loaded *)data)->call;
+    const NewTenants *created = ((Loaded *)data)->created;
+    if (created->count == 0)
+        return true;
     g_autoptr(GArray) tenants = store_list_tenants(call->context->store, "");
     g_autoptr(GHashTable) by_simple_id =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -20,7 +32,7 @@ bool tenants_warn_of_lookalikes(void *data, GError **error G_GNUC_UNUSED)
         const char *id = g_array_index(tenants, Tenant, i).id;
         char *simple_id = name_likeness(id);
         const char *twin = g_hash_table_lookup(by_simple_id, simple_id);
-        if (twin)
+        if (twin && (may_be_new(created, twin) || may_be_new(created, id)))
             call_warn(
                 call,
                 "The tenants \"%s\" and \"%s\" look alike, but get separate invoices. If they "

@@ -5,8 +5,8 @@
 #include "model/tenant.h"
 #include "platform/kernel/operation.h"
 
-/* Warns of ids that differ only in letter case or a last dot, such as "acme" and "Acme.". It takes
- * the Call, as a Loader's `warn` does. */
+/* Warns of a new id that differs from another only in letter case or a last dot, such as "acme" and
+ * "Acme.". It takes a Loaded, as a Loader's `warn` does. */
 MUST_USE bool tenants_warn_of_lookalikes(void *data, GError **error);
 
 /* Loads the tenant that the parameter `tenant` names. Call it inside a transaction. */

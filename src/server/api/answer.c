@@ -126,6 +126,12 @@ static bool read_basis(const Request *request, Call *call, GError **error)
                 text_excerpt(position).text);
 }
 
+static ShortText read_file_name(const Request *request)
+{
+    g_autofree char *name = g_uri_unescape_string(request_header(request, FILE_NAME_HEADER), NULL);
+    return text_excerpt(name ? name : "");
+}
+
 static void enter_context(Call *call, Context *context)
 {
     call->actor = call->caller->actor;
@@ -164,7 +170,7 @@ Reply answer_call(Context *context, const Request *request, Call *call)
                !(content = request_body_unpack(request, &error))) {
         return problem_of_error(error);
     }
-    call->file = (InputFile){.name = "the body", .content = content};
+    call->file = (InputFile){"the body", content, .title = read_file_name(request)};
     if (call->operation == &tenants_access_operation)
         return answer_access(call);
     return key ? answer_through_cache(call, ((Api *)request->server_data)->recent, key)

@@ -10,6 +10,7 @@
 #define POSITION_HEADER "Gpumeter-Position"
 #define BASED_ON_HEADER "Gpumeter-Based-On"
 #define EDITOR_HEADER "Gpumeter-Editor"
+#define FILE_NAME_HEADER "Gpumeter-File-Name"
 #define EDITOR_PATTERN "^[A-Za-z0-9-]{1,36}$"
 
 /* Takes a call whose arguments are complete. */

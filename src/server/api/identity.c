@@ -183,6 +183,7 @@ static Reply describe(Context *context, const Request *request, const Caller *ca
         "currency", currency->code, "minor_places", currency->minor_places, "timezone",
         zone_name(settings->zone), "language", settings->language->code, "simulated",
         settings->simulated, "version", VERSION);
+    json_object_set_new(body, "has_sign", json_boolean(currency->sign));
     json_object_set_new(body, "is_unit", json_boolean(currency->is_unit));
     json_object_set_new(body, "tenant_language", tenant_language(context, caller));
     json_object_update_new(body, json_pack("{ss?}", "project", caller->project));

@@ -105,3 +105,17 @@ def test_a_reversed_overpayment_opens_what_its_excess_paid(gpumeter, reversed_am
     gpumeter.run("payments", "add", "INV-000001", "--amount", 200, "--id", "slip")
     gpumeter.run("payments", "add", "INV-000001", f"--amount=-{reversed_amount}", "--id", "back")
     assert [due for due, in gpumeter.documents("due")] == dues
+
+
+def test_a_reversal_cannot_be_dated_before_its_payment(gpumeter):
+    gpumeter.prices("card_time,*,2")
+    gpumeter.jobs("a,acme,H100,1,2026-01-05T00:00Z,2026-01-05T10:00Z")
+    gpumeter.run("close", "2026-01")
+
+    def pay(amount, time, status=0):
+        return gpumeter.run("payments", "add", "INV-000001", "--amount", amount, "--id", time,
+                            "--time", time, status=status).stderr
+    assert "Recorded $15.00 for INV-000001." in pay(15, "2026-02-10T15:00Z")
+    assert "before it was paid" in pay(-15, "2026-02-09", status=1)
+    pay(-15, "2026-02-10")
+    assert gpumeter.documents("due") == [("20.00",)]

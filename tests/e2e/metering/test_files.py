@@ -135,6 +135,12 @@ def test_a_slip_in_a_tenants_id_is_pointed_out(gpumeter, twin):
     assert "alike" not in distinct.stderr
     assert f"not known yet: {twin}." in gpumeter.prices(f"card_time,*,1,,{twin}").stderr
     assert "look alike" in gpumeter.jobs(f"3,{twin},H100,1,2026-01-01,").stderr
+    assert "alike" not in gpumeter.jobs("4,bolt,H100,1,2026-01-01,").stderr
+
+
+def test_an_email_address_without_an_at_sign_is_pointed_out(gpumeter):
+    said = gpumeter.tenants("tenant,email", "acme,accounts.acme.example", "bolt,a@bolt.example")
+    assert said.stderr.count("has no @") == 1
 
 
 @pytest.mark.engine

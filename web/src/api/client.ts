@@ -95,7 +95,7 @@ export const changes = new Shared(0);
 const csrfHeader = () => ({ "Gpumeter-Csrf": login.value?.csrf ?? "" });
 
 export interface Sending {
-  file?: Blob;
+  file?: File;
   signal?: AbortSignal;
   headers?: Record<string, string>;
 }
@@ -112,7 +112,11 @@ export async function post<Row>(
   try {
     const response = await send(route(command, Object.fromEntries(pairs.filter(isInUrl))), {
       method: "POST",
-      headers: { ...csrfHeader(), ...headers },
+      headers: {
+        ...csrfHeader(),
+        ...headers,
+        ...(file && { "Gpumeter-File-Name": encodeURIComponent(file.name) }),
+      },
       body: file ?? JSON.stringify(Object.fromEntries(pairs.filter((pair) => !isInUrl(pair)))),
       signal,
     });

@@ -27,9 +27,15 @@ export function rate(share: Decimal | null): string {
   return formatted(share, { style: "percent", maximumFractionDigits: PLACES });
 }
 
-/** Formats amounts with the sign of the currency, or as plain numbers if it is a unit. */
+/** Formats amounts with the sign or the code that the server uses, or as plain numbers if it is a unit. */
 export const moneyStyle = (): Intl.NumberFormatOptions =>
-  login.value?.is_unit ? {} : { style: "currency", currency: login.value?.currency };
+  login.value?.is_unit
+    ? {}
+    : {
+        style: "currency",
+        currency: login.value?.currency,
+        currencyDisplay: login.value?.has_sign ? "narrowSymbol" : "code",
+      };
 
 /** Never rounds, so it serves for prices too. */
 export function money(amount: Decimal | null): string {

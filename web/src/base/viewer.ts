@@ -13,6 +13,7 @@ export interface Login {
   currency: string;
   /** The currency is a unit of the store's own, such as SU, which Intl does not know. */
   is_unit: boolean;
+  has_sign: boolean;
   minor_places: number;
   simulated: boolean;
   version: string;

@@ -84,6 +84,14 @@ function HoldBanner({ invoice }: { invoice: Invoice }): JSX.Element | null {
           {say("Prices")}
         </a>
       )}
+      {!APPROVABLE.includes(block) && (
+        <Action
+          of="reconcile"
+          label="Check again"
+          about={say("This reconciles, and issues the documents that nothing holds any longer.")}
+          fields={[]}
+        />
+      )}
       {APPROVABLE.includes(block) && (
         <Action
           of="invoices approve"

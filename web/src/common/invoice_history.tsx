@@ -10,7 +10,7 @@ import { Badge, Panel } from "../parts/layout";
 import { invoiceLink } from "../parts/links";
 import { Loaded } from "../parts/states";
 import { Table, type Column } from "../parts/table";
-import { reversalId, Reverse } from "../tenant/balance";
+import { referenceOf, Reverse } from "./transactions";
 import { say, term } from "../words/say";
 
 export const causesOf = ({ cause }: Invoice): string | undefined =>
@@ -55,7 +55,7 @@ const PAYMENT_COLUMNS: Column<WalletTransaction>[] = [
       </span>
     ),
   ],
-  ["Reference", (row) => row.id],
+  ["Reference", referenceOf],
   ["Comment", (row) => row.note],
   ["Amount", (row) => money(row.amount), "number"],
 ];
@@ -85,8 +85,7 @@ export function Payments({ invoice }: { invoice: Invoice }): JSX.Element {
               ...PAYMENT_COLUMNS,
               may("payments add") && [
                 "Actions",
-                (row) =>
-                  !data.some(({ id }) => id === reversalId(row)) && <Reverse transaction={row} />,
+                (row) => <Reverse transaction={row} among={data} />,
                 "buttons",
               ],
             ]}

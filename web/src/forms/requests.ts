@@ -13,15 +13,21 @@ import { hasChanged, valueOf } from "./inputs";
 export interface Request {
   name?: string; // among several
   values: Query;
-  file?: Blob;
+  file?: File;
 }
 
-function csvOf(rows: Values[]): Blob {
+const NAMED_CELLS = 4;
+
+/** The history of changes shows the file's name, so that is the start of its first row. */
+function csvOf(rows: Values[]): File {
   const columns = [...new Set(rows.flatMap(Object.keys))];
   const line = (cells: string[]) =>
     `${cells.map((cell) => `"${cell.replaceAll('"', '""')}"`).join(",")}\n`;
-  return new Blob(
+  return new File(
     [columns, ...rows.map((row) => columns.map((name) => row[name] ?? ""))].map(line),
+    Object.values(rows[0] ?? {})
+      .slice(0, NAMED_CELLS)
+      .join(", "),
   );
 }
 
@@ -90,7 +96,13 @@ export function outcomeOf(form: Form, { replies, refusals }: Replies<Rows<unknow
     done: number(replies.length),
     all: number(replies.length + refusals.length),
   });
-  const messages = new Set(replies.flatMap((reply) => reply.messages ?? []));
+  // "1 finding is dismissed" would belie the count, if several replies say it.
+  const all = replies.flatMap((reply) => reply.messages ?? []);
+  const messages = new Set(
+    replies.flatMap(({ messages = [], state }) =>
+      messages.filter((text) => state !== "done" || all.indexOf(text) === all.lastIndexOf(text)),
+    ),
+  );
   return {
     of: form.of,
     state: replies.length === 0 ? "failed" : needsAttention ? "needs_attention" : "done",

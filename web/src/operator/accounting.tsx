@@ -2,11 +2,11 @@
 
 import type { JSX } from "preact";
 import { route } from "../api/declarations";
-import type { Decimal, Invoice, WalletTransaction } from "../api/rows";
+import type { Decimal, Invoice } from "../api/rows";
 import { minute, money, number } from "../base/format";
 import { linkTo, linkWith } from "../base/place";
-import { isAdmin } from "../base/viewer";
 import { bulkPayments, invoiceColumns } from "../common/invoices";
+import { Transactions } from "../common/transactions";
 import { Action, Download } from "../parts/actions";
 import {
   ChoiceFilter,
@@ -24,7 +24,6 @@ import { TenantName } from "../parts/links";
 import { csvName } from "../parts/list_tools";
 import { Message } from "../parts/message";
 import { List, type Column } from "../parts/table";
-import { Reverse, TRANSACTION_COLUMNS } from "../tenant/balance";
 import { say, term } from "../words/say";
 
 interface Adjustment {
@@ -138,17 +137,14 @@ export function PaymentsView(): JSX.Element {
           <ChoiceFilter name="period" label="Month" choices={recentMonths()} />
           <ChoiceFilter name="kind" label="Kind" choices={KINDS} />
         </Filters>
-        <List<WalletTransaction>
-          of="payments list"
-          query={{ "newest-first": true }}
-          filter={{ ...chosen("tenant", "period"), where: whereChosen("kind") }}
-          columns={[
-            ...TRANSACTION_COLUMNS.slice(0, 1),
-            TENANT,
-            ...TRANSACTION_COLUMNS.slice(1),
-            isAdmin() && ["Actions", (row) => <Reverse transaction={row} />, "buttons"],
-          ]}
-          empty="There are no wallet transactions yet."
+        <Transactions
+          query={{
+            "newest-first": true,
+            ...chosen("tenant", "period"),
+            where: whereChosen("kind"),
+          }}
+          withTenant
+          isFiltered={Object.values(chosen("tenant", "period", "kind")).some(Boolean)}
         />
       </Panel>
     </>

@@ -9,6 +9,7 @@ import { Badge, Facts, Heading, Panel } from "../parts/layout";
 import { TenantName } from "../parts/links";
 import { listState } from "../parts/list_state";
 import type { Bulk } from "../parts/selection";
+import { Message } from "../parts/message";
 import { List, type Column } from "../parts/table";
 import { say, term } from "../words/say";
 import { canBeReopened, canBeResolved, holdsInvoice, RESOLUTIONS } from "./resolutions";
@@ -40,7 +41,7 @@ const COLUMNS: Column<Finding>[] = [
     "Finding",
     (row) => (
       <a href={findingLink(row.id)}>
-        #{row.id}: {row.message}
+        #{row.id}: <Message text={row.message} isPlain />
       </a>
     ),
     "wide",

@@ -91,7 +91,9 @@ export async function successorForm(price: Price): Promise<Form> {
       {
         name: "from",
         required: true,
-        help: say("A date, or a month such as 2026-12. The present price applies until then."),
+        help: say(
+          "A date, or a month such as 2026-12. The present price applies until then. To correct it instead, give its own start, or the word always if it has none.",
+        ),
       },
     ],
   };

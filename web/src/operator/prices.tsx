@@ -8,6 +8,7 @@ import { Action } from "../parts/actions";
 import { ChoiceFilter, chosen, Filters, recentMonths, TextFilter } from "../parts/filters";
 import { Badge, Heading, Panel } from "../parts/layout";
 import { TenantName } from "../parts/links";
+import { Message } from "../parts/message";
 import { announceFailure } from "../parts/outcome";
 import { List, Table, type Column } from "../parts/table";
 import { say, term } from "../words/say";
@@ -28,7 +29,7 @@ function termsOf(price: Price): string {
     .join(" · ");
 }
 
-const STATUSES = ["in_force", "upcoming", "replaced", "ended", "waiting"];
+const STATUSES = ["in_force", "upcoming", "replaced", "corrected", "ended", "waiting"];
 
 function dateOf(time: string | null, month: string | null): string | null {
   return month ? say("Start of {month}", { month }) : time && minute(time);
@@ -109,13 +110,18 @@ function Preview(form: Omit<Form<Previewed>, "of">): JSX.Element {
       of="prices preview"
       given={{ sort: "-change", limit: PREVIEW_ROWS_MAX }}
       values={{ ...form.values, period: recentMonths()[1] }}
-      result={(_, { data, next }) => (
+      result={(_, { data, next, messages = [] }) => (
         <>
           <Table
             rows={data}
             columns={PREVIEW_COLUMNS}
             empty={say("There is no usage in this period.")}
           />
+          {messages.map((text) => (
+            <p key={text} class="hint">
+              <Message text={text} of="prices preview" isPlain />
+            </p>
+          ))}
           {next && (
             <p class="hint">
               {say("Only the {count} largest rises are shown.", { count: PREVIEW_ROWS_MAX })}
@@ -135,13 +141,18 @@ export function PricesView(): JSX.Element {
     <>
       <Heading title={say("Prices")}>
         <Preview label="Preview a file" />
-        <Preview label="Preview a price" {...priceForm(meters)} />
+        <Preview
+          label="Preview a price"
+          about={say("Shows what each tenant would have paid for a month at this price.")}
+          {...priceForm(meters)}
+        />
         <Action of="prices load" about={say(WARNING)} />
         <Action
           of="prices load"
           label="Add a price"
           style="primary"
           about={say(WARNING)}
+          onlyAdds
           {...priceForm(meters)}
         />
       </Heading>

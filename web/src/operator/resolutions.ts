@@ -7,17 +7,17 @@ export const RESOLUTIONS: [as: string, label: Phrase, about: Phrase][] = [
   [
     "confirmed",
     "Confirm",
-    "The finding is correct. Any freeze stays until you unfreeze the tenant. An invoice on hold for this finding is issued.",
+    "The finding is correct. Any freeze stays until you unfreeze the tenant. An invoice that only this finding holds is issued.",
   ],
   [
     "dismissed",
     "Dismiss",
-    "The finding is a false alarm. Any freeze that it caused ends, and an invoice on hold for it is issued.",
+    "The finding is a false alarm. Any freeze that it caused ends, and an invoice that only it holds is issued.",
   ],
   [
     "planned",
     "Mark as planned",
-    "The usage was expected. Any freeze that the finding caused ends, and an invoice on hold for it is issued.",
+    "The usage was expected. Any freeze that the finding caused ends, and an invoice that only it holds is issued.",
   ],
 ];
 

@@ -1,62 +1,16 @@
 import type { JSX } from "preact";
-import type { Decimal, WalletTransaction } from "../api/rows";
+import type { Decimal } from "../api/rows";
 import { minute, money } from "../base/format";
-import { linkTo } from "../base/place";
-import { isAdmin, isOperator } from "../base/viewer";
+import { isOperator } from "../base/viewer";
+import { Transactions } from "../common/transactions";
 import { Action } from "../parts/actions";
 import { Facts, Panel } from "../parts/layout";
 import { Empty, Loaded, LoadedRow } from "../parts/states";
-import { List, type Column } from "../parts/table";
-import { say, term } from "../words/say";
+import { List } from "../parts/table";
+import { say } from "../words/say";
 import { StatusBanners, useAccountStatus, useWallet, WalletFigures } from "./account_status";
 import { ExposureLimitPanel } from "./exposure_limit";
 import { StatusText } from "./status_text";
-
-/** It comes from the transaction's number, so a second press adds nothing. */
-export const reversalId = ({ number }: WalletTransaction): string => `reversal of ${number}`;
-
-export function Reverse({ transaction }: { transaction: WalletTransaction }): JSX.Element | null {
-  const { kind, tenant, document, amount } = transaction;
-  if (!["payment", "top_up"].includes(kind) || Number(amount) <= 0) return null;
-  return (
-    <Action
-      of={document ? "payments add" : "wallets top-up"}
-      label="Reverse"
-      style="danger"
-      about={say(
-        "This records {amount} as taken back, and both entries stay in the list. Record the right amount afterwards, with a new reference.",
-        { amount: money(amount) },
-      )}
-      given={{
-        ...(document ? { number: document } : { tenant }),
-        amount: `-${amount}`,
-        id: reversalId(transaction),
-      }}
-      fields={["time", "comment"]}
-    />
-  );
-}
-
-export const TRANSACTION_COLUMNS: Column<WalletTransaction>[] = [
-  ["Time", (row) => minute(row.time), "time"],
-  [
-    "Kind",
-    (row) => (
-      <span>
-        {term(row.kind)} <small>{row.number}</small>
-      </span>
-    ),
-  ],
-  [
-    "Invoice",
-    (row) => row.document && <a href={linkTo(["invoices", row.document])}>{row.document}</a>,
-  ],
-  ["Reference", (row) => row.id],
-  ["Starts", (row) => row.starts && minute(row.starts), "time"],
-  ["Expires", (row) => row.expires && minute(row.expires), "time"],
-  ["Comment", (row) => row.note],
-  ["Amount", (row) => money(row.amount), "number"],
-];
 
 function MoneyActions({
   tenant,
@@ -180,15 +134,7 @@ export function BalanceSection({ tenant }: { tenant: string }): JSX.Element {
       </LoadedRow>
       <ExposureLimitPanel tenant={tenant} />
       <Panel title={say("Wallet transactions")}>
-        <List<WalletTransaction>
-          of="payments list"
-          query={{ tenant }}
-          columns={[
-            ...TRANSACTION_COLUMNS,
-            isAdmin() && ["Actions", (row) => <Reverse transaction={row} />, "buttons"],
-          ]}
-          empty="There are no wallet transactions yet."
-        />
+        <Transactions query={{ tenant }} />
       </Panel>
       <Adjustments tenant={tenant} />
     </>

@@ -220,12 +220,19 @@ export const CHINESE = {
   "Add a tier": "添加阶梯",
   "To remove a tier, empty both of its fields.": "清空某阶梯的两个字段即可删除它。",
   "Change the price": "调整价格",
-  "A date, or a month such as 2026-12. The present price applies until then.":
-    "日期或月份（如 2026-12）。在此之前沿用现价。",
+  "A date, or a month such as 2026-12. The present price applies until then. To correct it instead, give its own start, or the word always if it has none.":
+    "日期或月份（如 2026-12）。在此之前沿用现价。如需更正现行价格，请填写它的开始时间；没有开始时间则填写 always。",
   Difference: "差额",
   "Only the {count} largest rises are shown.": "仅显示涨幅最大的 {count} 项。",
   "Preview a file": "预览价格文件",
   "Preview a price": "预览价格",
+  "Shows what each tenant would have paid for a month at this price.":
+    "显示各租户按此价格在某月应付的金额。",
+  Reversed: "已冲正",
+  "Reversal of {number}": "冲正 {number}",
+  "Check again": "重新检查",
+  "This reconciles, and issues the documents that nothing holds any longer.":
+    "执行对账，并开出已不再被暂扣的单据。",
   "Done.": "已完成。",
   Close: "关闭",
   Cancel: "取消",
@@ -835,13 +842,13 @@ export const CHINESE = {
   "While this finding is open, the month's invoice is on hold.":
     "该异常关闭前，当月账单将暂缓出具。",
   Confirm: "确认属实",
-  "The finding is correct. Any freeze stays until you unfreeze the tenant. An invoice on hold for this finding is issued.":
+  "The finding is correct. Any freeze stays until you unfreeze the tenant. An invoice that only this finding holds is issued.":
     "异常属实。冻结将保持到手动解除，因该异常暂缓的账单会随即出具。",
   Dismiss: "排除",
-  "The finding is a false alarm. Any freeze that it caused ends, and an invoice on hold for it is issued.":
+  "The finding is a false alarm. Any freeze that it caused ends, and an invoice that only it holds is issued.":
     "属于误报。由该异常引起的冻结将解除，因该异常暂缓的账单会随即出具。",
   "Mark as planned": "标为计划内",
-  "The usage was expected. Any freeze that the finding caused ends, and an invoice on hold for it is issued.":
+  "The usage was expected. Any freeze that the finding caused ends, and an invoice that only it holds is issued.":
     "用量在预期之内。由该异常引起的冻结将解除，因该异常暂缓的账单会随即出具。",
   "This freezes every tenant that still has an open high-severity finding. Dismiss the false alarms first.":
     "仍有未关闭的高级别异常的租户将被冻结，请先排除误报。",

@@ -241,6 +241,7 @@ const NAMES: Record<string, [english: string, chinese: string]> = {
   active: ["Active", "有效"],
   ended: ["Ended", "已失效"],
   used: ["Used", "已使用"],
+  corrected: ["Corrected", "已更正"],
   replaced: ["Replaced", "已更换"],
   revoked: ["Revoked", "已吊销"],
   batches_missing: ["Batches are missing", "批次缺失"],
