@@ -32,7 +32,7 @@ test("a price that reaches an invoiced month is shown before it is stored", asyn
   assert.deepEqual(prices(), ["2.08"]);
 
   await fill(page, { Price: "2.50" });
-  await dialog.getByRole("button", { name: "添加价格" }).click();
+  await dialog.getByRole("button", { name: "调整价格" }).click();
   await shows(dialog, "250.00");
   await goAhead(page);
   assert.deepEqual(prices(), ["2.08", "2.50"]);

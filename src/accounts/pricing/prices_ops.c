@@ -10,9 +10,8 @@
 #include "platform/tenants/currency_flow.h"
 #include "platform/tenants/tenants_sql.h"
 
-static bool warn_of_unknown_tenants(void *data, GError **error G_GNUC_UNUSED)
+static void warn_of_unknown_tenants(Call *call, const NewTenants *created G_GNUC_UNUSED)
 {
-    Call *call = data;
     g_autoptr(GArray) prices = store_list_prices(call->context->store);
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GString) unknown = g_string_new(NULL);
@@ -28,7 +27,6 @@ static bool warn_of_unknown_tenants(void *data, GError **error G_GNUC_UNUSED)
                   "There are prices for tenants that are not known yet: %s. Check the spelling, or "
                   "add them with `tenants load`.",
                   unknown->str);
-    return true;
 }
 
 static bool load_prices(Call *call, GError **error)

@@ -173,8 +173,7 @@ static bool import_prometheus(Call *call, GError **error)
     g_autoptr(GArray) gaps = g_array_copy(download->gaps);
     say_summary(call, download, &summary);
     /* The history is stored by now, so a failure to warn is no failure of the call. */
-    IGNORE_RESULT(store_read(call->context->store, tenants_warn_of_lookalikes,
-                             &(Loaded){call, &summary.new_tenants}, NULL));
+    loading_warn(call, tenants_warn_of_lookalikes, &summary.new_tenants);
     give_gaps(call, gaps);
     say_gaps(call, gaps);
     call_cells(call, COUNT_CELL(g_hash_table_size(download->gpus)),

@@ -131,6 +131,25 @@ void loading_say_change(Call *call, const ImportSummary *summary)
                  decimal_format(summary->change_id, 1, 0).text);
 }
 
+typedef struct {
+    Call *call;
+    LoadWarning warn;
+    const NewTenants *created;
+} Warning;
+
+static bool run_warning(void *data, GError **error G_GNUC_UNUSED)
+{
+    const Warning *warning = data;
+    warning->warn(warning->call, warning->created);
+    return true;
+}
+
+void loading_warn(Call *call, LoadWarning warn, const NewTenants *created)
+{
+    IGNORE_RESULT(
+        store_read(call->context->store, run_warning, &(Warning){call, warn, created}, NULL));
+}
+
 bool loading_run(Call *call, const Loader *loader, GError **error)
 {
     g_auto(Sheet) sheet = {.file = &call->file,
@@ -155,8 +174,7 @@ bool loading_run(Call *call, const Loader *loader, GError **error)
         report(call, &import);
     faults_clear(&import.conflicts);
     if (has_changed && loader->warn)
-        IGNORE_RESULT(store_read(call->context->store, loader->warn,
-                                 &(Loaded){call, &import.summary.new_tenants}, NULL));
+        loading_warn(call, loader->warn, &import.summary.new_tenants);
     return stored;
 }
 

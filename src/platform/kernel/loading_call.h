@@ -5,19 +5,18 @@
 #include "platform/kernel/import_flow.h"
 #include "platform/kernel/operation.h"
 
-typedef struct {
-    Call *call;
-    const NewTenants *created;
-} Loaded;
+/* Runs inside a transaction that reads, once something has been stored. */
+typedef void (*LoadWarning)(Call *call, const NewTenants *created);
+void loading_warn(Call *call, LoadWarning warn, const NewTenants *created);
 
 typedef struct {
     bool (*read)(Sheet *sheet, GError **error);
     bool (*store)(Import *import, GError **error);
-    StoreWork warn; /* takes a Loaded, once the file has changed something; may be NULL */
+    LoadWarning warn; /* may be NULL */
 
     const GArray *feeds; /* of MeterFeed, for a file that names meters; else NULL */
     void *reader;        /* see Sheet */
-    StoreWork remark;    /* like `warn`, but takes the Import, and adds to its sheet's remarks */
+    StoreWork remark;    /* takes the Import once it is stored, and adds to its sheet's remarks */
 } Loader;
 
 /* The columns of the one row that loading_run() gives. */

@@ -2,7 +2,6 @@
 
 #include "model/name.h"
 #include "platform/kernel/call.h"
-#include "platform/kernel/loading_call.h"
 #include "platform/tenants/tenants_sql.h"
 
 enum {
@@ -19,12 +18,10 @@ static bool may_be_new(const NewTenants *created, const char *id)
 
 /* Ids are compared exactly, as Unix user names are. So a typing slip would split one customer's
  * bill in two without any error. */
-bool tenants_warn_of_lookalikes(void *data, GError **error G_GNUC_UNUSED)
+void tenants_warn_of_lookalikes(Call *call, const NewTenants *created)
 {
-    Call *call = ((Loaded *)data)->call;
-    const NewTenants *created = ((Loaded *)data)->created;
     if (created->count == 0)
-        return true;
+        return;
     g_autoptr(GArray) tenants = store_list_tenants(call->context->store, "");
     g_autoptr(GHashTable) by_simple_id =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -40,7 +37,6 @@ bool tenants_warn_of_lookalikes(void *data, GError **error G_GNUC_UNUSED)
                 twin, id);
         g_hash_table_insert(by_simple_id, simple_id, (char *)id);
     }
-    return true;
 }
 
 bool call_tenant(const Call *call, Tenant *tenant, GError **error)

@@ -1,13 +1,14 @@
 /* What the commands that name tenants have in common. */
 #pragma once
 
+#include "model/new_tenants.h"
 #include "model/status_message.h"
 #include "model/tenant.h"
 #include "platform/kernel/operation.h"
 
 /* Warns of a new id that differs from another only in letter case or a last dot, such as "acme" and
- * "Acme.". It takes a Loaded, as a Loader's `warn` does. */
-MUST_USE bool tenants_warn_of_lookalikes(void *data, GError **error);
+ * "Acme.". It is a LoadWarning. */
+void tenants_warn_of_lookalikes(Call *call, const NewTenants *created);
 
 /* Loads the tenant that the parameter `tenant` names. Call it inside a transaction. */
 MUST_USE bool call_tenant(const Call *call, Tenant *tenant, GError **error);
