@@ -111,3 +111,16 @@ def test_stored_sums_follow_the_prices_and_not_the_values(gpumeter):
     gpumeter.close("2026-01")
     assert gpumeter.documents("tenant total") == [("acme", "43.50"), ("bolt", "45.00")]
     gpumeter.check_proof(gpumeter.documents("number")[0][0])
+
+
+def test_cutting_one_labels_price_does_not_move_a_job_to_it(gpumeter):
+    load(gpumeter, "import jobs", JOBS + ",label.qos,label.partition",
+         f"1,lab,{TEN_HOURS},high,scavenge")
+    header = "meter,sku,price,partition,qos,from"
+    load(gpumeter, "prices load", header, "card_time,*,20,,high,", "card_time,*,5,scavenge,,")
+    load(gpumeter, "prices load", header, "card_time,*,19,,high,", "card_time,*,18,,high,2026-01")
+    gpumeter.close("2026-01")
+    assert invoice(gpumeter) == [("card_time", "50.00", "for partition=scavenge")]
+    lines = proof_format.read(gpumeter.run("invoices", "proof", "INV-000001").stdout)
+    assert proof_format.price_at(lines, "card_time", "H100", 1767600000000,
+                                 "partition=scavenge,qos=high") == 5 * 10**9
