@@ -145,6 +145,12 @@ static bool open_lease(Call *call, GError **error)
                     call_label(call, "cards").text, call_label(call, "gpus").text);
     lease.owner = call_text(call, "tenant");
     lease.sku = call_text(call, "gpu-model");
+    if (!gpu_count && !*gpus && sku_compare(lease.sku, UNTYPED_SKU) != 0)
+        return fail(error, ERROR_USAGE,
+                    "the lease has a GPU model but no GPUs: give their number with %s, or leave "
+                    "out %s",
+                    call_label(call, "gpus").text, call_label(call, "gpu-model").text) ||
+               call_blame(call, "gpus");
     lease.gpus = gpus;
     lease.milligpus = gpu_count ? gpu_count->count : lease_gpus_count(gpus) * WHOLE_GPU;
     lease.cluster = call_text_or_empty(call, "cluster");

@@ -153,3 +153,10 @@ def test_resources_with_no_price_raise_no_finding_and_do_not_stop_retention(gpum
     gpumeter.run("settings", "set", "evidence_months", 1)
     assert "2026-01 is kept" not in gpumeter.run("expire").stderr
     assert gpumeter.sql("SELECT 1 FROM evidence WHERE kind = 7")
+
+
+def test_a_gpu_model_needs_a_count(gpumeter):
+    lease = "leases", "open", "t2", "--tenant", "bolt", "--cpus", 8, "--gpu-model", "H100"
+    assert "give their number with --gpus" in gpumeter.run(*lease, status=2).stderr
+    assert gpumeter.rows("leases", "list") == []
+    assert gpumeter.columns("gpus cpus", *lease, "--gpus", 2) == [("2", "8")]
