@@ -115,6 +115,15 @@ Month row_month(const TableRow *row, int column)
     return month_of_period(period->str);
 }
 
+int64_t row_start_ms(TableRow *row, int column)
+{
+    Month month = row_month(row, column);
+    if (!month)
+        return row_instant_ms(row, column);
+    row->traits->used_zone = true;
+    return MAX(INSTANT_MIN_MS, zone_midnight_ms(row->file->zone, month_first_day(month)));
+}
+
 int64_t row_millionths(TableRow *row, int column, bool may_be_all)
 {
     const char *cell = row->cells[column];

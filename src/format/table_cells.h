@@ -24,6 +24,9 @@ const char *row_id(TableRow *row, int column);
 /* A month such as 2026-03, 2026/3 or 2026年3月. Any other cell gives 0, and no fault. */
 Month row_month(const TableRow *row, int column);
 
+/* A time, or a month, which stands for its first day. */
+int64_t row_start_ms(TableRow *row, int column);
+
 /* As row_decimal(), of the cell's `text`, which may have this unit at either end, as in $2.49. */
 int64_t row_decimal_in(TableRow *row, int column, const char *text, const char *unit, int places,
                        int64_t maximum);

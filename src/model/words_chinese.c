@@ -365,7 +365,7 @@ const Phrase chinese[] = {
     {"status.no_funds", "余额已用尽，当前为 {$balance}，无法启动新任务。"},
     {"status.grace", "余额已用尽，当前为 {$balance}。"},
     {"status.low_balance", "余额仅剩 {$balance}。"},
-    {"status.grant_starts", "{$grant} 的赠金将于 {grant_starts_ms} 生效。"},
+    {"status.grant_starts", "{$grant} 的赠金将于 {grant_starts} 生效。"},
     {"status.counts_due", "该金额已扣除已出账单中未付的 {$owed}。"},
     {"status.runs_out", "按当前的消费速度，余额将于 {runs_out} 用尽。"},
     {"status.true_up",

@@ -257,7 +257,7 @@ const Phrase english[] = {
     {"status.no_funds", "The balance has run out and is {$balance}, so no new work can start."},
     {"status.grace", "The balance has run out and is {$balance}."},
     {"status.low_balance", "The balance is down to {$balance}."},
-    {"status.grant_starts", "A grant of {$grant} starts on {grant_starts_ms}."},
+    {"status.grant_starts", "A grant of {$grant} starts on {grant_starts}."},
     {"status.counts_due", "That figure takes off the {$owed} that is due on issued invoices."},
     {"status.runs_out", "At the present rate of spending, it runs out on {runs_out}."},
     {"status.true_up", "It runs out on {runs_out}, when the rest of this month's commitment is "

@@ -181,10 +181,12 @@ static const Parameter grant_parameters[] = {
     HOW_MUCH("the amount of credit, including tax"),
     {"starts", PARAMETER_TIME,
      "the grant pays only for usage from this date or time on, in the tenant's zone, and is not in "
-     "the balance until then (default: it also pays for earlier usage)"},
+     "the balance until then (default: it also pays for earlier usage)",
+     .takes_month = true},
     {"expires", PARAMETER_TIME,
      "the grant pays only for usage before this date or time, in the tenant's zone (default: no "
-     "expiry)"},
+     "expiry)",
+     .takes_month = true},
     {"of", PARAMETER_NAME, "the id of the grant that a negative amount is taken back from",
      .placeholder = "ID"},
     {0},

@@ -79,7 +79,7 @@ static void take_mapping(TableRow *row, void *context)
     mapping.tenant = read_name_or_nobody(sheet, row, TENANT);
     if (!text_equal(row->cells[CLUSTER], "*"))
         mapping.cluster = sheet_intern(sheet, row_optional_name(row, CLUSTER));
-    int64_t from_ms = row_has(row, FROM) ? row_instant_ms(row, FROM) : INSTANT_MIN_MS;
+    int64_t from_ms = row_has(row, FROM) ? row_start_ms(row, FROM) : INSTANT_MIN_MS;
     mapping.span = (Range){from_ms, from_ms};
     StatedShare share = read_share(row, mapping.tenant);
     if (!row->sound)

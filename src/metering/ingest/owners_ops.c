@@ -18,7 +18,8 @@ static const Parameter mapping_row[] = {
     {"tenant", PARAMETER_TENANT, "the tenant who pays for that owner's usage", .required = true},
 
     {"cluster", PARAMETER_NAME, "the one cluster that this is for (default: all)"},
-    {"from", PARAMETER_TIME, "when this starts (default: always, including the past)"},
+    {"from", PARAMETER_TIME, "when this starts (default: always, including the past)",
+     .takes_month = true},
     {"share", PARAMETER_NAME, "the percentage that it pays, if others pay the rest (default: 100)"},
     {0},
 };

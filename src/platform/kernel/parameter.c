@@ -12,6 +12,13 @@ static bool parse_choice(const char *text, const Parameter *parameter, int *choi
     return fail(error, ERROR_USAGE, "is not one of %s", choices);
 }
 
+static bool parse_time(Argument *argument, const char *text, GError **error)
+{
+    bool is_month = argument->parameter.takes_month && month_of_period(text);
+    g_autofree char *time = g_strconcat(text, is_month ? "-01" : "", NULL);
+    return written_time_parse(time, DATE_ORDER_UNSTATED, &argument->time, error);
+}
+
 static bool parse(Argument *argument, const char *text, GError **error)
 {
     if (!text || !text[strspn(text, " ")])
@@ -40,7 +47,7 @@ static bool parse(Argument *argument, const char *text, GError **error)
     case PARAMETER_CHOICE:
         return parse_choice(text, &argument->parameter, &argument->choice, error);
     case PARAMETER_TIME:
-        return written_time_parse(text, DATE_ORDER_UNSTATED, &argument->time, error);
+        return parse_time(argument, text, error);
     case PARAMETER_MONTH:
         return month_parse(text, &argument->month, error);
     case PARAMETER_ZONE:

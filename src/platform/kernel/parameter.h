@@ -36,9 +36,10 @@ typedef struct Parameter {
     /* Of a table: the columns that the console's form for one row offers. May be NULL. */
     const struct Parameter *row;
     bool required;
-    bool positional; /* on the command line it has no flag */
-    bool is_local;   /* the API does not take it */
-    bool may_repeat; /* its argument's text then has a line for each value */
+    bool positional;  /* on the command line it has no flag */
+    bool is_local;    /* the API does not take it */
+    bool may_repeat;  /* its argument's text then has a line for each value */
+    bool takes_month; /* of a time: a month stands for its first day */
 } Parameter;
 
 typedef struct {

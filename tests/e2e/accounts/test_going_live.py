@@ -116,10 +116,11 @@ def test_a_grant_pays_only_from_its_start(site):
         return site.run("wallets", "grant", "acme", "--amount", amount, "--id", name, *flags,
                         status=status)
 
-    grant("next", 500, "--starts", "2190-04-01", "--expires", "2190-07-01")
+    grant("next", 500, "--starts", "2190-04", "--expires", "2190-07")
     assert wallet(site, "ledger upcoming balance") == ("500.00", "500.00", "0.00")
     site.run("tenants", "access", "acme", status=3)
-    assert "A grant of $500.00 starts on" in site.run("tenants", "status", "acme").stdout
+    status = site.run("tenants", "status", "acme").stdout
+    assert "A grant of $500.00 starts on 2190-04-01 00:00 (" in status
     assert "is taken" in grant("next", 500, "--expires", "2190-07-01", status=1).stderr
     grant("never", 1, "--starts", "2190-04-01", "--expires", "2190-04-01", status=2)
 

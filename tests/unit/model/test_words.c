@@ -30,6 +30,14 @@ TEST(an_argument_is_formatted_alike_in_both_languages)
     }
 }
 
+TEST(no_sentence_shows_a_time_in_milliseconds)
+{
+    const Phrase *const catalogues[] = {english, chinese};
+    for (size_t i = 0; i < G_N_ELEMENTS(catalogues); i++)
+        for (const Phrase *phrase = catalogues[i]; phrase->code; phrase++)
+            assert_null(strstr(phrase->template, "_ms}"));
+}
+
 #define BURN(measure, currency, value)                                                             \
     "{\"measure\":\"" measure "\",\"currency\":\"" currency "\",\"value\":\"" value                \
     "\",\"mean\":\"2\",\"peak\":\"1\"}"
