@@ -1,6 +1,7 @@
 #include "metering/evidence/attest_flow.h"
 
 #include "metering/evidence/quarantine_flow.h"
+#include "model/tenant.h"
 #include "platform/kernel/change_flow.h"
 
 /* Keeps a batch under BATCH_BYTES_MAX even when every name is as long as it may be. */
@@ -15,6 +16,15 @@ static int64_t period_of(Range span, BatchKind kind)
     return span.from_ms / batch_span_max_ms(kind);
 }
 
+/* A proof can show an owner's part of a batch only if one tenant pays for all of it. So the leases
+ * of each month are signed apart, and apart from those that run on into the next month. A change of
+ * payer then withholds no other month's leases. */
+static int64_t lease_period_of(Range span, const Calendar *calendar)
+{
+    Month month = calendar_month_at(calendar, span.from_ms);
+    return 2 * (int64_t)month + (span.to_ms > calendar_month(calendar, month).to_ms);
+}
+
 static Record record_of(gconstpointer item, BatchKind kind)
 {
     return kind == BATCH_LEASES ? (Record){.lease = *(const LeaseRecord *)item}
@@ -25,10 +35,42 @@ static int compare_leases(gconstpointer left_slot, gconstpointer right_slot)
 {
     const LeaseRecord *left = *(LeaseRecord *const *)left_slot;
     const LeaseRecord *right = *(LeaseRecord *const *)right_slot;
-    int order =
-        compare_int64(period_of(left->span, BATCH_LEASES), period_of(right->span, BATCH_LEASES));
-    order = order ? order : strcmp(left->owner, right->owner);
+    int order = strcmp(left->owner, right->owner);
     return order ? order : compare_int64(left->span.from_ms, right->span.from_ms);
+}
+
+typedef struct {
+    int64_t period;
+    LeaseRecord *lease;
+} DatedLease;
+
+static int compare_dated_leases(gconstpointer left_item, gconstpointer right_item)
+{
+    const DatedLease *left = left_item, *right = right_item;
+    int order = compare_int64(left->period, right->period);
+    return order ? order : compare_leases(&left->lease, &right->lease);
+}
+
+/* Returns an array of DatedLease in the same order. */
+static GArray *sort_leases(GPtrArray *leases, const Calendar *calendar)
+{
+    GArray *dated = g_array_sized_new(false, false, sizeof(DatedLease), leases->len);
+    for (guint i = 0; i < leases->len; i++) {
+        LeaseRecord *lease = leases->pdata[i];
+        g_array_append_vals(dated, &(DatedLease){lease_period_of(lease->span, calendar), lease}, 1);
+    }
+    g_array_sort(dated, compare_dated_leases);
+    for (guint i = 0; i < leases->len; i++)
+        leases->pdata[i] = g_array_index(dated, DatedLease, i).lease;
+    return dated;
+}
+
+/* `leases` is from sort_leases(), or NULL for records of another kind. */
+static int64_t period_at(const GPtrArray *records, const GArray *leases, BatchKind kind,
+                         guint index)
+{
+    return leases ? g_array_index(leases, DatedLease, index).period
+                  : period_of(((const Record *)records->pdata[index])->span, kind);
 }
 
 static int compare_records(gconstpointer left_slot, gconstpointer right_slot, gpointer data)
@@ -81,20 +123,21 @@ int64_t attest(Context *context, Attestation attestation, GPtrArray *records)
 {
     int64_t quarantined = 0;
     BatchKind kind = attestation.kind;
+    g_autoptr(GArray) leases = NULL;
     if (kind == BATCH_LEASES)
-        g_ptr_array_sort(records, compare_leases);
+        leases = sort_leases(records, &(Calendar){context->settings.zone});
     else
         g_ptr_array_sort_with_data(records, compare_records, &kind);
     BatchHeader header = first_header(context, kind);
     g_autoptr(GArray) chunk = g_array_new(false, false, sizeof(Record));
     for (guint i = 0; i < records->len;) {
-        int64_t period = period_of(record_of(records->pdata[i], kind).span, kind);
+        int64_t period = period_at(records, leases, kind, i);
         g_array_set_size(chunk, 0);
         header.sequence++;
         header.covers = NO_TIME;
         for (; i < records->len && chunk->len < RECORDS_PER_BATCH; i++) {
             Record record = record_of(records->pdata[i], kind);
-            if (period_of(record.span, kind) != period)
+            if (period_at(records, leases, kind, i) != period)
                 break;
             g_array_append_val(chunk, record);
             header.covers = range_hull(header.covers, record_covers(&record));

@@ -195,13 +195,18 @@ typedef struct {
     Matching *matching;
     GHashTable *owners;
     Facts *before;
-    const char *owner; /* whose events are being read */
+    GHashTable *earliest; /* by owner, the MappingRecord that starts first of those that change */
+    const char *owner;    /* whose events are being read */
 } Remapping;
 
 static bool remap_lease(const LeaseRecord *lease, void *data)
 {
     const Remapping *remapping = data;
-    if (g_hash_table_contains(remapping->owners, lease->owner))
+    const MappingRecord *earliest = g_hash_table_lookup(remapping->earliest, lease->owner);
+    /* To cut an earlier lease again would name the mapping as a cause in a month that it spares. */
+    if (earliest && lease->span.to_ms <= earliest->span.from_ms)
+        attributor_mark_lease_dirty(remapping->matching->attributor, lease);
+    else if (earliest)
         find_payer_again(remapping->matching, lease);
     return true;
 }
@@ -254,6 +259,9 @@ static void write_mappings(const Remapping *remapping, const GPtrArray *mappings
         facts_mappings(remapping->before, mapping->owner);
         write(remapping->matching->store, mapping);
         g_hash_table_add(remapping->owners, (char *)mapping->owner);
+        const MappingRecord *earliest = g_hash_table_lookup(remapping->earliest, mapping->owner);
+        if (!earliest || mapping->span.from_ms < earliest->span.from_ms)
+            g_hash_table_insert(remapping->earliest, (char *)mapping->owner, (gpointer)mapping);
     }
 }
 
@@ -261,7 +269,8 @@ void matching_put_mappings(Matching *matching, const GPtrArray *dropped, const G
 {
     g_autoptr(GHashTable) owners = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(Facts) before = facts_new(matching->store);
-    Remapping remapping = {matching, owners, before};
+    g_autoptr(GHashTable) earliest = g_hash_table_new(g_str_hash, g_str_equal);
+    Remapping remapping = {matching, owners, before, earliest};
     write_mappings(&remapping, dropped, store_drop_mapping);
     write_mappings(&remapping, mappings, store_put_mapping);
     if (g_hash_table_size(owners) == 0)

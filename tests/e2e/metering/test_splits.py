@@ -219,3 +219,28 @@ def test_the_parts_add_up_in_any_order_and_every_window(blank, seed):
     documents = blank.documents("tenant total number")
     assert {tenant: Decimal(total) * 100 for tenant, total, _ in documents} == cents
     blank.check_proof(documents[0][2])
+
+
+def test_a_split_leaves_the_proofs_and_the_causes_of_other_months_alone(gpumeter):
+    gpumeter.prices("card_time,*,1")
+    gpumeter.jobs("jan,lab,H100,1,2026-01-05T00:00Z,2026-01-05T10:00Z",
+                  "feb,lab,H100,1,2026-02-05T00:00Z,2026-02-05T10:00Z",
+                  "mar,lab,H100,1,2026-03-05T00:00Z,2026-03-05T10:00Z",
+                  "eve,lab,H100,1,2026-02-28T20:00Z,2026-03-01T06:00Z")
+    owners(gpumeter, "lab,nsf,60,2026-03", "lab,nih,40,2026-03")
+    for month in "2026-01", "2026-02", "2026-03":
+        gpumeter.close(month)
+    found = {}
+    for number, tenant, period, total in gpumeter.documents("number tenant period total"):
+        lines = proof_format.read(gpumeter.run("invoices", "proof", number).stdout)
+        found[tenant, period] = (total, sum(name == "evidence" for name, _ in lines),
+                                 [value["session"] for name, value in lines if name == "restated"])
+    assert found == {("lab", "2026-01"): ("10.00", 1, []),
+                     ("lab", "2026-02"): ("14.00", 1, ["eve"]),
+                     ("nih", "2026-03"): ("6.40", 1, ["eve"]),
+                     ("nsf", "2026-03"): ("9.60", 1, ["eve"])}
+
+    gpumeter.run("changes", "undo", 3, "--reason", "a mistake")
+    gpumeter.run("prices", "load", "-", stdin="meter,sku,price,until\ncard_time,H100,2,2026-02")
+    gpumeter.run("reconcile")
+    assert gpumeter.documents("total cause", "--period", "2026-01")[1:] == [("10.00", "price")]
