@@ -104,8 +104,8 @@ static void read_unsold(Reader *reader, const Account *account G_GNUC_UNUSED, Ra
     }
 }
 
-/* Reads the account's month in stretches in which no cost changes, and no price that could give a
- * GPU another SKU. */
+/* Reads the billed part of the account's month, in stretches in which no cost changes, and no price
+ * that could give a GPU another SKU. */
 static void read_month(Reader *reader, const char *tenant, Month month,
                        void (*read)(Reader *reader, const Account *account, Range range))
 {
@@ -114,7 +114,7 @@ static void read_month(Reader *reader, const char *tenant, Month month,
     g_auto(Account) list_prices = account_load_prices(context, "");
     g_autoptr(GArray) costs = store_list_gpu_costs(context->store);
     reader->costs = costs;
-    Range rest = calendar_month(&account.calendar, month);
+    Range rest = tariff_billed_part(&account.tariff, calendar_month(&account.calendar, month));
     while (!range_is_empty(rest)) {
         int64_t cut_ms = MIN(gpu_costs_next_change_ms(costs, rest.from_ms),
                              price_book_next_change_ms(account.tariff.prices, rest.from_ms));

@@ -33,7 +33,12 @@ bool report_months(const Call *call, Months *months, GError **error)
         period ? period->month
                : calendar_month_at(&(Calendar){call->context->settings.zone}, call->now_ms);
     months->last = through ? through->month : months->first;
-    if (through && (!period || months->last < months->first))
+    if (period && months->last < months->first)
+        return fail(error, ERROR_USAGE,
+                    "the range is reversed: `%s` is its last month, and must not be before `%s`",
+                    call_label(call, "through").text, call_label(call, "period").text) ||
+               call_blame(call, "through");
+    if (through && !period)
         return fail(error, ERROR_USAGE,
                     "`%s` is the last month of a range; give its first month in `%s`",
                     call_label(call, "through").text, call_label(call, "period").text) ||

@@ -23,6 +23,7 @@ typedef struct {
     Report *report;
     GpuModels *models;
     GHashTable *nodes; /* by device */
+    bool lacks_node;   /* some time that was sold has none */
 } Utilisation;
 
 static bool has_node(const void *call)
@@ -62,11 +63,12 @@ static void add_gpu(const char *node, const InventoryGpu *gpu, Availability avai
 
 static void add_use(const GpuUse *use, void *data)
 {
-    const Utilisation *all = data;
+    Utilisation *all = data;
     const GpuModel *model = gpu_models_find(all->models, use->model);
     Wide *sums = sums_of(all, model, use->node, use->labels);
     if (!sums)
         return;
+    all->lacks_node |= use->sold > 0 && !*use->node;
     sums[SOLD] += use->sold * model->parts;
     sums[MEASURED] += use->measured * model->parts;
     sums[BUSY] += use->busy * model->parts;
@@ -129,6 +131,11 @@ static bool report_utilisation(Call *call, GError **error)
     for (char **tenant = tenants; *tenant; tenant++)
         if (call_selects(call, "tenant", *tenant))
             gpu_use_visit(call->context, *tenant, &query);
+    if (has_node(call) && all.lacks_node)
+        call_say(
+            call,
+            "Some time that was sold has no node. A job is on a node only if an agent saw it there "
+            "or its lease names the node; the node lists of imported files are not stored.");
     const GPtrArray *rows = subtotals_rows(report.sums);
     for (guint i = 0; i < rows->len && give_row(&report, rows->pdata[i]); i++)
         continue;

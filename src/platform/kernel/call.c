@@ -416,9 +416,23 @@ static void add_messages(Call *call)
     json_object_set_new(call->extras, "message_codes", coded);
 }
 
+/* Such a label is most likely misspelt. One page of several says nothing of the others. */
+static void say_empty_label_columns(Call *call)
+{
+    LabelColumns labels = call->label_columns;
+    if (labels.count == 0 || page_next_cursor(call->page) || call_argument(call, "after"))
+        return;
+    const Column *first = &g_array_index(call->columns, Column, call->columns->len - labels.count);
+    for (guint i = 0; i < labels.count; i++)
+        if (!(labels.filled & 1U << i))
+            call_say(call, "No row has the label \"%s\". `labels list` shows the labels in use.",
+                     first[i].name);
+}
+
 void call_end_rows(Call *call)
 {
     page_end(call->page);
+    say_empty_label_columns(call);
     if (call->messages->len > 0 && call->format == FORMAT_JSON)
         add_messages(call);
     if (operation_has_state(call->operation))

@@ -29,6 +29,12 @@ typedef struct {
     GDestroyNotify free;
 } Fetched;
 
+/* The columns that a grouping has added, which are the last ones. */
+typedef struct {
+    guint count;  /* 0 until a row is given */
+    guint filled; /* a bit for each in which some row has a value */
+} LabelColumns;
+
 struct Call {
     const Operation *operation;
     GArray *arguments; /* of Argument, one for each parameter */
@@ -66,6 +72,7 @@ struct Call {
     Shown shown;
     GArray *columns;       /* the operation's, with those that it adds; or NULL */
     GStringChunk *strings; /* set together with `columns` */
+    LabelColumns label_columns;
     TableWriter *writer;
     Page *page;
 };

@@ -102,14 +102,17 @@ char **grouping_values(const Grouping *grouping, const char *labels)
     return values;
 }
 
-static Cell *with_values(const Call *call, const Cell *cells, char *const *values)
+static Cell *with_values(Call *call, const Cell *cells, char *const *values)
 {
     Cell *all = g_new(Cell, call->columns->len);
     size_t count = 0;
     for (; call->operation->columns[count].name; count++)
         all[count] = cells[count];
-    for (; *values; values++)
-        all[count++] = TEXT_CELL(*values);
+    for (guint i = 0; values[i]; i++) {
+        all[count++] = TEXT_CELL(values[i]);
+        call->label_columns.count = i + 1;
+        call->label_columns.filled |= (guint)(*values[i] != '\0') << i;
+    }
     return all;
 }
 

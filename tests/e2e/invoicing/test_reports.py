@@ -177,8 +177,26 @@ def test_revenue_by_label_follows_corrections_and_shares_the_discount(gpumeter):
                          ("discount", "", "speech", "-1.00"), ("discount", "", "vision", "-2.00")]
     for flags, status, cause in (
             (("revenue", "--through", "2026-01"), 2, "give its first month"),
-            (("idle", "--period", "2026-02", "--through", "2026-01"), 2, "give its first month"),
+            (("idle", "--period", "2026-02", "--through", "2026-01"), 2, "range is reversed"),
             (("margin", "--period", "2000-01", "--through", "2026-01"), 2, "at most 120 months"),
             (("utilisation", "--from", "2026-02-01", "--to", "2026-01-01"), 2, "range is empty"),
             (("liability", "--tenant", "acne"), 1, "there is no tenant")):
         assert cause in gpumeter.run("reports", *flags, status=status).stderr
+
+
+def test_history_is_no_loss_and_reports_say_what_they_lack(gpumeter):
+    gpumeter.run("settings", "set", "billing_start", "2026-01-05T06:00Z")
+    gpumeter.prices("card_time,*,2")
+    gpumeter.run("gpu-costs", "load", "-", stdin="sku,cost\n*,0.5")
+    gpumeter.run("import", "jobs", "-", stdin=JOBS.strip() + ",nodes,user\n"
+                 "old,acme,H100,8,2025-12-05T00:00Z,2025-12-05T10:00Z,g1,ada\n"
+                 "new,acme,H100,1,2026-01-05T00:00Z,2026-01-05T10:00Z,g1,ada")
+    gpumeter.close("2026-01")
+    months = "--period", "2025-12", "--through", "2026-01"
+    assert gpumeter.columns("period sold revenue cost", "reports", "margin", *months) == [
+        ("2026-01", "14400", "8.00", "2.00")]
+    assert "has no node" in gpumeter.run("reports", "utilisation", *months, "--per=node").stderr
+    assert gpumeter.run("reports", "utilisation", *months).stderr == ""
+    for command in "usage", "reports revenue", "invoices statement INV-000001":
+        said = gpumeter.run(*command.split(), "--by", "user,departmnet").stderr
+        assert 'No row has the label "departmnet"' in said and '"user"' not in said
