@@ -98,6 +98,21 @@ static Wide counted(const Lot *lot, bool in_volume)
     return !is_subtracted(lot) ? lot->quantity : in_volume ? 0 : -lot->quantity;
 }
 
+/* The lines of one meter and SKU are adjacent. All take the spelling that sorts first. */
+static void spell_alike(GArray *lines)
+{
+    Line *all = (Line *)lines->data;
+    for (guint first = 0, end = 0; first < lines->len; first = end) {
+        const char *sku = all[first].sku;
+        for (; end < lines->len && meter_hourly(all[end].meter) == meter_hourly(all[first].meter) &&
+               sku_compare(all[end].sku, sku) == 0;
+             end++)
+            sku = strcmp(all[end].sku, sku) < 0 ? all[end].sku : sku;
+        for (guint i = first; i < end; i++)
+            all[i].sku = sku;
+    }
+}
+
 void tiers_apply(const GArray *lots, GArray *lines, GArray *portions)
 {
     g_autoptr(GPtrArray) order = g_ptr_array_sized_new(lots->len);
@@ -115,6 +130,7 @@ void tiers_apply(const GArray *lots, GArray *lines, GArray *portions)
         for (guint i = first; i < end; before += counted(sorted[i++], false))
             split(&result, sorted[i], before, total);
     }
+    spell_alike(lines);
 }
 
 /* A line names the labels of this many prices, and then ends with an ellipsis. */

@@ -124,3 +124,12 @@ def test_cutting_one_labels_price_does_not_move_a_job_to_it(gpumeter):
     lines = proof_format.read(gpumeter.run("invoices", "proof", "INV-000001").stdout)
     assert proof_format.price_at(lines, "card_time", "H100", 1767600000000,
                                  "partition=scavenge,qos=high") == 5 * 10**9
+
+
+def test_an_invoice_spells_a_sku_in_one_way(gpumeter):
+    load(gpumeter, "import jobs", JOBS + ",label.qos", f"1,lab,{TEN_HOURS},",
+         f"2,lab,{TEN_HOURS.replace('H100', 'h100')},high")
+    load(gpumeter, "prices load", "meter,sku,price,qos", "card_time,*,1,", "card_time,*,2,high")
+    gpumeter.close("2026-01")
+    assert gpumeter.columns("sku amount", "invoices", "show", "INV-000001") == [
+        ("H100", "10.00"), ("H100", "20.00")]
