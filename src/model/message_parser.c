@@ -74,6 +74,8 @@ static bool has_letters(Slice text)
 
 static const ParsedMessage *parse_piece(MessageParser *parser, Slice text);
 
+// NOLINTBEGIN(misc-no-recursion): DEPTH_MAX and MESSAGE_ARGUMENTS_MAX bound it
+
 /* Takes a message that fits, parses its nested ones, and keeps it if it is the best so far. */
 static void weigh(MessageParser *parser, ParsedMessage fitting, ParsedMessage *best)
 {
@@ -158,6 +160,8 @@ static const ParsedMessage *parse_piece(MessageParser *parser, Slice text)
     }
     return piece && piece->best.entry ? &piece->best : NULL;
 }
+
+// NOLINTEND(misc-no-recursion)
 
 const ParsedMessage *message_parse(MessageParser *parser, Slice line)
 {

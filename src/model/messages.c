@@ -67,6 +67,7 @@ static size_t needless_prefix_bytes(const ParsedMessage *message, const char *te
 
 static void write_message(Writer *writer, const ParsedMessage *message);
 
+// NOLINTNEXTLINE(misc-no-recursion): the parser bounds how deeply messages nest
 static void write_argument(Writer *writer, const MessageArgument *argument)
 {
     if (argument->nested)
@@ -79,6 +80,7 @@ static void write_argument(Writer *writer, const MessageArgument *argument)
         write_slice(writer, argument->value);
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): the parser bounds how deeply messages nest
 static void write_message(Writer *writer, const ParsedMessage *message)
 {
     const MessageEntry *entry = message->entry;
@@ -126,6 +128,7 @@ static const ParsedMessage *unwrap(const ParsedMessage *message)
     return message;
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): the parser bounds how deeply messages nest
 static json_t *code_and_arguments(const ParsedMessage *message)
 {
     json_t *arguments = json_object();

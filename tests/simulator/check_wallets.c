@@ -225,7 +225,7 @@ static void compare_balance(Context *context, const GArray *pieces, int tenant)
 
 static bool compare_balances(void *context, GError **error G_GNUC_UNUSED)
 {
-    g_autoptr(GArray) pieces = model_pieces(&world.model, server_now_ms());
+    g_autoptr(GArray) pieces = model_arrived_pieces(&world.model, server_now_ms());
     for (int tenant = 0; tenant < TENANTS; tenant++)
         compare_balance(context, pieces, tenant);
     return true;
@@ -234,7 +234,7 @@ static bool compare_balances(void *context, GError **error G_GNUC_UNUSED)
 void check_balances(void)
 {
     Context *context = server_numbered((int)(world.now_ms % SERVERS));
-    if (!is_usage_unsure())
+    if (!is_balance_unsure())
         must(store_read, context->store, compare_balances, context);
 }
 

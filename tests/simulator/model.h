@@ -182,6 +182,9 @@ typedef struct {
 /* An array of Piece: all that counts, with open leases up to this instant. */
 GArray *model_pieces(const Model *model, int64_t now_ms);
 
+/* The same, with the late events that wait. A balance counts those, and a bill does not. */
+GArray *model_arrived_pieces(const Model *model, int64_t now_ms);
+
 typedef struct {
     int64_t quantity;
     bool is_reported;     /* even if as zero */

@@ -190,3 +190,12 @@ Sum pieces_sum(const GArray *pieces, int tenant, MeterNumber meter, int sku, Ran
                         sum.is_reported || own_length_ms(piece, range) > 0, true};
     return sum;
 }
+
+GArray *model_arrived_pieces(const Model *model, int64_t now_ms)
+{
+    Model arrived = *model;
+    g_autoptr(GArray) requests = arrived.requests = g_array_copy(model->requests);
+    FOR_EACH(Request, request, requests)
+        request->waits = false;
+    return model_pieces(&arrived, now_ms);
+}

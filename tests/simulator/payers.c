@@ -113,9 +113,9 @@ static void refund(int tenant)
     for (int tries = 1; tries < TENANTS && world.model.customers[tenant].cash == 0; tries++)
         tenant = (tenant + 1) % TENANTS;
     Customer *customer = &world.model.customers[tenant];
-    if (customer->cash == 0 || is_usage_unsure())
+    if (customer->cash == 0 || is_balance_unsure())
         return;
-    g_autoptr(GArray) pieces = model_pieces(&world.model, server_now_ms());
+    g_autoptr(GArray) pieces = model_arrived_pieces(&world.model, server_now_ms());
     ModelBalance balance;
     if (!model_balance(&world.model, pieces, tenant, server_now_ms(), &balance))
         return;

@@ -98,6 +98,35 @@ bool is_usage_unsure(void)
     return waits && world.is_unsure_what_waits;
 }
 
+#define WINDOW_MS (5 * MINUTE_MS)
+
+static bool cuts_window_of(const Request *request, int64_t cut_ms)
+{
+    return cut_ms % WINDOW_MS != 0 && cut_ms / WINDOW_MS == request->time_ms / WINDOW_MS;
+}
+
+static bool is_near_a_cut(const Request *request)
+{
+    bool is_near = false;
+    FOR_EACH(Rate, rate, world.model.rates)
+        is_near |= cuts_window_of(request, rate->from.instant_ms) ||
+                   cuts_window_of(request, rate->until.instant_ms);
+    for (int tenant = 0; tenant < TENANTS; tenant++) {
+        const Customer *customer = &world.model.customers[tenant];
+        for (int i = 0; i < customer->grant_count; i++)
+            is_near |= cuts_window_of(request, customer->grants[i].expires_ms);
+    }
+    return is_near;
+}
+
+bool is_balance_unsure(void)
+{
+    FOR_EACH(Request, request, world.model.requests)
+        if (request->waits && is_near_a_cut(request))
+            return true;
+    return is_usage_unsure();
+}
+
 ShortText period_text(int month)
 {
     return month_format(world.model.first_month + month);

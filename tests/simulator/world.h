@@ -152,6 +152,10 @@ LabelSet roll_labels(void);
 /* Whether some late data may or may not have been applied. */
 bool is_usage_unsure(void);
 
+/* Also whether a late event waits in a 5-minute window within which a price changes or a grant
+ * expires. A balance prices such an event as of the window's start. */
+bool is_balance_unsure(void);
+
 static inline int64_t server_now_ms(void)
 {
     return world.now_ms + world.server_lead_ms;

@@ -21,8 +21,8 @@ typedef enum {
 typedef struct {
     const char *tenant;
     const char *name, *value; /* of the label */
-    int64_t cause;
-    int64_t finding; /* that reported the leak; else 0 */
+    int64_t cause;            /* a SuspensionCause */
+    int64_t finding;          /* that reported the leak; else 0 */
     int64_t since_ms;
     /* In the minor unit: a leak's spending above the expected, or what was spent of a budget.
      * Negative if it is unknown. */
@@ -31,7 +31,7 @@ typedef struct {
     const char *actor, *reason;
 } LabelSuspension;
 
-static inline const char *suspension_cause_name(SuspensionCause cause)
+static inline const char *suspension_cause_name(int64_t cause)
 {
     static const char *const names[] = {"leak", "operator", "tenant", "budget"};
     return names[cause];

@@ -7,7 +7,7 @@ Age ageing_age_of(int64_t due_ms, int64_t at_ms)
 {
     return at_ms < due_ms
                ? AGE_NOT_DUE
-               : MIN(AGE_UP_TO_30_DAYS + (at_ms - due_ms) / (30 * DAY_MS), AGE_OVER_90_DAYS);
+               : (Age)MIN(AGE_UP_TO_30_DAYS + (at_ms - due_ms) / (30 * DAY_MS), AGE_OVER_90_DAYS);
 }
 
 void ageing_add(const GArray *documents, const GArray *transactions, int64_t until_ms,

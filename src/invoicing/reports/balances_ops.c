@@ -32,7 +32,10 @@ static bool read_at(Call *call, int64_t *until_ms, GError **error)
 
 static bool are_all_zero(const Wide *amounts, int count)
 {
-    return count == 0 || (*amounts == 0 && are_all_zero(amounts + 1, count - 1));
+    for (int i = 0; i < count; i++)
+        if (amounts[i] != 0)
+            return false;
+    return true;
 }
 
 static void add_balances(Report *report, const char *tenant, const char *currency,

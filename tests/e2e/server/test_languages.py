@@ -28,7 +28,8 @@ def test_a_problem_has_one_code_and_reads_in_the_chosen_language(ask):
     assert plain["detail"].splitlines()[:2] == [
         "nothing was stored, because the body has 2 faults:",
         'the body: line 2, column price: "-2" is negative; give 0 or more']
-    assert english["detail"] == plain["detail"].replace("the body: ", "").replace("the body", "the file")
+    assert english["detail"] == plain["detail"].replace("the body: ", "").replace(
+        "the body", "the file")
     assert chinese["detail"].startswith("文件有 2 处错误，未保存任何内容：\n第 2 行，price 列：")
     for problem in (plain, english, chinese):
         assert (problem["code"], problem["arguments"]["count"]) == ("file.faults", "2")

@@ -105,8 +105,10 @@ function Dialog({ form }: { form: Form }): JSX.Element {
 
   const refuse = (thrown: unknown) => {
     const problem = problemOf(thrown);
-    if (!STALE_CODES.includes(problem.details.code ?? ""))
-      return setStep({ is: "filling", problem });
+    if (!STALE_CODES.includes(problem.details.code ?? "")) {
+      setStep({ is: "filling", problem });
+      return;
+    }
     keepDraft(form, submitted.current);
     changes.set(changes.value + 1);
     const advice = say(

@@ -51,7 +51,7 @@ function markBlankCells(body: HTMLElement | null): void {
   for (const cell of body?.querySelectorAll("td") ?? [])
     cell.toggleAttribute(
       "data-blank",
-      cell.hasChildNodes() && !cell.textContent?.trim() && !cell.querySelector("input, svg, meter"),
+      cell.hasChildNodes() && !cell.textContent.trim() && !cell.querySelector("input, svg, meter"),
     );
 }
 
