@@ -57,7 +57,7 @@ web/node_modules: web/package-lock.json | npm
 test-console: build-tests web/node_modules
 	$(NEED) browser postgres
 	GPUMETER_BUILD=$(BUILD) PYTHON=$(PYTHON) $(ON_POSTGRES) \
-	    node --test --test-reporter=spec web/tests/*.test.js
+	    node --test --test-concurrency=3 --test-reporter=spec web/tests/*.test.js
 
 test-sign-on: build-tests web/node_modules
 	$(NEED) browser

@@ -50,9 +50,13 @@ static bool check_messages(void *data, GError **error G_GNUC_UNUSED)
 /* Opens a store that had these rows in the released version. */
 static Store *open_upgraded(const char *rows)
 {
-    g_autofree char *step = g_strconcat(current_schema.steps[0], rows, NULL);
     const char *location = scratch_store();
-    Store *released = store_open_with(location, &(Schema){(const char *[]){step}, 1}, true, NULL);
+    g_autoptr(GString) step = g_string_new(rows);
+    if (g_str_has_prefix(location, "postgres")) /* It has another literal for no bytes. */
+        g_string_replace(step, "X''", "''", 0);
+    g_string_prepend(step, current_schema.steps[0]);
+    Store *released =
+        store_open_with(location, &(Schema){(const char *[]){step->str}, 1}, true, NULL);
     assert_non_null(released);
     store_close(released);
     Store *store = store_open(location, NULL);
