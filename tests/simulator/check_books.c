@@ -199,7 +199,10 @@ static void check_month(Store *store, const GArray *pieces, int tenant, int mont
     int64_t ready_ms = model_month(&world.model, tenant, month).to_ms + TOLERANCE_MS;
     if (documents->len == 0 && closings->done_ms[month] < ready_ms)
         return;
-    require(closings->tried_ms[month] >= ready_ms || !*((Document *)documents->data)->number,
+    /* A change of zone after the close can move the month's end to before that close. */
+    const Document *first = (const Document *)documents->data;
+    require(closings->tried_ms[month] >= ready_ms || !*first->number ||
+                (closings->tried_ms[month] > 0 && first->made_ms >= ready_ms),
             MONEY_IS_EXACT, "%s of %s is billed too early", period.text, name);
 
     Due due = model_due(&world.model, pieces, tenant, month), billed = {0};

@@ -119,10 +119,22 @@ static bool is_near_a_cut(const Request *request)
     return is_near;
 }
 
+static bool is_in_a_later_month(const Request *request)
+{
+    for (int tenant = 0; tenant < TENANTS; tenant++)
+        for (int month = 0; month < MONTHS; month++) {
+            int64_t start_ms = model_month(&world.model, tenant, month).from_ms;
+            if (server_now_ms() < start_ms && start_ms <= request->time_ms)
+                return true;
+        }
+    return false;
+}
+
 bool is_balance_unsure(void)
 {
     FOR_EACH(Request, request, world.model.requests)
-        if (request->waits && is_near_a_cut(request))
+        if ((request->waits && is_near_a_cut(request)) ||
+            (request->time_ms > server_now_ms() && is_in_a_later_month(request)))
             return true;
     return is_usage_unsure();
 }

@@ -153,7 +153,8 @@ LabelSet roll_labels(void);
 bool is_usage_unsure(void);
 
 /* Also whether a late event waits in a 5-minute window within which a price changes or a grant
- * expires. A balance prices such an event as of the window's start. */
+ * expires. A balance prices such an event as of the window's start. Or whether an event is dated
+ * in a month that has not begun, which a balance counts and the model does not. */
 bool is_balance_unsure(void);
 
 static inline int64_t server_now_ms(void)

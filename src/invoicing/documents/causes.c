@@ -26,6 +26,28 @@ static bool is_repriced(const GArray *lines)
     return has_rounding(lines);
 }
 
+static bool has_meter(const GArray *lines, const Meter *meter)
+{
+    for (guint i = 0; i < lines->len; i++) {
+        const Line *line = &g_array_index(lines, Line, i);
+        if (line->meter && meter_hourly(line->meter) == meter_hourly(meter))
+            return true;
+    }
+    return false;
+}
+
+/* The source of a price starts with its meter. */
+static bool prices_new_meter(const Cause *cause, const GArray *lines, const GArray *billed)
+{
+    for (guint i = 0; i < lines->len && text_equal(cause->kind, CAUSE_PRICE); i++) {
+        const Meter *meter = g_array_index(lines, Line, i).meter;
+        g_autofree char *start = meter ? g_strconcat(meter->name, " on ", NULL) : NULL;
+        if (meter && g_str_has_prefix(cause->source, start) && !has_meter(billed, meter))
+            return true;
+    }
+    return false;
+}
+
 Range causes_range(Range month, const GArray *lines)
 {
     return has_rounding(lines) ? rounding_range(month) : month;
@@ -52,7 +74,8 @@ bool causes_need_approval(const GArray *causes)
     return false;
 }
 
-StatedCauses causes_state(const GArray *causes, const GArray *lines, int64_t epoch)
+StatedCauses causes_state(const GArray *causes, const GArray *lines, const GArray *billed,
+                          int64_t epoch)
 {
     GString *kinds = g_string_new(NULL), *evidence = g_string_new(NULL);
     g_string_printf(evidence, "reconciliation %" PRId64, epoch);
@@ -60,7 +83,7 @@ StatedCauses causes_state(const GArray *causes, const GArray *lines, int64_t epo
     bool has_others = false, names_prices = is_repriced(lines);
     for (guint i = 0, named = 0; i < causes->len; i++) {
         const Cause *cause = &g_array_index(causes, Cause, i);
-        if (!names_prices &&
+        if (!names_prices && !prices_new_meter(cause, lines, billed) &&
             (text_equal(cause->kind, CAUSE_PRICE) || text_equal(cause->kind, CAUSE_ALIAS)))
             continue;
         bool is_new_kind = !previous || !is_same_kind(previous, cause);

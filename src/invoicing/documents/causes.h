@@ -8,7 +8,8 @@
  *
  * A new price or alias is recorded for every tenant that it could concern. It is named only if
  * the correction takes a quantity off a line or changes the rounding of sessions, since one that
- * applied must do one or the other. */
+ * applied must do one or the other. The exception is the price of a meter that the month has not
+ * billed before, since a meter with no price at all is free. */
 #pragma once
 
 #include "model/document.h"
@@ -25,8 +26,10 @@ typedef struct {
     char *kinds, *evidence;
 } StatedCauses;
 
-/* Takes an array of Cause in order of kind and source, and the correction's lines and epoch. */
-StatedCauses causes_state(const GArray *causes, const GArray *lines, int64_t epoch);
+/* Takes an array of Cause in order of kind and source, the correction's lines, those of the month's
+ * earlier documents, and the correction's epoch. */
+StatedCauses causes_state(const GArray *causes, const GArray *lines, const GArray *billed,
+                          int64_t epoch);
 void causes_clear(StatedCauses *stated);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(StatedCauses, causes_clear)
 

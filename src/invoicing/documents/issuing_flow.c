@@ -101,7 +101,7 @@ static StatedCauses find_causes(Store *store, const MonthDraft *month)
     g_autoptr(GArray) causes = store_list_causes(
         store, correction->tenant, causes_range(correction->range, draft->lines),
         g_array_index(issued, Document, issued->len - 1).epoch, correction->epoch);
-    return causes_state(causes, draft->lines, correction->epoch);
+    return causes_state(causes, draft->lines, month->billed.lines, correction->epoch);
 }
 
 /* An amendment can also move usage to a tenant that has no invoice for the month. That tenant's

@@ -56,6 +56,15 @@ def test_cpu_and_ram(gpumeter):
     assert gpumeter.documents() == [("invoice", "59.20")]
 
 
+def test_the_first_price_of_a_meter_explains_its_correction(gpumeter):
+    jobs(gpumeter, f"j,acme,H100,4,{TEN_HOURS},32,256,100")
+    gpumeter.prices("card_time,*,1")
+    gpumeter.close("2026-01")
+    gpumeter.prices("cpu_time,*,0.02")
+    gpumeter.run("reconcile")
+    assert gpumeter.documents("status total cause")[1] == ("issued", "6.40", "price")
+
+
 @pytest.mark.engine
 def test_a_stopped_instances_disk(gpumeter):
     gpumeter.tenants("tenant,prepaid,language", "acme,yes,zh")

@@ -67,7 +67,7 @@ TEST(kinds_and_sources_are_named_once)
     };
     FOR_EACH(each, cases) {
         g_autoptr(GArray) causes = ARRAY_WHILE(each->causes, kind), lines = ARRAY_OF(each->lines);
-        g_auto(StatedCauses) stated = causes_state(causes, lines, 7);
+        g_auto(StatedCauses) stated = causes_state(causes, lines, lines, 7);
         assert_case(each->name, stated.kinds, each->kinds);
         assert_case(each->name, stated.evidence, each->evidence);
     }
@@ -80,7 +80,7 @@ TEST(sixteen_sources_are_named_at_most)
                       lines = g_array_new(false, false, sizeof(Line));
     for (char **source = sources; *source; source++)
         g_array_append_vals(causes, &(Cause){"", CAUSE_LEASE, *source}, 1);
-    g_auto(StatedCauses) stated = causes_state(causes, lines, 7);
+    g_auto(StatedCauses) stated = causes_state(causes, lines, lines, 7);
     assert_string_equal(
         stated.evidence,
         "reconciliation 7: a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p and others");
