@@ -137,10 +137,22 @@ static bool sorts_last(const GString *labels, const char *name)
     return !labels_next(&rest, &last) || compare_names(last, label_named(name)) < 0;
 }
 
+/* "node_fail" and "CANCELLED by 12" are Slurm's states. Any other value stays as it is. */
+static const char *usual_state(const char *value)
+{
+    const char *by = strstr(value, " by ");
+    size_t size = by ? (size_t)(by - value) : strlen(value);
+    for (const char *const *state = labels_slurm_states; *state; state++)
+        if (strlen(*state) == size && g_ascii_strncasecmp(*state, value, size) == 0)
+            return *state;
+    return value;
+}
+
 bool labels_put(GString *labels, const char *name, const char *value, GError **error)
 {
     if (!long_name_check(value, LABEL_VALUE_BYTES_MAX, error))
         return false;
+    value = text_equal(name, LABEL_STATE) ? usual_state(value) : value;
     size_t size = labels->len;
     if (sorts_last(labels, name)) { /* A file's rows take this way, which copies nothing. */
         append_escaped(g_string_append(labels, size > 0 ? "," : ""), name, value);

@@ -61,7 +61,8 @@ MUST_USE char *label_name_parse(const char *text, GError **error);
 char *labels_of_one(const char *name, const char *value);
 
 /* Sets a label, whose name is from label_name_parse(). Fails, and changes nothing, if the value or
- * the set would be past a limit. The message follows the value, as in `"x" is longer than...`. */
+ * the set would be past a limit. The message follows the value, as in `"x" is longer than...`.
+ * A Slurm job's state is spelt as Slurm does, whatever its letter case. */
 MUST_USE bool labels_put(GString *labels, const char *name, const char *value, GError **error);
 
 /* Adds the labels that a person typed, as in "user=alice" or "user=alice, qos=high". A comma that

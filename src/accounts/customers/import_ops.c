@@ -1,10 +1,13 @@
 #include "accounts/customers/job_remarks_flow.h"
+#include "accounts/pricing/lookalike_labels_flow.h"
 #include "metering/ingest/import_usage_flow.h"
 #include "metering/ingest/job_file.h"
+#include "metering/ingest/lookalike_owners_flow.h"
 #include "metering/ingest/token_file.h"
 #include "platform/kernel/call.h"
 #include "platform/kernel/loading_call.h"
 #include "platform/tenants/tenants_call.h"
+#include "record/record.h"
 
 static bool load_jobs(Call *call, GError **error)
 {
@@ -34,13 +37,22 @@ const Operation import_jobs_operation = {
     .handle = load_jobs,
 };
 
+static bool remark_on_requests(void *import, GError **error G_GNUC_UNUSED)
+{
+    lookalike_labels_remark(import, offsetof(Record, request.labels));
+    lookalike_owners_remark_on_usage(import, offsetof(Record, owner));
+    return true;
+}
+
 static bool load_requests(Call *call, GError **error)
 {
     if (call_is_on(call, "amend") && call->caller && call->caller->role != ROLE_ADMIN)
         return fail(error, ERROR_DENIED,
                     "only an admin may amend requests, because their labels can change a bill");
-    return loading_run(
-        call, &(Loader){token_file_read, import_requests, tenants_warn_of_lookalikes}, error);
+    return loading_run(call,
+                       &(Loader){token_file_read, import_requests, tenants_warn_of_lookalikes,
+                                 .remark = remark_on_requests},
+                       error);
 }
 
 static const Parameter tokens_parameters[] = {

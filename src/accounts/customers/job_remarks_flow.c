@@ -1,6 +1,8 @@
 #include "accounts/customers/job_remarks_flow.h"
 
+#include "accounts/pricing/lookalike_labels_flow.h"
 #include "accounts/receivables/account_flow.h"
+#include "metering/ingest/lookalike_owners_flow.h"
 #include "model/priced_sku.h"
 #include "model/words.h"
 #include "record/record.h"
@@ -40,5 +42,7 @@ bool job_remarks_add(void *data, GError **error G_GNUC_UNUSED)
             remark_on_job(import, job, g_array_index(sheet->lines, int64_t, i)))
             g_hash_table_add(remarked, (char *)job->sku);
     }
+    lookalike_labels_remark(import, offsetof(LeaseRecord, labels));
+    lookalike_owners_remark_on_usage(import, offsetof(LeaseRecord, owner));
     return true;
 }

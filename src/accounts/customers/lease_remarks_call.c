@@ -1,5 +1,6 @@
 #include "accounts/customers/lease_remarks_call.h"
 
+#include "accounts/pricing/lookalike_labels_call.h"
 #include "accounts/receivables/account_flow.h"
 #include "base/spelling.h"
 #include "metering/live/leases_sql.h"
@@ -90,6 +91,7 @@ static bool say_opened(void *data, GError **error G_GNUC_UNUSED)
     const LeaseSegment *first = segments->len ? &g_array_index(segments, LeaseSegment, 0) : NULL;
     if (!first || text_equal(first->tenant, UNATTRIBUTED))
         return true;
+    lookalike_labels_warn_of_set(call, first->labels);
     say_unpriced_resources(call, first, opening->opened->price_class);
     if (first->milligpus == 0)
         return true;

@@ -1,4 +1,5 @@
 #include "accounts/customers/import_tenants_flow.h"
+#include "accounts/pricing/lookalike_labels_flow.h"
 #include "model/name.h"
 #include "platform/kernel/billing_starts_sql.h"
 #include "platform/kernel/call.h"
@@ -10,11 +11,19 @@
 #include "platform/tenants/tenants_call.h"
 #include "platform/tenants/tenants_sql.h"
 
+static bool remark_on_tenants(void *import, GError **error G_GNUC_UNUSED)
+{
+    lookalike_labels_remark(import, offsetof(TenantDeclaration, labels));
+    return true;
+}
+
 static bool load_tenants(Call *call, GError **error)
 {
     call->follow_up.rechecks_blocks = true;
-    return loading_run(
-        call, &(Loader){tenant_file_read, import_tenants, tenants_warn_of_lookalikes}, error);
+    return loading_run(call,
+                       &(Loader){tenant_file_read, import_tenants, tenants_warn_of_lookalikes,
+                                 .remark = remark_on_tenants},
+                       error);
 }
 
 /* A file that cannot be read needs no guard, because loading it fails. */

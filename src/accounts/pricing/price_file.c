@@ -203,11 +203,6 @@ static void check_sku(TableRow *row, const Price *price)
 static const char *read_labels(Sheet *sheet, const TableRow *row)
 {
     g_autofree char *labels = labels_merge(row->labels->str, "");
-    g_autofree char *state = labels_get(labels, LABEL_STATE), *upper = g_ascii_strup(state, -1);
-    if (!text_equal(state, upper) && g_strv_contains(labels_slurm_states, upper))
-        sheet_remark(sheet, row,
-                     "a Slurm job's state is %s, in capitals, so it will not get this price",
-                     upper);
     return sheet_intern(sheet, labels);
 }
 

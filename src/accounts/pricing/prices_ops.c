@@ -1,4 +1,5 @@
 #include "accounts/pricing/import_prices_flow.h"
+#include "accounts/pricing/lookalike_labels_call.h"
 #include "accounts/pricing/price_file.h"
 #include "accounts/pricing/price_row.h"
 #include "accounts/pricing/prices_sql.h"
@@ -10,7 +11,7 @@
 #include "platform/tenants/currency_flow.h"
 #include "platform/tenants/tenants_sql.h"
 
-static void warn_of_unknown_tenants(Call *call, const NewTenants *created G_GNUC_UNUSED)
+static void warn_of_unknown_tenants(Call *call)
 {
     g_autoptr(GArray) prices = store_list_prices(call->context->store);
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
@@ -29,10 +30,16 @@ static void warn_of_unknown_tenants(Call *call, const NewTenants *created G_GNUC
                   unknown->str);
 }
 
+static void warn_of_misses(Call *call, const NewTenants *created G_GNUC_UNUSED)
+{
+    warn_of_unknown_tenants(call);
+    lookalike_labels_warn_of_usage(call);
+}
+
 static bool load_prices(Call *call, GError **error)
 {
     g_autoptr(GArray) feeds = meters_load_feeds(call->context, error);
-    Loader loader = {price_file_read, import_prices, warn_of_unknown_tenants, .feeds = feeds};
+    Loader loader = {price_file_read, import_prices, warn_of_misses, .feeds = feeds};
     return feeds && loading_run(call, &loader, error);
 }
 

@@ -157,6 +157,7 @@ static bool show_label(void *data, GError **error G_GNUC_UNUSED)
 static bool set_budget(Call *call, GError **error)
 {
     g_auto(BudgetChange) change = {call};
+    call->follow_up.checks_label = true;
     return read_change(&change, error) &&
            store_write(call->context->store, store_set, &change, error) &&
            store_read(call->context->store, show_label, &change, error);

@@ -1,5 +1,6 @@
 #include "invoicing/reconcile/follow_up_call.h"
 
+#include "accounts/pricing/lookalike_labels_call.h"
 #include "accounts/receivables/documents_sql.h"
 #include "base/interval_set.h"
 #include "detection/findings/detection_flow.h"
@@ -115,6 +116,8 @@ static bool reconcile_if_due(Call *call, GError **error)
 bool follow_up_run(Call *call, GError **error)
 {
     const FollowUp *asked = &call->follow_up;
+    if (asked->checks_label) /* The change is stored by now, so a failure to warn is none. */
+        IGNORE_RESULT(store_read(call->context->store, lookalike_labels_warn_of_limit, call, NULL));
     if (asked->imported_change)
         old_usage_warn(call, asked->imported_change);
     return (range_is_empty(asked->changed) || correct_closed_months(call, asked->changed, error)) &&

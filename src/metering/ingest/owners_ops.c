@@ -1,3 +1,4 @@
+#include "metering/ingest/lookalike_owners_flow.h"
 #include "metering/ingest/owner_file.h"
 #include "metering/ingest/owners_flow.h"
 #include "metering/live/owners_sql.h"
@@ -8,8 +9,10 @@
 
 static bool load_mappings(Call *call, GError **error)
 {
-    return loading_run(
-        call, &(Loader){owner_file_read, import_mappings, tenants_warn_of_lookalikes}, error);
+    return loading_run(call,
+                       &(Loader){owner_file_read, import_mappings, tenants_warn_of_lookalikes,
+                                 .remark = lookalike_owners_remark_on_mappings},
+                       error);
 }
 
 static const Parameter mapping_row[] = {

@@ -9,4 +9,4 @@
             "show only the tenant's usage and cost that have this value of the label project"      \
     }
 
-MUST_USE bool project_check(const Call *call, GError **error);
+MUST_USE bool project_check(Call *call, GError **error);

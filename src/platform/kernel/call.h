@@ -21,6 +21,7 @@ typedef struct {
     bool issues_released;    /* months that were on hold for a finding are billed again */
     int64_t imported_change; /* the id of an import, whose usage may be history; or 0 */
     bool reconciles_if_due;  /* detection may have called for a reconciliation */
+    bool checks_label; /* usage may miss the `project` or `label` that it names for a tenant */
 } FollowUp;
 
 /* What an operation's `fetch` has read. The call frees it. */

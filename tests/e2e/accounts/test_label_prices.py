@@ -133,3 +133,30 @@ def test_an_invoice_spells_a_sku_in_one_way(gpumeter):
     gpumeter.close("2026-01")
     assert gpumeter.columns("sku amount", "invoices", "show", "INV-000001") == [
         ("H100", "10.00"), ("H100", "20.00")]
+
+
+def test_a_state_has_one_spelling_and_other_lookalike_labels_are_warned_of(gpumeter):
+    prices = "prices load", "meter,sku,price,qos,label.state"
+    load(gpumeter, *prices, "card_time,*,1,,", "card_time,*,2,high,", "card_time,*,0,,Node_Fail")
+    said = load(gpumeter, "import jobs", JOBS + ",project,label.QOS,label.State",
+                f"1,lab,{TEN_HOURS},vision,high,node_fail",
+                f"2,lab,{TEN_HOURS},vision,High,").stderr
+    assert 'line 3: "qos=High" looks like "qos=high"' in said and said.count("looks like") == 1
+    assert draft(gpumeter, "lab") == [("card_time", "10.00", ""),
+                                      ("card_time", "0.00", "for state=NODE_FAIL")]
+    for command, *lines in [
+            ("tenants load", "tenant,label.qos", "other,HIGH"),
+            ("import tokens", "id,tenant,model,time,input_tokens,output_tokens,label.qos,user",
+             "1,lab,m,2026-01-05,1,1,HIGH,ada")]:
+        assert '"qos=HIGH" looks like "qos=high"' in load(gpumeter, command, *lines).stderr
+    said = load(gpumeter, "prices load", "meter,sku,price,user", "input_tokens,*,1,Ada").stderr
+    assert '"user=ada" does not count as "user=Ada"' in said
+    assert '"qos=High" does not count as "qos=high"' in said
+    assert '"qos=hIGH" does not count' in gpumeter.run(
+        "leases", "open", "3", "--tenant=lab", "--gpus=1", "--label=qos=hIGH").stderr
+    for command in ("login --tenant lab --project {}",
+                    "credentials create --role tenant --tenant lab --project {}",
+                    "budgets set lab --amount 5 --window day --label project={}"):
+        for project in "Vision", "vision", "speech":
+            said = gpumeter.run(*command.format(project).split()).stderr
+            assert ('"project=vision" does not count' in said) == (project == "Vision")

@@ -244,3 +244,14 @@ def test_a_split_leaves_the_proofs_and_the_causes_of_other_months_alone(gpumeter
     gpumeter.run("prices", "load", "-", stdin="meter,sku,price,until\ncard_time,H100,2,2026-02")
     gpumeter.run("reconcile")
     assert gpumeter.documents("total cause", "--period", "2026-01")[1:] == [("10.00", "price")]
+
+
+def test_an_owner_that_looks_like_another_is_warned_of(gpumeter):
+    def imported(job, owner):
+        return gpumeter.jobs(f"{job},{owner},H100,1,{START},{START + HOUR}").stderr
+    imported(1, "physics")
+    assert '"Physics" and "physics" look alike' in owners(gpumeter, "Physics,a,50", "Physics,b,50")
+    assert '"physics" and "Physics" look alike' in imported(2, "physics")
+    assert "look alike" not in owners(gpumeter, "physics,a,50", "physics,b,50")
+    assert "look alike" not in imported(3, "physics") + imported(4, "chem")
+    assert "look alike" not in owners(gpumeter, "CHEM,chem") + imported(5, "chem")
