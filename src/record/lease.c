@@ -110,8 +110,12 @@ char *lease_labels_after(const LeaseRecord *known, const LeaseRecord *declared, 
         g_autofree char *lasting = labels_merge(LABEL_STATE "=", amends ? declared->labels : "");
         return labels_merge(known->labels, lasting);
     }
-    return amends ? labels_merge(declared->labels, known->labels)
-                  : labels_merge(known->labels, change == LEASE_ADVANCES ? declared->labels : "");
+    if (!amends && change == LEASE_ADVANCES) {
+        g_autofree char *state = labels_get(declared->labels, LABEL_STATE);
+        g_autofree char *lasting = labels_merge(*state ? LABEL_STATE "=" : "", known->labels);
+        return labels_merge(lasting, declared->labels);
+    }
+    return labels_merge(amends ? declared->labels : known->labels, amends ? known->labels : "");
 }
 
 char *lease_describe(const LeaseRecord *lease)

@@ -62,8 +62,8 @@ LeaseChange lease_compare(const LeaseRecord *known, const LeaseRecord *declared)
 
 /* The labels that a known lease has after a declaration, whose labels may have empty values. Only
  * an amendment changes or removes a label. But a row that advances a Slurm job has the job's
- * present labels, and an earlier state of a job never changes them. The caller frees the result,
- * which may be past the limits. */
+ * present labels, and an earlier state of a job never changes them. The end of any other lease may
+ * replace its state. The caller frees the result, which may be past the limits. */
 char *lease_labels_after(const LeaseRecord *known, const LeaseRecord *declared, bool amends);
 
 /* Describes the lease for messages and the audit log. The caller frees the result. */

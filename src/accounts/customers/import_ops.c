@@ -19,7 +19,7 @@ static bool load_jobs(Call *call, GError **error)
 
 static const Parameter jobs_parameters[] = {
     FILE_PARAMETER("id, tenant, gpu_model, gpus, start, end, and optionally cluster, card_ids, "
-                   "cpus, ram_gib, storage_gib, project, user, label.NAME"),
+                   "cpus, ram_gib, storage_gib, project, user, partition, qos, state, label.NAME"),
     {"amend", PARAMETER_SWITCH, "let rows change jobs that are already known"},
     {0},
 };

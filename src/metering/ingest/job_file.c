@@ -119,6 +119,8 @@ static void take_job(TableRow *row, void *sheet)
 bool job_file_read(Sheet *sheet, GError **error)
 {
     sheet->kind = TABLE_JOBS;
-    sheet->label_names = sheet_usual_labels;
+    static const char *const label_names[] = {LABEL_PROJECT, LABEL_USER,  LABEL_PARTITION,
+                                              LABEL_QOS,     LABEL_STATE, NULL};
+    sheet->label_names = label_names;
     return sheet_read(sheet, columns, sizeof(LeaseRecord), take_job, error);
 }

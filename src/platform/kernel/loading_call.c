@@ -58,6 +58,22 @@ static void say_labels_not_stored(Call *call, const Import *import)
                   counted(import->summary.other_labels).text, import->amend_label.text);
 }
 
+static void say_unread_columns(Call *call, const Sheet *sheet)
+{
+    const char *unread = sheet->traits.ignored_columns->str;
+    if (!*unread)
+        return;
+    call_warn(call, "These columns were not read: %s.", unread);
+    if (sheet->kind == TABLE_JOBS &&
+        g_regex_match_simple("(?<![a-z])(ram|mem|v?cpu|core|disk|storage)|内存|存储|核数", unread,
+                             G_REGEX_CASELESS, 0))
+        call_say(call, "To meter cores, RAM or storage, name the column `cpus`, `ram_gib` or "
+                       "`storage_gib`, and give sizes in GiB.");
+    if (table_kind_is_usage(sheet->kind) || sheet->kind == TABLE_TENANTS)
+        call_say(call,
+                 "To keep a column as a label, name it `label.NAME`, as in `label.department`.");
+}
+
 static void report(Call *call, const Import *import)
 {
     const ImportSummary *summary = &import->summary;
@@ -69,8 +85,7 @@ static void report(Call *call, const Import *import)
                   "because they repeat their job's GPUs. Run sacct with -X to list the jobs.");
     else if (sheet->values->len == 0 && sheet->without_gpus == 0)
         call_warn(call, "The file has a header and no rows, so nothing was stored.");
-    if (sheet->traits.ignored_columns->len > 0)
-        call_warn(call, "These columns were not read: %s.", sheet->traits.ignored_columns->str);
+    say_unread_columns(call, sheet);
     if (sheet->traits.long_ids > 0 && sheet->traits.padded_ids == sheet->traits.long_ids)
         call_warn(call,
                   "Every long id has only zeros after its 15th digit, as it would if a "

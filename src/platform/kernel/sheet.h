@@ -55,7 +55,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sheet, sheet_clear)
 const char *sheet_keep(Sheet *sheet, const char *text);
 const char *sheet_intern(Sheet *sheet, const char *text);
 
-/* Sheet.label_names for jobs, tokens and tenants. */
+/* Sheet.label_names for tokens and tenants. */
 extern const char *const sheet_usual_labels[];
 
 /* Adds a value. sheet_find() finds it by `key`, which is NULL or text that the sheet keeps. */

@@ -133,3 +133,21 @@ def test_a_slurm_job_has_its_last_state(gpumeter):
         state=dict(current=["NODE_FAIL"]), time=dict(start=START, end=START + 5, elapsed=5),
         tres=dict(allocated=[dict(type="gres", name="gpu", count=1)]))])))
     assert leases(gpumeter)[f"c/3@{START}"] == "partition=p,qos=low,state=NODE_FAIL,user=bo"
+
+
+def test_a_jobs_file_has_slurms_labels_and_is_told_how_to_keep_other_columns(gpumeter):
+    def imported(header, row, *flags):
+        return gpumeter.run("import", "jobs", "-", *flags, stdin="id,tenant,gpu_model,gpus,start,"
+                            f"end{header}\n{row}").stderr
+    slurm, done = ",QOS,Partition,State", "1,lab,H100,1,2026-01-05,2026-01-06"
+    imported("", done)
+    assert "1 already known" in imported(slurm, done + ",high,gpu,CANCELLED by 12")
+    imported(slurm, done + ",high,gpu,CANCELLED by 12", "--amend")
+    imported(slurm, "2,lab,H100,1,2026-01-05,,low,gpu,RUNNING")
+    imported(slurm, "2,lab,H100,1,2026-01-05,2026-01-06,low,gpu,node_fail")
+    assert gpumeter.columns("labels", "leases", "list") == [
+        ("partition=gpu,qos=high,state=CANCELLED",), ("partition=gpu,qos=low,state=NODE_FAIL",)]
+    assert "`ram_gib`" in imported(",RAM (GB)", done + ",64")
+    said = imported(",Program", done + ",arts")
+    assert "`label.NAME`" in said and "`ram_gib`" not in said
+    assert "`label.NAME`" in gpumeter.tenants("tenant,Department", "lab,arts").stderr
