@@ -45,7 +45,8 @@ def measure(program: Path, title: str, rows: int, users: int, prices: str) -> tu
         ingest, _ = run([*command, "import", "tokens", "-"], requests(rows, users))
         balances = [run([*command, "wallets", "list", "--tenant", "acme", "--format", "csv"])
                     for _ in range(BALANCE_RUNS)]
-    batches = len(range(0, rows, 4)) if prices == LABEL_PRICES else 0
+    # The price for a user comes before that for a tier, so the batches of u0 cost the full price.
+    batches = sum(row % users != 0 for row in range(0, rows, 4)) if prices == LABEL_PRICES else 0
     wallet, = csv.DictReader(io.StringIO(balances[0][1]))
     assert abs(Decimal(wallet["unbilled"]) - Decimal(2 * rows - batches) / 1000) <= Decimal("0.02")
     balance = statistics.median(seconds for seconds, _ in balances)

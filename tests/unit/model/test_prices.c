@@ -168,6 +168,8 @@ int main(void)
         cmocka_unit_test(labels_have_their_place_in_the_precedence),
         cmocka_unit_test(months_are_cut_in_the_tenants_zone),
         cmocka_unit_test(neighbours_abut_a_month_invoiced_in_another_zone),
+        cmocka_unit_test(
+            the_names_of_labels_break_a_tie_whatever_the_dates_and_the_order_of_loading),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -99,6 +99,7 @@ int main(void)
         cmocka_unit_test(an_argument_is_formatted_alike_in_both_languages),
         cmocka_unit_test(figures_carry_their_unit_or_currency),
         cmocka_unit_test(a_stored_currency_goes_before_the_default),
+        cmocka_unit_test(no_sentence_shows_a_time_in_milliseconds),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
