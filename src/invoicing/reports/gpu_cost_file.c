@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "invoicing/reports/gpu_cost.h"
+#include "model/name.h"
 #include "model/sku.h"
 
 enum {
@@ -28,6 +29,8 @@ static void take_cost(TableRow *row, void *context)
     GpuCost cost = {sheet_intern(sheet, row_name(row, SKU))};
     if (strchr(cost.sku, '*') && !text_equal(cost.sku, ANY_SKU))
         row_fault(row, SKU, "has a *, which can only stand alone; give each model its own row");
+    else if (name_is_of_totals(cost.sku))
+        row_fault(row, SKU, "is not a GPU model");
     else if (sku_gpu_parts(cost.sku) < GPU_PARTS)
         row_fault(row, SKU,
                   "is a part of a GPU, which costs that part of the whole; give the cost "

@@ -115,6 +115,7 @@ def test_margin_by_gpu_and_by_served_model_follows_dated_costs(gpumeter):
     assert margin("sku") == by_gpu
     for text, cause in (("sku,cost\nH100-1g.10gb,1", "part of a GPU"),
                         ("sku,cost\nH*,1", "stand alone"), ("sku,cost\nH100,1\nh100,2", "line 2"),
+                        ("sku,cost\nH100,1\nA100,2\nTotal,3", "row of totals"),
                         ("sku,cost,per\nH100,900,month", "one GPU for one hour"),
                         ("sku,cost,node\nH100,1,n1", "where the row applies"),
                         ("sku,cost,currency\nH100,1,EUR", "currency"),
