@@ -17,6 +17,7 @@ from postgres_peer import Postgres
 
 BATCHES, BATCH_EVENTS = 5000, 100
 EVENTS = BATCHES * BATCH_EVENTS
+TENANTS = [f"tenant-{number:02}" for number in range(50)]
 TIME = datetime.fromtimestamp(FIRST_MINUTE * 60, timezone.utc).isoformat()
 
 
@@ -34,17 +35,17 @@ def make_batches() -> list[list[Event]]:
     batches: list[list[Event]] = []
     for number in range(1, BATCHES + 1):
         batches.append(chance.choice(batches) if number % 20 == 0 else [
-            Event(str(uuid.UUID(int=chance.getrandbits(128))), f"tenant-{chance.randrange(50):02}",
+            Event(str(uuid.UUID(int=chance.getrandbits(128))), chance.choice(TENANTS),
                   f"model-{chance.randrange(4)}", chance.randrange(1, 8000),
                   chance.randrange(1, 2000)) for _ in range(BATCH_EVENTS)])
     return batches
 
 
-def as_json(batch: list[Event]) -> bytes:
+def as_json(batch: list[Event], **more: str) -> bytes:
     events = [dict(
         specversion="1.0", id=event.id, source="gateway", type="request", subject=event.tenant,
         time=TIME, data=dict(model=event.model, input_tokens=event.input_tokens,
-                             output_tokens=event.output_tokens)) for event in batch]
+                             output_tokens=event.output_tokens, **more)) for event in batch]
     return json.dumps(events, separators=(",", ":")).encode()
 
 
@@ -53,13 +54,14 @@ def as_sql(batch: list[Event]) -> str:
     return f"INSERT INTO events VALUES {rows} ON CONFLICT DO NOTHING;\n"
 
 
-def into_gpumeter(server: Metered, shares: list[list[list[Event]]]) -> tuple[float, int]:
+def into_gpumeter(server: Metered, shares: list[list[list[Event]]],
+                  **more: str) -> tuple[float, int]:
     def send(bodies: list[bytes]) -> None:
         connection = server.connect()
         for body in bodies:
             server.ask("POST", "events", body, connection)
 
-    bodies = [list(map(as_json, share)) for share in shares]
+    bodies = [[as_json(batch, **more) for batch in share] for share in shares]
     start = time.perf_counter()
     with ThreadPoolExecutor(len(shares)) as senders:
         list(senders.map(send, bodies))
@@ -80,6 +82,24 @@ def into_postgres(peer: Postgres, shares: list[list[list[Event]]]) -> tuple[floa
     return seconds, int(peer.run("SELECT sum(input_tokens + output_tokens) FROM events"))
 
 
+def compare_budgets(build: Path, folder: Path, batches: list[list[Event]]) -> None:
+    """Every event has an API key. The runs alternate, so that a drift of the machine shows."""
+    for run, has_budgets in enumerate([False, True] * 2):
+        with Metered(build, folder / f"budgets-{run}") as server:
+            server.ask("POST", "prices", b"meter,sku,price\ninput_tokens,*,1\noutput_tokens,*,4\n")
+            server.ask("POST", "tenants", "\n".join(["tenant", *TENANTS]).encode())
+            for tenant in TENANTS if has_budgets else []:
+                server.run("budgets", "set", tenant, "--label", "api_key=k", "--window", "month",
+                           "--amount", "1000000")
+            before = server.processor_seconds()
+            seconds, _ = into_gpumeter(server, [batches[i::32] for i in range(32)], api_key="k")
+            used_seconds = server.processor_seconds() - before
+            if has_budgets and not all(float(row["spent"]) for row in server.ask("GET", "budgets")):
+                sys.exit("A budget counted nothing.")
+        print(f"With {'a' if has_budgets else 'no'} budget on each key: {EVENTS / seconds:,.0f} "
+              f"events a second, and {used_seconds / EVENTS * 1e6:.1f} µs of processor time each.")
+
+
 def main(build: Path, folder: Path) -> None:
     batches = make_batches()
     expected = sum(event.input_tokens + event.output_tokens
@@ -96,6 +116,7 @@ def main(build: Path, folder: Path) -> None:
               f"PostgreSQL stores {EVENTS / peer_seconds:,.0f} a second.")
         goal("Events a second", EVENTS / seconds, least=50000)
         goal("Events, times PostgreSQL's rate", peer_seconds / seconds, least=1)
+    compare_budgets(build, folder, batches)
 
 
 if __name__ == "__main__":

@@ -346,6 +346,9 @@ const Phrase chinese[] = {
     {"status.frozen",
      "账户自 {frozen} "
      "起冻结，无法启动新任务，仍在运行的任务照常计费。服务商可以解除冻结，付款不能解除。"},
+    {"status.frozen_until_answer",
+     "账户自 {frozen} 起冻结，无法启动新任务，仍在运行的任务照常计费。"
+     "如果是本人使用，请对用量询问答复“是我的用量”即可解除冻结，付款不能解除。"},
     {"status.revoke_keys", "请核对会话和 Token 用量。若非本人使用，请立即吊销 API 密钥。"},
     {"notice.account_key_frozen", "{name} 的 API 密钥 {api_key} 已被冻结"},
     {"notice.account_key_unfrozen", "{name} 的 API 密钥 {api_key} 已解冻"},
@@ -356,9 +359,13 @@ const Phrase chinese[] = {
     {"status.leak_amount", "截至冻结时，它比平时多花费了 {$amount}。"},
     {"status.leak_suspends",
      "您的其他 API 密钥仍可使用。无法单独停用密钥的服务会暂停整个账户，直到服务商将其恢复。"},
+    {"status.leak_suspends_until_answer",
+     "您的其他 API 密钥仍可使用。无法单独停用密钥的服务会暂停整个账户。"},
     {"status.other_keys", "您的其他 API 密钥不受影响。"},
     {"status.replace_key",
      "如果这些用量不是您的，请吊销该密钥并创建新密钥。如果是，请联系服务商解冻。"},
+    {"status.replace_key_or_answer", "如果这些用量不是您的，请吊销该密钥并创建新密钥。"
+                                     "如果是，请对用量询问答复“是我的用量”即可解除冻结。"},
     {"status.key_unfrozen", "API 密钥 {api_key} 的冻结已解除。"},
     {"status.leak_confined", "API 密钥 {api_key} 仍处于冻结状态，但账户的其余部分不再因此暂停。"},
     {"status.never_funded", "该账户为预付费账户，尚未充值，因此无法启动任务。"},
@@ -489,7 +496,7 @@ const Phrase chinese[] = {
      "resolve {finding} --as dismissed --reason TEXT`"},
     {"remedy.gap", "若数据无法补齐，请用 `gaps list` 和 `gaps resolve` 处理"},
     {"remedy.asked", "已询问租户该用量是否属于本人。如已知情，请执行 `questions answer {finding} "
-                     "--as mine|stop --reason TEXT`"},
+                     "--as mine|stop`"},
     {"remedy.doubled", "放行方法：查看 `mismatches list` 并更正租用记录，然后执行 `findings "
                        "resolve {finding} --as dismissed --reason TEXT`"},
     {"remedy.zero", "放行方法：处理 `gaps list` 中的中断或映射相关流量，或执行 `findings resolve "

@@ -234,6 +234,10 @@ const Phrase english[] = {
     {"status.frozen",
      "No new work can start since the freeze on {frozen}. Work that is still running is billed. "
      "Your provider can lift the freeze, and no payment does."},
+    {"status.frozen_until_answer",
+     "No new work can start since the freeze on {frozen}. Work that is still running is billed. "
+     "If the usage is yours, answer \"This is mine\" to the question about it. That lifts the "
+     "freeze, and no payment does."},
     {"status.revoke_keys",
      "Check your sessions and tokens. If any usage is not yours, revoke your API keys now."},
     {"notice.account_key_frozen", "The API key {api_key} of {name} is frozen"},
@@ -247,9 +251,14 @@ const Phrase english[] = {
     {"status.leak_amount", "By then it had spent {$amount} more than usual."},
     {"status.leak_suspends", "Your other API keys still work. A service that cannot stop a single "
                              "key suspends the whole account, until your provider resumes it."},
+    {"status.leak_suspends_until_answer", "Your other API keys still work. A service that cannot "
+                                          "stop a single key suspends the whole account."},
     {"status.other_keys", "Your other API keys are not affected."},
     {"status.replace_key", "If that usage was not yours, revoke the key and make a new one. If it "
                            "was, ask your provider to unfreeze the key."},
+    {"status.replace_key_or_answer",
+     "If that usage was not yours, revoke the key and make a new one. If it was, answer \"This is "
+     "mine\" to the question about it, which lifts the freeze."},
     {"status.key_unfrozen", "The freeze of the API key {api_key} is lifted."},
     {"status.leak_confined",
      "The API key {api_key} stays frozen, but it no longer suspends the rest of the account."},
@@ -406,7 +415,7 @@ const Phrase english[] = {
      "If the node's data does not arrive, find the gap in `gaps list` and decide on it with "
      "`gaps resolve`"},
     {"remedy.asked", "The tenant has been asked whether the usage is its own. If you know, run "
-                     "`questions answer {finding} --as mine|stop --reason TEXT`"},
+                     "`questions answer {finding} --as mine|stop`"},
     {"remedy.doubled",
      "To release the invoice, find the lease in `mismatches list` and correct it. Then run "
      "`findings resolve {finding} --as dismissed --reason TEXT`"},

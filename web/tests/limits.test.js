@@ -57,6 +57,8 @@ onBothScreens("a tenant limits its keys, and an operator credits a leak", async 
   gpumeter.run(["findings", "resolve", "1", "--as", "confirmed", "--reason", "it leaked"]);
   const operator = await open(t, gpumeter.link("--page", "/findings/1"), screen);
   await shows(operator, ["The API key batch is frozen.", "API 密钥 batch 已被冻结。"]);
+  await shows(operator, ["other API keys of acme still work", "acme 的其他 API 密钥仍可使用"]);
+  assert.equal(await operator.getByText(/acme (is frozen|已被冻结)/).count(), 0);
   await complete(operator, "Credit the leak", { Percentage: "75", Reason: "Leaked key" });
   await shows(operator, ["$180.00", "$180.00"]);
   await inspect(operator, "finding-credit");

@@ -57,6 +57,7 @@ test("an operator reviews a finding, unfreezes its tenant and downloads an invoi
   await act(page, "Confirm", { Reason: "the key was in a public repository" });
   await shows(page, "Confirmed");
   assert.equal(access(), "frozen");
+  await shows(page, "acme is frozen.");
   await act(page, "Unfreeze", { Reason: "it has a new key" });
   await page.getByText("acme is frozen.").waitFor({ state: "detached" });
   assert.equal(access(), "ok");

@@ -65,10 +65,12 @@ static bool give_access(Call *call, Access access)
 static bool check_access(Call *call, GError **error)
 {
     const char *tenant = call_text(call, "tenant");
-    g_autofree char *api_key = api_key_id(call_text_or_empty(call, "api-key")),
-                    *labels = call_labels(call, error);
+    g_autofree char *labels = call_labels(call, error);
     if (!labels)
         return false;
+    const char *given_key = call_text(call, "api-key");
+    g_autofree char *key_label = labels_get(labels, LABEL_API_KEY),
+                    *api_key = api_key_id(given_key ? given_key : key_label);
     const TenantAccess *of_tenant = find_tenant_access(call, tenant);
     Access access = *api_key ? of_tenant->with_key : of_tenant->without_key;
     LabelSuspension freeze;

@@ -39,6 +39,17 @@ static Conditions known_conditions(const Context *context, const AccountStatus *
     return known;
 }
 
+static bool depends_on_balance(const Tenant *tenant)
+{
+    return tenant->is_prepaid || tenant->monthly_budget > 0;
+}
+
+static void load_balance(Context *context, AccountStatus *status)
+{
+    g_auto(Account) account = account_load(context, status->tenant.id);
+    status->balance = balance_of(context, &account);
+}
+
 static void evaluate(Context *context, AccountStatus *status)
 {
     status->now = account_status_conditions(known_conditions(context, status), &status->tenant,
@@ -63,10 +74,8 @@ bool account_status_find(Context *context, const char *tenant, AccountStatus *st
     if (text_equal(tenant, UNATTRIBUTED) ||
         !store_get_tenant(context->store, tenant, &status->tenant))
         return false;
-    if (status->tenant.is_prepaid || status->tenant.monthly_budget > 0) {
-        g_auto(Account) account = account_load(context, tenant);
-        status->balance = balance_of(context, &account);
-    }
+    if (depends_on_balance(&status->tenant))
+        load_balance(context, status);
     evaluate(context, status);
     return true;
 }
@@ -121,7 +130,10 @@ AccountStatus account_status_seen(AccountStatus status, bool tells_keys_apart)
 static void send_to(Context *context, const Hook *hook, const char *type,
                     const AccountStatus *status, ConditionKind kind)
 {
-    g_autofree char *figures = figures_of(context, status),
+    AccountStatus with_balance = *status;
+    if (!depends_on_balance(&status->tenant))
+        load_balance(context, &with_balance);
+    g_autofree char *figures = figures_of(context, &with_balance),
                     *reason = describe(context, status, kind);
     json_auto_t *data = json_loads(figures, 0, NULL);
     json_object_update_new(data,

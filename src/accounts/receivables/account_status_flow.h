@@ -27,7 +27,7 @@ AccountStatus account_status_with_balance(Context *context, const Tenant *tenant
 /* The status for a check or a hook that does, or does not, tell API keys apart. */
 AccountStatus account_status_seen(AccountStatus status, bool tells_keys_apart);
 
-/* Borrows the status. The facts lack the unpaid documents. */
+/* Borrows the status. The facts lack the unpaid documents and any question. */
 StatusFacts account_status_facts(const Context *context, const AccountStatus *status);
 
 /* The most severe condition, as a sentence; empty if there is none. The caller frees it. */

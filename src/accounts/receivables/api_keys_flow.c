@@ -6,6 +6,7 @@
 #include "accounts/receivables/label_suspensions_flow.h"
 #include "accounts/receivables/label_suspensions_sql.h"
 #include "platform/kernel/audit_flow.h"
+#include "platform/notify/findings_sql.h"
 #include "platform/notify/notices_flow.h"
 #include "platform/tenants/currency_flow.h"
 #include "platform/tenants/tenants_sql.h"
@@ -35,7 +36,8 @@ static void tell_tenant(Context *context, const LabelSuspension *freeze, KeyNews
     Tenant tenant = tenant_default(freeze->tenant);
     store_get_tenant(context->store, tenant.id, &tenant);
     g_autofree char *arguments =
-        key_report_arguments(&tenant, tenant_currency(context, tenant.id), freeze, news);
+        key_report_arguments(&tenant, tenant_currency(context, tenant.id), freeze, news,
+                             store_freeze_awaits_answer(context->store, tenant.id, freeze->value));
     notices_send_status(
         context, &tenant,
         &(Notice){0, tenant.id, context->now_ms, freeze->finding,

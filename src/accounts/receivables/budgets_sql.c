@@ -1,5 +1,6 @@
 #include "accounts/receivables/budgets_sql.h"
 
+#include "platform/db/dry_run.h"
 #include "platform/db/sql.h"
 
 static const StoredField shape[] = {
@@ -25,6 +26,7 @@ QUERY(select_tenants, text_shape, "SELECT DISTINCT tenant FROM budgets ORDER BY 
 
 void store_put_budget(Store *store, const Budget *budget)
 {
+    store_touch(store, budget->tenant, NO_TIME);
     sql_put(store, &put, budget);
 }
 

@@ -15,6 +15,7 @@ typedef enum {
 /* The code of the message's title. */
 const char *key_report_title(const LabelSuspension *freeze, KeyNews news);
 
-/* The arguments that model/status_message.h renders. The caller frees them. */
+/* The arguments that model/status_message.h renders. The caller frees them. `awaits_answer` is
+ * whether the tenant's "this is mine" would lift the freeze of a leak. */
 char *key_report_arguments(const Tenant *tenant, const Currency *currency,
-                           const LabelSuspension *freeze, KeyNews news);
+                           const LabelSuspension *freeze, KeyNews news, bool awaits_answer);

@@ -1,5 +1,6 @@
 #include "accounts/receivables/label_suspensions_sql.h"
 
+#include "platform/db/dry_run.h"
 #include "platform/db/sql.h"
 
 static const StoredField shape[] = {
@@ -30,6 +31,7 @@ QUERY(confine, NULL, "UPDATE label_suspensions SET suspends_tenant = 0 WHERE ten
 
 bool store_add_label_suspension(Store *store, const LabelSuspension *suspension)
 {
+    store_touch(store, suspension->tenant, NO_TIME);
     return sql_put(store, &insert, suspension) > 0;
 }
 

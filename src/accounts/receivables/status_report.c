@@ -75,7 +75,8 @@ static StatusItem report_finish(Report *report)
 static void say_freeze(Report *report)
 {
     put_time(report, "frozen_ms", report->facts->conditions->since_ms[CONDITION_FROZEN]);
-    say(report, "status.frozen");
+    say(report,
+        report->facts->freeze_awaits_answer ? "status.frozen_until_answer" : "status.frozen");
     say(report, "status.revoke_keys");
 }
 

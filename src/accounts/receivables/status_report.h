@@ -21,6 +21,7 @@ typedef struct {
     const Settings *settings;
     int64_t now_ms;
     Unpaid overdue, due;
+    bool freeze_awaits_answer; /* the tenant's "this is mine" would lift it */
 } StatusFacts;
 
 /* Takes the tenant's arrays of Document and of WalletTransaction, and borrows the first. */

@@ -4,14 +4,17 @@
 #include "accounts/receivables/key_report.h"
 #include "accounts/receivables/label_suspensions_sql.h"
 #include "accounts/receivables/wallets_sql.h"
+#include "platform/notify/findings_sql.h"
 #include "platform/notify/notices_flow.h"
 
 /* Returns the documents, which the facts borrow. */
-static GArray *load_unpaid(Store *store, StatusFacts *facts)
+static GArray *complete_facts(Store *store, StatusFacts *facts)
 {
     GArray *documents = store_list_documents_of(store, facts->tenant->id);
     g_autoptr(GArray) transactions = store_list_wallet_transactions(store, facts->tenant->id);
     status_facts_add_unpaid(facts, documents, transactions);
+    facts->freeze_awaits_answer = facts->conditions->since_ms[CONDITION_FROZEN] &&
+                                  store_freeze_awaits_answer(store, facts->tenant->id, "");
     return documents;
 }
 
@@ -25,16 +28,18 @@ static void add_frozen_keys(Context *context, const StatusFacts *facts, GArray *
         if ((i > 0 && label_suspensions_share_label(freeze - 1, freeze)) ||
             !(freeze->suspends_tenant || freeze->cause == SUSPENDED_BY_OPERATOR))
             continue;
-        StatusItem item = {
-            "key_frozen", .deadline_ms = NEVER_MS,
-            .arguments = key_report_arguments(facts->tenant, facts->currency, freeze, KEY_FROZEN)};
+        bool awaits_answer =
+            store_freeze_awaits_answer(context->store, freeze->tenant, freeze->value);
+        StatusItem item = {"key_frozen", .deadline_ms = NEVER_MS,
+                           .arguments = key_report_arguments(facts->tenant, facts->currency, freeze,
+                                                             KEY_FROZEN, awaits_answer)};
         g_array_insert_val(items, freeze->suspends_tenant ? 0 : items->len, item);
     }
 }
 
 GArray *status_report_list(Context *context, StatusFacts facts)
 {
-    G_GNUC_UNUSED g_autoptr(GArray) documents = load_unpaid(context->store, &facts);
+    G_GNUC_UNUSED g_autoptr(GArray) documents = complete_facts(context->store, &facts);
     GArray *items = status_report_items(&facts);
     add_frozen_keys(context, &facts, items);
     return items;
@@ -43,7 +48,7 @@ GArray *status_report_list(Context *context, StatusFacts facts)
 void status_report_send(Context *context, StatusFacts facts, const ToldStatus *before,
                         const char *title, int64_t finding)
 {
-    G_GNUC_UNUSED g_autoptr(GArray) documents = load_unpaid(context->store, &facts);
+    G_GNUC_UNUSED g_autoptr(GArray) documents = complete_facts(context->store, &facts);
     g_autofree char *arguments =
         status_report_change(&facts, before, finding ? "status.unusual_use" : "finding.by_hand");
     bool is_high = conditions_suspend(facts.conditions) || text_equal(title, NOTICE_UNFROZEN);

@@ -124,6 +124,7 @@ static bool give(Context *context, AskedFinding *asked, Answer answer, AnswerRou
         question->answered_ms = context->now_ms;
         question->answered_by = context->actor;
         question->answered_via = route;
+        store_put_question(context->store, question); /* The messages about a freeze read it. */
         g_autofree char *term = g_strconcat("answer_", answer_names[answer], NULL),
                         *via = g_strconcat("via_", answer_route_names[route], NULL);
         audit(context, "question.answered", "id", decimal_format(question->finding, 1, 0).text,

@@ -1,6 +1,5 @@
 #include "detection/findings/questions_flow.h"
 
-#include "accounts/receivables/wallets_sql.h"
 #include "detection/findings/answer_link.h"
 #include "detection/findings/question_message.h"
 #include "detection/findings/questions_sql.h"
@@ -90,19 +89,11 @@ void question_ask(Context *context, const Finding *finding)
     ask(context, finding, false);
 }
 
-/* A tenant that was frozen already has another cause, which is not for it to lift. */
-static bool is_only_cause(const Context *context, const Finding *finding)
-{
-    Conditions conditions = store_get_conditions(context->store, finding->tenant);
-    return *finding->api_key || conditions.since_ms[CONDITION_FROZEN] == context->now_ms;
-}
-
 void question_note_freeze(Context *context, const Finding *finding, bool is_at_limit)
 {
     Question question;
     bool was_asked = store_get_question(context->store, finding->id, &question);
-    if (is_at_limit && is_only_cause(context, finding) &&
-        !(was_asked && question.answer == ANSWER_STOP)) {
+    if (is_at_limit && !(was_asked && question.answer == ANSWER_STOP)) {
         ask(context, finding, true);
     } else if (was_asked) {
         question.is_frozen_at_limit = false;

@@ -8,6 +8,7 @@
 /* Each call sends the question, with the finding's present amount. */
 void question_ask(Context *context, const Finding *finding);
 
-/* Call it when a surge has frozen its API key or its tenant. If that was for reaching the exposure
- * limit, the tenant is asked again, since "mine" then lifts the freeze. */
+/* Call it before a surge freezes its API key or its tenant, since the message about the freeze says
+ * who can lift it. At the exposure limit, the tenant is asked again, and "mine" lifts the freeze.
+ */
 void question_note_freeze(Context *context, const Finding *finding, bool is_at_limit);

@@ -3,6 +3,8 @@
 #include "accounts/receivables/account_flow.h"
 #include "accounts/receivables/account_status_flow.h"
 #include "accounts/receivables/api_keys_flow.h"
+#include "accounts/receivables/label_suspensions_sql.h"
+#include "accounts/receivables/wallets_sql.h"
 #include "detection/detectors/detectors.h"
 #include "detection/findings/questions_flow.h"
 #include "detection/findings/remedy.h"
@@ -67,17 +69,30 @@ static void start_recovery(Context *context, const Finding *finding)
             node_want_again(context->store, words_argument(details, "nodes"), finding->span, NULL));
 }
 
-/* Returns whether that changed anything. */
+static bool is_frozen_already(Store *store, const Finding *finding)
+{
+    account_lock_months(store, finding->tenant);
+    if (!*finding->api_key)
+        return store_get_conditions(store, finding->tenant).since_ms[CONDITION_FROZEN] != 0;
+    g_autoptr(GArray) all =
+        store_list_suspensions_of_label(store, finding->tenant, LABEL_API_KEY, finding->api_key);
+    for (guint i = 0; i < all->len; i++)
+        if (g_array_index(all, LabelSuspension, i).finding == finding->id)
+            return true;
+    return false;
+}
+
+/* Returns whether that changed anything. A tenant that was frozen already has another cause, which
+ * is not for it to lift. */
 static bool freeze(Context *context, const Finding *finding)
 {
-    bool has_frozen = *finding->api_key
-                          ? api_key_freeze_for_leak(context, finding->tenant, finding->api_key,
-                                                    finding->id, finding->amount_at_risk)
-                          : account_status_freeze(context, finding->tenant, true, finding->id);
     bool is_at_limit = text_equal(finding->code, SURGE_AT_LIMIT);
-    if (text_equal(finding->kind, FINDING_SURGE) && (has_frozen || !is_at_limit))
+    if (text_equal(finding->kind, FINDING_SURGE) &&
+        !(is_at_limit && is_frozen_already(context->store, finding)))
         question_note_freeze(context, finding, is_at_limit);
-    return has_frozen;
+    return *finding->api_key ? api_key_freeze_for_leak(context, finding->tenant, finding->api_key,
+                                                       finding->id, finding->amount_at_risk)
+                             : account_status_freeze(context, finding->tenant, true, finding->id);
 }
 
 static void act(Context *context, FindingChange *change, Responses *responses)

@@ -102,6 +102,28 @@ static char *describe_suspension(const Suspension *suspension)
                            causes[suspension->cause]);
 }
 
+/* The caller frees it. */
+static char *describe_label_suspension(const Suspension *suspension)
+{
+    return g_strdup_printf(
+        suspension->cause == CONDITION_FROZEN
+            ? "The usage of %s with %s would be suspended, because that API key would be frozen."
+            : "The usage of %s with %s would be suspended, because its budget would be spent.",
+        suspension->tenant, suspension->label);
+}
+
+static void report_label_suspensions(Call *call, const GArray *suspensions)
+{
+    json_t *labels = json_array();
+    for (guint i = 0; i < suspensions->len; i++) {
+        const Suspension *each = &g_array_index(suspensions, Suspension, i);
+        json_array_append_new(labels,
+                              json_pack("{ss ss}", "tenant", each->tenant, "label", each->label));
+        g_ptr_array_add(call->messages, describe_label_suspension(each));
+    }
+    json_object_set_new(call->extras, "suspended_labels", labels);
+}
+
 static void add_to_call(void *call, const Cell *cells)
 {
     call_row(call, cells);
@@ -122,6 +144,7 @@ bool dry_run_report(Call *call, const DryRunResult *result, GError **error)
         json_array_append_new(suspended, json_string(suspension->tenant));
         g_ptr_array_add(call->messages, describe_suspension(suspension));
     }
+    report_label_suspensions(call, effects->label_suspensions);
     json_object_update_new(call->extras, json_pack("{so sO sb}", "suspended", suspended, "cautions",
                                                    result->cautions, "needs_confirmation",
                                                    operation_may_ask(call->operation) &&
@@ -165,18 +188,24 @@ static void print_months(FILE *out, const GArray *months)
         fprintf(out, "And %u more, which --dry-run lists.\n", months->len - shown);
 }
 
-void dry_run_print_summary(FILE *out, const DryRunResult *result)
+static void print_suspensions(FILE *out, const GArray *suspensions,
+                              char *(*describe)(const Suspension *suspension))
 {
-    const GArray *suspensions = result->effects.suspensions;
-    if (result->effects.months->len > 0)
-        print_months(out, result->effects.months);
     for (guint i = 0; i < MIN(suspensions->len, SUMMARY_ROWS_MAX); i++) {
-        g_autofree char *line = describe_suspension(&g_array_index(suspensions, Suspension, i));
+        g_autofree char *line = describe(&g_array_index(suspensions, Suspension, i));
         fprintf(out, "%s\n", line);
     }
     if (suspensions->len > SUMMARY_ROWS_MAX)
         fprintf(out, "So would %u more, which --dry-run names.\n",
                 suspensions->len - SUMMARY_ROWS_MAX);
+}
+
+void dry_run_print_summary(FILE *out, const DryRunResult *result)
+{
+    if (result->effects.months->len > 0)
+        print_months(out, result->effects.months);
+    print_suspensions(out, result->effects.suspensions, describe_suspension);
+    print_suspensions(out, result->effects.label_suspensions, describe_label_suspension);
     if (result->stopped.first)
         fprintf(out, FACTOR_CAUTION " Answering yes approves it.\n", caution_of(result, "factor"));
     const char *excess = caution_of(result, "excess");

@@ -3,6 +3,7 @@
 Effects effects_new(void)
 {
     return (Effects){g_array_new(false, false, sizeof(MonthEffect)),
+                     g_array_new(false, false, sizeof(Suspension)),
                      g_array_new(false, false, sizeof(Suspension)), g_string_chunk_new(1024)};
 }
 
@@ -10,6 +11,7 @@ void effects_clear(Effects *effects)
 {
     g_clear_pointer(&effects->months, g_array_unref);
     g_clear_pointer(&effects->suspensions, g_array_unref);
+    g_clear_pointer(&effects->label_suspensions, g_array_unref);
     g_clear_pointer(&effects->strings, g_string_chunk_free);
 }
 
@@ -50,6 +52,27 @@ static int nearness_to_suspension(const Conditions *conditions)
     return conditions_suspend(conditions) ? 2 : conditions->since_ms[CONDITION_EMPTY] != 0;
 }
 
+bool effects_is_stopped(const GArray *stopped_labels, const char *label)
+{
+    for (guint i = 0; stopped_labels && i < stopped_labels->len; i++)
+        if (g_str_equal(g_array_index(stopped_labels, StoppedLabel, i).label, label))
+            return true;
+    return false;
+}
+
+static void add_labels(Effects *effects, const AccountState *before, const AccountState *after)
+{
+    for (guint i = 0; after->stopped_labels && i < after->stopped_labels->len; i++) {
+        const StoppedLabel *each = &g_array_index(after->stopped_labels, StoppedLabel, i);
+        if (effects_is_stopped(before->stopped_labels, each->label))
+            continue;
+        Suspension suspension = {g_string_chunk_insert_const(effects->strings, after->tenant),
+                                 each->cause,
+                                 g_string_chunk_insert_const(effects->strings, each->label)};
+        g_array_append_val(effects->label_suspensions, suspension);
+    }
+}
+
 void effects_add_account(Effects *effects, const AccountState *before, const AccountState *after)
 {
     guint next_before = 0, next_after = 0;
@@ -59,6 +82,7 @@ void effects_add_account(Effects *effects, const AccountState *before, const Acc
         add_month(effects, after, take_month(before->months, &next_before, month),
                   take_month(after->months, &next_after, month));
     }
+    add_labels(effects, before, after);
     if (nearness_to_suspension(&after->conditions) <= nearness_to_suspension(&before->conditions))
         return;
     Suspension suspension = {g_string_chunk_insert_const(effects->strings, after->tenant),

@@ -17,11 +17,18 @@ typedef struct {
     bool is_closed;
 } MonthState;
 
+/* An API key, a project or a user that may not run. */
+typedef struct {
+    char *label;         /* as NAME=VALUE */
+    ConditionKind cause; /* CONDITION_FROZEN or CONDITION_OVER_BUDGET */
+} StoppedLabel;
+
 typedef struct {
     char *tenant;
     Currency currency;
     GArray *months; /* of MonthState, in order; one that is left out has nothing */
     Conditions conditions;
+    GArray *stopped_labels; /* of StoppedLabel, each label once; NULL if they were not sought */
 } AccountState;
 
 typedef struct {
@@ -38,12 +45,14 @@ typedef struct {
 typedef struct {
     const char *tenant;
     ConditionKind cause; /* CONDITION_EMPTY if a grace period would come first */
+    const char *label;   /* NULL if it is the whole tenant */
 } Suspension;
 
-/* Both arrays are in the order in which the accounts were added. */
+/* The arrays are in the order in which the accounts were added. */
 typedef struct {
-    GArray *months;      /* of MonthEffect */
-    GArray *suspensions; /* of Suspension */
+    GArray *months;            /* of MonthEffect */
+    GArray *suspensions;       /* of Suspension */
+    GArray *label_suspensions; /* of Suspension */
     GStringChunk *strings;
 } Effects;
 
@@ -51,8 +60,10 @@ Effects effects_new(void);
 void effects_clear(Effects *effects);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Effects, effects_clear)
 
-/* Adds each month whose total changes or can no longer be priced, and the tenant if the change
- * suspends it or starts its grace period. */
+bool effects_is_stopped(const GArray *stopped_labels, const char *label);
+
+/* Adds each month whose total changes or can no longer be priced, the tenant if the change
+ * suspends it or starts its grace period, and each label that the change stops. */
 void effects_add_account(Effects *effects, const AccountState *before, const AccountState *after);
 
 /* Whether an invoiced or closed month changes, or a tenant is suspended. */

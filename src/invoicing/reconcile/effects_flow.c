@@ -2,6 +2,9 @@
 
 #include "accounts/receivables/account_status_flow.h"
 #include "accounts/receivables/balance_flow.h"
+#include "accounts/receivables/budget_spending_flow.h"
+#include "accounts/receivables/budgets_sql.h"
+#include "accounts/receivables/label_suspensions_sql.h"
 #include "invoicing/documents/month_total_flow.h"
 #include "metering/evidence/segment_skipping_sql.h"
 #include "metering/ingest/late_data_flow.h"
@@ -29,6 +32,7 @@ static void account_state_clear(gpointer data)
     AccountState *state = data;
     g_free(state->tenant);
     g_array_unref(state->months);
+    g_clear_pointer(&state->stopped_labels, g_array_unref);
 }
 
 /* The time whose bills may differ for this tenant. */
@@ -67,6 +71,39 @@ static void add_months(Context *context, const Account *account, Range span, Rat
     }
 }
 
+static void stopped_label_clear(gpointer stopped)
+{
+    g_free(((StoppedLabel *)stopped)->label);
+}
+
+static void add_stopped(GArray *stopped, const char *name, const char *value, ConditionKind cause)
+{
+    g_autofree char *label = labels_of_one(name, value);
+    if (!effects_is_stopped(stopped, label))
+        g_array_append_vals(stopped, &(StoppedLabel){g_steal_pointer(&label), cause}, 1);
+}
+
+/* Budgets are measured, since their stored suspensions follow a change only some seconds later. */
+static GArray *list_stopped_labels(Context *context, const char *tenant)
+{
+    GArray *stopped = g_array_new(false, false, sizeof(StoppedLabel));
+    g_array_set_clear_func(stopped, stopped_label_clear);
+    g_autoptr(GArray) suspensions = store_list_label_suspensions(context->store, tenant),
+                      budgets = store_list_budgets(context->store, tenant);
+    for (guint i = 0; i < suspensions->len; i++) {
+        const LabelSuspension *each = &g_array_index(suspensions, LabelSuspension, i);
+        if (label_suspension_is_freeze(each))
+            add_stopped(stopped, each->name, each->value, CONDITION_FROZEN);
+    }
+    budget_spending_measure(context, tenant, budgets);
+    for (guint i = 0; i < budgets->len; i++) {
+        const Budget *each = &g_array_index(budgets, Budget, i);
+        if (budget_is_spent(each))
+            add_stopped(stopped, each->name, each->value, CONDITION_OVER_BUDGET);
+    }
+    return stopped;
+}
+
 /* A segment that cannot be read is left out of both states, so that it stops no change. */
 static AccountState state_of(const Search *search, const char *tenant)
 {
@@ -80,8 +117,10 @@ static AccountState state_of(const Search *search, const char *tenant)
     add_months(context, &account, span_of(store_touched(context->store), tenant), scope,
                state.months);
     AccountStatus status;
-    if (scope == RATE_ALL && account_status_find(context, tenant, &status))
+    if (scope == RATE_ALL && account_status_find(context, tenant, &status)) {
         state.conditions = status.now;
+        state.stopped_labels = list_stopped_labels(context, tenant);
+    }
     return state;
 }
 

@@ -95,7 +95,8 @@ bool operation_has_state(const Operation *operation);
 /* What a dry run gives, in place of the operation's columns and extras. */
 extern const Column dry_run_columns[];
 #define DRY_RUN_EXTRAS                                                                             \
-    "suspended:array cautions:object needs_confirmation:boolean command_messages:array"
+    "suspended:array suspended_labels:array cautions:object "                                      \
+    "needs_confirmation:boolean command_messages:array"
 
 #define TENANT_FILTER                                                                              \
     {                                                                                              \

@@ -69,6 +69,10 @@ QUERY(select_before, finding_shape,
       "SELECT {columns} FROM findings WHERE id < $1 ORDER BY id DESC");
 QUERY(select_frozen, text_shape,
       "SELECT DISTINCT tenant FROM findings WHERE response = 2 AND escalated_ms > $1");
+QUERY(select_awaiting_answer, integer_shape,
+      "SELECT finding FROM questions JOIN findings ON findings.id = questions.finding"
+      " WHERE questions.tenant = $1 AND api_key = $2 AND state = 0 AND is_frozen_at_limit <> 0"
+      " AND answered_ms = 0");
 QUERY(insert_snapshot, snapshot_shape,
       "INSERT INTO snapshots ({columns}, finding, position) VALUES ({values}, $6, $7)");
 QUERY(select_snapshot, snapshot_shape,
@@ -154,4 +158,10 @@ int64_t store_count_unread_notices(Store *store, const char *tenant)
 int64_t store_read_notices(Store *store, const char *tenant, int64_t last_position, int64_t now_ms)
 {
     return sql_run(store, &mark_read, WITH(TEXT(tenant), INTEGER(last_position), INTEGER(now_ms)));
+}
+
+bool store_freeze_awaits_answer(Store *store, const char *tenant, const char *api_key)
+{
+    return sql_get(store, &select_awaiting_answer, WITH(TEXT(tenant), TEXT(api_key)),
+                   &(int64_t){0});
 }

@@ -33,3 +33,7 @@ int64_t store_count_unread_notices(Store *store, const char *tenant);
 
 /* Marks the notices up to this position as read, and returns how many were unread. */
 int64_t store_read_notices(Store *store, const char *tenant, int64_t last_position, int64_t now_ms);
+
+/* Whether the tenant's "this is mine" would lift the freeze of this API key or, with an empty key,
+ * that of the tenant. */
+bool store_freeze_awaits_answer(Store *store, const char *tenant, const char *api_key);

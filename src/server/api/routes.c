@@ -161,24 +161,64 @@ static Reply admit_call(Request *request, const Operation *operation, GPtrArray 
                : answer_refusal(visit->call, error);
 }
 
-/* An empty key names none, since that is what a gateway's variable gives where it knows no key. A
- * `label` that is not one can only be the client's, and is left out. */
+static bool names_api_key(const char *parameter)
+{
+    return g_ascii_strcasecmp(parameter, "api-key") == 0 ||
+           g_ascii_strcasecmp(parameter, "api_key") == 0 ||
+           g_ascii_strcasecmp(parameter, "apikey") == 0;
+}
+
+/* A label may be a parameter by itself, under the heading that it has in a file. Otherwise NULL. */
+static const char *label_named_by(const char *parameter)
+{
+    if (g_str_has_prefix(parameter, LABEL_PREFIX))
+        return parameter + strlen(LABEL_PREFIX);
+    return g_ascii_strcasecmp(parameter, LABEL_USER) == 0 ||
+                   g_ascii_strcasecmp(parameter, LABEL_PROJECT) == 0
+               ? parameter
+               : NULL;
+}
+
+static bool read_access_label(Call *call, GString *labels, const char *text, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    if (labels_parse(labels, text, &cause))
+        return call_set(call, "label", text, error);
+    return fail(error, ERROR_USAGE, "%s: \"%s\" %s", call_label(call, "label").text,
+                text_excerpt(text).text, cause->message);
+}
+
+static bool read_access_key(Call *call, const char *api_key, GError **error)
+{
+    const char *earlier = call_text(call, "api-key");
+    if (!earlier)
+        return call_set(call, "api-key", api_key, error);
+    return text_equal(earlier, api_key) ||
+           fail(error, ERROR_USAGE, "the check names two API keys; give one");
+}
+
+/* An empty value names nothing, since that is what a gateway's variable gives where it is unset. */
 static bool read_access_query(Call *call, const GPtrArray *query, GError **error)
 {
     g_autoptr(GString) labels = g_string_new(NULL);
     for (guint i = 0; i < query->len; i += 2) {
-        const char *name = query->pdata[i], *value = query->pdata[i + 1];
-        bool is_read = text_equal(name, "api-key")
-                           ? *value
-                           : text_equal(name, "label") && labels_parse(labels, value, NULL);
-        if (is_read && !call_set(call, name, value, error))
+        const char *name = query->pdata[i], *value = query->pdata[i + 1],
+                   *label_name = label_named_by(name);
+        if (!*value)
+            continue;
+        g_autofree char *label = label_name                  ? labels_of_one(label_name, value)
+                                 : text_equal(name, "label") ? g_strdup(value)
+                                                             : NULL;
+        if ((label && !read_access_label(call, labels, label, error)) ||
+            (names_api_key(name) && !read_access_key(call, value, error)))
             return false;
     }
     return true;
 }
 
-/* A gateway takes any status but 200, 401 and 403 for a fault of its own, and may send its client's
- * query and headers along. So only the key and the labels are read, and what is wrong is refused.
+/* A gateway takes any status but 200, 401 and 403 for a fault of its own, and may send other
+ * parameters and headers along. So only the key and the labels are read, and what is wrong is
+ * refused.
  */
 static Reply admit_access(Request *request, const char *tenant)
 {

@@ -82,6 +82,41 @@ def test_a_spent_budget_stops_only_its_key_until_the_tenants_midnight(gpumeter, 
                                        ("api_key.resumed", "api_key=k1", "")]
 
 
+def test_a_check_takes_each_spelling_and_a_dry_run_names_what_would_stop(gpumeter, clock):
+    tokens = TOKENS.strip() + ",project,user\n{},acme,m,%d,5000000,0,search,\"a,b=c\"" % clock.now
+    gpumeter.run("import", "tokens", "-", stdin=tokens.format("a"))
+
+    def would_stop(*words, **more):
+        reply = gpumeter.run(*words, "--dry-run", "--format", "json", **more)
+        labels = [each["label"] for each in json.loads(reply.stdout)["suspended_labels"]]
+        assert all(f"acme with {label} would be suspended" in reply.stderr for label in labels)
+        return labels
+    project = "budgets", "set", "acme", "--label", "project=search", "--window", "day", "--amount"
+    freeze = "api-keys", "freeze", "acme", "k1", "--reason", "test"
+    assert (would_stop(*project, 5), would_stop(*project, "5.01")) == (["project=search"], [])
+    assert would_stop(*freeze) == ["api_key=k1"]
+    assert gpumeter.rows("budgets", "list") == gpumeter.rows("api-keys", "list") == []
+    gpumeter.run(*freeze)
+    gpumeter.run(*project, 10)
+    assert would_stop("import", "tokens", "-", stdin=tokens.format("b")) == ["project=search"]
+    gpumeter.run(*project, 5)
+    budget(gpumeter, "user=a%2Cb=c", 5)
+
+    gateway = Gateway(gpumeter)
+    for outcome, queries in {
+        "frozen": "api-key=k1 api_key=k1 apikey=k1 apiKey=k1 label=api_key=k1 apikey=k1&api-key=k1",
+        "over_budget": "project=search label.project=search label=project=search user=a,b=c "
+                       "user=bo&api_key=k2&project=search",
+        "ok": "api_key=k2 user=a model=k1&tenant=x api_key=&user=&label=",
+        None: "label=ada api-key=k2&api_key=k1 user=a&user=b user=%01 label.=x",
+    }.items():
+        for query in queries.split():
+            reply = gateway.server.request("GET", f"/api/v1/tenants/acme/access?{query}",
+                                           gateway.token)
+            assert (query, reply.status, reply.json.get("state")) == (
+                query, 200 if outcome == "ok" else 403, outcome)
+
+
 def test_projects_and_users_come_from_leases_events_and_the_tenant_but_no_pod(gpumeter, clock):
     gpumeter.tenants("tenant,project", "acme,main")
     gpumeter.prices("memory,*,5")

@@ -183,6 +183,32 @@ def test_mine_lifts_a_tenants_freeze_only_if_it_came_from_silence(blank):
     assert not shop.may_run("acme")
 
 
+@pytest.mark.engine
+def test_the_messages_at_the_limit_agree_and_a_hook_gets_the_spending(blank, receiver):
+    shop = Shop(blank)
+    blank.run("hooks", "add", "old", "--url", receiver.origin)
+    shop.spend("acme", 120, api_key="prod-7")
+    shop.spend("mute", 130)
+    shop.spend("yun", 140)
+    wait_for(lambda: len(receiver.requests) == 3)
+    assert sorted((data["tenant"], data["spent"], data["balance"]) for data in (
+        json.loads(body)["data"] for _, _, body in receiver.requests)) == [
+        ("acme", "120.00", "-120.00"), ("mute", "130.00", "-130.00"), ("yun", "140.00", "-140.00")]
+
+    def who_lifts(*command):
+        return [("tenant" if '"This is mine"' in text else "")
+                + ("provider" if re.search("provider (can lift|to unfreeze|resumes)", text) else "")
+                for text, in blank.columns("text", *command)]
+    for tenant in "acme", "mute":
+        assert who_lifts("inbox", "list", "--tenant", tenant) == ["tenant", "tenant"]
+        assert who_lifts("tenants", "status", tenant) == ["tenant"]
+    assert "即可解除冻结" in blank.rows("tenants", "status", "yun", "--language", "zh")[0]["text"]
+    blank.run("questions", "answer", 1, "--as", "stop")
+    blank.run("tenants", "freeze", "mute")
+    for tenant in "acme", "mute":
+        assert who_lifts("tenants", "status", tenant) == ["provider"]
+
+
 def test_aliyun_gets_the_key_and_the_amount_but_no_link(blank, receiver, monkeypatch):
     for name, value in dict(ALIYUN_SMS_ENDPOINT=receiver.origin, no_proxy="127.0.0.1",
                             ALIYUN_SMS_TEMPLATE_KEY_QUESTION="SMS_7").items():

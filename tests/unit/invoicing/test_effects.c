@@ -212,6 +212,41 @@ TEST(only_these_commands_have_no_dry_run_or_never_ask)
     }
 }
 
+static bool requires_reason(const Operation *operation)
+{
+    for (const Parameter *each = operation->parameters; each && each->name; each++)
+        if (text_equal(each->name, "reason"))
+            return each->required;
+    return false;
+}
+
+/* Returns the number of commands that the text suggests with their arguments. */
+static int check_suggested_commands(const char *text)
+{
+    g_auto(GStrv) parts = g_strsplit(text, "`", -1);
+    int count = 0;
+    for (guint i = 1; i < g_strv_length(parts); i += 2)
+        for (const Operation *const *next = operations; *next; next++) {
+            g_autofree char *start = g_strconcat((*next)->command, " ", NULL);
+            if (!strstr(parts[i], start) || !strchr(parts[i], '{'))
+                continue;
+            assert_case(parts[i], strstr(parts[i], "--reason") ? "a reason" : "none",
+                        requires_reason(*next) ? "a reason" : "none");
+            count++;
+        }
+    return count;
+}
+
+TEST(a_suggested_command_has_a_reason_only_if_it_needs_one)
+{
+    int count = 0;
+    for (const Phrase *phrase = english; phrase->code; phrase++)
+        if (g_str_has_prefix(phrase->code, "remedy."))
+            count += check_suggested_commands(words_find(english, phrase->code)) +
+                     check_suggested_commands(words_find(chinese, phrase->code));
+    assert_true(count > 20);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -220,6 +255,7 @@ int main(void)
         cmocka_unit_test(the_effects_are_the_same_in_one_pass_or_many),
         cmocka_unit_test(a_dry_run_sees_its_own_writes_and_keeps_none),
         cmocka_unit_test(only_these_commands_have_no_dry_run_or_never_ask),
+        cmocka_unit_test(a_suggested_command_has_a_reason_only_if_it_needs_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

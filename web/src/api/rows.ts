@@ -79,6 +79,7 @@ export interface MonthEffect {
 export interface DryRun {
   data: MonthEffect[];
   suspended: string[];
+  suspended_labels: { tenant: string; label: string }[];
   cautions: { excess?: Decimal; factor?: Decimal; unpriced?: string; no_issuer?: string };
   needs_confirmation: boolean;
   command_messages: string[];

@@ -34,9 +34,11 @@ const COLUMNS: Column<MonthEffect>[] = [
   ],
 ];
 
-function warningsOf({ data, suspended, cautions }: DryRun): string[] {
+const firstOf = (names: string[]) =>
+  names.slice(0, SHOWN_MAX).join(", ") + (names[SHOWN_MAX] ? ", …" : "");
+
+function warningsOf({ data, suspended, suspended_labels, cautions }: DryRun): string[] {
   const invoiced = data.filter(isInvoiced).length;
-  const tenants = suspended.slice(0, SHOWN_MAX).join(", ") + (suspended[SHOWN_MAX] ? ", …" : "");
   return [
     invoiced > 0 && say("Invoiced months that would change: {count}.", { count: number(invoiced) }),
     cautions.factor &&
@@ -47,7 +49,11 @@ function warningsOf({ data, suspended, cautions }: DryRun): string[] {
     suspended.length > 0 &&
       say("Tenants that would be suspended: {count} ({tenants}).", {
         count: number(suspended.length),
-        tenants,
+        tenants: firstOf(suspended),
+      }),
+    suspended_labels.length > 0 &&
+      say("API keys, projects and users that would be suspended: {labels}.", {
+        labels: firstOf(suspended_labels.map(({ tenant, label }) => `${label} (${tenant})`)),
       }),
     cautions.unpriced &&
       say("From then, {usage} would have no price, and invoices with it would go on hold.", {

@@ -84,6 +84,7 @@ export async function sendAll<Reply extends Rows<unknown>>(
 export const joinedDryRun = ({ replies, refusals }: Replies<DryRun>): DryRun => ({
   data: replies.flatMap((each) => each.data),
   suspended: [...new Set(replies.flatMap((each) => each.suspended))],
+  suspended_labels: replies.flatMap((each) => each.suspended_labels),
   cautions: Object.assign({}, ...replies.map((each) => each.cautions)) as DryRun["cautions"],
   needs_confirmation: refusals.length > 0 || replies.some((each) => each.needs_confirmation),
   command_messages: [...refusals, ...replies.flatMap((each) => each.command_messages)],

@@ -11,7 +11,7 @@ import { Badge, Facts, Heading, Panel } from "../parts/layout";
 import { Message } from "../parts/message";
 import { NodeName, tenantLink, TenantName, UNATTRIBUTED } from "../parts/links";
 import { LoadedRow } from "../parts/states";
-import { useWallet } from "../tenant/account_status";
+import { useAccountStatus, useWallet } from "../tenant/account_status";
 import { QuestionPanel } from "../tenant/questions";
 import { say, term } from "../words/say";
 import { FindingEvidence, gapsOf } from "./finding_evidence";
@@ -27,11 +27,22 @@ import {
 } from "./resolutions";
 import { Unfreeze } from "./tenants";
 
+/** A leaked key also gives its tenant the state "frozen", though the other keys still work. */
 function Frozen({ tenant }: { tenant: string }): JSX.Element | null {
-  if (useWallet(tenant, SLOWLY_MS).reply?.data[0]?.state !== "frozen") return null;
+  const state = useWallet(tenant, SLOWLY_MS).reply?.data[0]?.state;
+  const causes = useAccountStatus(tenant).reply?.data;
+  if (state !== "frozen" || !causes) return null;
+  const isWhole = causes.some((cause) => cause.state === "frozen");
   return (
-    <div class="banner bad">
-      <p>{say("{tenant} is frozen.", { tenant })}</p>
+    <div class={`banner ${isWhole ? "bad" : "warning"}`}>
+      <p>
+        {say(
+          isWhole
+            ? "{tenant} is frozen."
+            : "The other API keys of {tenant} still work. Services that cannot stop a single key suspend the whole tenant until you unfreeze it, which leaves the key frozen.",
+          { tenant },
+        )}
+      </p>
       <Unfreeze tenant={tenant} />
     </div>
   );
@@ -189,8 +200,8 @@ function Review({ finding }: { finding: Finding }): JSX.Element {
             />
           ))}
       </Heading>
-      {tenant && <Frozen tenant={tenant} />}
       {tenant && finding.api_key && <FrozenKey tenant={tenant} apiKey={finding.api_key} />}
+      {tenant && <Frozen tenant={tenant} />}
       {holdsInvoice(finding) && <Hold finding={finding} tenant={tenant} />}
       <About finding={finding} tenant={tenant} />
       {tenant && <QuestionPanel finding={finding.id} />}

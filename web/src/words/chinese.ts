@@ -376,6 +376,8 @@ export const CHINESE = {
   "Invoiced months that would change: {count}.": "将有 {count} 个已出账月份的金额发生变化。",
   "An invoiced total would change by a factor of {factor} or more. Check the decimal points and the dates.":
     "有已出账金额的变动将达到 {factor} 倍或以上。请核对小数点和日期。",
+  "API keys, projects and users that would be suspended: {labels}.":
+    "将被停用的 API 密钥、项目和用户：{labels}。",
   "Tenants that would be suspended: {count} ({tenants}).":
     "将有 {count} 个租户被停用（{tenants}）。",
   "From then, {usage} would have no price, and invoices with it would go on hold.":
@@ -465,6 +467,8 @@ export const CHINESE = {
   "Hours left": "剩余小时",
   Freeze: "冻结",
   Unfreeze: "解除冻结",
+  "The other API keys of {tenant} still work. Services that cannot stop a single key suspend the whole tenant until you unfreeze it, which leaves the key frozen.":
+    "{tenant} 的其他 API 密钥仍可使用。无法单独停用密钥的服务会暂停整个租户，直到您将其解冻；解冻后该密钥仍保持冻结。",
   "{tenant} is frozen.": "{tenant} 已被冻结。",
   "{tenant} is notified, and may not run jobs until you unfreeze it. Metering continues.":
     "{tenant} 在解冻前不能运行作业，并会收到通知。计量照常进行。",
