@@ -244,19 +244,6 @@ bool labels_have_name(const char *labels, const char *name)
     return find(labels, label_named(name), &(Label){0});
 }
 
-int labels_compare_names(const char *left, const char *right)
-{
-    static const char *const first[] = {LABEL_API_KEY, LABEL_USER, LABEL_PROJECT, LABEL_PARTITION,
-                                        LABEL_QOS};
-    int order = 0;
-    for (size_t i = 0; !order && i < G_N_ELEMENTS(first); i++)
-        order = labels_have_name(right, first[i]) - labels_have_name(left, first[i]);
-    for (Label of_left, of_right; !order && *left && *right;)
-        if (labels_next(&left, &of_left) && labels_next(&right, &of_right))
-            order = compare_names(of_left, of_right);
-    return order ? order : (*right != '\0') - (*left != '\0');
-}
-
 char *labels_get(const char *labels, const char *name)
 {
     Label label;

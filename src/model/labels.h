@@ -78,11 +78,6 @@ MUST_USE bool labels_check_size(const char *labels, GError **error);
 int labels_count(const char *labels);
 bool labels_have_name(const char *labels, const char *name);
 
-/* Orders sets by the first name that only one of them has; that set comes first. Names are taken in
- * the order api_key, user, project, partition, qos, and then all others in byte order. Prices and
- * proofs depend on this order, so it must not change. */
-int labels_compare_names(const char *left, const char *right);
-
 /* The value, which is empty if there is no such label. */
 char *labels_get(const char *labels, const char *name);
 

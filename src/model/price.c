@@ -202,16 +202,9 @@ static int specificity(const Price *price)
            !text_equal(price->sku, ANY_SKU);
 }
 
-/* Negative if the left price comes before the right one, whatever their dates. */
-static int compare_precedence(const Price *left, const Price *right)
-{
-    int order = specificity(right) - specificity(left);
-    return order ? order : labels_compare_names(price_labels(left), price_labels(right));
-}
-
-/* The prices of one precedence that have started. */
+/* The prices of one specificity that have started. */
 typedef struct {
-    const Price *example;
+    int specificity;
     GArray *started; /* of Schedule, in order of start */
 } Level;
 
@@ -247,15 +240,15 @@ static Selection selection_start(const PriceBook *book, const Meter *meter, cons
     return selection;
 }
 
-static GArray *selection_started(Selection *selection, const Price *like)
+static GArray *selection_started(Selection *selection, int wanted)
 {
     GArray *levels = selection->levels;
     guint i = 0;
-    while (i < levels->len && compare_precedence(g_array_index(levels, Level, i).example, like) < 0)
+    while (i < levels->len && g_array_index(levels, Level, i).specificity > wanted)
         i++;
-    if (i == levels->len || compare_precedence(g_array_index(levels, Level, i).example, like) != 0)
-        g_array_insert_vals(levels, i, &(Level){like, g_array_new(false, false, sizeof(Schedule))},
-                            1);
+    if (i == levels->len || g_array_index(levels, Level, i).specificity != wanted)
+        g_array_insert_vals(levels, i,
+                            &(Level){wanted, g_array_new(false, false, sizeof(Schedule))}, 1);
     return g_array_index(levels, Level, i).started;
 }
 
@@ -270,7 +263,7 @@ static void selection_consider(Selection *selection, const PriceBook *book, guin
         (!text_equal(price->sku, ANY_SKU) && sku_compare(price->sku, timeline->sku) != 0))
         return;
     Schedule schedule = schedule_at(book->prices, index);
-    g_array_append_val(selection_started(selection, price), schedule);
+    g_array_append_val(selection_started(selection, specificity(price)), schedule);
 }
 
 /* It forgets prices that have ended, so the instants of successive calls must rise. */

@@ -6,8 +6,7 @@
  *
  * Of the prices that have started and not ended, and whose labels the usage has, the most specific
  * applies. A label `state` counts most, then the session's class, then the tenant, then the plan,
- * then the number of labels, then the SKU, and then the names of the labels, in the order of
- * labels_compare_names(). Of prices that are alike in all of these, the one
+ * then the number of labels, and then the SKU. Of equally specific prices the one
  * that started last applies, and of those the one that was loaded last. So acme's own $2 for *
  * applies to its H100s, even after everyone's price for H100 rises to $3. */
 #pragma once

@@ -48,11 +48,8 @@ def price_at(lines, meter, sku, instant_ms, labels=""):
     """The first tier of the on-demand price for usage with these labels, in billionths."""
     has = labels_of(dict(lines).get("tenant", {}).get("labels", "")) | labels_of(labels)
     plans = [""] + [value["plan"] for name, value in lines if name == "contract"]
-    first = ["api_key", "user", "project", "partition", "qos"]
-    names = first + sorted(has.keys() - first, key=str.encode)
     in_force = [(("state" in wanted, bool(price["tenant"]), bool(price["plan"]), len(wanted),
-                  price["sku"] != "*", [each in wanted for each in names], int(price["from_ms"]),
-                  position), int(price["nanos"]))
+                  price["sku"] != "*", int(price["from_ms"]), position), int(price["nanos"]))
                 for position, (name, price) in enumerate(lines) if name == "price"
                 and (wanted := labels_of(price.get("labels", ""))).items() <= has.items()
                 and (price["meter"], price["class"], price["above"]) == (meter, "0", "0")

@@ -6,7 +6,8 @@
 #include "model/sku.h"
 
 enum {
-    LEAP_FACTOR = 5
+    LEAP_FACTOR = 5,
+    RIVALS_SOUGHT_MAX = 50,
 };
 
 static guint start_hash(gconstpointer item)
@@ -133,11 +134,57 @@ static void remark_on_predecessors(Sheet *sheet, GHashTable *stated, const GArra
     }
 }
 
+/* The names of a set of labels, each with its "=". The caller frees it. */
+static char *names_of(const char *labels)
+{
+    GString *names = g_string_new(NULL);
+    for (Label label; labels_next(&labels, &label);)
+        g_string_append_len(names, label.text, (gssize)label.name_size + 1);
+    return g_string_free(names, false);
+}
+
+/* Whether only their dates decide between two prices that some usage could both match. */
+static bool are_rivals(const Price *left, const Price *right)
+{
+    const char *own = price_labels(left), *other = price_labels(right);
+    Price relabelled = *right;
+    relabelled.labels = own;
+    if (!price_has_same_scope(left, &relabelled) || text_equal(own, other) ||
+        labels_count(own) != labels_count(other) ||
+        labels_have_name(own, LABEL_STATE) != labels_have_name(other, LABEL_STATE))
+        return false;
+    g_autofree char *both = labels_merge(own, other);
+    return labels_match(both, own) && labels_match(both, other);
+}
+
+/* A site may have a price for each of thousands of users, so only the first row of the file with
+ * each meter, SKU and set of names is compared. */
+static void remark_on_rivals(Sheet *sheet, const GPtrArray *stored)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < sheet->values->len && g_hash_table_size(seen) < RIVALS_SOUGHT_MAX; i++) {
+        const Price *price = &g_array_index(sheet->values, Price, i);
+        g_autofree char *names = names_of(price_labels(price));
+        if (!*names || price->nanos == PRICE_END_ROW ||
+            !g_hash_table_add(seen, g_strjoin("\n", price->meter->key, price->sku, names, NULL)))
+            continue;
+        for (guint j = 0; j < stored->len; j++)
+            if (are_rivals(price, stored->pdata[j])) {
+                faults_add(&sheet->remarks, price->position, NULL,
+                           "usage that has both %s and %s gets whichever of their prices took "
+                           "effect last. To settle that, load a row with all those labels",
+                           price_labels(price), price_labels(stored->pdata[j]));
+                break;
+            }
+    }
+}
+
 void price_remarks_add(Sheet *sheet, const GArray *stored, int64_t change_id)
 {
     g_autoptr(GHashTable) stated = stated_prices(sheet);
     g_autoptr(GPtrArray) rows = current_rows(stored);
     remark_on_predecessors(sheet, stated, stored, change_id);
+    remark_on_rivals(sheet, rows);
     for (guint i = 1; i < rows->len; i++) {
         const Price *price = g_hash_table_lookup(stated, rows->pdata[i - 1]);
         const Price *later = rows->pdata[i];

@@ -113,17 +113,13 @@ def test_stored_sums_follow_the_prices_and_not_the_values(gpumeter):
     gpumeter.check_proof(gpumeter.documents("number")[0][0])
 
 
-def test_cutting_one_labels_price_does_not_move_a_job_to_it(gpumeter):
-    load(gpumeter, "import jobs", JOBS + ",label.qos,label.partition",
-         f"1,lab,{TEN_HOURS},high,scavenge")
-    header = "meter,sku,price,partition,qos,from"
-    load(gpumeter, "prices load", header, "card_time,*,20,,high,", "card_time,*,5,scavenge,,")
-    load(gpumeter, "prices load", header, "card_time,*,19,,high,", "card_time,*,18,,high,2026-01")
-    gpumeter.close("2026-01")
-    assert invoice(gpumeter) == [("card_time", "50.00", "for partition=scavenge")]
-    lines = proof_format.read(gpumeter.run("invoices", "proof", "INV-000001").stdout)
-    assert proof_format.price_at(lines, "card_time", "H100", 1767600000000,
-                                 "partition=scavenge,qos=high") == 5 * 10**9
+def test_prices_that_only_their_dates_tell_apart_are_pointed_out(gpumeter):
+    def said(*rows):
+        return load(gpumeter, "prices load", "meter,sku,price,partition,qos", *rows).stderr
+    assert "has both" not in said("card_time,*,10,,", "card_time,*,20,,high", "card_time,*,8,,low")
+    assert "has both" not in said("card_time,H100,6,debug,", "ram,*,1,debug,")
+    assert "has both partition=scavenge and qos=high" in said("card_time,*,5,scavenge,")
+    assert "has both qos=high and partition=scavenge" in said("card_time,*,19,,high")
 
 
 def test_an_invoice_spells_a_sku_in_one_way(gpumeter):

@@ -84,7 +84,7 @@ TEST(labels_have_their_place_in_the_precedence)
         {"qos=high,user=al", "", 3},          /* more labels come before fewer */
         {"user=al", "qos=high", 3},           /* the tenant's fill in */
         {"qos=low", "qos=high", 2},           /* but even a value with no price hides them */
-        {"qos=high", "", 5, .api_key = "k"},  /* api_key comes before qos */
+        {"qos=high", "", 5, .api_key = "k"},  /* of equals, the last loaded */
         {"qos=high,user=al", "", 6, 100},     /* the tenant comes before any number of labels */
         {"qos=high", "", 7, 100, CLASS_SPOT}, /* the class before both */
         {"state=NODE_FAIL", "", 8, 100, CLASS_SPOT}, /* and the state before all */
@@ -96,36 +96,6 @@ TEST(labels_have_their_place_in_the_precedence)
             price_book_span(price_book_for(book, each->labels, each->api_key), &meter_gpu_time,
                             "H100", each->price_class, each->instant_ms);
         assert_int_equal(span.nanos, each->nanos);
-    }
-}
-
-TEST(the_names_of_labels_break_a_tie_whatever_the_dates_and_the_order_of_loading)
-{
-    static const char *const pairs[][2] = {
-        {"api_key=k", "user=al"},
-        {"user=al", "project=x"},
-        {"project=x", "partition=scavenge"},
-        {"partition=scavenge", "qos=high"},
-        {"qos=high", "department=arts"},
-        {"department=arts", "region=eu"},
-        {"region=eu,user=al", "partition=scavenge,qos=high"},
-        {"department=arts,qos=high", "qos=high,region=eu"},
-    };
-    const char *all =
-        "api_key=k,department=arts,partition=scavenge,project=x,qos=high,region=eu,user=al";
-    for (size_t pair = 0; pair < G_N_ELEMENTS(pairs); pair++) {
-        for (int variant = 0; variant < 6; variant++) {
-            int place = variant % 2;
-            Price prices[2];
-            prices[place] =
-                (Price){place, &meter_gpu_time, "*", "", 10, 5, .labels = pairs[pair][0]};
-            prices[!place] = (Price){!place, &meter_gpu_time,         "*", "", variant / 2 * 10,
-                                     19,     .labels = pairs[pair][1]};
-            g_autoptr(PriceBook) book = book_of(prices, 2);
-            PriceSpan span = price_book_span(price_book_for(book, all, NULL), &meter_gpu_time,
-                                             "H100", CLASS_ON_DEMAND, 100);
-            assert_int_equal(span.nanos, 5);
-        }
     }
 }
 
@@ -168,8 +138,6 @@ int main(void)
         cmocka_unit_test(labels_have_their_place_in_the_precedence),
         cmocka_unit_test(months_are_cut_in_the_tenants_zone),
         cmocka_unit_test(neighbours_abut_a_month_invoiced_in_another_zone),
-        cmocka_unit_test(
-            the_names_of_labels_break_a_tie_whatever_the_dates_and_the_order_of_loading),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
