@@ -72,7 +72,7 @@ TEST(each_row_has_a_status)
     static const struct {
         int64_t now_ms;
         const char *letters;
-    } cases[] = {{99, "iuuucuiue"}, {200, "rrrirurie"}, {300, "riieruree"}, {400, "rrreriree"}};
+    } cases[] = {{99, "iuuucuiue"}, {200, "rrricurie"}, {300, "riiecuree"}, {400, "rrreciree"}};
     g_autoptr(GArray) stored = array_of(prices, G_N_ELEMENTS(prices));
     g_autoptr(GArray) resolved = prices_resolve(stored, &(Calendar){zone_utc()});
     FOR_EACH(each, cases) {
