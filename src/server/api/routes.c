@@ -168,15 +168,16 @@ static bool names_api_key(const char *parameter)
            g_ascii_strcasecmp(parameter, "apikey") == 0;
 }
 
-/* A label may be a parameter by itself, under the heading that it has in a file. Otherwise NULL. */
-static const char *label_named_by(const char *parameter)
+/* The labels that a parameter gives, which the caller frees; NULL if it gives none. A label may be
+ * a parameter by itself, under the heading that it has in a file. */
+static char *labels_of_parameter(const char *name, const char *value)
 {
-    if (g_str_has_prefix(parameter, LABEL_PREFIX))
-        return parameter + strlen(LABEL_PREFIX);
-    return g_ascii_strcasecmp(parameter, LABEL_USER) == 0 ||
-                   g_ascii_strcasecmp(parameter, LABEL_PROJECT) == 0
-               ? parameter
-               : NULL;
+    if (text_equal(name, "label"))
+        return g_strdup(value);
+    if (g_ascii_strcasecmp(name, LABEL_USER) == 0 || g_ascii_strcasecmp(name, LABEL_PROJECT) == 0)
+        return labels_of_one(name, value);
+    return g_str_has_prefix(name, LABEL_PREFIX) ? labels_of_one(name + strlen(LABEL_PREFIX), value)
+                                                : NULL;
 }
 
 static bool read_access_label(Call *call, GString *labels, const char *text, GError **error)
@@ -202,13 +203,10 @@ static bool read_access_query(Call *call, const GPtrArray *query, GError **error
 {
     g_autoptr(GString) labels = g_string_new(NULL);
     for (guint i = 0; i < query->len; i += 2) {
-        const char *name = query->pdata[i], *value = query->pdata[i + 1],
-                   *label_name = label_named_by(name);
+        const char *name = query->pdata[i], *value = query->pdata[i + 1];
         if (!*value)
             continue;
-        g_autofree char *label = label_name                  ? labels_of_one(label_name, value)
-                                 : text_equal(name, "label") ? g_strdup(value)
-                                                             : NULL;
+        g_autofree char *label = labels_of_parameter(name, value);
         if ((label && !read_access_label(call, labels, label, error)) ||
             (names_api_key(name) && !read_access_key(call, value, error)))
             return false;
