@@ -94,11 +94,14 @@ typedef struct {
     int64_t closed_ms;
     const char *closed_by, *comment; /* empty unless a person closed it */
 
-    /* Only a surge has these. Its amount at risk is the spending above the expected. */
+    /* Only a surge has these. Its amount at risk is the spending above the expected, and its level
+     * is its busiest hour. */
     const char *api_key;       /* the one that it is on, or empty if it is the whole tenant's */
     int64_t expected_amount;   /* of that API key or tenant in the span, in the minor unit */
     int64_t exposure_limit;    /* in the minor unit */
     int64_t accepted_until_ms; /* if the tenant has said that the use is its own; else 0 */
+    int64_t counted_ms;        /* when its figures were taken */
+    int64_t clock_lag_ms;      /* the most that any sender's clock was behind during it */
 } Finding;
 
 /* Returns a low, open finding with empty text. */

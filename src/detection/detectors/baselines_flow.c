@@ -9,7 +9,7 @@ static History read_history(Context *context, const TenantProfile *profile, Rang
     History history = history_of(context, profile, context->now_ms);
     g_autoptr(GArray) findings = store_list_findings_of(context->store, profile->account.tenant.id);
     history_read(context, &history, reach);
-    history_leave_out_abuse(&history, findings);
+    history_leave_out_abuse(context->store, &history, findings);
     history_finish(&history, reach);
     return history;
 }

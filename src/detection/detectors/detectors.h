@@ -130,6 +130,10 @@ bool detect_surge_is_possible(const History *history, int64_t now_ms);
 /* Whether a finding is an open surge that is not over. */
 bool surge_is_current(const Finding *finding, int64_t now_ms);
 
+/* The setting or exemption that rules out a freeze for a surge, as a finding's `spared`; or empty.
+ */
+const char *surge_spared_by(const History *history, Range span);
+
 /* How old spending can be and still be part of a surge. */
 int64_t surges_reach_ms(const History *history, int64_t now_ms);
 

@@ -1,16 +1,13 @@
 /* What a tenant is expected to spend, and how much more it may spend before it is frozen.
  *
  * The expected rate is the mean of the last 30 days, or of the time since the first use, which
- * counts as at least a day. Confirmed abuse is left out. The exposure limit is 80% of what those
- * days cost, and at least the floor. So a leak costs less than the tenant's own month, with room
- * for what is spent while the freeze takes effect.
+ * counts as at least a day. Confirmed abuse is left out, and so are frozen surges that nobody has
+ * decided on, and the first events of a slow clock. The exposure limit is 80% of what those days
+ * cost, and at least the floor. So a leak costs less than the tenant's own month, with room for
+ * what is spent while the freeze takes effect.
  *
  * For example, a tenant has spent $50 a day for 30 days. It is expected to spend $2.08 an hour, and
- * its limit is $1,200.
- *
- * A surge that a person accepts raises the expected rate to twice its busiest hour. A tenant's
- * "this is mine" does so for its stated time. An operator's decision does so until the surge ends,
- * or until the mean has had 30 days to catch up. */
+ * its limit is $1,200. */
 #pragma once
 
 #include "detection/detectors/history.h"
@@ -21,14 +18,3 @@ const Expectation *expectation_at(const History *history, int64_t instant_ms);
 
 /* The least spending above the expected that the tenant is asked about, in steps. */
 Wide expectation_surge_floor(const History *history);
-
-typedef struct {
-    Wide per_ms;        /* the rate that is accepted now, or 0 */
-    int64_t settled_ms; /* earlier spending was accepted, announced or decided on */
-} Acceptance;
-
-/* What the tenant's closed findings and announced bursts have accepted. */
-Acceptance expectation_accepted(const History *history, int64_t now_ms);
-
-/* A surge is over once it has not grown for this long. */
-#define SURGE_LAPSE_MS DAY_MS

@@ -180,13 +180,39 @@ void history_read_whole_days(Context *context, History *history, Range range)
                              range_whole_steps(range, DAY_MS), add_day, &reader);
 }
 
-void history_leave_out_abuse(History *history, const GArray *findings)
+static void add_quantity(const Usage *sum, void *series)
 {
+    series_add_sum(series, sum->window.from_ms, sum->quantity);
+}
+
+/* Until a slow clock is recognised, its events look like a backlog and stay at their own times.
+ * They lie just before the first that were moved away from theirs. */
+static void find_misdated(Store *store, History *history)
+{
+    Series moved = series_new();
+    store_visit_arrived_usage(store, history->tenant->id, SERIES_SKEW, FINE_WINDOW_MS, ALL_TIME,
+                              add_quantity, &moved);
+    series_finish(&moved);
+    for (int64_t last_ms = 0, at_ms;
+         (at_ms = series_next_change_ms(&moved, last_ms + 1)) != NEVER_MS; last_ms = at_ms)
+        if (at_ms - last_ms > DAY_MS && series_sum(&moved, (Range){at_ms, at_ms + 1}) < 0)
+            interval_set_add(history->misdated, (Range){at_ms - HOUR_MS, at_ms + FINE_WINDOW_MS});
+    series_clear(&moved);
+}
+
+void history_leave_out_abuse(Store *store, History *history, const GArray *findings)
+{
+    find_misdated(store, history);
     for (guint i = 0; i < findings->len; i++) {
         const Finding *finding = &g_array_index(findings, Finding, i);
+        bool is_surge = text_equal(finding->kind, FINDING_SURGE);
+        Range span = finding->span;
+        span.from_ms = is_surge ? floor_to(span.from_ms, FINE_WINDOW_MS) : span.from_ms;
         if (finding->state == FINDING_CONFIRMED &&
             detector_of(finding)->leaves_baseline_if_confirmed)
-            interval_set_add(history->abuse, finding->span);
+            interval_set_add(history->abuse, span);
+        else if (is_surge && finding->state == FINDING_OPEN && finding->response == RESPONSE_FREEZE)
+            interval_set_add(history->suspected, span);
     }
 }
 

@@ -22,8 +22,9 @@ void history_read(Context *context, History *history, Range range);
 /* Adds the events and samples of the whole UTC days in a range, each at its noon. It is quick. */
 void history_read_whole_days(Context *context, History *history, Range range);
 
-/* Keeps confirmed abuse out of the baselines. Takes an array of Finding. */
-void history_leave_out_abuse(History *history, const GArray *findings);
+/* Keeps confirmed abuse out of the baselines, and what may be abuse out of the expectation. Takes
+ * an array of Finding. */
+void history_leave_out_abuse(Store *store, History *history, const GArray *findings);
 
 /* Returns a finished series of the tokens that belong to no tenant. */
 Series history_read_unattributed_tokens(Store *store);

@@ -24,6 +24,8 @@ void history_start(History *history)
     history->first_use_ms = NEVER_MS;
     history->added_ms = history->tenant->added_ms ? history->tenant->added_ms : NEVER_MS;
     history->abuse = interval_set_new();
+    history->suspected = interval_set_new();
+    history->misdated = interval_set_new();
     history->running = interval_set_new();
     history->days = g_array_new(false, false, sizeof(Range));
 }
@@ -42,6 +44,8 @@ void history_clear(History *history)
     g_hash_table_unref(history->models);
     g_free(history->expectations);
     g_array_unref(history->abuse);
+    g_array_unref(history->suspected);
+    g_array_unref(history->misdated);
     g_array_unref(history->running);
     g_clear_pointer(&history->days, g_array_unref);
     g_free(history->baselines);
@@ -85,23 +89,37 @@ void history_add_allocated(History *history, const Use *use, unsigned counts)
     history->first_use_ms = MIN(history->first_use_ms, use->span.from_ms);
 }
 
+/* Returns the cost. */
+static Wide add_cost(History *history, const Usage *sum, unsigned counts)
+{
+    Wide cost = history_list_value(history, sum->meter, sum->sku, sum->quantity);
+    int64_t at_ms = sum->window.from_ms;
+    if (counts & COUNTS_AS_LIVE)
+        series_add_sum(&history->live[MEASURE_AMOUNT], at_ms, cost);
+    if (counts & COUNTS_AS_USE)
+        series_add_sum(&history->use[MEASURE_AMOUNT], at_ms, cost);
+    if (counts & COUNTS_AS_USE && cost != 0 && meter_counts_tokens(sum->meter))
+        series_add_sum(series_table_get(history->models, sum->sku), at_ms, cost);
+    return cost;
+}
+
+void history_add_cost(History *history, const Usage *sum, unsigned counts)
+{
+    add_cost(history, sum, counts);
+}
+
 void history_add_sum(History *history, const Usage *sum, unsigned counts)
 {
     Wide tokens = meter_counts_tokens(sum->meter) ? sum->quantity : 0;
-    Wide list_value = history_list_value(history, sum->meter, sum->sku, sum->quantity);
+    Wide cost = add_cost(history, sum, counts);
     int64_t at_ms = sum->window.from_ms;
-    if (counts & COUNTS_AS_LIVE) {
+    if (counts & COUNTS_AS_LIVE)
         series_add_sum(&history->live[MEASURE_TOKENS], at_ms, tokens);
-        series_add_sum(&history->live[MEASURE_AMOUNT], at_ms, list_value);
-    }
     if (!(counts & COUNTS_AS_USE))
         return;
     series_add_sum(&history->use[MEASURE_TOKENS], at_ms, tokens);
-    series_add_sum(&history->use[MEASURE_AMOUNT], at_ms, list_value);
-    if (tokens != 0 && list_value != 0) {
+    if (cost != 0)
         series_add_sum(&history->priced[MEASURE_TOKENS], at_ms, tokens);
-        series_add_sum(series_table_get(history->models, sum->sku), at_ms, list_value);
-    }
     history->first_use_ms = MIN(history->first_use_ms, at_ms);
 }
 
@@ -116,6 +134,9 @@ void history_finish(History *history, Range range)
     series_finish(&history->unleased);
     series_table_finish(history->models);
     interval_set_normalize(history->abuse);
+    g_array_append_vals(history->suspected, history->abuse->data, history->abuse->len);
+    interval_set_normalize(history->suspected);
+    interval_set_normalize(history->misdated);
     interval_set_normalize(history->running);
     for (Range day = {0, range.from_ms}; history->days->len == 0 || day.to_ms < range.to_ms;) {
         day = zone_day(history->calendar->zone, day.to_ms);
@@ -185,6 +206,14 @@ bool history_has_use(const History *history, Range range)
         if (series_sum(&history->use[measure], range) > 0)
             return true;
     return false;
+}
+
+Wide history_dated_sum(const History *history, const Series *series, Range range)
+{
+    Wide sum = series_sum(series, range);
+    for (guint i = 0; i < history->misdated->len; i++)
+        sum -= series_sum(series, range_overlap(g_array_index(history->misdated, Range, i), range));
+    return sum;
 }
 
 Wide history_live_use(const History *history, Measure measure, Range range)

@@ -21,6 +21,8 @@ enum {
     BASELINE_DAYS_MIN = 7,
 };
 
+#define BASELINE_MS (BASELINE_DAYS * DAY_MS)
+
 /* How far a detector looks back from the day that it evaluates: a silence, and its baseline. */
 #define HISTORY_REACH_MS ((BASELINE_DAYS + 9) * DAY_MS)
 
@@ -37,14 +39,17 @@ typedef struct {
 #define CALLERS_KEPT_MS (8 * DAY_MS)
 #define CALLERS_REACH_MS (7 * DAY_MS)
 
+#define ALL_MODELS ""
+
 typedef struct History History;
 struct Shares;
 
 /* Who made a tenant's requests. It is read only during a surge, because a tenant may have
  * thousands of API keys. */
 typedef struct {
-    /* A table of series, with at least the last CALLERS_KEPT_MS. It belongs to the source. */
-    GHashTable *(*spending_by_key)(const History *history);
+    /* A table of series, with at least the last CALLERS_KEPT_MS of one model or of ALL_MODELS. It
+     * belongs to the source. */
+    GHashTable *(*spending_by_key)(const History *history, const char *model);
     /* Adds an API key's spending in a range, by network. It is NULL if no networks are known. */
     void (*add_networks)(const History *history, const char *api_key, Range range,
                          struct Shares *shares);
@@ -82,7 +87,10 @@ struct History {
     const GArray *findings; /* of Finding: the tenant's, in order of id; may be NULL */
     Callers callers;        /* its functions are NULL if no API keys are known */
     GArray *abuse;          /* an interval set of confirmed abuse, which baselines leave out */
-    GArray *running; /* an interval set of the time in which a session may have run unmetered */
+    GArray *suspected;      /* likewise of frozen surges; finishing adds the abuse to it */
+    GArray *misdated;   /* likewise of the time that a slow clock may have put new events into */
+    GHashTable *frozen; /* the set of frozen API keys, with "" for the tenant; may be NULL */
+    GArray *running;    /* an interval set of the time in which a session may have run unmetered */
 
     Series use[MEASURES_OF_USE];
     Series live[MEASURES_OF_USE];  /* the part of recent use that was neither imported nor late */
@@ -107,6 +115,7 @@ enum {
 void history_start(History *history);
 void history_add_allocated(History *history, const Use *use, unsigned counts);
 void history_add_sum(History *history, const Usage *sum, unsigned counts);
+void history_add_cost(History *history, const Usage *sum, unsigned counts); /* but not its volume */
 void history_finish(History *history, Range range);
 
 void history_clear(History *history);
@@ -136,6 +145,16 @@ Baseline history_baseline(const History *history, Measure measure, guint day);
 
 /* Whether anything was used, in any measure. */
 bool history_has_use(const History *history, Range range);
+
+/* A series' sum over a range, without the misdated time. */
+Wide history_dated_sum(const History *history, const Series *series, Range range);
+
+/* The fine windows that an event which arrives at this instant can be added to, if it is on time.
+ */
+static inline Range history_filling_time(int64_t instant_ms)
+{
+    return (Range){floor_to(instant_ms - CLOCK_TOLERANCE_MS, FINE_WINDOW_MS), instant_ms};
+}
 
 /* The use in a range that was metered live. */
 Wide history_live_use(const History *history, Measure measure, Range range);

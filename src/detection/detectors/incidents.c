@@ -134,6 +134,7 @@ static Finding raised_by(const Signal *signal, int64_t now_ms)
     raised.state = signal->is_planned ? FINDING_PLANNED : FINDING_OPEN;
     raised.closed_ms = signal->is_planned ? now_ms : 0;
     escalate(&raised, signal, now_ms);
+    raised.level = detector_of(&raised)->chooses_its_finding ? signal->peak : raised.level;
     return raised;
 }
 
@@ -144,11 +145,15 @@ static IncidentUpdate continue_surge(Finding *known, const Signal *signal, int64
     bool is_still_doubled =
         text_equal(seen->cause, LIKELY_DOUBLE_COUNTING) && seen->response == known->response;
     bool is_escalated = signal->is_renewed && !is_still_doubled;
+    Wide busiest_hour =
+        text_equal(known->api_key, seen->api_key) ? MAX(known->level, signal->peak) : signal->peak;
     if (is_escalated)
         escalate(known, signal, now_ms);
     else if (now_ms - known->escalated_ms <= BURN_MS)
         known->escalated_level = MAX(known->escalated_level, seen->level);
     known->span = seen->span;
+    known->counted_ms = seen->counted_ms;
+    known->level = busiest_hour;
     known->code = seen->code;
     known->cause = is_escalated ? seen->cause : known->cause;
     known->api_key = seen->api_key;

@@ -1,35 +1,32 @@
 /* How a tenant's spending divides among its API keys. Only the last CALLERS_REACH_MS are known. */
 #pragma once
 
-#include "detection/detectors/history.h"
+#include "detection/detectors/allowances.h"
 
-/* An API key whose earlier spending belongs to a finding already, and so does not count again. */
-typedef struct {
-    const char *api_key;
-    int64_t until_ms;
-} SettledKey;
+/* NULL if the key has spent nothing. */
+const Series *key_spending_series(const History *history, const char *api_key);
 
-/* `settled` is an array of SettledKey, here and below, in which a key appears once. */
-void key_spending_settle(GArray *settled, SettledKey key);
-
-/* It is 0 for a key that is not in the array. */
-int64_t key_spending_settled_ms(const GArray *settled, const char *api_key);
-
-/* The part of a span's spending that is settled. */
-Wide key_spending_settled(const History *history, const GArray *settled, Range span);
+/* The part of a span's spending that is settled for single keys. */
+Wide key_spending_settled(const History *history, const Allowances *allowances, Range span);
 
 typedef struct {
     const char *api_key; /* empty for the whole tenant */
     Wide excess, expected;
+    Wide accepted; /* the part of `expected` that is there because a person has accepted it */
 } KeyExcess;
 
-/* An API key is expected to keep its share of the tenant's expected spending. */
-KeyExcess key_spending_excess(const History *history, Range span, Wide expected_per_ms,
-                              const char *api_key);
+/* An API key is expected to keep its share of the tenant's expected spending, and may spend what
+ * its allowance accepts. The whole span counts, settled or not. */
+KeyExcess key_spending_excess(const History *history, Allowance allowance, Range span,
+                              Wide expected_per_ms);
+
+/* The part of a span's excess that is accepted for single keys, and not settled. */
+Wide key_spending_accepted(const History *history, const Allowances *allowances, Range span,
+                           Wide expected_per_ms);
 
 /* The API key with the largest excess that is not settled. It is empty if none has any. */
-KeyExcess key_spending_largest_excess(const History *history, const GArray *settled, Range span,
-                                      Wide expected_per_ms);
+KeyExcess key_spending_largest_excess(const History *history, const Allowances *allowances,
+                                      Range span, Wide expected_per_ms);
 
 static inline Range key_spending_known_part(Range span)
 {

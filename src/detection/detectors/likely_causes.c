@@ -71,6 +71,16 @@ char *likely_causes_explain(Finding *finding, const UseBreakdown *use, const Use
                            clue);
 }
 
+char *likely_causes_replace(Finding *finding, const char *cause)
+{
+    json_auto_t *details = json_loads(finding->details, 0, NULL);
+    finding->cause = cause;
+    return words_arguments("sessions", words_argument(details, "sessions"), "nodes",
+                           words_argument(details, "nodes"), "keys",
+                           words_argument(details, "keys"), "skus", words_argument(details, "skus"),
+                           "clue", cause);
+}
+
 bool likely_causes_may_be_doubled(const Signal *signal)
 {
     const Finding *finding = &signal->finding;

@@ -30,6 +30,9 @@ bool likely_causes_may_be_leak(const Finding *finding);
  * keys and, under `models`, all the models that the tenant used before. */
 char *likely_causes_explain(Finding *finding, const UseBreakdown *use, const UseBreakdown *earlier);
 
+/* Gives a finding another cause, and returns its details with that, which the caller frees. */
+char *likely_causes_replace(Finding *finding, const char *cause);
+
 /* What the evidence says of a signal's window. */
 typedef struct {
     Wide event_tokens;     /* in stored events; for a signal on tokens */

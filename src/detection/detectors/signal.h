@@ -16,7 +16,7 @@ typedef struct {
 
     /* The figures, in steps of the finding's measure: `value` was used in `window`. */
     Range window;
-    Wide value, peak;
+    Wide value, peak; /* a surge's peak is the busiest hour that its finding has not counted */
     Baseline baseline;
     const Rule *rule;
 

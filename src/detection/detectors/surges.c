@@ -16,8 +16,8 @@
  * still growing. Its excess is added up over three days to ask, and over one day to freeze, unless
  * a person has set its limit.
  *
- * The detector reads the tenant's findings, so that no spending counts twice. After a freeze, a
- * decision or the end of a surge, the count starts again. */
+ * The detector reads the tenant's findings, so that no spending counts twice; see allowances.h.
+ * Once a freeze is lifted, further spending is a new surge. */
 #include "detection/detectors/detectors.h"
 #include "detection/detectors/expectation.h"
 #include "detection/detectors/leak_evidence.h"
@@ -52,18 +52,12 @@ typedef struct {
 typedef struct {
     const History *history;
     int64_t now_ms;
-    Wide floor, last_hour, accepted_per_ms;
-    int64_t from_ms;       /* earlier spending does not count */
-    GArray *settled;       /* of SettledKey: nor does that */
-    int64_t settled_ms;    /* the latest of all those instants */
+    Wide floor, last_hour;
+    const Allowances *allowances;
+    int64_t from_ms;       /* no earlier start is tried */
     int64_t asked_from_ms; /* the start of a surge that waits for an answer, or NEVER_MS */
+    bool ignores_accepted_tenant, ignores_accepted_keys;
 } Search;
-
-static void search_clear(Search *search)
-{
-    g_array_unref(search->settled);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Search, search_clear)
 
 static bool has_set_limit(const Tenant *tenant)
 {
@@ -72,7 +66,9 @@ static bool has_set_limit(const Tenant *tenant)
 
 static Wide expected_per_ms(const Search *search, const Expectation *expectation)
 {
-    return MAX(expectation->per_ms, search->accepted_per_ms);
+    return search->ignores_accepted_tenant
+               ? expectation->per_ms
+               : MAX(expectation->per_ms, allowance_per_ms(search->allowances->tenant));
 }
 
 static Surge surge_from(const Search *search, int64_t start_ms)
@@ -83,7 +79,9 @@ static Surge surge_from(const Search *search, int64_t start_ms)
     Wide per_ms = expected_per_ms(search, expectation);
     Surge surge = {{start_ms, search->now_ms}, .expected_per_ms = per_ms, expectation->limit};
     surge.excess = history_live_use(history, MEASURE_AMOUNT, surge.span) - per_ms * length_ms -
-                   key_spending_settled(history, search->settled, surge.span);
+                   key_spending_settled(history, search->allowances, surge.span);
+    if (!search->ignores_accepted_keys)
+        surge.excess -= key_spending_accepted(history, search->allowances, surge.span, per_ms);
     bool is_young = expectation->age_ms < ESTABLISHED_MS, is_set = has_set_limit(history->tenant);
     if (search->last_hour <= per_ms * MIN(length_ms, BURN_MS) ||
         (is_young && !is_set && length_ms > YOUNG_ASKING_MS))
@@ -143,8 +141,9 @@ static Surge gravest_surge(const Search *search)
         if (start_ms + HOUR_MS > now_ms - BURN_MS)
             keep_gravest(&recent, surge);
     }
-    if (search->asked_from_ms < earliest_ms)
-        keep_gravest(&gravest, surge_from(search, MAX(search->asked_from_ms, search->settled_ms)));
+    int64_t oldest_ms = MAX(search->asked_from_ms, search->allowances->latest_ms);
+    if (search->asked_from_ms < earliest_ms && oldest_ms < now_ms)
+        keep_gravest(&gravest, surge_from(search, oldest_ms));
     if (!is_asked && gravest.degree != DEGREE_NONE)
         gravest = after_quiet_hour(search, gravest);
     if (gravest.degree == DEGREE_NONE && recent.excess >= search->floor && is_sharp(search)) {
@@ -154,54 +153,40 @@ static Surge gravest_surge(const Search *search)
     return gravest;
 }
 
-/* A freeze that the breaker has stopped is still due. */
-static bool has_been_frozen(const Finding *finding)
+static guint count_findings(const History *history)
 {
-    return finding->severity == SEVERITY_HIGH && !text_equal(finding->spared, SPARED_BY_BREAKER);
+    return history->findings ? history->findings->len : 0;
 }
 
-bool surge_is_current(const Finding *finding, int64_t now_ms)
+static const Finding *finding_at(const History *history, guint position)
 {
-    return text_equal(finding->kind, FINDING_SURGE) && finding->state == FINDING_OPEN &&
-           now_ms - finding->span.from_ms <= BASELINE_DAYS * DAY_MS &&
-           now_ms - finding->span.to_ms <= SURGE_LAPSE_MS;
+    return &g_array_index(history->findings, Finding, position);
 }
 
-/* Freezing one API key leaves the count of the others as it is. */
-static void settle(Search *search, const Finding *finding, int64_t until_ms)
+static Search search_start(const History *history, int64_t now_ms, Wide last_hour,
+                           const Allowances *allowances)
 {
-    search->settled_ms = MAX(search->settled_ms, until_ms);
-    if (*finding->api_key && search->now_ms - until_ms < CALLERS_REACH_MS)
-        key_spending_settle(search->settled, (SettledKey){finding->api_key, until_ms});
-    else
-        search->from_ms = MAX(search->from_ms, until_ms);
-}
-
-static Search search_start(const History *history, int64_t now_ms, Wide last_hour)
-{
-    Acceptance accepted = expectation_accepted(history, now_ms);
-    int64_t from_ms = MAX(accepted.settled_ms, floor_to(history->first_use_ms, HOUR_MS));
-    Search search = {history,
-                     now_ms,
-                     expectation_surge_floor(history),
-                     last_hour,
-                     accepted.per_ms,
-                     from_ms,
-                     g_array_new(false, false, sizeof(SettledKey)),
-                     from_ms,
+    Search search = {history,   now_ms,     expectation_surge_floor(history),
+                     last_hour, allowances, allowances->tenant.settled_ms,
                      NEVER_MS};
-    for (guint i = 0; history->findings && i < history->findings->len; i++) {
-        const Finding *finding = &g_array_index(history->findings, Finding, i);
-        if (!text_equal(finding->kind, FINDING_SURGE))
-            continue;
-        if (!surge_is_current(finding, now_ms))
-            settle(&search, finding, finding->span.to_ms);
-        else if (has_been_frozen(finding))
-            settle(&search, finding, finding->escalated_ms);
-        else
-            search.asked_from_ms = MIN(search.asked_from_ms, finding->span.from_ms);
-    }
+    for (guint i = 0; i < count_findings(history); i++)
+        if (surge_is_pending(finding_at(history, i), now_ms))
+            search.asked_from_ms = MIN(search.asked_from_ms, finding_at(history, i)->span.from_ms);
     return search;
+}
+
+static bool has_evidence(const char *code)
+{
+    return code && !text_equal(code, SURGE_ASKED) && !text_equal(code, SURGE_AT_LIMIT);
+}
+
+/* A person who accepts a volume accepts no new model with it, and no other key or its networks. */
+static Search search_for(const Search *search, const char *code)
+{
+    Search narrowed = *search;
+    narrowed.ignores_accepted_tenant = has_evidence(code);
+    narrowed.ignores_accepted_keys = text_equal(code, SURGE_ON_NEW_MODEL);
+    return narrowed;
 }
 
 /* The released settings that rule out a freeze for a spike also do so for a surge. */
@@ -216,6 +201,16 @@ static bool is_freezing_off(const History *history, Range span)
     return is_off;
 }
 
+const char *surge_spared_by(const History *history, Range span)
+{
+    Signal signal = signal_new(FINDING_SURGE, history->tenant->id, span);
+    signal_freeze(&signal, history);
+    const char *spared = signal.finding.spared;
+    if (*spared && !text_equal(spared, SPARED_BY_BREAKER))
+        return spared;
+    return is_freezing_off(history, span) ? SPARED_BY_THRESHOLD : "";
+}
+
 /* What the latest spending calls for, apart from any finding that it may join. */
 typedef struct {
     Surge surge;
@@ -223,95 +218,93 @@ typedef struct {
     const char *api_key; /* or empty */
 } Assessment;
 
-static Assessment assess(const Search *search)
+static Assessment assess_models(const Search *whole)
+{
+    Search search = search_for(whole, SURGE_ON_NEW_MODEL);
+    Wide usual_hour = expectation_at(search.history, search.now_ms - 1)->per_ms * BURN_MS;
+    CostlyModel model = leak_evidence_costly_model(search.history, search.allowances, search.now_ms,
+                                                   MAX(search.floor, usual_hour));
+    if (model.from_ms >= search.now_ms)
+        return (Assessment){0};
+    Surge surge = surge_from(&search, model.from_ms);
+    return (Assessment){surge, surge.excess >= search.floor ? SURGE_ON_NEW_MODEL : NULL,
+                        model.api_key};
+}
+
+static Assessment assess_volume(const Search *search)
 {
     const History *history = search->history;
-    int64_t now_ms = search->now_ms;
     Surge surge = gravest_surge(search);
-    Wide usual_hour = expected_per_ms(search, expectation_at(history, now_ms - 1)) * BURN_MS;
-    int64_t model_ms = leak_evidence_costly_model_ms(
-        history, (Range){MAX(now_ms - BURN_MS, search->settled_ms), now_ms},
-        MAX(search->floor, usual_hour));
-    const char *evidence = NULL;
-    if (model_ms != NEVER_MS) {
-        Surge on_model = surge_from(search, MAX(model_ms, search->from_ms));
-        evidence = on_model.excess >= search->floor ? SURGE_ON_NEW_MODEL : NULL;
-        surge = evidence ? on_model : surge;
-    }
-    if (!evidence && surge.degree == DEGREE_NONE)
-        return (Assessment){surge};
-    KeyExcess key =
-        key_spending_largest_excess(history, search->settled, surge.span, surge.expected_per_ms);
-    bool is_on_key = share_is_dominant(key.excess, surge.excess);
-    if (!evidence && 2 * key.excess >= surge.excess) {
-        evidence = leak_evidence_of_key(history, surge.span, key);
-        is_on_key |= evidence != NULL;
-    }
-    if (is_on_key)
-        surge.span.from_ms =
-            MAX(surge.span.from_ms, key_spending_settled_ms(search->settled, key.api_key));
+    if (surge.degree == DEGREE_NONE)
+        return (Assessment){0};
     const char *code = surge.degree == DEGREE_LIMIT ? SURGE_AT_LIMIT : SURGE_ASKED;
-    return (Assessment){surge, evidence ? evidence : code, is_on_key ? key.api_key : ""};
+    KeyExcess key =
+        key_spending_largest_excess(history, search->allowances, surge.span, surge.expected_per_ms);
+    const char *evidence = 2 * key.excess >= surge.excess
+                               ? leak_evidence_of_key(history, search->allowances, surge.span, key)
+                               : NULL;
+    if (!evidence && !share_is_dominant(key.excess, surge.excess))
+        return (Assessment){surge, code, ""};
+    Search own = *search;
+    own.from_ms = allowances_of_key(search->allowances, key.api_key).settled_ms;
+    /* A question about a key is measured against what was expected when its count began. */
+    if (surge.degree == DEGREE_ASK && !evidence && own.from_ms > surge.span.from_ms)
+        return assess_volume(&own);
+    surge.span.from_ms = MAX(surge.span.from_ms, own.from_ms);
+    return (Assessment){surge, evidence ? evidence : code, key.api_key};
 }
 
-static bool has_evidence(const char *code)
+static Assessment assess(const Search *search)
 {
-    return !text_equal(code, SURGE_ASKED) && !text_equal(code, SURGE_AT_LIMIT);
-}
-
-/* Spending on another API key is another incident, and so is any that escapes a key's freeze. */
-static bool joins(const Assessment *seen, const Finding *current)
-{
-    return !seen->code || !*current->api_key || text_equal(seen->api_key, current->api_key) ||
-           (!*seen->api_key && !has_been_frozen(current));
-}
-
-static const Finding *finding_to_join(const Search *search, const Assessment *seen)
-{
-    const GArray *findings = search->history->findings;
-    for (guint i = findings ? findings->len : 0; i-- > 0;) {
-        const Finding *finding = &g_array_index(findings, Finding, i);
-        if (surge_is_current(finding, search->now_ms) && joins(seen, finding))
-            return finding;
+    if (search->from_ms >= search->now_ms)
+        return (Assessment){0};
+    Assessment seen = assess_models(search);
+    if (!seen.code && search->allowances->tenant.accepted_hour > 0) {
+        Search unaccepted = search_for(search, SURGE_ON_NEW_KEY);
+        seen = assess_volume(&unaccepted);
     }
-    return NULL;
+    return has_evidence(seen.code) ? seen : assess_volume(search);
 }
 
-/* Whether an open finding's response is due now. Once it has been frozen, that takes the whole
- * limit again, or the first evidence. */
-static bool is_due(const Search *search, const Assessment *seen, const Finding *current)
+/* Of the hours that a finding has not yet counted. No hour has more than the whole surge. */
+static Wide busiest_hour(const History *history, KeyExcess own, Range uncounted)
 {
-    if (!seen->code)
-        return false;
-    if (has_been_frozen(current))
-        return !*current->spared && (seen->surge.degree == DEGREE_LIMIT ||
-                                     (has_evidence(seen->code) && !has_evidence(current->code)));
-    if (text_equal(current->spared, SPARED_BY_BREAKER))
-        return !search->history->is_breaker_open && !text_equal(seen->code, SURGE_ASKED);
-    return !text_equal(seen->code, SURGE_ASKED) ||
-           (search->now_ms - current->escalated_ms > BURN_MS &&
-            search->last_hour > ASKING_AGAIN_FACTOR * current->escalated_level && is_sharp(search));
+    const Series *spending =
+        *own.api_key ? key_spending_series(history, own.api_key) : &history->use[MEASURE_AMOUNT];
+    Wide whole = own.excess + own.expected;
+    uncounted.from_ms -= BURN_MS;
+    return spending ? MIN(whole, series_peak(spending, uncounted, BURN_MS, history->abuse, whole))
+                    : 0;
 }
 
-/* The amounts are the API key's own, for as long as those are known. */
-static Signal surge_signal(const Search *search, Surge surge, const char *api_key)
+/* The amounts are the API key's own, for as long as those are known. `search` fits the code. */
+static Signal surge_signal(const Search *search, Surge surge, const char *api_key,
+                           int64_t counted_ms)
 {
     const History *history = search->history;
     Signal signal = signal_new(FINDING_SURGE, history->tenant->id, surge.span);
     int64_t length_ms = surge.span.to_ms - surge.span.from_ms;
     KeyExcess own = {api_key, surge.excess, surge.expected_per_ms * length_ms};
     if (*api_key) {
-        own = key_spending_excess(history, surge.span, surge.expected_per_ms, api_key);
+        Allowance allowance = search->ignores_accepted_keys
+                                  ? (Allowance){api_key}
+                                  : allowances_of_key(search->allowances, api_key);
+        own = key_spending_excess(history, allowance, surge.span, surge.expected_per_ms);
         if (length_ms > CALLERS_REACH_MS)
             own = (KeyExcess){api_key, surge.excess, own.expected / CALLERS_REACH_MS * length_ms};
+    } else if (!search->ignores_accepted_keys) {
+        own.expected +=
+            key_spending_accepted(history, search->allowances, surge.span, surge.expected_per_ms);
     }
     Finding *finding = &signal.finding;
     finding->api_key = api_key;
     finding->amount_at_risk = measure_to_money(MAX(own.excess, 0), history->currency);
     finding->expected_amount = measure_to_money(own.expected, history->currency);
     finding->exposure_limit = measure_to_money(surge.limit, history->currency);
+    finding->counted_ms = search->now_ms;
     finding->measure = MEASURE_AMOUNT;
     finding->level = search->last_hour;
+    signal.peak = busiest_hour(history, own, (Range){counted_ms, search->now_ms});
     signal.window = (Range){search->now_ms - BURN_MS, search->now_ms};
     signal.tokens = series_sum(&history->use[MEASURE_TOKENS], signal.window);
     return signal;
@@ -322,71 +315,149 @@ static void respond(Signal *signal, const History *history, const char *code)
 {
     Finding *finding = &signal->finding;
     bool asks = text_equal(code, SURGE_ASKED);
-    signal_freeze(signal, history);
-    if (asks && text_equal(finding->spared, SPARED_BY_BREAKER))
-        finding->spared = "";
-    if (!*finding->spared && is_freezing_off(history, finding->span))
-        finding->spared = SPARED_BY_THRESHOLD;
+    finding->spared = surge_spared_by(history, finding->span);
+    if (!asks && !*finding->spared && history->is_breaker_open)
+        finding->spared = SPARED_BY_BREAKER;
     finding->code = code;
     finding->severity = asks ? SEVERITY_MEDIUM : SEVERITY_HIGH;
     finding->response = asks || *finding->spared ? RESPONSE_ASK : RESPONSE_FREEZE;
     finding->cause = has_evidence(code) ? LIKELY_LEAKED_KEY : LIKELY_UNKNOWN;
 }
 
-/* All that a finding has cost, settled or not. */
-static Surge whole_surge(const Search *search, const Finding *finding)
+static Signal response_to(const Search *whole, const Assessment *seen)
 {
-    Surge surge = surge_from(search, finding->span.from_ms);
-    if (*finding->api_key)
-        surge.excess += key_spending_settled(search->history, search->settled, surge.span);
-    return surge;
+    Search search = search_for(whole, seen->code);
+    Signal signal = surge_signal(&search, seen->surge, seen->api_key, seen->surge.span.from_ms);
+    respond(&signal, search.history, seen->code);
+    return signal;
 }
 
-/* Returns false if the finding has nothing to add. For a day after a freeze it takes in any excess,
- * since a gateway may be slow to refuse the key. */
-static bool continue_finding(const Search *search, const Assessment *seen, const Finding *current,
-                             Signal *signal)
+/* Gives all that a finding has cost, settled or not. Returns whether that has grown. */
+static bool count_again(const Search *whole, guint position, Signal *signal)
+{
+    const Finding *finding = finding_at(whole->history, position);
+    Search search = search_for(whole, finding->code);
+    Surge surge = surge_from(&search, finding->span.from_ms);
+    if (*finding->api_key)
+        surge.excess += key_spending_settled(search.history, search.allowances, surge.span);
+    *signal = surge_signal(&search, surge, finding->api_key, finding->counted_ms);
+    signal->joins = position + 1;
+    signal->finding.code = finding->code;
+    signal->finding.severity = finding->severity;
+    signal->finding.cause = finding->cause;
+    return signal->finding.amount_at_risk > finding->amount_at_risk;
+}
+
+/* A surge that was frozen for its volume may show other evidence later. Returns its code, or NULL.
+ */
+static const char *late_evidence(const Search *whole, const Finding *finding)
+{
+    if (has_evidence(finding->code) || *finding->spared)
+        return NULL;
+    g_auto(Allowances) others = allowances_new(whole->history, whole->now_ms, finding);
+    Search search = *whole;
+    search.allowances = &others;
+    search.from_ms = others.tenant.settled_ms;
+    Assessment seen = assess(&search);
+    return has_evidence(seen.code) &&
+                   (!*finding->api_key || text_equal(seen.api_key, finding->api_key))
+               ? seen.code
+               : NULL;
+}
+
+static void follow_contained(const Search *search, GArray *signals)
 {
     const History *history = search->history;
-    bool is_renewed = is_due(search, seen, current), was_frozen = has_been_frozen(current);
-    if (!seen->code && !(was_frozen && search->now_ms - current->escalated_ms <= SURGE_LAPSE_MS))
-        return false;
-    /* A response is to the spending that calls for it, which may have begun at another time. */
-    *signal = is_renewed && !was_frozen
-                  ? surge_signal(search, seen->surge, seen->api_key)
-                  : surge_signal(search, whole_surge(search, current), current->api_key);
-    signal->joins = (guint)(current - &g_array_index(history->findings, Finding, 0)) + 1;
-    signal->is_renewed = is_renewed;
-    if (is_renewed) {
-        respond(signal, history,
-                was_frozen && has_evidence(current->code) ? current->code : seen->code);
-        return true;
+    for (guint i = 0; i < count_findings(history); i++) {
+        Signal signal;
+        if (!surge_is_contained(history, finding_at(history, i), search->now_ms) ||
+            !count_again(search, i, &signal))
+            continue;
+        const char *evidence = late_evidence(search, finding_at(history, i));
+        signal.is_renewed = evidence != NULL;
+        if (evidence)
+            respond(&signal, history, evidence);
+        g_array_append_val(signals, signal);
     }
-    signal->finding.code = current->code;
-    signal->finding.severity = current->severity;
-    signal->finding.cause = current->cause;
-    return signal->finding.amount_at_risk > current->amount_at_risk;
 }
 
+static bool is_joined(const GArray *signals, guint position)
+{
+    for (guint i = 0; i < signals->len; i++)
+        if (g_array_index(signals, Signal, i).joins == position + 1)
+            return true;
+    return false;
+}
+
+/* As a signal's `joins`. Spending on another API key is another incident. */
+static guint pending_to_join(const Search *search, const Assessment *seen, const GArray *signals)
+{
+    for (guint i = count_findings(search->history); i-- > 0;) {
+        const Finding *finding = finding_at(search->history, i);
+        if (surge_is_pending(finding, search->now_ms) && !is_joined(signals, i) &&
+            (!*finding->api_key || !*seen->api_key || text_equal(seen->api_key, finding->api_key)))
+            return i + 1;
+    }
+    return 0;
+}
+
+static bool is_due(const Search *search, const Assessment *seen, const Finding *pending)
+{
+    if (text_equal(pending->spared, SPARED_BY_BREAKER))
+        return !search->history->is_breaker_open && !text_equal(seen->code, SURGE_ASKED);
+    return !text_equal(seen->code, SURGE_ASKED) ||
+           (search->now_ms - pending->escalated_ms > BURN_MS &&
+            search->last_hour > ASKING_AGAIN_FACTOR * pending->escalated_level && is_sharp(search));
+}
+
+/* For a day after a freeze that is unresolved, the tenant knows, and only the limit is news. */
+static bool is_too_soon_to_ask(const Search *search, const Assessment *seen)
+{
+    if (!text_equal(seen->code, SURGE_ASKED))
+        return false;
+    for (guint i = 0; i < count_findings(search->history); i++) {
+        const Finding *finding = finding_at(search->history, i);
+        if (surge_is_current(finding, search->now_ms) && finding->response == RESPONSE_FREEZE &&
+            text_equal(finding->api_key, seen->api_key))
+            return true;
+    }
+    return false;
+}
+
+/* Returns the API key that is to be frozen, or NULL. */
+static const char *answer_spending(const Search *search, GArray *signals)
+{
+    Assessment seen = assess(search);
+    if (!seen.code)
+        return NULL;
+    Signal signal;
+    guint joins = pending_to_join(search, &seen, signals);
+    if (!joins && is_too_soon_to_ask(search, &seen))
+        return NULL;
+    if (joins && !is_due(search, &seen, finding_at(search->history, joins - 1))) {
+        if (count_again(search, joins - 1, &signal))
+            g_array_append_val(signals, signal);
+        return NULL;
+    }
+    /* A response is to the spending that calls for it, which may have begun at another time. */
+    signal = response_to(search, &seen);
+    signal.joins = joins;
+    signal.is_renewed = joins != 0;
+    g_array_append_val(signals, signal);
+    return signal.finding.response == RESPONSE_FREEZE && *seen.api_key ? seen.api_key : NULL;
+}
+
+/* The keys that stay unfrozen may still be beyond the limit, so it goes on until none is frozen. */
 void detect_surge(const History *history, int64_t now_ms, GArray *signals)
 {
     Wide last_hour = history_live_use(history, MEASURE_AMOUNT, (Range){now_ms - BURN_MS, now_ms});
     if (!history->settings->detect_surges || last_hour <= 0)
         return;
-    g_auto(Search) search = search_start(history, now_ms, last_hour);
-    if (search.from_ms >= now_ms)
-        return;
-    Assessment seen = assess(&search);
-    Signal signal;
-    const Finding *current = finding_to_join(&search, &seen);
-    if (current) {
-        if (continue_finding(&search, &seen, current, &signal))
-            g_array_append_val(signals, signal);
-    } else if (seen.code) {
-        signal = surge_signal(&search, seen.surge, seen.api_key);
-        respond(&signal, history, seen.code);
-        g_array_append_val(signals, signal);
-    }
+    g_auto(Allowances) allowances = allowances_new(history, now_ms, NULL);
+    Search search = search_start(history, now_ms, last_hour, &allowances);
+    follow_contained(&search, signals);
+    for (const char *frozen; (frozen = answer_spending(&search, signals));)
+        allowances_settle(&allowances, frozen, now_ms);
 }
 
 bool detect_surge_is_possible(const History *history, int64_t now_ms)

@@ -75,7 +75,7 @@ static bool replay_tenant(Context *context, const char *tenant, const TenantUsag
         return false;
     g_auto(TenantProfile) profile = tenant_profile_load(context, tenant);
     g_auto(History) history = history_of(context, &profile, context->now_ms);
-    g_autoptr(GHashTable) keys = series_table_new();
+    g_autoptr(GHashTable) keys = recorded_keys_new();
     history.is_all_live = true;
     history.added_ms = file.from_ms; /* as if all tenants had been loaded then */
     history.callers = recorded_keys_as_callers(keys);
@@ -85,12 +85,12 @@ static bool replay_tenant(Context *context, const char *tenant, const TenantUsag
         const Usage *sum = sums->pdata[i];
         history_add_sum(&history, sum, COUNTS_AS_USE);
         if (sum->labels)
-            series_add_sum(series_table_get(keys, sum->labels), sum->window.from_ms,
-                           history_list_value(&history, sum->meter, sum->sku, sum->quantity));
+            recorded_keys_add(keys, sum->labels, sum,
+                              history_list_value(&history, sum->meter, sum->sku, sum->quantity));
     }
     if (history.first_use_ms >= file.to_ms)
         return true;
-    series_table_finish(keys);
+    recorded_keys_finish(keys);
     history_finish(&history, (Range){history.first_use_ms, file.to_ms + 1});
     replay_history(&history, file.to_ms, add_row, &(Replaying){result, &history});
     return true;

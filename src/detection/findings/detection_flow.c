@@ -1,6 +1,7 @@
 #include "detection/findings/detection_flow.h"
 
 #include "accounts/receivables/account_flow.h"
+#include "detection/detectors/counted_usage_flow.h"
 #include "detection/detectors/detectors.h"
 #include "detection/detectors/histories_flow.h"
 #include "metering/evidence/segment_skipping_sql.h"
@@ -194,6 +195,7 @@ static bool expire(void *data, GError **error G_GNUC_UNUSED)
     int64_t days = context->settings.finding_expiry_days;
     backfills_expire(context);
     arrivals_expire(context);
+    counted_usage_expire(context);
     store_expire_sender_clocks(context->store, context->now_ms);
     lock_findings(context->store);
     g_autoptr(GArray) open = store_list_open_findings(context->store, NULL);

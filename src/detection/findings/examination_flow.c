@@ -2,14 +2,21 @@
 
 #include "base/interval_set.h"
 #include "detection/detectors/callers_flow.h"
+#include "detection/detectors/counted_usage_flow.h"
 #include "detection/detectors/detectors.h"
 #include "detection/detectors/histories_flow.h"
+#include "detection/detectors/likely_causes.h"
 #include "detection/detectors/likely_causes_flow.h"
 #include "detection/findings/rules_flow.h"
 #include "metering/evidence/segment_skipping_sql.h"
+#include "metering/ingest/sender_clocks_sql.h"
 #include "model/name.h"
 #include "platform/notify/findings_sql.h"
 #include "platform/tenants/currency_flow.h"
+
+enum {
+    PROMPT_GROWTH_PERCENT = 10
+};
 
 typedef struct {
     Context *context;
@@ -55,6 +62,8 @@ static Examination examiner_finish(Examiner *examiner)
             *texts[j] = g_string_chunk_insert(strings, *texts[j]);
         if (change.update != INCIDENT_UNCHANGED)
             g_array_append_val(result.changes, change);
+        if (change.is_counted && !result.counted)
+            result.counted = counted_usage_read(examiner->context, examiner->tenant, strings);
     }
     g_array_unref(examiner->findings);
     g_array_unref(examiner->changes);
@@ -86,6 +95,15 @@ typedef struct {
     const Signal *source; /* the signal whose figures the finding should show, or NULL */
 } Outcome;
 
+static int64_t greatest_clock_lag_ms(Store *store)
+{
+    g_autoptr(GArray) clocks = store_list_skewed_clocks(store);
+    int64_t lag_ms = 0;
+    for (guint i = 0; i < clocks->len; i++)
+        lag_ms = MAX(lag_ms, -g_array_index(clocks, SenderClock, i).skew_ms);
+    return lag_ms;
+}
+
 /* Fills in the finding's sentence, cause and amount at risk. The amount covers the finding's whole
  * span, so it may only fall if the history includes that span and its baseline. */
 static void describe(Context *context, Finding *finding, Outcome outcome, const History *history)
@@ -105,6 +123,10 @@ static void describe(Context *context, Finding *finding, Outcome outcome, const 
         finding->details = keeps_cause ? finding->details : seen->details;
         finding->amount_at_risk = is_of_use ? finding->amount_at_risk : seen->amount_at_risk;
     }
+    if (signal && signal->finding.counted_ms) {
+        int64_t lag_ms = greatest_clock_lag_ms(context->store);
+        finding->clock_lag_ms = MAX(finding->clock_lag_ms, lag_ms);
+    }
     if (signal && is_of_use && !keeps_cause)
         likely_causes_find(context, signal, finding);
     if (is_of_use && (finding->state == FINDING_OPEN || !finding->id)) {
@@ -114,6 +136,16 @@ static void describe(Context *context, Finding *finding, Outcome outcome, const 
         finding->amount_at_risk =
             is_whole ? amount_at_risk : MAX(finding->amount_at_risk, amount_at_risk);
     }
+}
+
+/* A burn's sentence is about its busiest hour, so it keeps up with the amount at risk. */
+static bool is_busiest_hour(const Finding *known, const Signal *signal, const History *history)
+{
+    const Finding *seen = &signal->finding;
+    return history && signal->is_burn && known->state == FINDING_OPEN &&
+           known->measure == seen->measure && known->level == 0 &&
+           signal->value >= series_peak(&history->use[seen->measure], known->span, BURN_MS,
+                                        history->abuse, signal->value + 1);
 }
 
 /* `history` is NULL for the signals of the fleet. */
@@ -135,8 +167,10 @@ static void add_signals(const Examiner *examiner, const GArray *signals, const H
         change->update = MAX(change->update, update);
         Outcome *own = &g_array_index(outcomes, Outcome, position);
         own->update = MAX(own->update, update);
-        if (update >= INCIDENT_WORSENS &&
-            seen->severity >= g_array_index(examiner->findings, Finding, position).severity)
+        change->is_counted |= seen->counted_ms != 0;
+        const Finding *known = &g_array_index(examiner->findings, Finding, position);
+        if (seen->severity >= known->severity &&
+            (update >= INCIDENT_WORSENS || is_busiest_hour(known, signal, history)))
             own->source = signal;
     }
     for (guint i = 0; i < outcomes->len; i++)
@@ -161,14 +195,43 @@ static void drop_explained(const Examiner *examiner, GArray *signals)
     }
 }
 
-/* A finding that only grows is left to the slower scans, whose work each change would make stale.
- */
+/* High use is not put down to real work while a surge in it points to a leaked key. */
+static void share_leaked_cause(const Examiner *examiner, const Finding *surge)
+{
+    for (guint i = 0; i < examiner->findings->len; i++) {
+        Finding *other = &g_array_index(examiner->findings, Finding, i);
+        if (other->state != FINDING_OPEN || !text_equal(other->cause, LIKELY_REAL_WORK) ||
+            !range_touches(other->span, surge->span))
+            continue;
+        g_autofree char *details = likely_causes_replace(other, LIKELY_LEAKED_KEY);
+        other->details = store_keep_text(examiner->context->store, details);
+        FindingChange *change = &g_array_index(examiner->changes, FindingChange, i);
+        change->update = MAX(change->update, INCIDENT_CONTINUES);
+    }
+}
+
+static void share_causes(const Examiner *examiner)
+{
+    for (guint i = 0; i < examiner->findings->len; i++) {
+        const Finding *surge = &g_array_index(examiner->findings, Finding, i);
+        if (text_equal(surge->kind, FINDING_SURGE) && text_equal(surge->cause, LIKELY_LEAKED_KEY) &&
+            (surge->state == FINDING_OPEN || surge->state == FINDING_CONFIRMED))
+            share_leaked_cause(examiner, surge);
+    }
+}
+
+/* A finding that only grows a little is left to the slower scans, whose work each change would make
+ * stale. */
 static void detect_due_surge(const History *history, int64_t now_ms, GArray *signals)
 {
     detect_surge(history, now_ms, signals);
     for (guint i = signals->len; i-- > 0;) {
         const Signal *signal = &g_array_index(signals, Signal, i);
-        if (signal->joins && !signal->is_renewed)
+        if (!signal->joins || signal->is_renewed)
+            continue;
+        const Finding *known = &g_array_index(history->findings, Finding, signal->joins - 1);
+        if ((Wide)100 * (signal->finding.amount_at_risk - known->amount_at_risk) <
+            (Wide)PROMPT_GROWTH_PERCENT * MIN(known->amount_at_risk, known->exposure_limit))
             g_array_remove_index(signals, i);
     }
 }
@@ -197,10 +260,10 @@ static void examine_days(const Examiner *examiner, const Scan *scan, const Tenan
     history.is_breaker_open = scan->is_breaker_open;
     history.unattributed_tokens = &scan->unattributed_tokens;
     history.findings = examiner->findings;
-    g_auto(StoredCallers) callers = {context};
-    history.callers = stored_callers(&callers);
+    g_auto(StoredCallers) callers = {0};
+    stored_callers_start(&callers, context, &history);
     history_read(context, &history, reach);
-    history_leave_out_abuse(&history, examiner->findings);
+    history_leave_out_abuse(context->store, &history, examiner->findings);
     const GArray *running =
         scan->fleet.running ? g_hash_table_lookup(scan->fleet.running, examiner->tenant) : NULL;
     if (running)
@@ -222,6 +285,7 @@ static void examine_days(const Examiner *examiner, const Scan *scan, const Tenan
         likely_causes_check_doubling(context, &g_array_index(signals, Signal, i));
     spare_unbilled(history.tariff, signals);
     add_signals(examiner, signals, &history);
+    share_causes(examiner);
 }
 
 /* An interval set of the scan's own range, and the spans of the blocking findings that may clear.
@@ -250,8 +314,19 @@ static bool has_current_surge(const Context *context, const char *tenant)
     return false;
 }
 
+static bool has_been_frozen_lately(const Context *context, const char *tenant)
+{
+    g_autoptr(GArray) all = store_list_findings_of(context->store, tenant);
+    for (guint i = 0; i < all->len; i++)
+        if (g_array_index(all, Finding, i).counted_ms > context->now_ms - BASELINE_MS &&
+            g_array_index(all, Finding, i).severity == SEVERITY_HIGH)
+            return true;
+    return false;
+}
+
 /* Whether a scan of the present rate needs the tenant's whole history. A busy tenant's last hour
- * always passes the floors, so it is also compared with a rough mean. */
+ * always passes the floors, so it is also compared with a rough mean, unless a leak has raised
+ * that. */
 static bool has_recent_use(Context *context, const Scan *scan, const TenantProfile *profile)
 {
     int64_t now_ms = context->now_ms;
@@ -265,6 +340,8 @@ static bool has_recent_use(Context *context, const Scan *scan, const TenantProfi
         return detectors_may_detect_now(&history, now_ms);
     if (!detect_surge_is_possible(&history, now_ms))
         return false;
+    if (has_been_frozen_lately(context, history.tenant->id))
+        return true;
     g_auto(History) rough = history_of(context, profile, now_ms);
     Range reach = {now_ms - BASELINE_DAYS * DAY_MS, hour.to_ms};
     history_read(context, &rough, hour);
@@ -322,5 +399,6 @@ bool examination_is_current(Store *store, const Examination *examination)
 void examination_clear(Examination *examination)
 {
     g_clear_pointer(&examination->changes, g_array_unref);
+    g_clear_pointer(&examination->counted, g_array_unref);
     g_clear_pointer(&examination->strings, g_string_chunk_free);
 }

@@ -29,6 +29,7 @@ typedef struct {
     IncidentUpdate update;
     int64_t severity, response;  /* that this update calls for */
     bool was_stopped_by_breaker; /* in an earlier scan */
+    bool is_counted;             /* it is a surge with new figures */
 } FindingChange;
 
 typedef struct {
@@ -36,6 +37,7 @@ typedef struct {
     int64_t version; /* of the findings that it started from */
     GArray *changes; /* of FindingChange */
     GStringChunk *strings;
+    GArray *counted; /* of CallerSum: what those surges have counted; NULL if there are none */
 } Examination;
 
 /* Call each inside a transaction; the result outlasts that. An empty tenant stands for the

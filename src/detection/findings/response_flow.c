@@ -5,6 +5,7 @@
 #include "accounts/receivables/api_keys_flow.h"
 #include "accounts/receivables/label_suspensions_sql.h"
 #include "accounts/receivables/wallets_sql.h"
+#include "detection/detectors/counted_usage_sql.h"
 #include "detection/detectors/detectors.h"
 #include "detection/findings/questions_flow.h"
 #include "detection/findings/remedy.h"
@@ -136,6 +137,8 @@ void response_apply(Context *context, const Examination *examination, bool may_f
                                                       : RESPONSE_REVIEW;
         }
         store_put_finding(context->store, finding);
+        if (change.is_counted)
+            store_put_counted_usage(context->store, finding->id, examination->counted);
         if (change.update < INCIDENT_ESCALATES)
             continue;
         bool is_new = change.update == INCIDENT_RAISED;

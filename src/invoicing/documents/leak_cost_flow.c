@@ -11,7 +11,7 @@
 #include "platform/kernel/epochs_sql.h"
 #include "platform/notify/findings_sql.h"
 
-/* The events of a clock that is wrong by more than this are not found. */
+/* Events are looked for this far around a surge, and beyond the lag of the clocks that it saw. */
 #define SKEW_MAX_MS (2 * DAY_MS)
 
 /* A gateway may be slow to refuse a frozen key, and detection adds nothing to a closed finding. */
@@ -22,13 +22,20 @@ typedef struct {
     Range span;
 } Leak;
 
-static Leak leak_of(const Finding *finding)
+/* `all` has the tenant's findings. A surge ends where a later one has taken over. */
+static Leak leak_of(const Finding *finding, const GArray *all)
 {
     Range span = finding->span;
-    if (finding->response == RESPONSE_FREEZE)
-        span.to_ms =
-            MAX(span.to_ms, MIN(finding->closed_ms + 1, span.to_ms + REFUSAL_DELAY_MAX_MS));
-    return (Leak){finding->api_key, span};
+    if (finding->response != RESPONSE_FREEZE || finding->state != FINDING_CONFIRMED)
+        return (Leak){finding->api_key, span};
+    int64_t end_ms = MIN(finding->closed_ms + 1, span.to_ms + REFUSAL_DELAY_MAX_MS);
+    for (guint i = 0; i < all->len; i++) {
+        const Finding *later = &g_array_index(all, Finding, i);
+        if (later->id > finding->id && text_equal(later->kind, FINDING_SURGE) &&
+            text_equal(later->api_key, finding->api_key) && later->raised_ms <= finding->closed_ms)
+            end_ms = MIN(end_ms, later->span.from_ms);
+    }
+    return (Leak){finding->api_key, {span.from_ms, MAX(span.to_ms, end_ms)}};
 }
 
 static bool leak_has_event(Leak leak, const Record *event)
@@ -41,21 +48,22 @@ typedef struct {
     Leak leak;
     GArray *others; /* of Leak: those that come first, so that no usage is credited twice */
     const Account *account;
+    Range dated; /* the times that its events' senders may have given them */
     Tally *events;
 } Search;
 
-/* A leak on one key comes before one of the whole tenant, and then the earlier finding. */
-static void find_others(Store *store, const Finding *finding, Search *search)
+/* A leak on one key comes before one of the whole tenant, and then the earlier finding. As in the
+ * amount at risk, only a question that is still open takes nothing away. */
+static void find_others(const GArray *all, const Finding *finding, Search *search)
 {
-    g_autoptr(GArray) all = store_list_findings_of(store, finding->tenant);
     for (guint i = 0; i < all->len; i++) {
         const Finding *other = &g_array_index(all, Finding, i);
         bool is_first = !*other->api_key != !*finding->api_key ? *other->api_key != '\0'
                                                                : other->id < finding->id;
-        if (!is_first || other->state != FINDING_CONFIRMED ||
-            !text_equal(other->kind, FINDING_SURGE))
+        bool is_question = other->state == FINDING_OPEN && other->severity < SEVERITY_HIGH;
+        if (!is_first || is_question || !text_equal(other->kind, FINDING_SURGE))
             continue;
-        Leak leak = leak_of(other);
+        Leak leak = leak_of(other, all);
         Range *own = &search->leak.span;
         if (*leak.api_key)
             g_array_append_val(search->others, leak);
@@ -105,11 +113,6 @@ static void add_sum(const Usage *sum, void *rating)
     rating_add_sum(rating, sum);
 }
 
-static Range dated_range(Leak leak)
-{
-    return (Range){leak.span.from_ms - SKEW_MAX_MS, leak.span.to_ms + SKEW_MAX_MS};
-}
-
 /* A true-up is left out, since the rest of the month may yet use up the commitment. */
 static int64_t cost_in_month(Context *context, Search *search, Month month)
 {
@@ -122,7 +125,7 @@ static int64_t cost_in_month(Context *context, Search *search, Month month)
 
     Range period = live->rating.period, span = range_overlap(search->leak.span, period);
     g_auto(Rating) events = rating_new(&account->tariff, period);
-    add_events(context->store, search, &events, range_overlap(dated_range(search->leak), period));
+    add_events(context->store, search, &events, range_overlap(search->dated, period));
     rating_subtract_part(&live->rating, &events);
     if (!*search->leak.api_key && !range_is_empty(span)) {
         g_auto(Rating) sessions = rating_new(&account->tariff, span);
@@ -175,9 +178,12 @@ GArray *leak_cost_list(Context *context, const Finding *finding)
 {
     g_auto(Account) account = account_load(context, finding->tenant);
     g_autoptr(GArray) others = g_array_new(false, false, sizeof(Leak));
-    Search search = {leak_of(finding), others, &account};
-    Range dated = dated_range(search.leak);
-    find_others(context->store, finding, &search);
+    g_autoptr(GArray) all = store_list_findings_of(context->store, finding->tenant);
+    Leak leak = leak_of(finding, all);
+    Range dated = {MAX(leak.span.from_ms - finding->clock_lag_ms - SKEW_MAX_MS, INSTANT_MIN_MS),
+                   leak.span.to_ms + SKEW_MAX_MS};
+    Search search = {leak, others, &account, dated};
+    find_others(all, finding, &search);
     GArray *months = g_array_new(false, false, sizeof(LeakMonth));
     for (Month month = calendar_month_at(&account.calendar, dated.from_ms);
          month <= calendar_month_at(&account.calendar, dated.to_ms); month++) {

@@ -41,6 +41,10 @@ static bool show_cost(Call *call, GError **error)
                    MONEY_CELL(row.usual, currency), MONEY_CELL(leak_month_leaked(row), currency),
                    MONEY_CELL(row.credited, currency));
     }
+    if (months->len == 0)
+        call_say(call,
+                 "This surge adds nothing to a bill. Its usage is free, has been retracted or "
+                 "moved, or belongs to another surge.");
     return true;
 }
 

@@ -3,7 +3,7 @@
 #include "platform/db/connection.h"
 
 enum {
-    SHAPE_FIELDS_MAX = 32
+    SHAPE_FIELDS_MAX = 40
 };
 
 const StoredField integer_shape[] = {{"value", STORED_INTEGER, 0, sizeof(int64_t)}, {0}};

@@ -37,6 +37,8 @@ static const StoredField finding_shape[] = {
     COLUMN(Finding, expected_amount),
     COLUMN(Finding, exposure_limit),
     COLUMN(Finding, accepted_until_ms),
+    COLUMN(Finding, counted_ms),
+    COLUMN(Finding, clock_lag_ms),
     {0},
 };
 

@@ -18,8 +18,14 @@ MILLION = 10**6
 OFFSETS = dict(right=0, slow=-600, fast=8 * HOUR)
 
 
+def frozen_surge(gpumeter, tenant="acme"):
+    rows = gpumeter.columns("id action", "findings", "list", "--kind", "surge", "--tenant", tenant)
+    (finding,) = [finding for finding, action in rows if action == "freeze"]
+    return finding
+
+
 def confirm(gpumeter, tenant="acme"):
-    (finding,), = gpumeter.columns("id", "findings", "list", "--kind", "surge", "--tenant", tenant)
+    finding = frozen_surge(gpumeter, tenant)
     gpumeter.run("findings", "resolve", finding, "--as", "confirmed", "--reason", "it leaked")
     return finding
 
@@ -107,7 +113,7 @@ def test_a_credit_leaves_the_bills_that_there_would_have_been_with_no_leak(clock
     blank.run("detect")
     gateway.send(clock.event("in April", 20 * MILLION, 8 * HOUR, api_key="batch"))
     gateway.server.stop()
-    (finding,), = blank.columns("id", "findings", "list", "--kind", "surge")
+    finding = frozen_surge(blank)
     assert "only a confirmed leak" in blank.run(
         "findings", "credit", finding, "--reason", "x", status=1).stderr
     confirm(blank)
