@@ -231,7 +231,8 @@ static Assessment assess_models(const Search *whole)
                         model.api_key};
 }
 
-static Assessment assess_volume(const Search *search)
+/* The span may begin before the API key's own count does. */
+static Assessment assess_gravest(const Search *search)
 {
     const History *history = search->history;
     Surge surge = gravest_surge(search);
@@ -243,15 +244,24 @@ static Assessment assess_volume(const Search *search)
     const char *evidence = 2 * key.excess >= surge.excess
                                ? leak_evidence_of_key(history, search->allowances, surge.span, key)
                                : NULL;
-    if (!evidence && !share_is_dominant(key.excess, surge.excess))
-        return (Assessment){surge, code, ""};
-    Search own = *search;
-    own.from_ms = allowances_of_key(search->allowances, key.api_key).settled_ms;
-    /* A question about a key is measured against what was expected when its count began. */
-    if (surge.degree == DEGREE_ASK && !evidence && own.from_ms > surge.span.from_ms)
-        return assess_volume(&own);
-    surge.span.from_ms = MAX(surge.span.from_ms, own.from_ms);
-    return (Assessment){surge, evidence ? evidence : code, key.api_key};
+    bool is_on_key = evidence || share_is_dominant(key.excess, surge.excess);
+    return (Assessment){surge, evidence ? evidence : code, is_on_key ? key.api_key : ""};
+}
+
+/* A question about a key is measured against what was expected when its own count began. */
+static Assessment assess_volume(const Search *whole)
+{
+    for (Search search = *whole;;) {
+        Assessment seen = assess_gravest(&search);
+        if (!seen.code || !*seen.api_key)
+            return seen;
+        search.from_ms = allowances_of_key(search.allowances, seen.api_key).settled_ms;
+        if (search.from_ms <= seen.surge.span.from_ms)
+            return seen;
+        seen.surge.span.from_ms = search.from_ms;
+        if (!text_equal(seen.code, SURGE_ASKED))
+            return seen;
+    }
 }
 
 static Assessment assess(const Search *search)
