@@ -66,9 +66,11 @@ onBothScreens(
     await act(page, "Add a hook", {
       Name: "scheduler",
       URL: `http://127.0.0.1:${receiver.address().port}/`,
+      "Can stop single API keys": true,
     });
     await shows(page.getByRole("dialog").locator("pre"), /^whsec_/);
     await button(page.getByRole("dialog"), "Close").click();
+    assert.equal(gpumeter.rows("hooks", "list")[0].api_keys, "yes");
     await act(page, "Send a test");
     await shows(page.getByRole("dialog"), "Done, but needs attention.");
     await shows(page.getByRole("dialog"), /500/);

@@ -14,9 +14,10 @@ interface Hook {
   name: string;
   target: string;
   cluster: string | null;
+  api_keys: string;
 }
 
-interface Channel extends Omit<Hook, "cluster"> {
+interface Channel extends Omit<Hook, "cluster" | "api_keys"> {
   kind: string;
   severity: string;
   to: string | null;
@@ -74,9 +75,10 @@ const HOOK_COLUMNS: Column<Hook>[] = [
   ["Name", (row) => row.name],
   ["Sent to", (row) => row.target, "wide"],
   ["Cluster", (row) => row.cluster],
+  ["Can stop single API keys", (row) => term(String(row.api_keys === "yes"))],
   [
     "Actions",
-    ({ name, cluster }) => (
+    ({ name, cluster, api_keys }) => (
       <div class="actions">
         <Test of="hooks test" name={name} />
         <Action
@@ -85,7 +87,7 @@ const HOOK_COLUMNS: Column<Hook>[] = [
           title={name}
           about={say(CHANGE)}
           given={{ name }}
-          values={{ cluster }}
+          values={{ cluster, "api-keys": api_keys === "yes" }}
           adjustments={[{ name: "url", required: true }]}
         />
         <Action
@@ -109,7 +111,7 @@ export function HooksView(): JSX.Element {
           of="hooks add"
           onlyAdds
           style="primary"
-          fields={["name", { name: "url", required: true }, "cluster"]}
+          fields={["name", { name: "url", required: true }, "cluster", "api-keys"]}
           result={({ secret }) => <SigningSecret secret={secret} />}
         />
       </Heading>

@@ -233,6 +233,7 @@ export const CHINESE = {
   "Check again": "重新检查",
   "This reconciles, and issues the documents that nothing holds any longer.":
     "执行对账，并开出已不再被暂扣的单据。",
+  "Can stop single API keys": "可单独停用 API 密钥",
   "Done.": "已完成。",
   Close: "关闭",
   Cancel: "取消",
