@@ -28,5 +28,5 @@ Reply identity_end_login(Context *context, const Request *request, const Caller 
 #define LOGIN_MEMBERS                                                                              \
     "role:string tenant:string csrf:string expires:string currency:string minor_places:integer "   \
     "timezone:string language:string simulated:boolean version:string "                            \
-    "is_unit:boolean "                                                                             \
+    "is_unit:boolean has_sign:boolean "                                                            \
     "user:string logout_url:string console_url:string tenant_language:string project:string"

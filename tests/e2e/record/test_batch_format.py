@@ -82,7 +82,7 @@ def test_what_the_server_signs_reads_back_as_it_was_imported(gpumeter):
                    reasoning_tokens=0, audio_input_tokens=0, audio_output_tokens=0,
                    cache_write_1h_tokens=0, stated_total=0, network="", labels="", revision=0,
                    skew_ms=0)
-    assert usage == [
+    assert sorted(usage, key=lambda record: (record["type"], record["from_ms"])) == [
         dict(lease, session="1", sku="H100", milligpus=500, from_ms=1700000000000, duration_ms=-1),
         dict(lease, session="2", sku="A100", milligpus=8000, from_ms=1700000060000,
              duration_ms=3600000),

@@ -75,6 +75,9 @@ def check_list(ask, rows, dice):
 @pytest.mark.engine
 def test_the_pages_of_every_list_add_up_to_the_sorted_and_filtered_whole(blank):
     site, dice = Site(blank), random.Random(1)
+    for node, in blank.columns("node", "nodes", "list"):  # A silent node's gap would keep growing.
+        blank.run("nodes", "retire", node)
+    blank.run("detect")
     for tenant in "own", "rival":
         blank.run("leases", "close", f"{tenant}-open", "--end", "2026-02-02")
     names = ["acme", "Acme", "zeta", "Beta", "北京", "a b", "9", "10"]
