@@ -11,6 +11,15 @@ from prometheus_stand_in import Prometheus
 from receivers import MailServer, Receiver
 
 
+# These take input from outside: files, requests, agents' batches and other servers' replies.
+SANITIZED_FOLDERS = "agent", "metering", "server"
+
+
+def pytest_itemcollected(item):
+    if item.path.parent.name in SANITIZED_FOLDERS and not item.get_closest_marker("more_data"):
+        item.add_marker("sanitized")
+
+
 def pytest_terminal_summary(terminalreporter):
     if not POSTGRES:
         terminalreporter.line("Skipped: all that needs PostgreSQL, Patroni or a real S3 server. "
@@ -18,14 +27,13 @@ def pytest_terminal_summary(terminalreporter):
 
 
 @pytest.fixture
-def blank(tmp_path, request):
+def blank(tmp_path):
     """The product, pointed at a folder or a database that has no store yet."""
     with postgres.database(POSTGRES) if POSTGRES else nullcontext() as url:
         product = Gpumeter(tmp_path, url)
         yield product
         product.stop_servers()
-        if not request.node.get_closest_marker("engine"):
-            product.build = FIXTURE_BUILD
+        product.build = FIXTURE_BUILD
         product.check_whole()
 
 
