@@ -11,12 +11,12 @@ from prometheus_stand_in import Prometheus
 from receivers import MailServer, Receiver
 
 
-# These take input from outside: files, requests, agents' batches and other servers' replies.
-SANITIZED_FOLDERS = "agent", "metering", "server"
+# The programs that run for months, and take input from the network.
+SANITIZED = "agent/*", "server/*", "metering/test_events.py", "metering/test_ingest.py"
 
 
 def pytest_itemcollected(item):
-    if item.path.parent.name in SANITIZED_FOLDERS and not item.get_closest_marker("more_data"):
+    if any(map(item.path.match, SANITIZED)) and not item.get_closest_marker("more_data"):
         item.add_marker("sanitized")
 
 

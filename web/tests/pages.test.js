@@ -15,6 +15,7 @@ import {
   open,
   PHONE,
   ROOT,
+  screensOf,
   start,
   until,
 } from "./support.js";
@@ -87,7 +88,7 @@ test("the demo", async (demo) => {
     "a desktop in Chinese": { locale: "zh-CN" },
     "a phone in English": { viewport: PHONE, timezoneId: "America/Argentina/Buenos_Aires" },
   };
-  for (const [name, screen] of Object.entries(screens))
+  for (const [name, screen] of screensOf("the pages", screens))
     await demo.test(`has every page on ${name}`, async (t) => {
       const visit = (...flags) => open(t, gpumeter.link(...flags), screen);
       const seen = await inspectAll(await visit(), "console", consolePages);

@@ -172,16 +172,21 @@ export async function open(test, url, options = {}, otherSites = []) {
   return page;
 }
 
+/** All of these screens or, with SCREENS=one, the one that the test's name picks. */
+export function screensOf(name, screens) {
+  const all = Object.entries(screens);
+  return env.SCREENS === "one" ? [all[name.length % all.length]] : all;
+}
+
 /** Runs a test on a desktop in English, and on a phone in Chinese. The body gets the test, and the
  * options to pass to open(). The second run has its store on PostgreSQL, if there is a server. */
 export function onBothScreens(name, body) {
-  testCase(`${name}, on a desktop in English`, (test) => body(test, {}));
-  testCase(`${name}, on a phone in Chinese`, (test) =>
-    body(Object.assign(test, { postgres: env.GPUMETER_POSTGRES }), {
-      locale: "zh-CN",
-      viewport: PHONE,
-    }),
-  );
+  const screens = {
+    "a desktop in English": [{}],
+    "a phone in Chinese": [{ locale: "zh-CN", viewport: PHONE }, env.GPUMETER_POSTGRES],
+  };
+  for (const [screen, [options, postgres]] of screensOf(name, screens))
+    testCase(`${name}, on ${screen}`, (test) => body(Object.assign(test, { postgres }), options));
 }
 
 const pageOf = (within) => within.page?.() ?? within;
