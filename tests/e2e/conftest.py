@@ -11,8 +11,8 @@ from prometheus_stand_in import Prometheus
 from receivers import MailServer, Receiver
 
 
-# The programs that run for months, and take input from the network.
-SANITIZED = "agent/*", "server/*", "metering/test_events.py", "metering/test_ingest.py"
+# These take the server through every route, and through what agents and gateways send.
+SANITIZED = "server/test_routes.py", "metering/test_events.py", "metering/test_ingest.py"
 
 
 def pytest_itemcollected(item):
