@@ -2,6 +2,7 @@
 server, so only `make test-released` runs it."""
 
 import os
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -26,7 +27,7 @@ FILES = dict(
 
 
 @pytest.mark.skipif(not os.environ.get("GPUMETER_BUILD_RELEASED"), reason="see make test-released")
-@pytest.mark.parametrize("chore", ["reconcile", "archive"])
+@pytest.mark.parametrize("chore", ["reconcile", "seal"])
 def test_they_are_repeats_and_an_amendment_adds_their_labels(tmp_path: Path, chore: str) -> None:
     source = release.unpack() or pytest.skip(release.MISSING)
     gpumeter = Gpumeter(tmp_path)
@@ -36,7 +37,11 @@ def test_they_are_repeats_and_an_amendment_adds_their_labels(tmp_path: Path, cho
                 for kind, text in FILES.items()]
 
     def by_user():
-        return gpumeter.columns("meter user quantity", "usage", "--by", "user")
+        sums = Counter()
+        for meter, user, quantity in gpumeter.columns("meter user quantity", "usage", "--by",
+                                                      "user"):
+            sums[meter, user] += int(quantity)
+        return sorted((*key, str(quantity)) for key, quantity in sums.items())
 
     def billed():
         gpumeter.run("reconcile", "--from", "2026-01-01")

@@ -43,7 +43,9 @@ def test_they_are_repeats_and_no_bill_changes_until_asked(tmp_path: Path) -> Non
     gpumeter.build = BUILD
     for flags in (), SIZES, (*SIZES, "--amend"):
         said = gpumeter.sacct(*JANUARY, flags=flags).stderr
-        assert "0 new, 3 already known" in said and "Left out 5 jobs" in said
+        # An amendment adds the label of each job's state, which changes no bill.
+        assert ("3 changed" if "--amend" in flags else "3 already known") in said
+        assert "0 new" in said and "Left out 5 jobs" in said
     gpumeter.run("reconcile", "--from", "2026-01-01")
     assert gpumeter.documents() == [("invoice", "16.00")]
     assert "another time zone" in gpumeter.sacct(
