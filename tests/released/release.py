@@ -34,6 +34,13 @@ REWORDED = {
 
 # Where the released tests rely on behaviour that was changed on purpose, as docs/upgrading.md says.
 CHANGED = {
+    # An upgraded store keeps the released rules on volume, and a new one judges surges.
+    "product.py": {
+        "status=0, stdin=None):\n        done":
+        "status=0, stdin=None):\n"
+        '        arguments += ("--detect-surges=false",) * (arguments[:1] == ("init",))\n'
+        "        done"},
+    "../../examples/demo.py": {'"init", ': '"init", "--detect-surges=false", '},
     # Hooks hear nothing of an account that never ran.
     "test_hooks.py": {
         '{name},yes")\n':
@@ -51,9 +58,9 @@ CHANGED = {
         # A permanent refusal is given up, and is sent again only on request.
         'state == "waiting" and "86': 'state == "given_up" and "86',
         "in failure\n": 'in failure\n    gpumeter.run("outbox", "retry", "sms")\n'},
-    # FOCUS has four more columns, a discount is a credit, and every account has a name.
+    # FOCUS has five more columns, a discount is a credit, and every account has a name.
     "test_documents.py": {"ResourceId Tags": "ResourceId Tags PricingCategory SkuMeter"
-                                             " SkuPriceDetails ServiceSubcategory",
+                                             " SkuPriceDetails ServiceSubcategory x_BillingUnit",
                           'NAME, ""}': 'NAME, "bolt"}',
                           '"Tax", "Adjustment"}': '"Tax", "Adjustment", "Credit"}'},
     # There are more routes and roles, which tests/e2e/server/test_routes.py checks.

@@ -67,18 +67,24 @@ static void append_all(GArray *all, const Parameter *parameters)
 
 static void append_settings(GArray *all)
 {
-    static const char *const placeholders[] = {
-        [SETTING_CURRENCY] = "CODE",  [SETTING_ZONE] = "ZONE",
-        [SETTING_COUNT] = "N",        [SETTING_LIMIT] = "N|none",
-        [SETTING_LANGUAGE] = "en|zh", [SETTING_TEXT] = "TEXT",
-        [SETTING_AMOUNT] = "N|auto",  [SETTING_BILLING_START] = "DATE|none"};
+    static const char *const placeholders[] = {[SETTING_CURRENCY] = "CODE",
+                                               [SETTING_ZONE] = "ZONE",
+                                               [SETTING_COUNT] = "N",
+                                               [SETTING_LIMIT] = "N|none",
+                                               [SETTING_LANGUAGE] = "en|zh",
+                                               [SETTING_TEXT] = "TEXT",
+                                               [SETTING_SWITCH] = "true|false",
+                                               [SETTING_AMOUNT] = "N|auto",
+                                               [SETTING_BILLING_START] = "DATE|none"};
     for (const Setting *setting = settings_table; setting < settings_table + SETTINGS_COUNT;
          setting++) {
         g_autofree char *flag = g_strdelimit(g_strdup(setting->name), "_", '-');
-        Parameter parameter = {g_intern_string(flag),
-                               setting->type == SETTING_SWITCH ? PARAMETER_SWITCH : PARAMETER_TEXT,
+        /* A flag with no value could not turn off a setting that starts on. */
+        bool is_switch =
+            setting->type == SETTING_SWITCH && text_equal(setting->default_text, "false");
+        Parameter parameter = {g_intern_string(flag), is_switch ? PARAMETER_SWITCH : PARAMETER_TEXT,
                                setting->help, .default_text = setting->default_text,
-                               .placeholder = placeholders[setting->type]};
+                               .placeholder = is_switch ? NULL : placeholders[setting->type]};
         g_array_append_val(all, parameter);
     }
 }

@@ -400,3 +400,8 @@ def test_a_freezing_rule_counts_only_live_use_and_freezes_again_as_that_grows(bl
     assert not is_frozen(blank) and "release the invoice" in findings(blank, "remedy")[0][0]
     present.leak("acme", 900)
     assert len(detect(blank)) == 1 and is_frozen(blank)
+
+
+def test_a_new_store_can_start_with_the_rules_on_volume(blank):
+    blank.run("init", "--detect-surges", "false")
+    assert ("detect_surges", "false") in blank.columns("setting value", "settings", "list")

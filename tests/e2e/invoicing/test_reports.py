@@ -56,7 +56,7 @@ def make_history(gpumeter, set_clock, chance, includes_tax):
         gpumeter.run("wallets", verb, tenant, "--amount", moved, "--id", chance.random(), *flags)
 
     set_clock("2026-04-02T12:00Z")
-    gpumeter.run("init", "--daily-card-hours", 0, f"--prices-include-tax={includes_tax}")
+    gpumeter.run("init", "--daily-card-hours", 0, *["--prices-include-tax"] * includes_tax)
     gpumeter.tenants("tenant,tax_rate,timezone,label.unit", "acme,0.19,Asia/Shanghai,east",
                      "bolt,0.08875,America/New_York,west", "cern,0,UTC,west")
     gpumeter.prices("card_time,H100,2.49", "card_time,A100,1.137", "output_tokens,*,1.1")
@@ -99,7 +99,7 @@ def make_history(gpumeter, set_clock, chance, includes_tax):
 @pytest.mark.engine
 @pytest.mark.parametrize("seed", seeds(int(os.environ.get("REPORT_SEEDS", 1))))
 def test_revenue_receivables_and_liability_tie_to_the_ledger(set_clock, blank, seed):
-    make_history(blank, set_clock, random.Random(seed), "false" if seed % 2 else "true")
+    make_history(blank, set_clock, random.Random(seed), seed % 2 == 0)
     journal = blank.run("export", "journal").stdout
 
     revenue = blank.rows("reports", "revenue")
