@@ -371,7 +371,7 @@ const Phrase english[] = {
     {"obstacle.no_sms_channel", "No SMS was sent, because no channel reaches tenants by phone."},
     {"notice.answered_mine", "{name} says that the usage is its own"},
     {"notice.answered_stop", "{name} has stopped usage that is not its own"},
-    {"remedy.accepted", "The finding is closed as planned. If you doubt the answer, run `questions "
+    {"remedy.accepted", "The finding is closed as planned. If the answer is wrong, run `questions "
                         "answer {finding} --as stop`"},
     {"remedy.mine_passed_on", "The tenant's answer cannot lift this freeze. If you believe it, run "
                               "`questions answer {finding} --as mine`"},
